@@ -1,0 +1,34 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir) -I$(srcdir)/client-lib/include
+AM_CFLAGS = -std=c11 -pthread $(WARNING_CFLAGS) $(SANITIZER_FLAGS)
+AM_LDFLAGS = $(SANITIZER_FLAGS)
+
+# For everything that runs outside the user's process.
+TOOL_CFLAGS = $(AM_CFLAGS) $(GLIB_CFLAGS) $(JANSSON_CFLAGS) $(SQLITE_CFLAGS)
+TOOL_LIBS = lib/libtool-common.la lib/libwire.la $(GLIB_LIBS) $(JANSSON_LIBS) $(SQLITE_LIBS) -lm
+
+# For everything that runs inside it. A library that owns a thread or a handler is never unloaded.
+CLIENT_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
+CLIENT_LDFLAGS = $(AM_LDFLAGS) -Wl,-z,nodelete -Wl,-z,now
+
+bin_PROGRAMS =
+check_PROGRAMS =
+include_HEADERS =
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+pkglib_LTLIBRARIES =
+pkgconfig_DATA =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = LICENSE
+TESTS =
+
+include schema/local.mk
+include lib/local.mk
+include lib/analysis/local.mk
+include client-lib/local.mk
+include client-lib/mpi/local.mk
+include daemon/local.mk
+include cli/local.mk
+include tests/local.mk

@@ -1,0 +1,76 @@
+/* What the core offers to adapters. Not installed: an adapter ships with the core that it was built
+ * for. Every function is thread-safe, keeps errno, and accepts NULL for a name or a node. */
+#ifndef PERFD_CORE_ADAPTER_H
+#define PERFD_CORE_ADAPTER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "perfd.h"
+#include "schema/wire.h"
+
+struct perfd_name; /* an interned string; lives as long as the process, across fork too */
+struct perfd_node; /* a call path of the calling thread */
+
+/* Costs a hash of the text, so keep the result. NULL once PERFD_MEMORY is used up. */
+PERFD_API const struct perfd_name *perfd_intern(enum wire_kind kind, const char *text);
+
+/* Enter `region`, called from the return address `site` (or NULL). Returns NULL when the call is
+ * not recorded; perfd_leave is then a no-op, as are the functions that take a node. */
+PERFD_API struct perfd_node *perfd_enter(const struct perfd_name *region, const void *site);
+
+/* Leave `node`, and whatever was left open inside it. */
+PERFD_API void perfd_leave(struct perfd_node *node);
+
+/* Add to a metric column (a WIRE_TEXT name) of a node, before or after leaving it. */
+PERFD_API void perfd_add(struct perfd_node *node, const struct perfd_name *metric, double amount);
+
+/* Count one point-to-point message: its bytes go to the node's WIRE_BYTES_SENT and, if `peer` is a
+ * rank of this process's MPI_COMM_WORLD, to that pair. */
+PERFD_API void perfd_sent(struct perfd_node *node, int peer, uint64_t bytes);
+
+struct perfd_wait {
+    enum wire_operation operation;
+    int32_t peer;        /* world rank, WIRE_ANY or WIRE_NONE */
+    int32_t tag;         /* or WIRE_ANY or WIRE_NONE */
+    uint64_t comm_id;    /* the same on every member; 0 when unknown */
+    uint64_t collective; /* counts the communicator's collectives from 1; 0 when it is none */
+    const struct perfd_name *comm_name;    /* "WORLD", the user's name for it, or NULL */
+    const struct perfd_name *comm_members; /* world ranks in order: "0-3,8,10-20:2", or NULL */
+};
+
+#define PERFD_WAITS_MAX 32
+
+/* Say what the open call `node` waits for: the first `count` of `total` things, of which at most
+ * PERFD_WAITS_MAX are kept. Copies them; holds until the call is left or this is called again. */
+PERFD_API void perfd_waiting(struct perfd_node *node, const struct perfd_wait *waits, size_t count,
+                             size_t total);
+
+/* This process's place in MPI_COMM_WORLD. Call it before perfd_sent. */
+PERFD_API void perfd_set_rank(int rank, int size);
+
+/* Attach a warning to the job. `key` names the kind of trouble: the first text of each kind is
+ * kept, and later ones are only counted. Works when memory is used up. */
+PERFD_API void perfd_warn(const char *key, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Take `bytes` out of PERFD_MEMORY, zeroed and never freed. NULL (and a warning) when it is full. */
+PERFD_API void *perfd_allocate(size_t bytes);
+
+/* The process is about to end: send the last report, and wait a bounded time for its receipt.
+ * The first reason given stands. Async-signal-safe; does nothing in a vfork child. */
+PERFD_API void perfd_ending(enum wire_ending how, int status);
+
+/* Takes back perfd_ending(WIRE_EXECED) after an exec that failed. */
+PERFD_API void perfd_continuing(void);
+
+/* A library may have been unloaded, so an address may now mean other code. */
+PERFD_API void perfd_modules_changed(void);
+
+/* For system calls that need a process with one thread. If the first returns true, the reporter
+ * thread has ended, and the second starts it again. */
+PERFD_API bool perfd_reporter_suspend(void);
+PERFD_API void perfd_reporter_resume(void);
+
+#endif

@@ -1,0 +1,56 @@
+AC_PREREQ([2.69])
+AC_INIT([perfd], [0.1.0])
+AC_CONFIG_SRCDIR([client-lib/include/perfd.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-pax -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AS
+AM_PROG_AR
+AC_PROG_SED
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+AM_PATH_PYTHON([3.8])
+
+AC_ARG_ENABLE([werror],
+    [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2"
+AS_IF([test "x$enable_werror" = xyes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+AC_SUBST([WARNING_CFLAGS])
+
+AC_ARG_ENABLE([sanitizers],
+    [AS_HELP_STRING([--enable-sanitizers], [build with AddressSanitizer and UBSan])])
+AS_IF([test "x$enable_sanitizers" = xyes],
+    [SANITIZER_FLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
+AC_SUBST([SANITIZER_FLAGS])
+
+PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.68])
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
+PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.36])
+PKG_CHECK_MODULES([ZMQ], [libzmq >= 4.3])
+PKG_CHECK_MODULES([EVENT], [libevent_core >= 2.1 libevent_pthreads])
+PKG_CHECK_MODULES([SMARTCOLS], [smartcols])
+PKG_CHECK_MODULES([DW], [libdw])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([IBERTY_LIBS], [-liberty])],
+    [AC_MSG_ERROR([libiberty is missing; scripts/deps installs it])])
+
+PERFD_FIND_MPI
+
+# Programs must find libperfd under any prefix, but a system directory needs no run path.
+AS_IF([test "x$prefix" = x/usr], [PC_RPATH=], [PC_RPATH='-Wl,-rpath,${libdir}'])
+AC_SUBST([PC_RPATH])
+
+AC_CONFIG_FILES([Makefile client-lib/perfd.pc client-lib/perfd-mpi.pc])
+AC_OUTPUT
+
+AC_MSG_NOTICE([
+perfd $PACKAGE_VERSION
+  prefix:        $prefix
+  MPI adapters:  ${PERFD_MPI_SUMMARY:-none (no MPI compiler wrapper was found)}
+  unit tests:    $have_cmocka])

@@ -1,0 +1,74 @@
+/* The one model: live reports and the store fill it, and every analysis is a function of it.
+ *
+ * A job belongs to one thread. job_snapshot gives another thread a view that never changes, at the
+ * cost of a pointer for each process and definition; a process is copied only when it is edited
+ * while a snapshot holds it. */
+#ifndef PERFD_MODEL_JOB_H
+#define PERFD_MODEL_JOB_H
+
+#include "lib/model/process.h"
+
+enum job_state {
+    JOB_RUNNING,
+    JOB_FINISHED,
+    JOB_FAILED,
+    JOB_KILLED,
+    JOB_IMPORTED,
+};
+
+/* Strings belong to the definitions. */
+struct job {
+    const char *id;
+    const char *token; /* with `uid`, what the job's processes know it by */
+    uid_t uid;
+    const char *host; /* of its daemon */
+    const char *command;
+    const char *directory; /* the experiment directory; "" when the daemon keeps it to itself */
+    enum job_state state;
+    int64_t start_ns;    /* since the epoch */
+    int64_t saved_ns;    /* when the store was written; 0 in a live job */
+    GArray *settings;    /* struct metadatum: the options of `perfctl run` */
+    GPtrArray *warnings; /* const char *: the daemon's; processes have their own */
+    GPtrArray *processes;
+    struct definitions *definitions;
+    struct definition_lists lists;
+    uint64_t revision; /* counts edits */
+    bool is_snapshot;
+};
+
+struct job *job_create(void);
+struct job *job_snapshot(const struct job *job);
+void job_destroy(struct job *job);
+
+
+/* `text` among the job's definitions; NULL stays NULL. Not for a snapshot. */
+const char *job_text(struct job *job, const char *text);
+
+/* Takes the caller's reference, and returns the process's index. */
+uint32_t job_add_process(struct job *job, struct process *process);
+
+/* The process at `index`, no longer shared with a snapshot, and stamped with a new revision. */
+struct process *job_edit_process(struct job *job, uint32_t index);
+
+/* Adds the warning unless the job has it already. */
+void job_warn(struct job *job, const char *text);
+
+/* The processes whose figures count, in order of arrival: those with events or, in a job that has
+ * none, all but the runners. Free the array with g_ptr_array_unref. */
+GPtrArray *job_measured(const struct job *job);
+
+/* The time of the job's latest report or ending. */
+int64_t job_latest_ns(const struct job *job);
+
+/* Set `state` from how the processes ended: running while any runs, else by the first to end badly.
+ * A runner whose command succeeded makes it finished. */
+void job_settle(struct job *job);
+
+/* For a job read from disk that no daemon serves: mark the processes that have gone since it was
+ * written as vanished, and settle it. On another host, only an old `saved_ns` can tell. */
+void job_notice_deaths(struct job *job);
+
+const char *job_state_name(enum job_state state);
+enum job_state job_state_named(const char *name);
+
+#endif

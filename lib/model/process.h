@@ -1,0 +1,165 @@
+/* One process of a job, as of its latest report. All strings belong to the job's definitions.
+ * Times of nodes are in the process's own ticks: multiply by `seconds_per_tick`. */
+#ifndef PERFD_MODEL_PROCESS_H
+#define PERFD_MODEL_PROCESS_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "lib/model/definitions.h"
+
+#define NO_INDEX UINT32_MAX
+#define NO_RANK (-1)
+
+/* One thread's totals for one call path. Inclusive time is closed_ticks + open_ticks. Exclusive
+ * time is that less the children's, which in a live report can fall a few microseconds below 0. */
+struct node {
+    const struct path *path;
+    uint32_t parent;       /* index of an earlier node; NO_INDEX for node 0, the thread's root */
+    uint32_t first_value;  /* index into thread.values, or NO_INDEX */
+    uint64_t calls;        /* entries, an open one included */
+    uint64_t timed_calls;  /* fewer than `calls` when the time is an estimate */
+    uint64_t closed_ticks; /* of the calls that have ended */
+    uint64_t open_ticks;   /* of the call on the stack, up to the report */
+    uint64_t min_ticks;    /* of one ended call; greater than max_ticks when that is unknown */
+    uint64_t max_ticks;
+    uint64_t revision; /* of the job, when this or one of its values last changed */
+};
+
+/* One metric column of a node: the node's own amount, without its children's. */
+struct value {
+    const struct metric *metric;
+    double amount;
+    uint32_t next; /* the node's next value, or NO_INDEX */
+};
+
+/* Point-to-point traffic from a thread to a rank of its process's MPI_COMM_WORLD. */
+struct pair {
+    int32_t peer;
+    uint64_t messages;
+    uint64_t bytes;
+    uint64_t revision;
+};
+
+/* One thing that the innermost open call waits for. */
+struct wait {
+    enum wire_operation operation;
+    int32_t peer;             /* world rank, WIRE_ANY or WIRE_NONE */
+    int32_t tag;              /* or WIRE_ANY or WIRE_NONE */
+    uint64_t comm_id;         /* the same on every member; 0 when unknown */
+    uint64_t collective;      /* counts the communicator's collectives from 1; 0 when it is none */
+    const char *comm_name;    /* or NULL */
+    const char *comm_members; /* world ranks in order: "0-3,8,10-20:2"; or NULL */
+};
+
+struct thread {
+    pid_t tid;
+    const char *name;
+    GArray *nodes;       /* struct node; two may share a path, and then they add up */
+    GArray *values;      /* struct value */
+    GArray *pairs;       /* struct pair, sorted by peer */
+    GArray *stack;       /* uint32_t node indexes, root first; empty once the thread has ended. In
+                          * a process that has ended, it is where the thread was last seen. */
+    GArray *waits;       /* struct wait */
+    uint32_t wait_total; /* more than waits->len when the list is cut short */
+    uint64_t revision;
+};
+
+/* `value` is the latest sample; the other four describe all samples, unless it is cumulative. */
+struct counter {
+    const struct metric *metric;
+    enum wire_counter_kind kind;
+    double value;
+    uint64_t samples;
+    double sum;
+    double min;
+    double max;
+};
+
+struct metadatum {
+    const char *key;
+    const char *value;
+};
+
+struct warning {
+    const char *key;  /* the kind of trouble */
+    const char *text; /* its first occurrence */
+    uint64_t count;
+};
+
+struct process {
+    uint64_t id;        /* random; new after each fork and exec */
+    uint64_t parent_id; /* of the process that forked this one, or 0 */
+    bool is_runner;     /* a `perfctl run`: it has no threads, and ends as its command does */
+    const char *host;
+    pid_t pid;
+    uint64_t birth; /* see procfs_stat; 0 when unknown */
+    const char *command;
+    const char *step; /* the launch, and so the MPI_COMM_WORLD, that it belongs to; or "" */
+    int32_t rank;     /* or NO_RANK; a forked worker has its parent's */
+    int32_t size;     /* of that world; 0 when unknown */
+    bool uses_mpi;
+    const char *clock; /* "tsc" or "monotonic" */
+    double seconds_per_tick;
+    int64_t start_ns;  /* since the epoch */
+    int64_t latest_ns; /* the latest report: start_ns plus the monotonic time gone by */
+    int64_t slice_ns;  /* time between reports */
+    enum wire_ending ending;
+    int status; /* see enum wire_ending */
+    uint64_t sequence;
+    uint64_t dropped_events; /* calls that are in no row, not even the overflow row */
+    GPtrArray *threads;      /* struct thread; 0 is the first thread of the process */
+    GArray *counters;        /* struct counter */
+    GArray *metadata;        /* struct metadatum */
+    GArray *warnings;        /* struct warning */
+    GArray *slices;          /* struct slice, oldest first; see history.h */
+    uint64_t revision;
+};
+
+/* Processes are counted references, so that a snapshot can share those that have not changed. */
+struct process *process_create(uint64_t id);
+struct process *process_ref(struct process *process);
+void process_unref(struct process *process);
+bool process_is_shared(const struct process *process);
+struct process *process_copy(const struct process *process);
+
+struct thread *process_add_thread(struct process *process);
+
+/* Each finds or adds one. The pointer holds until the next of its type is added. */
+struct counter *process_counter(struct process *process, const struct metric *metric,
+                                enum wire_counter_kind kind);
+struct value *thread_value(struct thread *thread, uint32_t node, const struct metric *metric);
+struct pair *thread_pair(struct thread *thread, int32_t peer);
+
+/* Returns the new node's index. */
+uint32_t thread_add_node(struct thread *thread, uint32_t parent, const struct path *path);
+
+/* One of the counters that every process samples, such as WIRE_CPU_S. NULL when it is unknown. */
+const struct counter *process_system_counter(const struct process *process, const char *name);
+
+/* Whether it used MPI or perfd's API, unlike a helper program that only had the library loaded. */
+bool process_has_events(const struct process *process);
+
+/* "running", "exited", "signalled", "aborted", "execed", "vanished", and back. */
+const char *ending_name(enum wire_ending ending);
+enum wire_ending ending_named(const char *name);
+
+/* "send", "receive", "collective", "one_sided", "file", and back. */
+const char *operation_name(enum wire_operation operation);
+enum wire_operation operation_named(const char *name);
+
+/* "cumulative", "gauge", "sampled", and back. */
+const char *counter_kind_name(enum wire_counter_kind kind);
+enum wire_counter_kind counter_kind_named(const char *name);
+
+static inline struct node *thread_node(const struct thread *thread, uint32_t index)
+{
+    return &g_array_index(thread->nodes, struct node, index);
+}
+
+static inline uint64_t node_ticks(const struct node *node)
+{
+    return node->closed_ticks + node->open_ticks;
+}
+
+#endif

@@ -1,0 +1,21 @@
+/* What a parallel launcher tells the processes that it starts. */
+#ifndef PERFD_WIRE_LAUNCHER_H
+#define PERFD_WIRE_LAUNCHER_H
+
+#include <stdbool.h>
+
+#define LAUNCH_TOKEN_MAX 256
+
+struct launch {
+    char token[LAUNCH_TOKEN_MAX]; /* the same in all processes of one launch, and in no others */
+    int rank;
+    int size; /* 0 when the launcher does not say */
+};
+
+/* False when no launcher that perfd knows started this process. */
+bool launch_detect(struct launch *launch);
+
+/* Whether a program of this name only starts others: a launcher, a shell or a wrapper. */
+bool launch_is_starter(const char *program);
+
+#endif

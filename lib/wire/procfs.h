@@ -1,0 +1,24 @@
+/* Small reads from /proc and /sys, with no allocation and no stdio. */
+#ifndef PERFD_WIRE_PROCFS_H
+#define PERFD_WIRE_PROCFS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* Read up to `size` - 1 bytes and terminate them. Returns their number, or -1. */
+ssize_t procfs_read(const char *path, char *buffer, size_t size);
+
+struct procfs_stat {
+    char state; /* of the first thread: R, S, T, Z... */
+    unsigned threads;
+    uint64_t birth; /* clock ticks from boot to its start; tells a reused pid from the old one */
+};
+
+/* `pid` 0 is the caller. False if there is no such process. */
+bool procfs_stat(pid_t pid, struct procfs_stat *stat);
+
+/* Whether the process born at `birth` (0: at any time) still runs. */
+bool procfs_alive(pid_t pid, uint64_t birth);
+
+#endif

@@ -1,0 +1,119 @@
+/* The numbers of the wire format; docs/wire-protocol.md gives each record's fields.
+ * Numbers are never reused, and new fields are only appended to a record. */
+#ifndef PERFD_SCHEMA_WIRE_H
+#define PERFD_SCHEMA_WIRE_H
+
+#define WIRE_MAGIC "PFD"
+#define WIRE_VERSION 1
+#define WIRE_MESSAGE_MAX (256u << 20)
+
+/* Names in the runtime directory. */
+#define WIRE_INGEST_SOCKET "ingest.sock"
+#define WIRE_PENDING_DIR "pending"
+#define WIRE_PENDING_SUFFIX ".report"
+
+enum wire_message {
+    WIRE_REPORT = 1, /* client to daemon */
+    WIRE_ACK = 2,    /* the rest: daemon to client */
+    WIRE_RESEND = 3,
+    WIRE_ERROR = 4,
+};
+
+enum wire_record {
+    WIRE_HEADER = 1,
+    WIRE_PROCESS = 2,
+    WIRE_NAME = 3,
+    WIRE_THREAD = 4,
+    WIRE_NODE = 5,
+    WIRE_TOTALS = 6,
+    WIRE_METRIC = 7,
+    WIRE_FRAME = 8,
+    WIRE_WAIT = 9,
+    WIRE_PAIR = 10,
+    WIRE_COUNTER = 11,
+    WIRE_METADATA = 12,
+    WIRE_WARNING = 13,
+    WIRE_REPLY = 14,
+};
+
+enum wire_report_flag {
+    WIRE_FULL = 1,     /* stands alone: every definition and total is in it */
+    WIRE_WANT_ACK = 2, /* answer once it is on disk */
+    WIRE_USES_MPI = 4, /* rank and size come from MPI, not from the launcher's variables */
+};
+
+/* What a name stands for. All but WIRE_TEXT are kinds of region. */
+enum wire_kind {
+    WIRE_TEXT = 0,
+    WIRE_ROOT = 1,
+    WIRE_REGION = 2,
+    WIRE_MPI = 3,
+    WIRE_FUNCTION = 4,
+    WIRE_PYTHON = 5,
+    WIRE_LIBRARY = 6,
+    WIRE_OPENMP = 7,
+    WIRE_PARALLEL_FOR = 8,
+    WIRE_PARALLEL_REDUCE = 9,
+    WIRE_PARALLEL_SCAN = 10,
+    WIRE_DEEP_COPY = 11,
+    WIRE_FENCE = 12,
+    WIRE_KIND_COUNT
+};
+
+#define WIRE_ROOT_NAME "(root)"
+#define WIRE_OVERFLOW_NAME "(overflow)"
+
+/* How a process ended, and what the status beside it means. */
+enum wire_ending {
+    WIRE_RUNNING = 0,
+    WIRE_EXITED = 1,    /* exit status */
+    WIRE_SIGNALLED = 2, /* signal number */
+    WIRE_ABORTED = 3,   /* MPI_Abort's error code */
+    WIRE_EXECED = 4,
+    WIRE_VANISHED = 5, /* gone with no last report; only the daemon says so */
+    WIRE_ENDING_COUNT
+};
+
+enum wire_operation {
+    WIRE_SEND = 0,
+    WIRE_RECEIVE = 1,
+    WIRE_COLLECTIVE = 2, /* the peer is the root, if there is one */
+    WIRE_ONE_SIDED = 3,  /* the communicator is the window's, the peer its target */
+    WIRE_FILE = 4,       /* the communicator is the file's */
+    WIRE_OPERATION_COUNT
+};
+
+/* In place of a peer or a tag. */
+#define WIRE_ANY (-1)
+#define WIRE_NONE (-2)
+
+enum wire_counter_kind {
+    WIRE_CUMULATIVE = 0, /* grows from the start of the process */
+    WIRE_GAUGE = 1,      /* a level */
+    WIRE_SAMPLED = 2,    /* the program's own, from perfd_counter */
+    WIRE_COUNTER_KIND_COUNT
+};
+
+/* Metric columns of a call path. */
+#define WIRE_BYTES_SENT "bytes_sent"             /* point-to-point payload */
+#define WIRE_BYTES_RECEIVED "bytes_received"     /* the same, at the call that completes it */
+#define WIRE_COLLECTIVE_BYTES "collective_bytes" /* what this rank contributes */
+#define WIRE_ONE_SIDED_BYTES "one_sided_bytes"
+#define WIRE_BYTES_READ "bytes_read"
+#define WIRE_BYTES_WRITTEN "bytes_written"
+#define WIRE_FLOPS "flops"
+#define WIRE_WORK_BYTES "work_bytes"
+
+/* Counters of a process. The reporter thread's own use is in none but the last. */
+#define WIRE_CPU_S "cpu_s"
+#define WIRE_RUN_QUEUE_S "run_queue_s"
+#define WIRE_RSS_BYTES "rss_bytes" /* the one gauge */
+#define WIRE_MINOR_FAULTS "minor_faults"
+#define WIRE_MAJOR_FAULTS "major_faults"
+#define WIRE_VOLUNTARY_SWITCHES "voluntary_switches"
+#define WIRE_INVOLUNTARY_SWITCHES "involuntary_switches"
+#define WIRE_IO_READ_BYTES "io_read_bytes"
+#define WIRE_IO_WRITTEN_BYTES "io_written_bytes"
+#define WIRE_REPORTER_CPU_S "reporter_cpu_s"
+
+#endif
