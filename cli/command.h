@@ -1,0 +1,17 @@
+/* perfctl's subcommands. Each gets its own name as argv[0] and returns the exit status. */
+#ifndef PERFD_CLI_COMMAND_H
+#define PERFD_CLI_COMMAND_H
+
+#include "lib/base/error.h"
+
+#define EXIT_USAGE 2
+
+/* Print "perfctl: ..." on stderr, made printable. */
+void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Say the error and return the exit status for it. */
+int fail(const struct error *err);
+
+int command_run(int argc, char **argv);
+
+#endif

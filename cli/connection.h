@@ -1,0 +1,37 @@
+/* The client side of the control protocol. */
+#ifndef PERFD_CLI_CONNECTION_H
+#define PERFD_CLI_CONNECTION_H
+
+#include <glib.h>
+#include <jansson.h>
+
+#include "lib/base/error.h"
+
+struct connection;
+
+/* Connect to the daemon of `runtime_dir`. ERROR_NOT_FOUND means that none is there; any other
+ * error, such as an untrusted directory, is worth telling the user. */
+struct connection *connection_open(const char *runtime_dir, struct error *err);
+
+/* The same for the first runtime directory that has a daemon. */
+struct connection *connection_find(struct error *err);
+
+void connection_close(struct connection *connection);
+
+/* Send {"request": name} with the keys of `arguments` (borrowed, may be NULL) and return the result.
+ * `payload`, if not NULL, receives the reply's raw bytes. */
+json_t *connection_request(struct connection *connection, const char *name, json_t *arguments,
+                           GBytes **payload, struct error *err);
+
+/* How long a request waits for a silent daemon; 30 s at first. */
+void connection_set_timeout(struct connection *connection, int timeout_ms);
+
+/* Whether a request failed because the daemon went away or silent, and not with its own error. */
+bool connection_is_broken(const struct connection *connection);
+
+const char *connection_runtime_dir(const struct connection *connection);
+
+/* Becomes readable, between requests, when the daemon has gone. */
+int connection_fd(const struct connection *connection);
+
+#endif

@@ -1,0 +1,24 @@
+/* What a command looks at: a job id, an experiment directory, or the user's latest job. A running
+ * job is asked for at its daemon; any other, or any with no daemon to ask, is read from disk. */
+#ifndef PERFD_CLI_SOURCE_H
+#define PERFD_CLI_SOURCE_H
+
+#include <glib.h>
+#include <jansson.h>
+
+#include "lib/base/error.h"
+
+struct source;
+
+/* `name` NULL is the latest job. */
+struct source *source_open(const char *name, struct error *err);
+void source_close(struct source *source);
+
+/* The result of an analysis; `options` is borrowed and may be NULL. */
+json_t *source_analyse(struct source *source, const char *analysis, json_t *options,
+                       struct error *err);
+
+/* The job as of now, as for store_image_open. */
+GBytes *source_image(struct source *source, struct error *err);
+
+#endif

@@ -1,0 +1,18 @@
+/* Call sites to functions and source lines, from the modules' files and their debug files. */
+#ifndef PERFD_CLI_SYMBOLS_H
+#define PERFD_CLI_SYMBOLS_H
+
+#include <stdbool.h>
+
+#include "lib/model/definitions.h"
+
+struct symbols;
+
+struct symbols *symbols_create(void);
+void symbols_destroy(struct symbols *symbols);
+
+/* A site_resolver whose context is a struct symbols. False when nothing is known, or when the file
+ * at the module's path is no longer the one that ran. */
+bool symbols_resolve(struct site *site, void *symbols);
+
+#endif
