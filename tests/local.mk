@@ -1,0 +1,14 @@
+# Unit tests, which `make check` runs. The end-to-end tests need no rows: pytest finds them.
+UNIT_CFLAGS = $(TOOL_CFLAGS) $(CMOCKA_CFLAGS)
+UNIT_LIBS = $(TOOL_LIBS) $(CMOCKA_LIBS)
+
+# tests/unit/test_NAME.c takes three rows inside the condition:
+#   unit_tests += tests/unit/test_NAME
+#   tests_unit_test_NAME_CFLAGS = $(UNIT_CFLAGS)
+#   tests_unit_test_NAME_LDADD = $(UNIT_LIBS)
+unit_tests =
+if HAVE_CMOCKA
+endif
+
+check_PROGRAMS += $(unit_tests)
+TESTS += $(unit_tests)

@@ -1,0 +1,55 @@
+"""The fixtures of the end-to-end tests, which run against the installation in PERFD_PREFIX."""
+
+import os
+import resource
+from collections.abc import Iterator
+from pathlib import Path
+
+import hypothesis
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness import PROJECT, Installation, Sandbox, processes  # noqa: E402
+
+hypothesis.settings.register_profile(
+    "perfd",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(hypothesis.HealthCheck),
+)
+hypothesis.settings.load_profile("perfd")
+
+
+@pytest.fixture(scope="session")
+def installation(tmp_path_factory: pytest.TempPathFactory) -> Installation:
+    processes.adopt_orphans()
+    resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
+    prefix = Path(os.getenv("PERFD_PREFIX") or PROJECT / "build" / "test" / "prefix")
+    return Installation(prefix.resolve(), tmp_path_factory.mktemp("programs"))
+
+
+def _sandbox(installation: Installation, request: pytest.FixtureRequest) -> Iterator[Sandbox]:
+    failed_before = request.session.testsfailed
+    sandbox = Sandbox(installation)
+    yield sandbox
+    sandbox.close(keep=request.session.testsfailed > failed_before)
+
+
+@pytest.fixture
+def box(installation: Installation, request: pytest.FixtureRequest) -> Iterator[Sandbox]:
+    """A sandbox of this test's own."""
+    yield from _sandbox(installation, request)
+
+
+@pytest.fixture(scope="module")
+def module_box(installation: Installation, request: pytest.FixtureRequest) -> Iterator[Sandbox]:
+    """A sandbox for a recording that all tests of a file read."""
+    yield from _sandbox(installation, request)
+
+
+@pytest.fixture
+def daemon(box: Sandbox) -> int:
+    """The pid of a daemon that is ready in `box`."""
+    return box.start_daemon()

@@ -1,0 +1,36 @@
+"""Running a sanitizer build so that no report goes unnoticed."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+# Most processes are other people's programs with the client inside. Their leaks are not ours,
+# and their signals must reach them as they would without a sanitizer.
+_EVERYONE = (
+    "detect_leaks=0:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0:"
+    "allocator_may_return_null=1:verify_asan_link_order=0:alloc_dealloc_mismatch=0"
+)
+_OUR_PROGRAMS = "detect_leaks=1 handle_segv=1 handle_sigbus=1 handle_sigfpe=1 handle_abort=1\n"
+_REPORT = re.compile(r"ERROR: \w+Sanitizer|Sanitizer: CHECK failed|:\d+:\d+: runtime error: ")
+
+
+def environment(folder: Path, libasan: str) -> dict[str, str]:
+    """Variables that send the reports of all processes to files in `folder`."""
+    for program in ("perfd", "perfctl"):
+        (folder / f"{program}.options").write_text(_OUR_PROGRAMS)
+    log = f"log_path={folder}/sanitizer"
+    return {
+        "LD_PRELOAD": libasan,
+        "ASAN_OPTIONS": f"{_EVERYONE}:{log}:include_if_exists={folder}/%b.options",
+        "UBSAN_OPTIONS": f"print_stacktrace=1:{log}",
+        "G_SLICE": "always-malloc",
+    }
+
+
+def reports(logs: Iterable[Path]) -> list[str]:
+    found = []
+    for log in logs:
+        text = log.read_text(errors="replace")
+        if match := _REPORT.search(text):
+            found.append(f"{log}:\n{text[max(match.start() - 200, 0) :][:6000]}")
+    return found
