@@ -1,0 +1,50 @@
+# shellcheck shell=bash
+# What the scripts have in common. Sourcing it changes to the project's root.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+root=$PWD
+venv=$root/build/venv
+cores=$(nproc)
+
+heading() {
+    printf '\n== %s\n' "$*"
+}
+
+# logged FILE COMMAND...: keep the command's output in FILE, and show its end on a failure.
+logged() {
+    local log=$1
+    shift
+    "$@" >"$log" 2>&1 && return
+    tail -n 60 "$log" >&2
+    echo "failed: $* (all of its output is in $log)" >&2
+    return 1
+}
+
+# configure_in DIR OPTION...: prepare a build in DIR that installs into DIR/prefix.
+configure_in() {
+    local dir=$root/$1
+    shift
+    mkdir -p "$dir" &&
+        logged "$dir/autoreconf.log" autoreconf -i &&
+        logged "$dir/configure.log" env -C "$dir" ../../configure --prefix="$dir/prefix" "$@"
+}
+
+# install_from DIR: a fresh prefix, so that nothing of an older build can make a test pass.
+install_from() {
+    rm -rf "${root:?}/$1/prefix" && logged "$1/install.log" make -C "$1" -j"$cores" install
+}
+
+# The build that is both linted and tested. bear notes the flags of each file for clang-tidy.
+build_checked() {
+    configure_in build/test --enable-werror &&
+        logged build/test/make.log env -C build/test bear --append -- make -j"$cores" check TESTS= &&
+        install_from build/test
+}
+
+python_tools() {
+    cmp -s tests/requirements.txt "$venv/requirements.txt" && "$venv/bin/pytest" --version \
+        >/dev/null 2>&1 && return
+    /usr/bin/python3 -m venv --clear "$venv" &&
+        "$venv/bin/pip" install -q --disable-pip-version-check -r tests/requirements.txt &&
+        cp tests/requirements.txt "$venv/requirements.txt"
+}
