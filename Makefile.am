@@ -10,7 +10,7 @@ TOOL_LIBS = lib/libtool-common.la lib/libwire.la $(GLIB_LIBS) $(JANSSON_LIBS) $(
 
 # For everything that runs inside it. A library that owns a thread or a handler is never unloaded.
 CLIENT_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
-CLIENT_LDFLAGS = $(AM_LDFLAGS) -Wl,-z,nodelete -Wl,-z,now
+CLIENT_LINK = $(AM_LDFLAGS) -Wl,-z,nodelete -Wl,-z,now
 
 bin_PROGRAMS =
 check_PROGRAMS =

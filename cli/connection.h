@@ -18,8 +18,8 @@ struct connection *connection_find(struct error *err);
 
 void connection_close(struct connection *connection);
 
-/* Send {"request": name} with the keys of `arguments` (borrowed, may be NULL) and return the result.
- * `payload`, if not NULL, receives the reply's raw bytes. */
+/* Send {"request": name} with the keys of `arguments` (borrowed, may be NULL) and return the
+ * result. `payload`, if not NULL, receives the reply's raw bytes. */
 json_t *connection_request(struct connection *connection, const char *name, json_t *arguments,
                            GBytes **payload, struct error *err);
 

@@ -1,0 +1,27 @@
+noinst_LTLIBRARIES += lib/libwire.la lib/libtool-common.la
+
+# Also part of the client, so it needs nothing but libc.
+lib_libwire_la_CFLAGS = $(CLIENT_CFLAGS)
+lib_libwire_la_SOURCES = \
+	schema/wire.h \
+	lib/wire/codec.c lib/wire/codec.h \
+	lib/wire/launcher.c lib/wire/launcher.h \
+	lib/wire/procfs.c lib/wire/procfs.h \
+	lib/wire/runtime_dir.c lib/wire/runtime_dir.h \
+	lib/wire/settings.c lib/wire/settings.h
+
+# Shared by the daemon and perfctl. The other folders of lib/ add their files.
+lib_libtool_common_la_CFLAGS = $(TOOL_CFLAGS)
+lib_libtool_common_la_SOURCES = \
+	schema/control.h \
+	lib/base/enum_names.h \
+	lib/base/error.c lib/base/error.h \
+	lib/base/heap_writer.c lib/base/heap_writer.h \
+	lib/base/text.c lib/base/text.h \
+	lib/model/changes.c lib/model/changes.h \
+	lib/model/definitions.c lib/model/definitions.h \
+	lib/model/history.c lib/model/history.h \
+	lib/model/job.c lib/model/job.h \
+	lib/model/job_state.c \
+	lib/model/process.c lib/model/process.h \
+	lib/model/window.c

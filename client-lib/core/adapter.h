@@ -55,7 +55,8 @@ PERFD_API void perfd_set_rank(int rank, int size);
 PERFD_API void perfd_warn(const char *key, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* Take `bytes` out of PERFD_MEMORY, zeroed and never freed. NULL (and a warning) when it is full. */
+/* Take `bytes` out of PERFD_MEMORY, zeroed and never freed. NULL (and a warning) when it is full.
+ */
 PERFD_API void *perfd_allocate(size_t bytes);
 
 /* The process is about to end: send the last report, and wait a bounded time for its receipt.

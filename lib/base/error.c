@@ -2,6 +2,8 @@
 
 #include <glib.h>
 
+#include "lib/base/enum_names.h"
+
 static const char *const code_names[] = {
     [ERROR_FAILED] = "failed",
     [ERROR_INVALID] = "invalid",
@@ -29,8 +31,5 @@ const char *error_code_name(enum error_code code)
 
 enum error_code error_code_named(const char *name)
 {
-    for (size_t code = 0; code < G_N_ELEMENTS(code_names); code++)
-        if (g_strcmp0(name, code_names[code]) == 0)
-            return (enum error_code)code;
-    return ERROR_FAILED;
+    return ENUM_NAMED(code_names, name, ERROR_FAILED);
 }

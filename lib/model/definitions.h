@@ -49,6 +49,10 @@ struct definition_lists {
     GPtrArray *paths;
 };
 
+/* Lists of one's own, which point to the same definitions. */
+struct definition_lists definition_lists_copy(const struct definition_lists *lists);
+void definition_lists_clear(struct definition_lists *lists);
+
 struct definitions;
 
 /* Holds the root region and the root path from the start. */

@@ -40,7 +40,6 @@ struct job *job_create(void);
 struct job *job_snapshot(const struct job *job);
 void job_destroy(struct job *job);
 
-
 /* `text` among the job's definitions; NULL stays NULL. Not for a snapshot. */
 const char *job_text(struct job *job, const char *text);
 

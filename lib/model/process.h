@@ -114,13 +114,14 @@ struct process {
     GArray *warnings;        /* struct warning */
     GArray *slices;          /* struct slice, oldest first; see history.h */
     uint64_t revision;
+    gatomicrefcount references;
 };
 
 /* Processes are counted references, so that a snapshot can share those that have not changed. */
 struct process *process_create(uint64_t id);
 struct process *process_ref(struct process *process);
 void process_unref(struct process *process);
-bool process_is_shared(const struct process *process);
+bool process_is_shared(struct process *process);
 struct process *process_copy(const struct process *process);
 
 struct thread *process_add_thread(struct process *process);

@@ -16,13 +16,15 @@ struct job *store_read(const char *dir, struct error *err);
 /* The same, as a database image that store_image_open takes. */
 GBytes *store_image(const struct job *job, struct error *err);
 
-/* A private, writable database in memory with the content of `image`. Close it with sqlite3_close. */
+/* A private, writable database in memory with the content of `image`. Close it with sqlite3_close.
+ */
 sqlite3 *store_image_open(GBytes *image, struct error *err);
 
 /* The job in an open database. */
 struct job *store_read_database(sqlite3 *db, struct error *err);
 
-/* Finds `function`, `file` and `line` for a site; the strings need last only until its next call. */
+/* Finds `function`, `file` and `line` for a site; the strings need last only until its next call.
+ */
 typedef bool (*site_resolver)(struct site *site, void *context);
 
 /* Store names for the sites that have none, in an open database or in an experiment directory. */

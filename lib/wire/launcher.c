@@ -28,13 +28,12 @@ static const struct launcher launchers[] = {
 };
 
 static const char *const starters[] = {
-    "apptainer", "ash",     "bash",     "bwrap",      "chrt",       "csh",         "dash",
-    "env",       "fish",    "flux",     "gdb",        "hwloc-bind", "jsrun",       "ksh",
-    "nice",      "nohup",   "nsenter",  "numactl",    "orted",      "orterun",     "perf",
-    "perfctl",   "perfd",   "prlimit",  "prte",       "prted",      "prterun",     "runuser",
-    "salloc",    "setpriv", "setsid",   "sh",         "srun",       "singularity", "ssh",
-    "stdbuf",    "strace",  "su",       "sudo",       "taskset",    "tcsh",        "time",
-    "timeout",   "unshare", "valgrind", "xargs",      "zsh",        "aprun",
+    "apptainer", "ash",         "bash",    "bwrap",      "chrt",     "csh",     "dash",   "env",
+    "fish",      "flux",        "gdb",     "hwloc-bind", "jsrun",    "ksh",     "nice",   "nohup",
+    "nsenter",   "numactl",     "orted",   "orterun",    "perf",     "perfctl", "perfd",  "prlimit",
+    "prte",      "prted",       "prterun", "runuser",    "salloc",   "setpriv", "setsid", "sh",
+    "srun",      "singularity", "ssh",     "stdbuf",     "strace",   "su",      "sudo",   "taskset",
+    "tcsh",      "time",        "timeout", "unshare",    "valgrind", "xargs",   "zsh",    "aprun",
 };
 static const char *const starter_prefixes[] = {"mpirun", "mpiexec", "hydra_"};
 

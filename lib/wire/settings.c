@@ -11,14 +11,13 @@ struct unit {
 };
 
 static const struct unit size_units[] = {
-    {"", 1},         {"b", 1},      {"k", 0x1p10},  {"kb", 0x1p10},  {"kib", 0x1p10},
-    {"m", 0x1p20},   {"mb", 0x1p20}, {"mib", 0x1p20}, {"g", 0x1p30},  {"gb", 0x1p30},
-    {"gib", 0x1p30}, {NULL, 0},
+    {"", 1},        {"b", 1},        {"k", 0x1p10}, {"kb", 0x1p10}, {"kib", 0x1p10}, {"m", 0x1p20},
+    {"mb", 0x1p20}, {"mib", 0x1p20}, {"g", 0x1p30}, {"gb", 0x1p30}, {"gib", 0x1p30}, {NULL, 0},
 };
 
 static const struct unit time_units[] = {
-    {"", 1e9},     {"us", 1e3},   {"ms", 1e6},    {"s", 1e9}, {"sec", 1e9},
-    {"m", 60e9},   {"min", 60e9}, {"h", 3600e9},  {"d", 86400e9}, {NULL, 0},
+    {"", 1e9},   {"us", 1e3},   {"ms", 1e6},   {"s", 1e9},     {"sec", 1e9},
+    {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}, {"d", 86400e9}, {NULL, 0},
 };
 
 static bool is_word(const char *text, const char *word)

@@ -1,0 +1,39 @@
+/* The packed form of a slice: its changes in order of key, each as the seven fields of struct
+ * change in the wire format's encoding (four uints, two ints and a number). */
+#ifndef PERFD_MODEL_CHANGES_H
+#define PERFD_MODEL_CHANGES_H
+
+#include <glib.h>
+#include <stdint.h>
+
+enum change_type {
+    CHANGE_NODE = 1,    /* thread, index of the node: calls and ticks */
+    CHANGE_VALUE = 2,   /* thread, index of the node, metric: amount */
+    CHANGE_PAIR = 3,    /* thread, index is the peer: messages and bytes */
+    CHANGE_COUNTER = 4, /* index of the counter: amount, if it is cumulative */
+    CHANGE_SAMPLES = 5, /* index of the counter: samples and their sum, if it is not */
+};
+
+/* Changes with equal keys (the first four fields) add up. */
+struct change {
+    uint32_t type;
+    uint32_t thread;
+    uint32_t index;
+    uint32_t metric;
+    int64_t count;
+    int64_t total;
+    double amount;
+};
+
+GArray *changes_create(void);
+
+/* Sort by key, and add up those that are equal. */
+void changes_combine(GArray *changes);
+
+/* Combines `changes` first. */
+GBytes *changes_pack(GArray *changes);
+
+/* Append to `changes`. Damaged bytes end the list early; indexes are not checked. */
+void changes_unpack(GBytes *packed, GArray *changes);
+
+#endif

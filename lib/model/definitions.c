@@ -1,0 +1,211 @@
+#include "lib/model/definitions.h"
+
+#include "lib/base/enum_names.h"
+#include "lib/base/text.h"
+
+/* All text is interned, so every key below is compared by its pointers. */
+struct definitions {
+    GStringChunk *text;
+    struct definition_lists lists;
+    GHashTable *regions;
+    GHashTable *metrics;
+    GHashTable *sites;
+    GHashTable *paths;
+};
+
+static const char *const kind_names[WIRE_KIND_COUNT] = {
+    [WIRE_ROOT] = "root",
+    [WIRE_REGION] = "region",
+    [WIRE_MPI] = "mpi",
+    [WIRE_FUNCTION] = "function",
+    [WIRE_PYTHON] = "python",
+    [WIRE_LIBRARY] = "library",
+    [WIRE_OPENMP] = "openmp",
+    [WIRE_PARALLEL_FOR] = "parallel_for",
+    [WIRE_PARALLEL_REDUCE] = "parallel_reduce",
+    [WIRE_PARALLEL_SCAN] = "parallel_scan",
+    [WIRE_DEEP_COPY] = "deep_copy",
+    [WIRE_FENCE] = "fence",
+};
+
+static guint mix(const void *a, const void *b, uint64_t c)
+{
+    const uint64_t odd = 0x9e3779b97f4a7c15;
+    return (guint)(((((uintptr_t)a * odd) ^ (uintptr_t)b) * odd + c) * odd >> 32);
+}
+
+static guint region_hash(const void *key)
+{
+    const struct region *region = key;
+    return mix(region->name, NULL, region->kind);
+}
+
+static gboolean region_equal(const void *left, const void *right)
+{
+    const struct region *a = left, *b = right;
+    return a->name == b->name && a->kind == b->kind;
+}
+
+static guint metric_hash(const void *key)
+{
+    return mix(((const struct metric *)key)->name, NULL, 0);
+}
+
+static gboolean metric_equal(const void *left, const void *right)
+{
+    return ((const struct metric *)left)->name == ((const struct metric *)right)->name;
+}
+
+static guint site_hash(const void *key)
+{
+    const struct site *site = key;
+    return mix(site->module, site->build_id, site->offset);
+}
+
+static gboolean site_equal(const void *left, const void *right)
+{
+    const struct site *a = left, *b = right;
+    return a->module == b->module && a->build_id == b->build_id && a->offset == b->offset;
+}
+
+static guint path_hash(const void *key)
+{
+    const struct path *path = key;
+    return mix(path->parent, path->region, (uintptr_t)path->site);
+}
+
+static gboolean path_equal(const void *left, const void *right)
+{
+    const struct path *a = left, *b = right;
+    return a->parent == b->parent && a->region == b->region && a->site == b->site;
+}
+
+struct definitions *definitions_create(void)
+{
+    struct definitions *definitions = g_atomic_rc_box_new(struct definitions);
+    *definitions = (struct definitions){
+        .text = g_string_chunk_new(4096),
+        .lists = {g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new()},
+        .regions = g_hash_table_new_full(region_hash, region_equal, g_free, NULL),
+        .metrics = g_hash_table_new_full(metric_hash, metric_equal, g_free, NULL),
+        .sites = g_hash_table_new_full(site_hash, site_equal, g_free, NULL),
+        .paths = g_hash_table_new_full(path_hash, path_equal, g_free, NULL),
+    };
+    definitions_path(definitions, NULL, definitions_region(definitions, WIRE_ROOT, WIRE_ROOT_NAME),
+                     NULL);
+    return definitions;
+}
+
+struct definitions *definitions_ref(struct definitions *definitions)
+{
+    return g_atomic_rc_box_acquire(definitions);
+}
+
+static void clear(void *data)
+{
+    struct definitions *definitions = data;
+    g_hash_table_unref(definitions->regions);
+    g_hash_table_unref(definitions->metrics);
+    g_hash_table_unref(definitions->sites);
+    g_hash_table_unref(definitions->paths);
+    definition_lists_clear(&definitions->lists);
+    g_string_chunk_free(definitions->text);
+}
+
+void definitions_unref(struct definitions *definitions)
+{
+    g_atomic_rc_box_release_full(definitions, clear);
+}
+
+const struct definition_lists *definitions_lists(const struct definitions *definitions)
+{
+    return &definitions->lists;
+}
+
+struct definition_lists definition_lists_copy(const struct definition_lists *lists)
+{
+    return (struct definition_lists){
+        .regions = g_ptr_array_copy(lists->regions, NULL, NULL),
+        .metrics = g_ptr_array_copy(lists->metrics, NULL, NULL),
+        .sites = g_ptr_array_copy(lists->sites, NULL, NULL),
+        .paths = g_ptr_array_copy(lists->paths, NULL, NULL),
+    };
+}
+
+void definition_lists_clear(struct definition_lists *lists)
+{
+    g_ptr_array_unref(lists->regions);
+    g_ptr_array_unref(lists->metrics);
+    g_ptr_array_unref(lists->sites);
+    g_ptr_array_unref(lists->paths);
+}
+
+const char *definitions_text(struct definitions *definitions, const char *bytes, size_t length)
+{
+    g_autofree char *valid = text_valid(bytes, length);
+    return g_string_chunk_insert_const(definitions->text, valid);
+}
+
+static const char *intern(struct definitions *definitions, const char *text)
+{
+    return text ? definitions_text(definitions, text, strlen(text)) : NULL;
+}
+
+static const void *find_or_add(GHashTable *table, GPtrArray *list, const void *wanted, size_t size)
+{
+    void *found = g_hash_table_lookup(table, wanted);
+    if (!found) {
+        found = g_memdup2(wanted, size);
+        g_hash_table_add(table, found);
+        g_ptr_array_add(list, found);
+    }
+    return found;
+}
+
+const struct region *definitions_region(struct definitions *definitions, enum wire_kind kind,
+                                        const char *name)
+{
+    GPtrArray *list = definitions->lists.regions;
+    const struct region wanted = {list->len, kind, intern(definitions, name)};
+    return find_or_add(definitions->regions, list, &wanted, sizeof wanted);
+}
+
+const struct metric *definitions_metric(struct definitions *definitions, const char *name)
+{
+    GPtrArray *list = definitions->lists.metrics;
+    const struct metric wanted = {list->len, intern(definitions, name)};
+    return find_or_add(definitions->metrics, list, &wanted, sizeof wanted);
+}
+
+const struct site *definitions_site(struct definitions *definitions, const struct site *like)
+{
+    GPtrArray *list = definitions->lists.sites;
+    const struct site wanted = {
+        .id = list->len,
+        .module = intern(definitions, like->module ? like->module : ""),
+        .build_id = intern(definitions, like->build_id ? like->build_id : ""),
+        .offset = like->offset,
+        .function = intern(definitions, like->function),
+        .file = intern(definitions, like->file),
+        .line = like->line,
+    };
+    return find_or_add(definitions->sites, list, &wanted, sizeof wanted);
+}
+
+const struct path *definitions_path(struct definitions *definitions, const struct path *parent,
+                                    const struct region *region, const struct site *site)
+{
+    GPtrArray *list = definitions->lists.paths;
+    const struct path wanted = {list->len, parent, region, site};
+    return find_or_add(definitions->paths, list, &wanted, sizeof wanted);
+}
+
+const char *region_kind_name(enum wire_kind kind)
+{
+    return kind_names[kind];
+}
+
+enum wire_kind region_kind_named(const char *name)
+{
+    return ENUM_NAMED(kind_names, name, WIRE_REGION);
+}

@@ -1,0 +1,111 @@
+#include "lib/model/job.h"
+
+static void unref_process(void *process)
+{
+    process_unref(process);
+}
+
+static void *ref_process(const void *process, void *unused G_GNUC_UNUSED)
+{
+    return process_ref((struct process *)process);
+}
+
+struct job *job_create(void)
+{
+    struct job *job = g_new(struct job, 1);
+    *job = (struct job){
+        .id = "",
+        .token = "",
+        .host = "",
+        .command = "",
+        .directory = "",
+        .settings = g_array_new(FALSE, TRUE, sizeof(struct metadatum)),
+        .warnings = g_ptr_array_new(),
+        .processes = g_ptr_array_new_with_free_func(unref_process),
+        .definitions = definitions_create(),
+    };
+    job->lists = *definitions_lists(job->definitions);
+    return job;
+}
+
+struct job *job_snapshot(const struct job *job)
+{
+    struct job *snapshot = g_memdup2(job, sizeof *job);
+    snapshot->settings = g_array_copy(job->settings);
+    snapshot->warnings = g_ptr_array_copy(job->warnings, NULL, NULL);
+    snapshot->processes = g_ptr_array_copy(job->processes, ref_process, NULL);
+    snapshot->definitions = definitions_ref(job->definitions);
+    snapshot->lists = definition_lists_copy(&job->lists);
+    snapshot->is_snapshot = true;
+    return snapshot;
+}
+
+void job_destroy(struct job *job)
+{
+    if (!job)
+        return;
+    if (job->is_snapshot)
+        definition_lists_clear(&job->lists);
+    g_array_unref(job->settings);
+    g_ptr_array_unref(job->warnings);
+    g_ptr_array_unref(job->processes);
+    definitions_unref(job->definitions);
+    g_free(job);
+}
+
+const char *job_text(struct job *job, const char *text)
+{
+    return text ? definitions_text(job->definitions, text, strlen(text)) : NULL;
+}
+
+uint32_t job_add_process(struct job *job, struct process *process)
+{
+    process->revision = ++job->revision;
+    g_ptr_array_add(job->processes, process);
+    return job->processes->len - 1;
+}
+
+struct process *job_edit_process(struct job *job, uint32_t index)
+{
+    struct process *process = job->processes->pdata[index];
+    if (process_is_shared(process)) {
+        job->processes->pdata[index] = process_copy(process);
+        process_unref(process);
+        process = job->processes->pdata[index];
+    }
+    process->revision = ++job->revision;
+    return process;
+}
+
+void job_warn(struct job *job, const char *text)
+{
+    const char *warning = job_text(job, text);
+    if (g_ptr_array_find(job->warnings, warning, NULL))
+        return;
+    g_ptr_array_add(job->warnings, (void *)warning);
+    job->revision++;
+}
+
+GPtrArray *job_measured(const struct job *job)
+{
+    GPtrArray *with_events = g_ptr_array_new();
+    g_autoptr(GPtrArray) without = g_ptr_array_new();
+    for (guint i = 0; i < job->processes->len; i++) {
+        struct process *process = job->processes->pdata[i];
+        if (!process->is_runner)
+            g_ptr_array_add(process_has_events(process) ? with_events : without, process);
+    }
+    if (with_events->len == 0)
+        g_ptr_array_extend(with_events, without, NULL, NULL);
+    return with_events;
+}
+
+int64_t job_latest_ns(const struct job *job)
+{
+    int64_t latest_ns = job->start_ns;
+    for (guint i = 0; i < job->processes->len; i++) {
+        const struct process *process = job->processes->pdata[i];
+        latest_ns = MAX(latest_ns, process->latest_ns);
+    }
+    return latest_ns;
+}

@@ -1,0 +1,228 @@
+#include "lib/model/process.h"
+
+#include "lib/base/enum_names.h"
+#include "lib/model/history.h"
+
+static const char *const ending_names[WIRE_ENDING_COUNT] = {
+    [WIRE_RUNNING] = "running", [WIRE_EXITED] = "exited", [WIRE_SIGNALLED] = "signalled",
+    [WIRE_ABORTED] = "aborted", [WIRE_EXECED] = "execed", [WIRE_VANISHED] = "vanished",
+};
+
+static const char *const operation_names[WIRE_OPERATION_COUNT] = {
+    [WIRE_SEND] = "send",           [WIRE_RECEIVE] = "receive", [WIRE_COLLECTIVE] = "collective",
+    [WIRE_ONE_SIDED] = "one_sided", [WIRE_FILE] = "file",
+};
+
+static const char *const counter_kind_names[WIRE_COUNTER_KIND_COUNT] = {
+    [WIRE_CUMULATIVE] = "cumulative",
+    [WIRE_GAUGE] = "gauge",
+    [WIRE_SAMPLED] = "sampled",
+};
+
+#define NEW_ARRAY(type) g_array_new(FALSE, TRUE, sizeof(type))
+
+static void thread_destroy(void *data)
+{
+    struct thread *thread = data;
+    g_array_unref(thread->nodes);
+    g_array_unref(thread->values);
+    g_array_unref(thread->pairs);
+    g_array_unref(thread->stack);
+    g_array_unref(thread->waits);
+    g_free(thread);
+}
+
+static void *thread_copy(const void *original, void *unused G_GNUC_UNUSED)
+{
+    struct thread *thread = g_memdup2(original, sizeof *thread);
+    thread->nodes = g_array_copy(thread->nodes);
+    thread->values = g_array_copy(thread->values);
+    thread->pairs = g_array_copy(thread->pairs);
+    thread->stack = g_array_copy(thread->stack);
+    thread->waits = g_array_copy(thread->waits);
+    return thread;
+}
+
+struct process *process_create(uint64_t id)
+{
+    struct process *process = g_new(struct process, 1);
+    *process = (struct process){
+        .id = id,
+        .host = "",
+        .command = "",
+        .step = "",
+        .clock = "",
+        .rank = NO_RANK,
+        .threads = g_ptr_array_new_with_free_func(thread_destroy),
+        .counters = NEW_ARRAY(struct counter),
+        .metadata = NEW_ARRAY(struct metadatum),
+        .warnings = NEW_ARRAY(struct warning),
+        .slices = NEW_ARRAY(struct slice),
+    };
+    g_atomic_ref_count_init(&process->references);
+    return process;
+}
+
+struct process *process_ref(struct process *process)
+{
+    g_atomic_ref_count_inc(&process->references);
+    return process;
+}
+
+void process_unref(struct process *process)
+{
+    if (!g_atomic_ref_count_dec(&process->references))
+        return;
+    for (guint i = 0; i < process->slices->len; i++)
+        g_bytes_unref(g_array_index(process->slices, struct slice, i).changes);
+    g_ptr_array_unref(process->threads);
+    g_array_unref(process->counters);
+    g_array_unref(process->metadata);
+    g_array_unref(process->warnings);
+    g_array_unref(process->slices);
+    g_free(process);
+}
+
+bool process_is_shared(struct process *process)
+{
+    return !g_atomic_ref_count_compare(&process->references, 1);
+}
+
+struct process *process_copy(const struct process *process)
+{
+    struct process *copy = g_new0(struct process, 1);
+    memcpy(copy, process, offsetof(struct process, references));
+    g_atomic_ref_count_init(&copy->references);
+    copy->threads = g_ptr_array_copy(process->threads, thread_copy, NULL);
+    copy->counters = g_array_copy(process->counters);
+    copy->metadata = g_array_copy(process->metadata);
+    copy->warnings = g_array_copy(process->warnings);
+    copy->slices = g_array_copy(process->slices);
+    for (guint i = 0; i < copy->slices->len; i++)
+        g_bytes_ref(g_array_index(copy->slices, struct slice, i).changes);
+    return copy;
+}
+
+struct thread *process_add_thread(struct process *process)
+{
+    struct thread *thread = g_new(struct thread, 1);
+    *thread = (struct thread){
+        .name = "",
+        .nodes = NEW_ARRAY(struct node),
+        .values = NEW_ARRAY(struct value),
+        .pairs = NEW_ARRAY(struct pair),
+        .stack = NEW_ARRAY(uint32_t),
+        .waits = NEW_ARRAY(struct wait),
+    };
+    g_ptr_array_add(process->threads, thread);
+    return thread;
+}
+
+struct counter *process_counter(struct process *process, const struct metric *metric,
+                                enum wire_counter_kind kind)
+{
+    GArray *counters = process->counters;
+    for (guint i = 0; i < counters->len; i++) {
+        struct counter *counter = &g_array_index(counters, struct counter, i);
+        if (counter->metric == metric && counter->kind == kind)
+            return counter;
+    }
+    const struct counter added = {.metric = metric, .kind = kind};
+    g_array_append_val(counters, added);
+    return &g_array_index(counters, struct counter, counters->len - 1);
+}
+
+struct value *thread_value(struct thread *thread, uint32_t node, const struct metric *metric)
+{
+    uint32_t *first = &thread_node(thread, node)->first_value;
+    for (uint32_t index = *first; index != NO_INDEX;) {
+        struct value *value = &g_array_index(thread->values, struct value, index);
+        if (value->metric == metric)
+            return value;
+        index = value->next;
+    }
+    const struct value added = {.metric = metric, .next = *first};
+    *first = thread->values->len;
+    g_array_append_val(thread->values, added);
+    return &g_array_index(thread->values, struct value, *first);
+}
+
+struct pair *thread_pair(struct thread *thread, int32_t peer)
+{
+    guint low = 0, high = thread->pairs->len;
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+        if (g_array_index(thread->pairs, struct pair, middle).peer < peer)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == thread->pairs->len || g_array_index(thread->pairs, struct pair, low).peer != peer) {
+        const struct pair added = {.peer = peer};
+        g_array_insert_val(thread->pairs, low, added);
+    }
+    return &g_array_index(thread->pairs, struct pair, low);
+}
+
+uint32_t thread_add_node(struct thread *thread, uint32_t parent, const struct path *path)
+{
+    const struct node node = {
+        .path = path, .parent = parent, .first_value = NO_INDEX, .min_ticks = UINT64_MAX};
+    g_array_append_val(thread->nodes, node);
+    return thread->nodes->len - 1;
+}
+
+const struct counter *process_system_counter(const struct process *process, const char *name)
+{
+    for (guint i = 0; i < process->counters->len; i++) {
+        const struct counter *counter = &g_array_index(process->counters, struct counter, i);
+        if (counter->kind != WIRE_SAMPLED && strcmp(counter->metric->name, name) == 0)
+            return counter;
+    }
+    return NULL;
+}
+
+bool process_has_events(const struct process *process)
+{
+    if (process->uses_mpi || process->metadata->len || process->dropped_events)
+        return true;
+    for (guint i = 0; i < process->threads->len; i++) {
+        const struct thread *thread = process->threads->pdata[i];
+        if (thread->nodes->len > 1 || thread->values->len)
+            return true;
+    }
+    for (guint i = 0; i < process->counters->len; i++)
+        if (g_array_index(process->counters, struct counter, i).kind == WIRE_SAMPLED)
+            return true;
+    return false;
+}
+
+const char *ending_name(enum wire_ending ending)
+{
+    return ending_names[ending];
+}
+
+enum wire_ending ending_named(const char *name)
+{
+    return ENUM_NAMED(ending_names, name, WIRE_VANISHED);
+}
+
+const char *operation_name(enum wire_operation operation)
+{
+    return operation_names[operation];
+}
+
+enum wire_operation operation_named(const char *name)
+{
+    return ENUM_NAMED(operation_names, name, WIRE_COLLECTIVE);
+}
+
+const char *counter_kind_name(enum wire_counter_kind kind)
+{
+    return counter_kind_names[kind];
+}
+
+enum wire_counter_kind counter_kind_named(const char *name)
+{
+    return ENUM_NAMED(counter_kind_names, name, WIRE_SAMPLED);
+}
