@@ -1,0 +1,58 @@
+include_HEADERS += client-lib/include/perfd.h
+pkgconfig_DATA += client-lib/perfd.pc client-lib/perfd-mpi.pc
+lib_LTLIBRARIES += client-lib/libperfd.la client-lib/libperfd-process.la
+
+client_lib_libperfd_la_CFLAGS = $(CLIENT_CFLAGS)
+client_lib_libperfd_la_LDFLAGS = $(CLIENT_LINK) -version-info 0:0:0
+client_lib_libperfd_la_LIBADD = lib/libwire.la
+client_lib_libperfd_la_SOURCES = \
+	client-lib/core/adapter.h \
+	client-lib/core/annotations.c \
+	client-lib/core/annotations.h \
+	client-lib/core/arena.c \
+	client-lib/core/arena.h \
+	client-lib/core/background.c \
+	client-lib/core/background.h \
+	client-lib/core/client.c \
+	client-lib/core/client.h \
+	client-lib/core/clock.c \
+	client-lib/core/clock.h \
+	client-lib/core/delivery.c \
+	client-lib/core/delivery.h \
+	client-lib/core/detours.c \
+	client-lib/core/detours.h \
+	client-lib/core/identity.c \
+	client-lib/core/identity.h \
+	client-lib/core/metrics.c \
+	client-lib/core/modules.c \
+	client-lib/core/modules.h \
+	client-lib/core/names.c \
+	client-lib/core/names.h \
+	client-lib/core/parameters.c \
+	client-lib/core/regions.c \
+	client-lib/core/report.c \
+	client-lib/core/report.h \
+	client-lib/core/report_tree.c \
+	client-lib/core/reporter.c \
+	client-lib/core/reporter.h \
+	client-lib/core/threads.c \
+	client-lib/core/threads.h \
+	client-lib/core/tree.c \
+	client-lib/core/tree.h \
+	client-lib/core/usage.c \
+	client-lib/core/usage.h \
+	client-lib/core/warnings.c \
+	client-lib/core/warnings.h \
+	client-lib/core/zmtp.c \
+	client-lib/core/zmtp.h
+
+client_lib_libperfd_process_la_CFLAGS = $(CLIENT_CFLAGS)
+client_lib_libperfd_process_la_LDFLAGS = $(CLIENT_LINK) -version-info 0:0:0
+client_lib_libperfd_process_la_LIBADD = client-lib/libperfd.la -ldl
+client_lib_libperfd_process_la_SOURCES = \
+	client-lib/process/exits.c \
+	client-lib/process/namespaces.c \
+	client-lib/process/next.c \
+	client-lib/process/next.h \
+	client-lib/process/signals.c \
+	client-lib/process/unloading.c

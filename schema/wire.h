@@ -7,6 +7,10 @@
 #define WIRE_VERSION 1
 #define WIRE_MESSAGE_MAX (256u << 20)
 
+/* Limits for one process. */
+#define WIRE_ANNOTATIONS_MAX 1024 /* the program's counters and keys of metadata */
+#define WIRE_WARNINGS_MAX 32      /* kinds of warning */
+
 /* Names in the runtime directory. */
 #define WIRE_INGEST_SOCKET "ingest.sock"
 #define WIRE_PENDING_DIR "pending"

@@ -50,14 +50,17 @@ PERFD_API void perfd_waiting(struct perfd_node *node, const struct perfd_wait *w
 /* This process's place in MPI_COMM_WORLD. Call it before perfd_sent. */
 PERFD_API void perfd_set_rank(int rank, int size);
 
-/* Attach a warning to the job. `key` names the kind of trouble: the first text of each kind is
- * kept, and later ones are only counted. Works when memory is used up. */
+/* Attach a warning to the job. `key`, a literal, names the kind of trouble: the first text of each
+ * kind is kept, and later ones are only counted. Works when memory is used up. */
 PERFD_API void perfd_warn(const char *key, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 /* Take `bytes` out of PERFD_MEMORY, zeroed and never freed. NULL (and a warning) when it is full.
  */
 PERFD_API void *perfd_allocate(size_t bytes);
+
+/* Whether this is a launcher or a shell, which is left alone unless it has events. */
+PERFD_API bool perfd_is_starter(void);
 
 /* The process is about to end: send the last report, and wait a bounded time for its receipt.
  * The first reason given stands. Async-signal-safe; does nothing in a vfork child. */

@@ -1,0 +1,33 @@
+/* The client's memory: one mapping of PERFD_MEMORY bytes, handed out without locks and never freed.
+ * It is not malloc, so it works in a forked child and leaves the program's heap alone. */
+#ifndef PERFD_CORE_ARENA_H
+#define PERFD_CORE_ARENA_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The last eighth is kept for what must go on when the rest is full: threads, MPI and the overflow
+ * rows themselves. */
+enum need {
+    NEED_ORDINARY,
+    NEED_ESSENTIAL,
+};
+
+struct arena {
+    char *base;
+    size_t size;
+    atomic_size_t used;
+    atomic_bool only_reserve_left;
+};
+
+/* Takes less if the system refuses that much. */
+void arena_init(struct arena *arena, size_t size);
+
+/* Zeroed; NULL when there is no room. `alignment` is a power of two. */
+void *arena_take(struct arena *arena, size_t size, size_t alignment, enum need need);
+
+/* Zeroed pages outside the arena, for the reporter's buffers; NULL on failure. */
+void *pages_map(size_t size);
+
+#endif

@@ -1,0 +1,120 @@
+#include "client-lib/core/background.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <link.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "client-lib/core/client.h"
+#include "lib/wire/procfs.h"
+
+#define STACK_BYTES ((size_t)256 << 10)
+#define KEEPER_PERIOD_US 10000
+
+/* Newer than some systems' headers; the numbers are the same on all 64-bit machines. */
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
+#ifndef CLOSE_RANGE_UNSHARE
+#define CLOSE_RANGE_UNSHARE 2
+#endif
+
+static int add_tls_size(struct dl_phdr_info *info, size_t info_size, void *total)
+{
+    (void)info_size;
+    for (size_t i = 0; i < info->dlpi_phnum; i++)
+        if (info->dlpi_phdr[i].p_type == PT_TLS)
+            *(size_t *)total += info->dlpi_phdr[i].p_memsz + info->dlpi_phdr[i].p_align;
+    return 0;
+}
+
+static int start_with_signals_blocked(pthread_t *thread, const pthread_attr_t *attributes,
+                                      void *(*run)(void *), void *data)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int error = pthread_create(thread, attributes, run, data);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error;
+}
+
+int background_start(pthread_t *thread, void *(*run)(void *), void *data)
+{
+    /* The program's thread-local variables come out of the stack. They are measured only once:
+     * in a forked child the loader's lock may be held for ever. */
+    if (!client.background_stack_bytes) {
+        client.background_stack_bytes = STACK_BYTES;
+        dl_iterate_phdr(add_tls_size, &client.background_stack_bytes);
+    }
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, client.background_stack_bytes);
+    int error = start_with_signals_blocked(thread, &attributes, run, data);
+    pthread_attr_destroy(&attributes);
+    return error;
+}
+
+static void close_all(int listing_fd)
+{
+    _Alignas(struct dirent64) char entries[4096];
+    for (long size; (size = syscall(SYS_getdents64, listing_fd, entries, 2048)) > 0;) {
+        for (long at = 0; at < size;) {
+            const struct dirent64 *entry = (const void *)(entries + at);
+            int fd = (int)strtol(entry->d_name, NULL, 10);
+            if (entry->d_name[0] != '.' && fd != listing_fd)
+                close(fd);
+            at += entry->d_reclen;
+        }
+    }
+    close(listing_fd);
+}
+
+bool background_isolate_descriptors(void)
+{
+    if (syscall(SYS_close_range, 0, ~0U, CLOSE_RANGE_UNSHARE) == 0)
+        return true;
+    /* Before Linux 5.9: copy the table, then close the copies, or the program's pipes would never
+     * see their end. */
+    if (access("/proc/thread-self/fd", R_OK) != 0 || syscall(SYS_unshare, CLONE_FILES) != 0)
+        return false;
+    close(STDIN_FILENO); /* so that a full table has room for the listing */
+    close_all(open("/proc/thread-self/fd", O_RDONLY | O_DIRECTORY));
+    return true;
+}
+
+void background_await_release(pid_t tid)
+{
+    for (int i = 0; i < 1000 && syscall(SYS_tgkill, getpid(), tid, 0) == 0; i++)
+        usleep(100);
+}
+
+/* The dead first thread still counts, as do this one and the reporter. */
+static bool program_has_threads(const struct procfs_stat *stat)
+{
+    bool has_reporter = atomic_load(&client.reporter.state) == REPORTER_RUNNING;
+    return stat->state != 'Z' || stat->threads > 2u + has_reporter;
+}
+
+/* The reporter cannot do this itself: exit handlers need the program's descriptors. */
+static void *keep(void *unused)
+{
+    struct procfs_stat stat;
+    pthread_detach(pthread_self());
+    while (procfs_stat(0, &stat) && program_has_threads(&stat))
+        usleep(KEEPER_PERIOD_US);
+    /* With the reporter gone, the last thread to return exits the process, as without perfd. */
+    perfd_reporter_suspend();
+    return unused;
+}
+
+void keeper_start(void)
+{
+    pthread_t keeper;
+    if (start_with_signals_blocked(&keeper, NULL, keep, NULL) != 0)
+        perfd_reporter_suspend();
+}

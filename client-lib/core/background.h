@@ -1,0 +1,23 @@
+/* Threads of perfd's own, which the program should not notice. */
+#ifndef PERFD_CORE_BACKGROUND_H
+#define PERFD_CORE_BACKGROUND_H
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* Start one with a small stack and all signals blocked. Returns 0 or an errno. */
+int background_start(pthread_t *thread, void *(*run)(void *), void *data);
+
+/* Give the calling thread an empty descriptor table of its own. The program then cannot close its
+ * descriptors, pass them to a child, or find its own numbered differently. */
+bool background_isolate_descriptors(void);
+
+/* pthread_join returns a moment before the kernel stops counting the thread: wait for that. */
+void background_await_release(pid_t tid);
+
+/* For when the first thread ends by pthread_exit. The process must then exit as soon as the
+ * program's last thread has, which the reporter would prevent. */
+void keeper_start(void);
+
+#endif

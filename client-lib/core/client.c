@@ -1,0 +1,120 @@
+/* The life of the client: settings, start, fork and exit. */
+#include "client-lib/core/client.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "lib/wire/settings.h"
+
+struct client client;
+
+void *client_take(size_t size, size_t alignment, enum need need)
+{
+    void *memory = arena_take(&client.arena, size, alignment, need);
+    if (!memory)
+        perfd_warn("memory",
+                   "the client's %zu KiB were used up, so new call paths are booked on the "
+                   "row " WIRE_OVERFLOW_NAME "; raise PERFD_MEMORY",
+                   client.arena.size >> 10);
+    return memory;
+}
+
+void *perfd_allocate(size_t bytes)
+{
+    client_init();
+    return client_take(bytes, _Alignof(max_align_t), NEED_ESSENTIAL);
+}
+
+static const char *setting(const char *variable)
+{
+    const char *value = secure_getenv(variable);
+    return value && value[0] ? value : NULL;
+}
+
+static void refuse(const char *variable, const char *value, const char *rule)
+{
+    perfd_warn(variable, "%s=%.100s was ignored: it must be %s", variable, value, rule);
+}
+
+static uint64_t quantity(const char *variable, bool (*parse)(const char *, uint64_t *),
+                         uint64_t value, const char *rule)
+{
+    const char *text = setting(variable);
+    if (text && !parse(text, &value))
+        refuse(variable, text, rule);
+    return value;
+}
+
+static bool choose_tsc(void)
+{
+    bool may_use_tsc = true;
+    const char *text = setting("PERFD_CLOCK");
+    if (text && !setting_clock(text, &may_use_tsc))
+        refuse("PERFD_CLOCK", text, SETTING_CLOCK_RULE);
+    return may_use_tsc && clock_tsc_is_trustworthy();
+}
+
+static void after_fork(void)
+{
+    int saved_errno = errno;
+    identity_after_fork(&client.identity, client.use_tsc);
+    threads_after_fork(&client.threads);
+    annotations_after_fork(&client.annotations);
+    warnings_after_fork(&client.warnings);
+    reporter_after_fork(&client.reporter);
+    atomic_store(&client.dropped_events, 0);
+    errno = saved_errno;
+}
+
+/* Registered before the program starts, so it runs after the program's handlers and destructors. */
+static void at_exit(int status, void *unused)
+{
+    (void)unused;
+    threads_flag_open_regions("when the program exited");
+    perfd_ending(WIRE_EXITED, status & 0xff);
+}
+
+static void initialise(void)
+{
+    client.root = (struct perfd_name){.text = WIRE_ROOT_NAME, .kind = WIRE_ROOT};
+    client.overflow = (struct perfd_name){.text = WIRE_OVERFLOW_NAME, .kind = WIRE_REGION};
+    client.bytes_sent.text = WIRE_BYTES_SENT;
+    client.flops.text = WIRE_FLOPS;
+    client.work_bytes.text = WIRE_WORK_BYTES;
+    client.is_starter = perfd_is_starter();
+    client.use_tsc = choose_tsc();
+    client.slice_ns =
+        quantity("PERFD_SLICE", setting_slice, SETTING_SLICE_DEFAULT_NS, SETTING_SLICE_RULE);
+    arena_init(&client.arena, quantity("PERFD_MEMORY", setting_memory, SETTING_MEMORY_DEFAULT,
+                                       SETTING_MEMORY_RULE));
+    names_init(&client.names, &client.arena);
+    identity_init(&client.identity, client.use_tsc);
+    threads_init(&client.threads);
+    runtime_dirs_find(&client.reporter.delivery.dirs);
+    pthread_atfork(NULL, NULL, after_fork);
+    on_exit(at_exit, NULL);
+    PUBLISH(client.is_initialised, true);
+}
+
+void client_init_once(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    int saved_errno = errno;
+    pthread_once(&once, initialise);
+    errno = saved_errno;
+}
+
+/* A script's interpreter counts, not the script; and a login shell is called "-sh". */
+bool perfd_is_starter(void)
+{
+    const char *name = program_invocation_short_name;
+    return name && launch_is_starter(name + (name[0] == '-'));
+}
+
+__attribute__((constructor)) static void start(void)
+{
+    if (!perfd_is_starter())
+        threads_self();
+}

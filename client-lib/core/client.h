@@ -1,0 +1,57 @@
+/* The client's one record of its process. */
+#ifndef PERFD_CORE_CLIENT_H
+#define PERFD_CORE_CLIENT_H
+
+#include "client-lib/core/annotations.h"
+#include "client-lib/core/identity.h"
+#include "client-lib/core/modules.h"
+#include "client-lib/core/reporter.h"
+#include "client-lib/core/threads.h"
+#include "client-lib/core/usage.h"
+#include "client-lib/core/warnings.h"
+
+struct client {
+    /* Read on the hot path, and hardly ever written. */
+    _Alignas(CACHE_LINE) atomic_bool recording_off;
+    bool use_tsc;
+    atomic_bool is_initialised;
+    bool is_starter;
+    struct modules modules;
+    struct names names;
+
+    _Alignas(CACHE_LINE) struct arena arena;
+    uint64_t slice_ns;
+    size_t background_stack_bytes;
+    _Atomic uint64_t dropped_events;
+    struct threads threads;
+    struct annotations annotations;
+
+    /* Names that must exist even when memory is used up. */
+    struct perfd_name root, overflow, bytes_sent, flops, work_bytes, usage_names[USAGE_COUNT];
+
+    struct usage usage;
+    struct identity identity;
+    struct reporter reporter;
+    struct warnings warnings;
+};
+
+extern __attribute__((visibility("hidden"))) struct client client;
+
+void client_init_once(void);
+
+/* Another library's constructor may have an event before ours has run. */
+static inline void client_init(void)
+{
+    if (!ACQUIRE(client.is_initialised))
+        client_init_once();
+}
+
+/* arena_take, with a warning when it fails. */
+void *client_take(size_t size, size_t alignment, enum need need);
+
+static inline uint64_t client_ticks(void)
+{
+    return clock_ticks(client.use_tsc);
+}
+
+#endif

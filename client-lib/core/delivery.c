@@ -1,0 +1,175 @@
+#include "client-lib/core/delivery.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "client-lib/core/client.h"
+
+/* How long a slice's report waits for a daemon that takes no bytes. A last report waits behind it.
+ */
+#define PATIENCE_NS (20 * NS_PER_MS)
+#define RETRY_AFTER_REFUSAL_NS (5 * NS_PER_S)
+
+static bool connect_to_daemon(struct delivery *delivery)
+{
+    for (size_t i = 0; i < delivery->dirs.count; i++) {
+        const char *dir = delivery->dirs.paths[i];
+        int fd = runtime_dir_connect(dir, WIRE_INGEST_SOCKET, SOCK_NONBLOCK);
+        /* A socket that refuses was left by a daemon that died, and its successor will look here.
+         */
+        if (fd >= 0 || (!delivery->daemon_dir && (errno == ECONNREFUSED || errno == EAGAIN)))
+            delivery->daemon_dir = dir;
+        if (fd >= 0) {
+            zmtp_open(&delivery->link, fd);
+            delivery->needs_full = true;
+            delivery->is_overdue = false;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void handle_reply(struct delivery *delivery, const uint8_t *message, size_t size)
+{
+    struct wire_reader reader = wire_reader_over(message, size), fields;
+    unsigned version, type;
+    uint64_t record;
+    if (!wire_get_preamble(&reader, &version, &type))
+        return;
+    delivery->is_overdue = false;
+    if (type == WIRE_RESEND || type == WIRE_ERROR)
+        delivery->needs_full = true;
+    if (type == WIRE_ERROR)
+        delivery->retry_ns = clock_monotonic_ns() + RETRY_AFTER_REFUSAL_NS;
+    while (type == WIRE_ACK && wire_next_record(&reader, &record, &fields)) {
+        if (record != WIRE_REPLY)
+            continue;
+        delivery->acknowledged = wire_get_uint(&fields);
+        if (wire_get_uint(&fields))
+            delivery->stored = delivery->acknowledged;
+    }
+}
+
+static bool exchange(struct delivery *delivery, uint64_t deadline_ns)
+{
+    size_t size;
+    bool moved = zmtp_transfer(&delivery->link, deadline_ns);
+    for (const uint8_t *message; (message = zmtp_receive(&delivery->link, &size));)
+        handle_reply(delivery, message, size);
+    return moved;
+}
+
+/* Connect if need be, and finish the handshake and the report under way. */
+static bool become_idle(struct delivery *delivery, uint64_t deadline_ns, uint64_t patience_ns)
+{
+    while (exchange(delivery, 0) && clock_monotonic_ns() < deadline_ns)
+        continue;
+    if (delivery->link.state == ZMTP_CLOSED && !connect_to_daemon(delivery))
+        return false;
+    while (!zmtp_is_idle(&delivery->link)) {
+        uint64_t now_ns = clock_monotonic_ns();
+        uint64_t until_ns = now_ns + patience_ns < deadline_ns ? now_ns + patience_ns : deadline_ns;
+        if (!exchange(delivery, until_ns) || now_ns >= deadline_ns)
+            break;
+    }
+    return zmtp_is_idle(&delivery->link);
+}
+
+static bool build(struct delivery *delivery, unsigned flags)
+{
+    usage_sample(&client.usage, reporter_is_caller());
+    flags |= delivery->needs_full ? WIRE_FULL : 0;
+    delivery->needs_full = !report_build(&delivery->report, flags, ZMTP_HEADROOM);
+    return !delivery->needs_full;
+}
+
+static bool send_report(struct delivery *delivery, unsigned flags)
+{
+    if (clock_monotonic_ns() < delivery->retry_ns || !build(delivery, flags))
+        return false;
+    zmtp_send(&delivery->link, delivery->report.writer.data, delivery->report.writer.size);
+    return true;
+}
+
+void delivery_send_slice(struct delivery *delivery)
+{
+    uint64_t deadline_ns = clock_monotonic_ns() + 5 * PATIENCE_NS;
+    if (become_idle(delivery, deadline_ns, PATIENCE_NS) && send_report(delivery, 0))
+        become_idle(delivery, deadline_ns, PATIENCE_NS);
+}
+
+static bool write_file(int dir_fd, const char *name, const uint8_t *data, size_t size)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur)
+        return false; /* the write would raise SIGXFSZ */
+    int fd = openat(dir_fd, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return false;
+    /* A system daemon must read it. Others cannot: its name is random, in a folder that they may
+     * not list. */
+    fchmod(fd, 0644);
+    for (ssize_t written; size > 0 && (written = write(fd, data, size)) > 0; data += written)
+        size -= (size_t)written;
+    return close(fd) == 0 && size == 0;
+}
+
+static void leave_in_file(struct delivery *delivery)
+{
+    const char *dir = delivery->daemon_dir;
+    if (!dir && client.identity.under_runner)
+        dir = delivery->dirs.paths[0];
+    if (delivery->link.unsent_size) /* the buffer is about to change under it */
+        zmtp_close(&delivery->link);
+    int dir_fd = dir ? runtime_dir_open(dir) : -1;
+    if (dir_fd < 0)
+        return;
+    if (build(delivery, WIRE_FULL)) {
+        const struct wire_writer *message = &delivery->report.writer;
+        char draft[64], name[sizeof draft + sizeof WIRE_PENDING_SUFFIX];
+        snprintf(draft, sizeof draft, WIRE_PENDING_DIR "/%016" PRIx64, client.identity.id);
+        snprintf(name, sizeof name, "%s" WIRE_PENDING_SUFFIX, draft);
+        if (!write_file(dir_fd, draft, message->data + ZMTP_HEADROOM,
+                        message->size - ZMTP_HEADROOM) ||
+            renameat(dir_fd, draft, dir_fd, name) != 0)
+            unlinkat(dir_fd, draft, 0);
+    }
+    delivery->needs_full = true; /* the connection has not seen this report's names */
+    close(dir_fd);
+}
+
+void delivery_send_last(struct delivery *delivery, uint64_t deadline_ns)
+{
+    /* A search of PATH is one exec after another: do not wait for a stopped daemon each time. */
+    exchange(delivery, 0);
+    bool hopeless = delivery->is_overdue && delivery->link.state != ZMTP_CLOSED;
+    while (!hopeless && become_idle(delivery, deadline_ns, NS_PER_S) &&
+           send_report(delivery, WIRE_WANT_ACK)) {
+        const uint64_t sequence = delivery->report.sequence;
+        while (delivery->acknowledged != sequence && !delivery->needs_full &&
+               exchange(delivery, deadline_ns))
+            continue;
+        if (delivery->stored == sequence)
+            return;
+        hopeless = delivery->acknowledged == sequence || clock_monotonic_ns() >= deadline_ns;
+    }
+    delivery->is_overdue |= clock_monotonic_ns() >= deadline_ns;
+    leave_in_file(delivery);
+}
+
+void delivery_after_fork(struct delivery *delivery, bool had_private_descriptors)
+{
+    if (had_private_descriptors)
+        delivery->link.state = ZMTP_CLOSED;
+    zmtp_close(&delivery->link);
+    /* The fork may have caught the parent's reporter moving its buffer. */
+    delivery->report = (struct report){.generation = delivery->report.generation + 1};
+    delivery->acknowledged = delivery->stored = 0;
+    delivery->needs_full = true;
+}

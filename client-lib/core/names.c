@@ -1,0 +1,90 @@
+#include "client-lib/core/names.h"
+
+#include <stdalign.h>
+#include <string.h>
+
+#include "client-lib/core/client.h"
+
+/* The table cannot grow, so it is sized for a full arena. Untouched buckets cost no memory. */
+#define ARENA_BYTES_PER_BUCKET 1024
+
+void names_init(struct names *names, struct arena *arena)
+{
+    size_t count = 1;
+    while (2 * count <= arena->size / ARENA_BYTES_PER_BUCKET)
+        count *= 2;
+    names->buckets = arena_take(arena, count * sizeof(void *), alignof(void *), NEED_ESSENTIAL);
+    names->mask = (uint32_t)count - 1;
+}
+
+static uint32_t hash_of(const char *text, size_t length)
+{
+    uint64_t hash = length, word = 0;
+    for (; length >= sizeof word; length -= sizeof word, text += sizeof word) {
+        memcpy(&word, text, sizeof word);
+        hash = (hash ^ word) * HASH_MULTIPLIER;
+        hash ^= hash >> 32;
+    }
+    for (word = 0; length > 0; length--)
+        word = word << 8 | (unsigned char)*text++;
+    hash = (hash ^ word) * HASH_MULTIPLIER;
+    return (uint32_t)((hash ^ hash >> 32) * HASH_MULTIPLIER >> 32);
+}
+
+static struct perfd_name *search(struct perfd_name *name, struct name_key key, uint32_t hash)
+{
+    while (name && (name->hash != hash || name->kind != key.kind ||
+                    name->is_parameter != key.is_parameter || strcmp(name->text, key.text) != 0))
+        name = name->next;
+    return name;
+}
+
+struct perfd_name *names_find(struct name_key key)
+{
+    if (!client.names.buckets)
+        return NULL;
+    uint32_t hash = hash_of(key.text, strlen(key.text));
+    return search(atomic_load(&client.names.buckets[hash & client.names.mask]), key, hash);
+}
+
+static struct perfd_name *create(struct name_key key, size_t length, uint32_t hash, enum need need)
+{
+    struct perfd_name *name =
+        client_take(sizeof *name + length + 1, alignof(struct perfd_name), need);
+    if (name) {
+        name->text = memcpy(name + 1, key.text, length);
+        name->hash = hash;
+        name->kind = (uint8_t)key.kind;
+        name->is_parameter = key.is_parameter;
+    }
+    return name;
+}
+
+struct perfd_name *names_intern(struct name_key key, enum need need)
+{
+    client_init();
+    if (!client.names.buckets)
+        return NULL;
+    size_t length = strlen(key.text);
+    uint32_t hash = hash_of(key.text, length);
+    struct perfd_name *_Atomic *bucket = &client.names.buckets[hash & client.names.mask];
+    struct perfd_name *head = atomic_load(bucket), *created = NULL;
+    do {
+        struct perfd_name *found = search(head, key, hash);
+        if (found)
+            return found;
+        if (!created && !(created = create(key, length, hash, need)))
+            return NULL;
+        created->next = head;
+    } while (!atomic_compare_exchange_weak(bucket, &head, created));
+    return created;
+}
+
+const struct perfd_name *perfd_intern(enum wire_kind kind, const char *text)
+{
+    bool essential = kind == WIRE_MPI || kind == WIRE_TEXT;
+    if (!text)
+        return NULL;
+    return names_intern((struct name_key){.text = text, .kind = kind},
+                        essential ? NEED_ESSENTIAL : NEED_ORDINARY);
+}

@@ -1,0 +1,213 @@
+/* Reads a tree while its thread runs. The reporter often shares that thread's core and has then
+ * interrupted it, so nothing here waits for the thread or tries again. */
+#include <string.h>
+
+#include "client-lib/core/client.h"
+#include "client-lib/core/report.h"
+
+struct reading {
+    uint64_t calls;
+    uint64_t closed_ticks;
+    uint64_t open_ticks;
+};
+
+/* The times are the node's at some instant during this call. If it was entered or left meanwhile,
+ * the ended calls alone reach up to such an instant. */
+static struct reading read_node(const struct perfd_node *node)
+{
+    uint64_t before = ACQUIRE(node->state), open_ticks = 0;
+    if (before & NODE_OPEN)
+        open_ticks = client_ticks() - ACQUIRE(node->entered_ticks);
+    atomic_thread_fence(memory_order_acquire);
+    uint64_t after = ACQUIRE(node->state);
+    return (struct reading){
+        .calls = PEEK(node->calls),
+        .closed_ticks = after / 2,
+        .open_ticks = before == after && (int64_t)open_ticks > 0 ? open_ticks : 0,
+    };
+}
+
+static void put_definition(struct report *report, const struct perfd_node *node)
+{
+    struct wire_writer *out = &report->writer;
+    const struct module *module = node->module;
+    uint32_t region = report_name(report, node->region);
+    uint32_t path = report_name(report, module ? module->path : NULL);
+    uint32_t build_id = report_name(report, module ? module->build_id : NULL);
+    size_t record = wire_record_begin(out, WIRE_NODE);
+    wire_put_uint(out, node->index);
+    wire_put_uint(out, node->parent->index);
+    wire_put_uint(out, region);
+    wire_put_uint(out, path);
+    wire_put_uint(out, build_id);
+    wire_put_uint(out, (uintptr_t)node->site - (module ? module->bias : 0));
+    wire_record_end(out, record);
+}
+
+/* Returns the last block that was read. Node 0 is always the root, and needs no definition. */
+static const struct node_block *put_definitions(struct report *report, struct thread *thread)
+{
+    uint32_t known = report->is_full ? 0 : thread->reported_nodes, first = 0;
+    for (const struct node_block *block = thread->first_block;;) {
+        const struct node_block *newer = ACQUIRE(block->newer); /* once set, the count is final */
+        uint32_t count = ACQUIRE(block->count);
+        for (uint32_t i = known > first ? known - first : 0; i < count; i++)
+            if (first + i > 0)
+                put_definition(report, &block->nodes[i]);
+        first += count;
+        if (!newer) {
+            thread->reported_nodes = first;
+            return block;
+        }
+        block = newer;
+    }
+}
+
+static uint64_t digest_of(const struct perfd_node *node, const struct reading *reading)
+{
+    uint64_t digest = reading->calls * HASH_MULTIPLIER + reading->closed_ticks;
+    digest = (digest * HASH_MULTIPLIER) ^ (PEEK(node->max_ticks) + PEEK(node->min_ticks));
+    for (const struct cell *cell = ACQUIRE(node->cells); cell; cell = cell->next) {
+        double amount = PEEK(cell->amount);
+        uint64_t bits;
+        memcpy(&bits, &amount, sizeof bits);
+        digest = ((digest ^ digest >> 32) + bits + 1) * HASH_MULTIPLIER;
+    }
+    return digest;
+}
+
+static void put_totals(struct report *report, const struct perfd_node *node,
+                       const struct reading *reading)
+{
+    struct wire_writer *out = &report->writer;
+    uint64_t untimed = PEEK(node->untimed_calls);
+    uint64_t min_ticks = PEEK(node->min_ticks), max_ticks = PEEK(node->max_ticks);
+    size_t record = wire_record_begin(out, WIRE_TOTALS);
+    wire_put_uint(out, node->index);
+    wire_put_uint(out, reading->calls);
+    wire_put_uint(out, untimed < reading->calls ? reading->calls - untimed : 0);
+    wire_put_uint(out, reading->closed_ticks);
+    bool has_extremes = reading->calls && min_ticks <= max_ticks;
+    wire_put_uint(out, has_extremes ? min_ticks : 1);
+    wire_put_uint(out, has_extremes ? max_ticks : 0);
+    wire_record_end(out, record);
+
+    for (const struct cell *cell = ACQUIRE(node->cells); cell; cell = cell->next) {
+        uint32_t metric = report_name(report, cell->metric);
+        record = wire_record_begin(out, WIRE_METRIC);
+        wire_put_uint(out, node->index);
+        wire_put_uint(out, metric);
+        report_put_number(report, PEEK(cell->amount));
+        wire_record_end(out, record);
+    }
+}
+
+static void put_node(struct report *report, struct perfd_node *node, bool is_on_stack)
+{
+    struct reading reading = read_node(node);
+    if (is_on_stack) {
+        size_t record = wire_record_begin(&report->writer, WIRE_FRAME);
+        wire_put_uint(&report->writer, node->index);
+        wire_put_uint(&report->writer, reading.open_ticks);
+        wire_record_end(&report->writer, record);
+    } else {
+        reading.closed_ticks += reading.open_ticks; /* entered after the stack was read */
+    }
+    uint64_t digest = digest_of(node, &reading);
+    if (report->is_full || digest != node->reported_digest)
+        put_totals(report, node, &reading);
+    node->reported_digest = digest;
+}
+
+/* Youngest first: a parent is then read after its children, and never has less time than they. */
+static void put_nodes(struct report *report, const struct node_block *last, uint32_t count,
+                      const struct perfd_node *top)
+{
+    for (const struct node_block *block = last; block; block = block->older) {
+        for (uint32_t i = ACQUIRE(block->count); i-- > 0;) {
+            struct perfd_node *node = &block->nodes[i];
+            bool is_on_stack = node == top;
+            if (is_on_stack)
+                top = node->parent;
+            if (node->index < count)
+                put_node(report, node, is_on_stack);
+        }
+    }
+}
+
+/* False unless `copy` is whole and is about the open call of `top`. */
+static bool copy_board(const struct thread *thread, const struct perfd_node *top,
+                       struct wait_board *copy)
+{
+    const struct wait_board *board = ACQUIRE(thread->board);
+    if (!board || !top)
+        return false;
+    uint32_t sequence = ACQUIRE(board->sequence);
+    memcpy(copy, board, sizeof *copy);
+    atomic_thread_fence(memory_order_acquire);
+    return sequence % 2 == 0 && sequence == PEEK(board->sequence) && copy->node == top &&
+           copy->call == PEEK(top->calls);
+}
+
+static void put_waits(struct report *report, const struct wait_board *board)
+{
+    struct wire_writer *out = &report->writer;
+    for (const struct perfd_wait *wait = board->waits; wait < board->waits + board->count; wait++) {
+        uint32_t name = report_name(report, wait->comm_name);
+        uint32_t members = report_name(report, wait->comm_members);
+        size_t record = wire_record_begin(out, WIRE_WAIT);
+        wire_put_uint(out, board->total);
+        wire_put_uint(out, wait->operation);
+        wire_put_int(out, wait->peer);
+        wire_put_int(out, wait->tag);
+        wire_put_uint(out, wait->comm_id);
+        wire_put_uint(out, wait->collective);
+        wire_put_uint(out, name);
+        wire_put_uint(out, members);
+        wire_record_end(out, record);
+    }
+}
+
+static void put_pairs(struct report *report, const struct peer_table *table)
+{
+    for (uint32_t block = 0; table && block < table->block_count; block++) {
+        struct peer *peers = ACQUIRE(table->blocks[block]);
+        for (uint32_t i = 0; peers && i < PEERS_PER_BLOCK; i++) {
+            uint64_t messages = ACQUIRE(peers[i].messages);
+            if (messages == (report->is_full ? 0 : peers[i].reported_messages))
+                continue;
+            peers[i].reported_messages = messages;
+            size_t record = wire_record_begin(&report->writer, WIRE_PAIR);
+            wire_put_uint(&report->writer, block * PEERS_PER_BLOCK + i);
+            wire_put_uint(&report->writer, messages);
+            wire_put_uint(&report->writer, PEEK(peers[i].bytes));
+            wire_record_end(&report->writer, record);
+        }
+    }
+}
+
+void report_put_thread(struct report *report, struct thread *thread, uint32_t index)
+{
+    struct wire_writer *out = &report->writer;
+    struct wait_board board;
+    const struct perfd_node *top = ACQUIRE(thread->current);
+    bool has_waits = copy_board(thread, top, &board);
+    bool must_appear = report->is_full || thread->reported_stack || !thread->reported_nodes;
+    thread->reported_stack = top != NULL;
+
+    const struct perfd_name *name = ACQUIRE(thread->name);
+    size_t size_before = out->size, record = wire_record_begin(out, WIRE_THREAD);
+    wire_put_uint(out, index);
+    wire_put_uint(out, (uint64_t)PEEK(thread->tid));
+    wire_put_string(out, name ? name->text : "");
+    wire_record_end(out, record);
+    size_t size_when_empty = out->size;
+
+    const struct node_block *last = put_definitions(report, thread);
+    put_nodes(report, last, thread->reported_nodes, top);
+    if (has_waits)
+        put_waits(report, &board);
+    put_pairs(report, ACQUIRE(thread->peers));
+    if (!must_appear && out->size == size_when_empty)
+        out->size = size_before; /* it ended long ago */
+}

@@ -1,0 +1,173 @@
+#include "client-lib/core/reporter.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "client-lib/core/background.h"
+#include "client-lib/core/client.h"
+
+/* How long an ending process waits for the daemon. Launchers follow SIGTERM with SIGKILL in 1 s. */
+#define ACK_WAIT_NS NS_PER_S
+#define ACK_WAIT_ON_SIGNAL_NS (300 * NS_PER_MS)
+#define FILE_WAIT_NS (300 * NS_PER_MS)
+
+static void sleep_while_equal(_Atomic uint32_t *word, uint32_t value, uint64_t deadline_ns)
+{
+    const struct timespec deadline = {(time_t)(deadline_ns / NS_PER_S),
+                                      (long)(deadline_ns % NS_PER_S)};
+    syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, value, &deadline, NULL,
+            FUTEX_BITSET_MATCH_ANY);
+}
+
+static void wake_all(_Atomic uint32_t *word)
+{
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+}
+
+static void wake_reporter(struct reporter *reporter)
+{
+    atomic_fetch_add(&reporter->wakeups, 1);
+    wake_all(&reporter->wakeups);
+}
+
+static void serve(struct reporter *reporter)
+{
+    uint32_t requested = atomic_load(&reporter->requested);
+    if (requested == atomic_load(&reporter->served))
+        return;
+    delivery_send_last(&reporter->delivery, atomic_load(&reporter->deadline_ns));
+    atomic_store(&reporter->served, requested);
+    wake_all(&reporter->served);
+}
+
+static void *run(void *data)
+{
+    struct reporter *reporter = data;
+    atomic_store(&reporter->tid, (pid_t)syscall(SYS_gettid));
+    prctl(PR_SET_NAME, "perfd-reporter");
+    reporter->has_private_descriptors = background_isolate_descriptors();
+    for (uint64_t due_ns = 0;;) {
+        uint32_t wakeups = atomic_load(&reporter->wakeups);
+        serve(reporter);
+        if (atomic_load(&reporter->state) == REPORTER_STOPPING)
+            break;
+        if (clock_monotonic_ns() >= due_ns) {
+            delivery_send_slice(&reporter->delivery);
+            /* On one grid for all processes of the host. */
+            due_ns = (clock_monotonic_ns() / client.slice_ns + 1) * client.slice_ns;
+        }
+        sleep_while_equal(&reporter->wakeups, wakeups, due_ns);
+    }
+    zmtp_close(&reporter->delivery.link);
+    return NULL;
+}
+
+bool reporter_is_caller(void)
+{
+    return atomic_load(&client.reporter.tid) == (pid_t)syscall(SYS_gettid);
+}
+
+static bool change_state(enum reporter_state from, enum reporter_state to)
+{
+    return atomic_compare_exchange_strong(&client.reporter.state, &from, to);
+}
+
+static void launch(struct reporter *reporter)
+{
+    int error = background_start(&reporter->thread, run, reporter);
+    if (error)
+        perfd_warn("no-reporter", "the system refused perfd a thread, so this process could report "
+                                  "only at its end; see `ulimit -u`");
+    atomic_store(&reporter->state, error ? REPORTER_ABSENT : REPORTER_RUNNING);
+}
+
+void reporter_start(void)
+{
+    if (!change_state(REPORTER_UNSTARTED, REPORTER_STARTING))
+        return;
+    usage_begin(&client.usage, client.identity.parent_id != 0);
+    launch(&client.reporter);
+}
+
+void reporter_after_fork(struct reporter *reporter)
+{
+    delivery_after_fork(&reporter->delivery, reporter->has_private_descriptors);
+    reporter->has_private_descriptors = false;
+    atomic_store(&reporter->ending, ((struct ending){WIRE_RUNNING, 0}));
+    atomic_store(&reporter->served, atomic_load(&reporter->requested));
+    atomic_store(&reporter->tid, 0);
+    atomic_store(&reporter->state, REPORTER_UNSTARTED);
+}
+
+/* A vfork child shares this memory, but is not the process that it describes. */
+static bool is_reporting_process(void)
+{
+    return atomic_load(&client.reporter.state) != REPORTER_UNSTARTED &&
+           getpid() == client.identity.pid;
+}
+
+static void await_last_report(struct reporter *reporter, uint64_t deadline_ns)
+{
+    atomic_store(&reporter->deadline_ns, deadline_ns);
+    uint32_t ticket = atomic_fetch_add(&reporter->requested, 1) + 1;
+    if (change_state(REPORTER_ABSENT, REPORTER_STANDING_IN)) {
+        serve(reporter);
+        zmtp_close(&reporter->delivery.link);
+        atomic_store(&reporter->state, REPORTER_ABSENT);
+        return;
+    }
+    wake_reporter(reporter);
+    deadline_ns += FILE_WAIT_NS;
+    for (uint32_t served; (int32_t)((served = atomic_load(&reporter->served)) - ticket) < 0 &&
+                          clock_monotonic_ns() < deadline_ns;)
+        sleep_while_equal(&reporter->served, served, deadline_ns);
+}
+
+void perfd_ending(enum wire_ending how, int status)
+{
+    struct ending running = {WIRE_RUNNING, 0};
+    if (!is_reporting_process())
+        return;
+    int saved_errno = errno;
+    atomic_compare_exchange_strong(&client.reporter.ending, &running,
+                                   ((struct ending){how, status}));
+    uint64_t wait_ns = how == WIRE_SIGNALLED ? ACK_WAIT_ON_SIGNAL_NS : ACK_WAIT_NS;
+    await_last_report(&client.reporter, clock_monotonic_ns() + wait_ns);
+    /* Another thread is handling a signal that, without perfd, would have ended this one too. */
+    if (how != WIRE_SIGNALLED && running.how == WIRE_SIGNALLED)
+        sleep(1);
+    errno = saved_errno;
+}
+
+void perfd_continuing(void)
+{
+    struct ending execed = {WIRE_EXECED, 0};
+    if (is_reporting_process())
+        atomic_compare_exchange_strong(&client.reporter.ending, &execed,
+                                       ((struct ending){WIRE_RUNNING, 0}));
+}
+
+bool perfd_reporter_suspend(void)
+{
+    struct reporter *reporter = &client.reporter;
+    if (!is_reporting_process() || !change_state(REPORTER_RUNNING, REPORTER_STOPPING))
+        return false;
+    int saved_errno = errno;
+    wake_reporter(reporter);
+    pthread_join(reporter->thread, NULL);
+    background_await_release(atomic_exchange(&reporter->tid, 0));
+    atomic_store(&reporter->state, REPORTER_ABSENT);
+    errno = saved_errno;
+    return true;
+}
+
+void perfd_reporter_resume(void)
+{
+    int saved_errno = errno;
+    if (change_state(REPORTER_ABSENT, REPORTER_STARTING))
+        launch(&client.reporter);
+    errno = saved_errno;
+}

@@ -1,0 +1,45 @@
+/* The background thread that reports every slice, and when the process ends. */
+#ifndef PERFD_CORE_REPORTER_H
+#define PERFD_CORE_REPORTER_H
+
+#include <pthread.h>
+
+#include "client-lib/core/delivery.h"
+
+enum reporter_state {
+    REPORTER_UNSTARTED,
+    REPORTER_STARTING,
+    REPORTER_RUNNING,
+    REPORTER_STOPPING,
+    REPORTER_ABSENT, /* refused or suspended: whoever ends the process sends the last report */
+    REPORTER_STANDING_IN,
+};
+
+struct ending {
+    _Alignas(8) enum wire_ending how;
+    int status;
+};
+
+/* It is woken through futexes, since it shares no descriptor with the program. */
+struct reporter {
+    _Atomic enum reporter_state state;
+    _Atomic struct ending ending;
+    _Atomic uint32_t wakeups;
+    _Atomic uint32_t requested; /* last reports asked for */
+    _Atomic uint32_t served;
+    _Atomic uint64_t deadline_ns;
+    _Atomic pid_t tid;
+    pthread_t thread;
+    bool has_private_descriptors;
+    struct delivery delivery;
+};
+
+/* Does nothing after the first time. */
+void reporter_start(void);
+
+/* A forked child has no reporter until its first event, so that fork and exec cost nothing. */
+void reporter_after_fork(struct reporter *reporter);
+
+bool reporter_is_caller(void);
+
+#endif

@@ -1,0 +1,159 @@
+#include "client-lib/core/threads.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "client-lib/core/background.h"
+#include "client-lib/core/client.h"
+
+/* Past this many trees, a new thread goes on in the tree of one that has ended. A program that
+ * starts threads for ever then keeps exact totals in bounded memory. */
+#define SEPARATE_TREES_MAX 4096
+
+FAST_TLS struct thread *this_thread;
+static FAST_TLS struct thread *tree_before_fork;
+static FAST_TLS bool is_attaching;
+static FAST_TLS unsigned char exit_rounds;
+
+static pid_t thread_id(void)
+{
+    return (pid_t)syscall(SYS_gettid);
+}
+
+void threads_flag_open_regions(const char *when)
+{
+    const struct perfd_node *node = this_thread ? PEEK(this_thread->current) : NULL;
+    /* A path that a forked child inherited has no calls, and is its parent's to end. */
+    while (node && (node->region->kind != WIRE_REGION || !PEEK(node->calls)))
+        node = node->parent;
+    if (node)
+        perfd_warn("open-at-exit", "region \"%.200s\" was still open %s, and was closed there",
+                   node->region->text, when);
+}
+
+static void retire(struct thread *thread)
+{
+    threads_flag_open_regions("when its thread ended");
+    this_thread = NULL;
+    uint64_t now_ticks = client_ticks();
+    for (struct perfd_node *node; (node = PEEK(thread->current));) {
+        node->skipped = 0;
+        tree_close(thread, node, now_ticks);
+    }
+    pthread_mutex_lock(&client.threads.lock);
+    thread->next_idle = client.threads.idle;
+    client.threads.idle = thread;
+    pthread_mutex_unlock(&client.threads.lock);
+}
+
+static void on_thread_exit(void *value)
+{
+    /* Other destructors may still mark regions, so let them go first. */
+    if (++exit_rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1) {
+        pthread_setspecific(client.threads.exit_key, value);
+        return;
+    }
+    if (this_thread)
+        retire(this_thread);
+    if (thread_id() == getpid())
+        keeper_start();
+}
+
+static void watch_for_exit(struct threads *threads)
+{
+    if (threads->has_exit_key)
+        pthread_setspecific(threads->exit_key, threads);
+}
+
+void threads_init(struct threads *threads)
+{
+    pthread_mutex_init(&threads->lock, NULL);
+    threads->has_exit_key = pthread_key_create(&threads->exit_key, on_thread_exit) == 0;
+}
+
+void threads_after_fork(struct threads *threads)
+{
+    *threads =
+        (struct threads){.exit_key = threads->exit_key, .has_exit_key = threads->has_exit_key};
+    pthread_mutex_init(&threads->lock, NULL);
+    if (this_thread)
+        tree_before_fork = this_thread;
+    this_thread = NULL;
+    if (!client.is_starter)
+        watch_for_exit(threads);
+}
+
+static struct thread *create_or_reuse(struct threads *threads)
+{
+    bool frugal = threads->count >= SEPARATE_TREES_MAX || PEEK(client.arena.only_reserve_left);
+    struct thread *thread = frugal && threads->idle ? NULL : tree_create();
+    if (thread) {
+        if (threads->last)
+            PUBLISH(threads->last->next, thread);
+        else
+            PUBLISH(threads->first, thread);
+        threads->last = thread;
+        threads->count++;
+    } else if ((thread = threads->idle)) {
+        threads->idle = thread->next_idle;
+    }
+    return thread;
+}
+
+/* A forked child is still inside the regions that were open at the fork. Their time from then on is
+ * the child's, but the calls stay the parent's. */
+static void inherit_path(struct thread *thread, const struct thread *parents)
+{
+    /* The parent's tree is a dead copy here, so its hash chains can hold the way down. */
+    struct perfd_node *old = PEEK(parents->current), *below = NULL;
+    for (; old; below = old, old = old->parent)
+        old->chain = below;
+    thread->root->skipped = parents->root->skipped;
+    for (old = parents->root->chain; old; old = old->chain) {
+        struct perfd_node *node = tree_child(thread, old->region, old->site, NEED_ESSENTIAL);
+        if (node) {
+            tree_open(thread, node, client.identity.start.ticks);
+            POKE(node->calls, 0);
+        }
+        PEEK(thread->current)->skipped += old->skipped + (!node && !old->region->is_parameter);
+    }
+}
+
+static void move_in(struct thread *thread)
+{
+    char name[17] = "";
+    pid_t tid = thread_id();
+    prctl(PR_GET_NAME, name);
+    POKE(thread->tid, tid);
+    PUBLISH(thread->name, names_intern((struct name_key){.text = name}, NEED_ORDINARY));
+    bool since_start = tid == client.identity.pid && !PEEK(thread->root->calls);
+    tree_open(thread, thread->root, since_start ? client.identity.start.ticks : client_ticks());
+    if (tree_before_fork)
+        inherit_path(thread, tree_before_fork);
+    tree_before_fork = NULL;
+    watch_for_exit(&client.threads);
+}
+
+struct thread *threads_attach(void)
+{
+    if (is_attaching)
+        return NULL;
+    int saved_errno = errno;
+    is_attaching = true;
+    client_init();
+
+    pthread_mutex_lock(&client.threads.lock);
+    struct thread *thread = create_or_reuse(&client.threads);
+    pthread_mutex_unlock(&client.threads.lock);
+    if (thread)
+        move_in(thread);
+    this_thread = thread;
+    reporter_start();
+
+    is_attaching = false;
+    errno = saved_errno;
+    return thread;
+}

@@ -1,0 +1,41 @@
+/* Gives each thread a tree at its first event, and closes the tree when the thread ends. */
+#ifndef PERFD_CORE_THREADS_H
+#define PERFD_CORE_THREADS_H
+
+#include <pthread.h>
+
+#include "client-lib/core/tree.h"
+
+/* The initial-exec model reads it without a call. The loader keeps room for a few such bytes even
+ * in libraries that are opened late. */
+#define FAST_TLS __attribute__((tls_model("initial-exec"))) _Thread_local
+
+extern __attribute__((visibility("hidden"))) FAST_TLS struct thread *this_thread;
+
+struct threads {
+    pthread_mutex_t lock;
+    pthread_key_t exit_key;
+    bool has_exit_key;
+    struct thread *_Atomic first; /* in order of creation; the reporter walks it without the lock */
+    struct thread *last;
+    struct thread *idle; /* trees of ended threads */
+    unsigned count;
+};
+
+void threads_init(struct threads *threads);
+
+/* In a forked child: forget the parent's trees, except for the calling thread's open path. */
+void threads_after_fork(struct threads *threads);
+
+/* This thread's tree, made if need be; the first also starts the reporter. NULL without memory. */
+struct thread *threads_attach(void);
+
+/* Warn if the calling thread is still inside a region; `when` ends the sentence. */
+void threads_flag_open_regions(const char *when);
+
+static inline struct thread *threads_self(void)
+{
+    return this_thread ? this_thread : threads_attach();
+}
+
+#endif

@@ -1,0 +1,148 @@
+#include "client-lib/core/usage.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "client-lib/core/arena.h"
+#include "lib/wire/procfs.h"
+
+#define TASKS_MAX 16384
+/* Room for about 32 threads: a slice reads no more, whatever the program has. */
+#define DIRECTORY_BYTES_PER_SLICE 1024
+
+static bool read_text(struct usage *usage, const char *path, char *text, size_t size)
+{
+    ssize_t length = procfs_read(path, text, size);
+    usage->own_read_bytes += length > 0 ? (uint64_t)length : 0;
+    return length > 0;
+}
+
+/* The number that follows the first `marker`. */
+static double number_after(const char *text, const char *marker)
+{
+    const char *at = strstr(text, marker);
+    return at ? (double)strtoull(at + strlen(marker), NULL, 10) : NAN;
+}
+
+/* Threads keep their order from sweep to sweep, so the search starts where this one should be. */
+static uint64_t waited_before(const struct run_queue_sweep *sweep, pid_t tid)
+{
+    for (size_t i = 0; i < sweep->previous_count; i++) {
+        const struct task_wait *task =
+            &sweep->previous[(sweep->current_count + i) % sweep->previous_count];
+        if (task->tid == tid)
+            return task->waited_ns;
+    }
+    return 0;
+}
+
+static void sweep_task(struct usage *usage, pid_t tid)
+{
+    struct run_queue_sweep *sweep = &usage->sweep;
+    char path[64], text[128];
+    snprintf(path, sizeof path, "/proc/self/task/%d/schedstat", (int)tid);
+    /* A kernel that keeps no such statistics says "0 0 0". */
+    if (sweep->current_count == TASKS_MAX || !read_text(usage, path, text, sizeof text) ||
+        strcmp(text, "0 0 0\n") == 0 || !strchr(text, ' '))
+        return;
+    uint64_t waited_ns = (uint64_t)number_after(text, " "), before_ns = waited_before(sweep, tid);
+    sweep->total_ns += waited_ns >= before_ns ? waited_ns - before_ns : waited_ns;
+    sweep->current[sweep->current_count++] = (struct task_wait){tid, waited_ns};
+    sweep->is_known = true;
+}
+
+static void begin_next_sweep(struct run_queue_sweep *sweep)
+{
+    struct task_wait *spare = sweep->previous;
+    sweep->previous = sweep->current;
+    sweep->previous_count = sweep->current_count;
+    sweep->current = spare;
+    sweep->current_count = 0;
+    sweep->position = 0;
+}
+
+static double run_queue_seconds(struct usage *usage, pid_t own_tid)
+{
+    struct run_queue_sweep *sweep = &usage->sweep;
+    _Alignas(struct dirent64) char entries[DIRECTORY_BYTES_PER_SLICE + sizeof(struct dirent64)];
+    int fd = sweep->current ? open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return NAN;
+    lseek(fd, sweep->position, SEEK_SET);
+    long size = syscall(SYS_getdents64, fd, entries, DIRECTORY_BYTES_PER_SLICE);
+    close(fd);
+    for (long at = 0; at < size;) {
+        const struct dirent64 *entry = (const void *)(entries + at);
+        pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (tid > 0 && tid != own_tid)
+            sweep_task(usage, tid);
+        sweep->position = entry->d_off;
+        at += entry->d_reclen;
+    }
+    if (size < DIRECTORY_BYTES_PER_SLICE - 32) /* another entry would have fitted */
+        begin_next_sweep(sweep);
+    return sweep->is_known ? (double)sweep->total_ns / 1e9 : NAN;
+}
+
+static double cpu_seconds(const struct rusage *used)
+{
+    return (double)(used->ru_utime.tv_sec + used->ru_stime.tv_sec) +
+           (double)(used->ru_utime.tv_usec + used->ru_stime.tv_usec) / 1e6;
+}
+
+static void read_all(struct usage *usage, bool in_reporter_thread, double *values)
+{
+    struct rusage all = {0}, own = {0};
+    if (in_reporter_thread)
+        getrusage(RUSAGE_THREAD, &own);
+    getrusage(RUSAGE_SELF, &all);
+    values[USAGE_CPU] = cpu_seconds(&all) - cpu_seconds(&own);
+    values[USAGE_REPORTER_CPU] = cpu_seconds(&own);
+    values[USAGE_MINOR_FAULTS] = (double)(all.ru_minflt - own.ru_minflt);
+    values[USAGE_MAJOR_FAULTS] = (double)(all.ru_majflt - own.ru_majflt);
+    values[USAGE_VOLUNTARY_SWITCHES] = (double)(all.ru_nvcsw - own.ru_nvcsw);
+    values[USAGE_INVOLUNTARY_SWITCHES] = (double)(all.ru_nivcsw - own.ru_nivcsw);
+    values[USAGE_RUN_QUEUE] =
+        run_queue_seconds(usage, in_reporter_thread ? (pid_t)syscall(SYS_gettid) : 0);
+
+    char text[512];
+    double own_read_bytes = (double)usage->own_read_bytes;
+    read_text(usage, "/proc/self/io", text, sizeof text);
+    values[USAGE_IO_READ] = number_after(text, "rchar: ") - own_read_bytes;
+    values[USAGE_IO_WRITTEN] = number_after(text, "wchar: ");
+    read_text(usage, "/proc/thread-self/statm", text, sizeof text);
+    values[USAGE_RSS] = number_after(text, " ") * (double)getpagesize();
+}
+
+void usage_begin(struct usage *usage, bool since_fork)
+{
+    /* A forked child finds its parent's tables, and uses them again. */
+    struct task_wait *previous = usage->sweep.previous, *current = usage->sweep.current;
+    if (!previous && (previous = pages_map(sizeof *previous * 2 * TASKS_MAX)))
+        current = previous + TASKS_MAX;
+    *usage = (struct usage){.sweep = {.previous = previous, .current = current}};
+    if (!since_fork)
+        read_all(usage, false, usage->baseline);
+    usage->baseline[USAGE_RSS] = 0;
+    if (isnan(usage->baseline[USAGE_RUN_QUEUE])) /* a new thread has no statistics yet */
+        usage->baseline[USAGE_RUN_QUEUE] = 0;
+}
+
+void usage_sample(struct usage *usage, bool in_reporter_thread)
+{
+    double values[USAGE_COUNT];
+    read_all(usage, in_reporter_thread, values);
+    for (size_t i = 0; i < USAGE_COUNT; i++) {
+        double value = values[i] - usage->baseline[i];
+        /* The reporter's share is read an instant apart from the whole, so the rest can dip. */
+        if (i == USAGE_RSS || isnan(value) || !isgreater(usage->latest[i], value))
+            usage->latest[i] = value;
+    }
+}

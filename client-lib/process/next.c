@@ -1,0 +1,38 @@
+#include "client-lib/process/next.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+static void find(void *function, const char *name)
+{
+    *(void **)function = dlsym(RTLD_NEXT, name);
+    if (!*(void **)function) /* this library was loaded after the C library, and hides nothing */
+        *(void **)function = dlsym(RTLD_DEFAULT, name);
+}
+
+const struct next_functions *next(void)
+{
+    static struct next_functions functions;
+    static atomic_bool found;
+    if (atomic_load(&found))
+        return &functions;
+    find(&functions.execve, "execve");
+    find(&functions.execvpe, "execvpe");
+    find(&functions.fexecve, "fexecve");
+    find(&functions.exit_now, "_exit");
+    find(&functions.quick_exit, "quick_exit");
+    find(&functions.sigaction, "sigaction");
+    find(&functions.signal, "signal");
+    find(&functions.sysv_signal, "__sysv_signal");
+    find(&functions.dlclose, "dlclose");
+    find(&functions.unshare, "unshare");
+    find(&functions.setns, "setns");
+    atomic_store(&found, true);
+    return &functions;
+}
+
+__attribute__((constructor)) static void find_early(void)
+{
+    next();
+}

@@ -1,0 +1,29 @@
+/* libperfd-process stands in front of the C library's calls that end a process without exit
+ * handlers, or that the reporter thread would upset. Each goes on to the definition that it hides.
+ */
+#ifndef PERFD_PROCESS_NEXT_H
+#define PERFD_PROCESS_NEXT_H
+
+#include <signal.h>
+
+#define INTERPOSED __attribute__((visibility("default")))
+
+struct next_functions {
+    int (*execve)(const char *, char *const[], char *const[]);
+    int (*execvpe)(const char *, char *const[], char *const[]);
+    int (*fexecve)(int, char *const[], char *const[]);
+    void (*exit_now)(int);
+    void (*quick_exit)(int);
+    int (*sigaction)(int, const struct sigaction *, struct sigaction *);
+    sighandler_t (*signal)(int, sighandler_t);
+    sighandler_t (*sysv_signal)(int, sighandler_t);
+    int (*dlclose)(void *);
+    int (*unshare)(int);
+    int (*setns)(int, int);
+};
+
+/* They are looked up when the library is loaded, so this is safe in a signal handler or a vfork
+ * child. */
+const struct next_functions *next(void);
+
+#endif
