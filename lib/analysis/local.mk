@@ -1,0 +1,18 @@
+lib_libtool_common_la_SOURCES += \
+	lib/analysis/analysis.c lib/analysis/analysis.h \
+	lib/analysis/annotations.c lib/analysis/annotations.h \
+	lib/analysis/comm.c \
+	lib/analysis/layout.c lib/analysis/layout.h \
+	lib/analysis/options.c lib/analysis/options.h \
+	lib/analysis/order.c lib/analysis/order.h \
+	lib/analysis/profile.c lib/analysis/profile.h \
+	lib/analysis/rank_set.c lib/analysis/rank_set.h \
+	lib/analysis/ranks.c \
+	lib/analysis/report.c \
+	lib/analysis/result.c lib/analysis/result.h \
+	lib/analysis/scope.c lib/analysis/scope.h \
+	lib/analysis/stacks.c \
+	lib/analysis/summary.c \
+	lib/analysis/table.h \
+	lib/analysis/tally.c lib/analysis/tally.h \
+	lib/analysis/warnings.c lib/analysis/warnings.h

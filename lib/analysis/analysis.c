@@ -1,0 +1,56 @@
+#include "lib/analysis/analysis.h"
+
+#include "lib/analysis/result.h"
+#include "lib/analysis/table.h"
+
+struct analysis {
+    const char *name;
+    analysis_function *analyse; /* NULL when the JOB is the whole answer */
+    bool has_window;
+};
+
+static const struct analysis analyses[] = {
+    {"summary", NULL, false},     {"report", analyse_report, true},  {"ranks", analyse_ranks, true},
+    {"comm", analyse_comm, true}, {"stacks", analyse_stacks, false},
+};
+
+static const struct analysis *analysis_named(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(analyses); i++)
+        if (strcmp(analyses[i].name, name) == 0)
+            return &analyses[i];
+    return NULL;
+}
+
+bool analysis_exists(const char *name)
+{
+    return analysis_named(name) != NULL;
+}
+
+static bool analyse(const struct analysis *analysis, const struct job *job, const json_t *options,
+                    json_t *result, struct error *err)
+{
+    struct scope scope;
+    if (!scope_select(&scope, job, options, analysis->has_window, err))
+        return false;
+    scope_describe(&scope, result);
+    bool done = analysis->analyse(&scope, options, result, err);
+    scope_clear(&scope);
+    return done;
+}
+
+json_t *analysis_run(const char *name, const struct job *job, const json_t *options,
+                     struct error *err)
+{
+    const struct analysis *analysis = analysis_named(name);
+    if (!analysis) {
+        error_set(err, ERROR_INVALID, "there is no analysis \"%s\"", name);
+        return NULL;
+    }
+    json_t *result = json_object();
+    put(result, "job", analysis_summary(job));
+    if (!analysis->analyse || analyse(analysis, job, options, result, err))
+        return result;
+    json_decref(result);
+    return NULL;
+}

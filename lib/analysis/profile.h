@@ -1,0 +1,31 @@
+/* A scope's figures by row: their sums, and how their times spread over the ranks. */
+#ifndef PERFD_ANALYSIS_PROFILE_H
+#define PERFD_ANALYSIS_PROFILE_H
+
+#include "lib/analysis/scope.h"
+#include "lib/analysis/tally.h"
+
+/* A rank that never ran the row counts as 0. `max_rank` is NO_RANK when no rank ran it. */
+struct spread {
+    double min_s;
+    double mean_s;
+    double max_s;
+    int32_t max_rank;
+};
+
+struct total {
+    struct figures figures;
+    uint32_t ranks; /* that ran it, NO_RANK aside */
+    struct spread inclusive;
+    struct spread exclusive;
+};
+
+struct profile {
+    struct layout layout;
+    struct total *totals; /* by row */
+};
+
+void profile_init(struct profile *profile, const struct scope *scope, bool is_tree, bool by_site);
+void profile_clear(struct profile *profile);
+
+#endif

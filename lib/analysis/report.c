@@ -1,0 +1,205 @@
+/* Where the time goes: by region, or by call path. */
+#include "lib/analysis/annotations.h"
+#include "lib/analysis/options.h"
+#include "lib/analysis/order.h"
+#include "lib/analysis/result.h"
+#include "lib/analysis/table.h"
+#include "lib/base/text.h"
+
+struct request {
+    bool tree;
+    bool sites;
+    bool by_rank;
+    bool by_thread;
+    struct order_request order;
+};
+
+struct report {
+    const struct scope *scope;
+    struct request request;
+    struct profile profile;
+    json_t **objects; /* by row; NULL for a row that is not shown */
+};
+
+static bool read_request(const json_t *options, struct request *request, struct error *err)
+{
+    *request = (struct request){.order = {.top = NO_LIMIT, .depth = NO_LIMIT}};
+    if (!option_flag(options, "tree", &request->tree, err))
+        return false;
+    request->order.sort = request->tree ? "total" : "self";
+    return option_flag(options, "sites", &request->sites, err) &&
+           option_flag(options, "by_rank", &request->by_rank, err) &&
+           option_flag(options, "by_thread", &request->by_thread, err) &&
+           option_text(options, "sort", &request->order.sort, err) &&
+           option_limit(options, "top", &request->order.top, err) &&
+           option_limit(options, "depth", &request->order.depth, err);
+}
+
+static uint64_t count_entries(const struct report *report, const GArray *rows)
+{
+    uint64_t entries = rows->len;
+    for (guint i = 0; i < rows->len; i++) {
+        const struct total *total = &report->profile.totals[g_array_index(rows, uint32_t, i)];
+        entries += report->request.by_rank ? total->ranks : 0;
+        entries += report->request.by_thread ? total->figures.threads : 0;
+    }
+    return entries;
+}
+
+static void put_spread(json_t *object, const struct spread *spread, const char *const keys[4])
+{
+    bool is_known = spread->max_rank != NO_RANK;
+    put_real(object, keys[0], is_known ? spread->min_s : NAN);
+    put_real(object, keys[1], is_known ? spread->mean_s : NAN);
+    put_real(object, keys[2], is_known ? spread->max_s : NAN);
+    put_rank(object, keys[3], spread->max_rank);
+}
+
+static void put_total(json_t *object, const struct row *row, const struct total *total)
+{
+    static const char *const exclusive_keys[] = {"exclusive_min_s", "exclusive_mean_s",
+                                                 "exclusive_max_s", "exclusive_max_rank"};
+    static const char *const inclusive_keys[] = {"inclusive_min_s", "inclusive_mean_s",
+                                                 "inclusive_max_s", "inclusive_max_rank"};
+    figures_put(&total->figures, row->region, object);
+    put_spread(object, &total->exclusive, exclusive_keys);
+    put_spread(object, &total->inclusive, inclusive_keys);
+}
+
+static json_t *rows_json(struct report *report, const GArray *rows)
+{
+    const struct layout *layout = &report->profile.layout;
+    g_autofree uint32_t *position = g_new0(uint32_t, layout->count);
+    json_t *array = json_array();
+    for (guint i = 0; i < rows->len; i++) {
+        uint32_t index = g_array_index(rows, uint32_t, i);
+        const struct row *row = &layout->rows[index];
+        json_t *object = report->objects[index] = add_object(array);
+        position[index] = i;
+        put(object, "name", text_json(row->region->name));
+        if (layout->is_tree) {
+            put_count(object, "depth", row->depth);
+            put(object, "parent", row->depth ? json_integer(position[row->parent]) : NULL);
+        }
+        if (report->request.sites)
+            put_site(object, row->site);
+        put_total(object, row, &report->profile.totals[index]);
+        if (report->request.by_rank)
+            put(object, "by_rank", json_object());
+        if (report->request.by_thread)
+            put(object, "by_thread", json_object());
+    }
+    return array;
+}
+
+/* Moves the tally into each shown row, as `breakdown`[`key`], after the keys of `identity`. */
+static void hand_out(const struct report *report, struct tally *tally, const char *breakdown,
+                     const char *key, json_t *identity)
+{
+    for (guint i = 0; i < tally->used->len; i++) {
+        uint32_t row = g_array_index(tally->used, uint32_t, i);
+        if (!report->objects[row])
+            continue;
+        json_t *object = identity ? json_copy(identity) : json_object();
+        figures_put(&tally->figures[row], tally->layout->rows[row].region, object);
+        put(json_object_get(report->objects[row], breakdown), key, object);
+    }
+    tally_reset(tally);
+}
+
+static char *rank_key(int32_t rank)
+{
+    return rank == NO_RANK ? g_strdup("none") : g_strdup_printf("%d", rank);
+}
+
+static void add_rank(const struct report *report, struct tally *tally, guint first, guint end)
+{
+    g_autofree char *key = rank_key(scope_member(report->scope, first)->rank);
+    for (guint i = first; i < end; i++)
+        tally_add_process(tally, scope_member(report->scope, i)->process);
+    hand_out(report, tally, "by_rank", key, NULL);
+}
+
+static void add_thread(const struct report *report, struct tally *tally,
+                       const struct member *member, const struct thread *thread, unsigned number)
+{
+    g_autofree char *rank = rank_key(member->rank);
+    g_autofree char *key = g_strdup_printf("%s.%u", rank, number);
+    json_auto_t *identity = json_object();
+    put_rank(identity, "rank", member->rank);
+    put_count(identity, "thread", number);
+    put_text(identity, "thread_name", thread->name);
+    put_count(identity, "pid", (uint64_t)member->process->pid);
+    put_count(identity, "tid", (uint64_t)thread->tid);
+    tally_add_thread(tally, member->process, thread);
+    hand_out(report, tally, "by_thread", key, identity);
+}
+
+/* The threads of a rank's processes are numbered in one sequence. */
+static void add_threads(const struct report *report, struct tally *tally, guint first, guint end)
+{
+    unsigned number = 0;
+    for (guint i = first; i < end; i++) {
+        const struct member *member = scope_member(report->scope, i);
+        const GPtrArray *threads = member->process->threads;
+        for (guint thread = 0; thread < threads->len; thread++)
+            add_thread(report, tally, member, threads->pdata[thread], number++);
+    }
+}
+
+/* A second pass over the threads, so that JSON is built only for the rows that are shown. */
+static void add_breakdowns(const struct report *report)
+{
+    struct tally tally;
+    tally_init(&tally, &report->profile.layout);
+    for (guint first = 0, end; first < report->scope->members->len; first = end) {
+        end = scope_rank_end(report->scope, first);
+        if (report->request.by_rank)
+            add_rank(report, &tally, first, end);
+        if (report->request.by_thread)
+            add_threads(report, &tally, first, end);
+    }
+    tally_clear(&tally);
+}
+
+static void put_overall(const struct report *report, json_t *result)
+{
+    const struct profile *profile = &report->profile;
+    double mpi_s = 0;
+    for (uint32_t row = 0; row < profile->layout.count; row++)
+        if (profile->layout.rows[row].region->kind == WIRE_MPI)
+            mpi_s += profile->totals[row].figures.exclusive_s;
+    put_count(result, "selected_threads", profile->totals[0].figures.threads);
+    put_real(result, "total_s", profile->totals[0].figures.inclusive_s);
+    put_real(result, "mpi_s", mpi_s);
+}
+
+static bool put_rows(struct report *report, json_t *result, struct error *err)
+{
+    uint32_t omitted;
+    g_autoptr(GArray) rows = order_rows(&report->profile, &report->request.order, &omitted, err);
+    if (!rows || !result_fits(count_entries(report, rows), "use --top or --rank", err))
+        return false;
+    put_overall(report, result);
+    put_count(result, "omitted", omitted);
+    put(result, report->request.tree ? "paths" : "regions", rows_json(report, rows));
+    add_breakdowns(report);
+    put_array(result, "samples");
+    put(result, "counters", annotations_counters(report->scope, 0, report->scope->members->len));
+    put(result, "metadata", annotations_metadata(report->scope));
+    return true;
+}
+
+bool analyse_report(const struct scope *scope, const json_t *options, json_t *result,
+                    struct error *err)
+{
+    struct report report = {.scope = scope};
+    if (!read_request(options, &report.request, err))
+        return false;
+    profile_init(&report.profile, scope, report.request.tree, report.request.sites);
+    report.objects = g_new0(json_t *, report.profile.layout.count);
+    bool done = put_rows(&report, result, err);
+    g_free(report.objects);
+    profile_clear(&report.profile);
+    return done;
+}

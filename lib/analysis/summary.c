@@ -1,0 +1,79 @@
+/* The JOB object that heads every result. */
+#include "lib/analysis/analysis.h"
+
+#include "lib/analysis/result.h"
+#include "lib/analysis/warnings.h"
+
+static void put_times(json_t *summary, const struct job *job)
+{
+    g_autoptr(GDateTime) start = g_date_time_new_from_unix_utc(job->start_ns / 1000000000);
+    g_autofree char *started = start ? g_date_time_format_iso8601(start) : NULL;
+    double age_s = (double)g_get_real_time() / 1e6 - seconds_of(job_latest_ns(job));
+    put_text(summary, "started", started);
+    put_real(summary, "start_time", seconds_of(job->start_ns));
+    put_real(summary, "age_s", job->state == JOB_RUNNING ? MAX(age_s, 0) : NAN);
+}
+
+/* How the command of `perfctl run` ended. Of several runners, the first that failed speaks. */
+static void put_outcome(json_t *summary, const struct job *job)
+{
+    const struct process *runner = NULL;
+    for (guint i = 0; i < job->processes->len && job->state != JOB_RUNNING; i++) {
+        const struct process *process = job->processes->pdata[i];
+        bool is_clean = !runner || (runner->ending == WIRE_EXITED && runner->status == 0);
+        if (process->is_runner && is_clean)
+            runner = process;
+    }
+    enum wire_ending ending = runner ? runner->ending : WIRE_RUNNING;
+    put(summary, "exit_status", ending == WIRE_EXITED ? json_integer(runner->status) : NULL);
+    put(summary, "signal", ending == WIRE_SIGNALLED ? json_integer(runner->status) : NULL);
+}
+
+static void put_sizes(json_t *summary, const struct scope *scope)
+{
+    uint64_t threads = 0;
+    for (guint i = 0; i < scope->members->len; i++)
+        threads += scope_member(scope, i)->process->threads->len;
+    put_count(summary, "steps", scope->steps);
+    put_count(summary, "processes", scope->members->len);
+    put_count(summary, "threads", threads);
+}
+
+static uint64_t dropped_events(const struct job *job)
+{
+    uint64_t dropped = 0;
+    for (guint i = 0; i < job->processes->len; i++)
+        dropped += ((const struct process *)job->processes->pdata[i])->dropped_events;
+    return dropped;
+}
+
+/* A job that was started without `perfctl run` may be known only by its processes. */
+static const char *command_of(const struct scope *scope)
+{
+    const char *command = scope->job->command;
+    if ((command && *command) || scope->members->len == 0)
+        return command;
+    return scope_member(scope, 0)->process->command;
+}
+
+json_t *analysis_summary(const struct job *job)
+{
+    struct scope scope;
+    scope_whole(&scope, job);
+    json_t *summary = json_object();
+    put_text(summary, "id", job->id);
+    put_text(summary, "state", job_state_name(job->state));
+    put_count(summary, "ranks", scope.ranks);
+    put_real(summary, "wall_s", seconds_of(MAX(job_latest_ns(job) - job->start_ns, 0)));
+    put_count(summary, "dropped_events", dropped_events(job));
+    put(summary, "warnings", warnings_of(&scope));
+    put_text(summary, "command", command_of(&scope));
+    put_text(summary, "directory", job->directory);
+    put_text(summary, "host", job->host);
+    put_text(summary, "token", job->token);
+    put_times(summary, job);
+    put_outcome(summary, job);
+    put_sizes(summary, &scope);
+    scope_clear(&scope);
+    return summary;
+}

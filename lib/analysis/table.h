@@ -1,0 +1,15 @@
+/* The rows of analysis.c's table. Each adds its own keys to `result`, which has the "job". */
+#ifndef PERFD_ANALYSIS_TABLE_H
+#define PERFD_ANALYSIS_TABLE_H
+
+#include "lib/analysis/scope.h"
+
+typedef bool analysis_function(const struct scope *scope, const json_t *options, json_t *result,
+                               struct error *err);
+
+analysis_function analyse_comm;
+analysis_function analyse_ranks;
+analysis_function analyse_report;
+analysis_function analyse_stacks;
+
+#endif

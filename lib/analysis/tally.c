@@ -1,0 +1,204 @@
+#include "lib/analysis/tally.h"
+
+#include "lib/analysis/result.h"
+
+static struct column *column_at(const struct figures *figures, guint index)
+{
+    return &g_array_index(figures->columns, struct column, index);
+}
+
+static guint column_count(const struct figures *figures)
+{
+    return figures->columns ? figures->columns->len : 0;
+}
+
+static void add_column(struct figures *figures, const struct column *part)
+{
+    for (guint i = 0; i < column_count(figures); i++) {
+        struct column *sum = column_at(figures, i);
+        if (sum->metric == part->metric) {
+            sum->inclusive += part->inclusive;
+            sum->exclusive += part->exclusive;
+            return;
+        }
+    }
+    if (!figures->columns)
+        figures->columns = g_array_new(FALSE, FALSE, sizeof(struct column));
+    g_array_append_vals(figures->columns, part, 1);
+}
+
+const struct column *figures_column(const struct figures *figures, const char *metric)
+{
+    for (guint i = 0; i < column_count(figures); i++)
+        if (strcmp(column_at(figures, i)->metric->name, metric) == 0)
+            return column_at(figures, i);
+    return NULL;
+}
+
+void figures_add(struct figures *sum, const struct figures *part)
+{
+    bool is_first = sum->threads == 0;
+    sum->shortest_s = is_first ? part->shortest_s : fmin(sum->shortest_s, part->shortest_s);
+    sum->longest_s = is_first ? part->longest_s : fmax(sum->longest_s, part->longest_s);
+    sum->threads += part->threads;
+    sum->calls += part->calls;
+    sum->is_estimated |= part->is_estimated;
+    sum->inclusive_s += part->inclusive_s;
+    sum->exclusive_s += part->exclusive_s;
+    for (guint i = 0; i < column_count(part); i++)
+        add_column(sum, column_at(part, i));
+}
+
+void figures_clear(struct figures *figures)
+{
+    if (figures->columns)
+        g_array_unref(figures->columns);
+    *figures = (struct figures){0};
+}
+
+static json_t *counters_of(const struct figures *figures)
+{
+    json_t *counters = json_object();
+    for (guint i = 0; i < column_count(figures); i++) {
+        const struct column *column = column_at(figures, i);
+        if (strcmp(column->metric->name, WIRE_BYTES_SENT) == 0)
+            continue;
+        json_t *counter = json_object();
+        put_amount(counter, "inclusive", column->inclusive);
+        put_amount(counter, "exclusive", column->exclusive);
+        put(counters, column->metric->name, counter);
+    }
+    return counters;
+}
+
+void figures_put(const struct figures *figures, const struct region *region, json_t *object)
+{
+    const struct column *sent = figures_column(figures, WIRE_BYTES_SENT);
+    put_text(object, "kind", region_kind_name(region->kind));
+    put_count(object, "calls", figures->calls);
+    put_real(object, "inclusive_s", figures->inclusive_s);
+    put_real(object, "exclusive_s", figures->exclusive_s);
+    put(object, "estimated", json_boolean(figures->is_estimated));
+    put_amount(object, "bytes_sent", sent ? sent->exclusive : 0);
+    put(object, "counters", counters_of(figures));
+    put_real(object, "shortest_s", figures->threads ? figures->shortest_s : NAN);
+    put_real(object, "longest_s", figures->threads ? figures->longest_s : NAN);
+}
+
+void tally_init(struct tally *tally, const struct layout *layout)
+{
+    *tally = (struct tally){
+        .layout = layout,
+        .figures = g_new0(struct figures, layout->count),
+        .used = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+    };
+}
+
+void tally_reset(struct tally *tally)
+{
+    for (guint i = 0; i < tally->used->len; i++)
+        figures_clear(&tally->figures[g_array_index(tally->used, uint32_t, i)]);
+    g_array_set_size(tally->used, 0);
+}
+
+void tally_clear(struct tally *tally)
+{
+    tally_reset(tally);
+    g_array_unref(tally->used);
+    g_free(tally->figures);
+}
+
+uint64_t *thread_exclusive_ticks(const struct thread *thread)
+{
+    uint64_t *ticks = g_new0(uint64_t, thread->nodes->len);
+    for (uint32_t i = 0; i < thread->nodes->len; i++) {
+        const struct node *node = thread_node(thread, i);
+        ticks[i] = node_ticks(node);
+        if (node->parent != NO_INDEX)
+            ticks[node->parent] -= MIN(ticks[node->parent], node_ticks(node));
+    }
+    return ticks;
+}
+
+/* The figures of a node's row, to which the current thread is about to add. */
+static struct figures *figures_for(struct tally *tally, const struct node *node)
+{
+    uint32_t row = tally->layout->row_of[node->path->id];
+    struct figures *figures = &tally->figures[row];
+    if (figures->threads == 0) {
+        g_array_append_val(tally->used, row);
+        figures->shortest_s = figures->longest_s = NAN;
+    }
+    figures->threads += figures->latest_thread != tally->threads;
+    figures->latest_thread = tally->threads;
+    return figures;
+}
+
+static void add_times(struct tally *tally, const struct thread *thread, double seconds_per_tick)
+{
+    g_autofree uint64_t *exclusive = thread_exclusive_ticks(thread);
+    for (uint32_t i = 0; i < thread->nodes->len; i++) {
+        const struct node *node = thread_node(thread, i);
+        if (node->calls == 0 && node_ticks(node) == 0)
+            continue;
+        struct figures *figures = figures_for(tally, node);
+        figures->calls += node->calls;
+        figures->is_estimated |= node->timed_calls < node->calls;
+        figures->exclusive_s += (double)exclusive[i] * seconds_per_tick;
+        if (!tally->layout->is_nested[node->path->id])
+            figures->inclusive_s += (double)node_ticks(node) * seconds_per_tick;
+        if (node->min_ticks > node->max_ticks)
+            continue;
+        figures->shortest_s = fmin(figures->shortest_s, (double)node->min_ticks * seconds_per_tick);
+        figures->longest_s = fmax(figures->longest_s, (double)node->max_ticks * seconds_per_tick);
+    }
+}
+
+static const struct value *value_at(const struct thread *thread, uint32_t index)
+{
+    return &g_array_index(thread->values, struct value, index);
+}
+
+static double own_amount(const struct thread *thread, const struct node *node,
+                         const struct metric *metric)
+{
+    for (uint32_t i = node->first_value; i != NO_INDEX; i = value_at(thread, i)->next)
+        if (value_at(thread, i)->metric == metric)
+            return value_at(thread, i)->amount;
+    return 0;
+}
+
+/* Children come after their parents, so one pass backwards sums every subtree. */
+static void add_metric(struct tally *tally, const struct thread *thread,
+                       const struct metric *metric)
+{
+    g_autofree double *below = g_new0(double, thread->nodes->len);
+    for (uint32_t i = thread->nodes->len; i-- > 0;) {
+        const struct node *node = thread_node(thread, i);
+        double own = own_amount(thread, node, metric);
+        if (own == 0 && below[i] == 0)
+            continue;
+        double subtree = own + below[i];
+        if (node->parent != NO_INDEX)
+            below[node->parent] += subtree;
+        struct column part = {metric, tally->layout->is_nested[node->path->id] ? 0 : subtree, own};
+        add_column(figures_for(tally, node), &part);
+    }
+}
+
+void tally_add_thread(struct tally *tally, const struct process *process,
+                      const struct thread *thread)
+{
+    tally->threads++;
+    add_times(tally, thread, process->seconds_per_tick);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = 0; i < thread->values->len; i++)
+        if (g_hash_table_add(seen, (void *)value_at(thread, i)->metric))
+            add_metric(tally, thread, value_at(thread, i)->metric);
+}
+
+void tally_add_process(struct tally *tally, const struct process *process)
+{
+    for (guint i = 0; i < process->threads->len; i++)
+        tally_add_thread(tally, process, process->threads->pdata[i]);
+}

@@ -1,0 +1,56 @@
+/* Threads' nodes, added up by row. */
+#ifndef PERFD_ANALYSIS_TALLY_H
+#define PERFD_ANALYSIS_TALLY_H
+
+#include <jansson.h>
+
+#include "lib/analysis/layout.h"
+
+struct column {
+    const struct metric *metric;
+    double inclusive;
+    double exclusive;
+};
+
+struct figures {
+    uint32_t threads; /* that add to it; the rest means nothing when this is 0 */
+    uint32_t latest_thread;
+    uint64_t calls;
+    bool is_estimated;
+    double inclusive_s;
+    double exclusive_s;
+    double shortest_s; /* NAN when unknown */
+    double longest_s;
+    GArray *columns; /* struct column, or NULL */
+};
+
+struct tally {
+    const struct layout *layout;
+    struct figures *figures; /* by row */
+    GArray *used;            /* uint32_t: the rows that have figures */
+    uint32_t threads;
+};
+
+void tally_init(struct tally *tally, const struct layout *layout);
+void tally_clear(struct tally *tally);
+
+void tally_add_thread(struct tally *tally, const struct process *process,
+                      const struct thread *thread);
+void tally_add_process(struct tally *tally, const struct process *process);
+
+/* Costs as much as the rows in use, so one tally can serve thousands of ranks in turn. */
+void tally_reset(struct tally *tally);
+
+/* Each node's ticks outside its children, by index. Free it with g_free. */
+uint64_t *thread_exclusive_ticks(const struct thread *thread);
+
+void figures_add(struct figures *sum, const struct figures *part);
+void figures_clear(struct figures *figures);
+
+/* NULL when the row has nothing of that metric. */
+const struct column *figures_column(const struct figures *figures, const char *metric);
+
+/* Adds the keys of FIGURES to `object`. */
+void figures_put(const struct figures *figures, const struct region *region, json_t *object);
+
+#endif
