@@ -1,0 +1,133 @@
+#include "cli/arguments.h"
+
+#include <stdlib.h>
+
+#include "cli/command.h"
+#include "cli/suggest.h"
+
+struct common_flags {
+    gboolean json;
+    gboolean csv;
+    gboolean help;
+};
+
+static GArray *all_entries(const struct usage *usage, const GOptionEntry *own,
+                           struct common_flags *flags)
+{
+    const GOptionEntry formats[] = {
+        {"json", 0, 0, G_OPTION_ARG_NONE, &flags->json, "print JSON", NULL},
+        {"csv", 0, 0, G_OPTION_ARG_NONE, &flags->csv, "print CSV", NULL},
+    };
+    GOptionEntry help = {"help", 'h', 0, G_OPTION_ARG_NONE, &flags->help, "print this help", NULL};
+    GArray *entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
+    for (; own && own->long_name; own++)
+        g_array_append_vals(entries, own, 1);
+    if (usage->has_formats)
+        g_array_append_vals(entries, formats, G_N_ELEMENTS(formats));
+    g_array_append_val(entries, help);
+    return entries;
+}
+
+static void print_help(const char *command, const struct usage *usage, const GOptionEntry *entries)
+{
+    printf("Usage: perfctl %s [OPTION...]%s%s\n\n%s\nOptions:\n", command,
+           *usage->operands ? " " : "", usage->operands, usage->about);
+    for (const GOptionEntry *entry = entries; entry->long_name; entry++) {
+        g_autofree char *name = g_strjoin(" ", entry->long_name, entry->arg_description, NULL);
+        if (entry->short_name)
+            printf("  -%c, --%-14s %s\n", entry->short_name, name, entry->description);
+        else
+            printf("      --%-14s %s\n", name, entry->description);
+    }
+    printf("\nExamples:\n%s", usage->examples);
+}
+
+/* The first long option of `argv` that is not among the entries, without its dashes and value. */
+static char *unknown_option(char **argv, const GOptionEntry *entries)
+{
+    for (; *argv && strcmp(*argv, "--") != 0; argv++) {
+        if (!g_str_has_prefix(*argv, "--"))
+            continue;
+        g_autofree char *name = g_strndup(*argv + 2, strcspn(*argv + 2, "="));
+        const GOptionEntry *entry = entries;
+        while (entry->long_name && strcmp(entry->long_name, name) != 0)
+            entry++;
+        if (!entry->long_name)
+            return g_steal_pointer(&name);
+    }
+    return NULL;
+}
+
+static void explain(char **argv, const GOptionEntry *entries, const GError *error)
+{
+    g_autofree char *unknown = unknown_option(argv, entries);
+    struct suggestion suggestion = {.typed = unknown};
+    for (const GOptionEntry *entry = entries; unknown && entry->long_name; entry++)
+        suggestion_offer(&suggestion, entry->long_name);
+    if (suggestion.best)
+        say("unknown option --%s (did you mean --%s?)", unknown, suggestion.best);
+    else
+        say("%c%s; see perfctl %s --help", g_ascii_tolower(*error->message), error->message + 1,
+            argv[0]);
+}
+
+static bool read_options(struct arguments *arguments, const GOptionEntry *entries, char **argv)
+{
+    const GOptionEntry operands[] = {
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->operands, NULL, NULL},
+        {0},
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_autoptr(GError) error = NULL;
+    g_auto(GStrv) words = g_strdupv(argv);
+    g_option_context_set_help_enabled(context, FALSE);
+    g_option_context_add_main_entries(context, entries, NULL);
+    g_option_context_add_main_entries(context, operands, NULL);
+    if (!g_option_context_parse_strv(context, &words, &error)) {
+        explain(argv, entries, error);
+        return false;
+    }
+    if (!arguments->operands)
+        arguments->operands = g_new0(char *, 1);
+    return true;
+}
+
+static bool check(const struct arguments *arguments, const struct usage *usage,
+                  const struct common_flags *flags, const char *command)
+{
+    guint count = g_strv_length(arguments->operands);
+    if (flags->json && flags->csv)
+        say("choose one of --json and --csv");
+    else if (count < usage->min_operands)
+        say("%s needs %s; see perfctl %s --help", command, usage->operands, command);
+    else if (count > usage->max_operands)
+        say("unexpected argument \"%s\"; see perfctl %s --help",
+            arguments->operands[usage->max_operands], command);
+    else
+        return true;
+    return false;
+}
+
+bool arguments_parse(struct arguments *arguments, const struct usage *usage,
+                     const GOptionEntry *entries, char **argv)
+{
+    struct common_flags flags = {0};
+    g_autoptr(GArray) all = all_entries(usage, entries, &flags);
+    *arguments = (struct arguments){0};
+    if (!read_options(arguments, &g_array_index(all, GOptionEntry, 0), argv))
+        return false;
+    if (flags.help) {
+        print_help(argv[0], usage, &g_array_index(all, GOptionEntry, 0));
+        exit(output_finish(EXIT_SUCCESS));
+    }
+    arguments->format = flags.json ? OUTPUT_JSON : flags.csv ? OUTPUT_CSV : OUTPUT_TEXT;
+    if (check(arguments, usage, &flags, argv[0]))
+        return true;
+    arguments_clear(arguments);
+    return false;
+}
+
+void arguments_clear(struct arguments *arguments)
+{
+    g_strfreev(g_steal_pointer(&arguments->operands));
+}

@@ -1,0 +1,31 @@
+/* The command line of a subcommand: its --help, its formats and its errors, alike for all. */
+#ifndef PERFD_CLI_ARGUMENTS_H
+#define PERFD_CLI_ARGUMENTS_H
+
+#include <glib.h>
+
+#include "cli/output.h"
+
+struct usage {
+    const char *operands; /* "[SOURCE]" */
+    const char *about;    /* lines, each with its newline */
+    const char *examples; /* the same */
+    unsigned min_operands;
+    unsigned max_operands;
+    bool has_formats; /* takes --json and --csv */
+};
+
+struct arguments {
+    enum output_format format;
+    char **operands; /* ends with NULL; never NULL itself */
+};
+
+/* `argv` begins with the subcommand's name. `entries` may be NULL; give them G_OPTION_ARG_FILENAME
+ * for text, which takes any bytes in any locale. Prints the help and exits for --help. Returns
+ * false after saying what is wrong; the command then returns EXIT_USAGE. */
+bool arguments_parse(struct arguments *arguments, const struct usage *usage,
+                     const GOptionEntry *entries, char **argv);
+
+void arguments_clear(struct arguments *arguments);
+
+#endif

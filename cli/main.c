@@ -1,0 +1,112 @@
+#include <glib.h>
+#include <stdlib.h>
+
+#include "cli/command.h"
+#include "cli/output.h"
+#include "cli/suggest.h"
+
+struct command {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+};
+
+static int command_help(int argc, char **argv);
+
+static const struct command commands[] = {
+    {"help", command_help, "describe a command and its options"},
+};
+
+static const char examples[] =
+    "SOURCE is a job id or an experiment directory; left out, it is your latest job.\n"
+    "\n"
+    "Examples:\n"
+    "  perfctl run -- mpirun -np 4 ./app    measure a job; nothing needs rebuilding\n"
+    "  perfctl report --last 10s            where its time goes, while it runs\n"
+    "  perfctl stacks                       what each rank is waiting for\n"
+    "  perfctl report 42 --tree --json      the call tree of job 42, for a script\n"
+    "  perfctl help report                  the options of one command\n";
+
+void say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    output_line(stderr, "perfctl: %s", message);
+}
+
+int fail(const struct error *err)
+{
+    say("%s", err->message);
+    return EXIT_FAILURE;
+}
+
+static void print_usage(FILE *out)
+{
+    fputs("Usage: perfctl COMMAND [OPTION...] [SOURCE]\n"
+          "       perfctl --help | --version\n\n"
+          "See where a parallel job spends its time, while it runs and afterwards.\n\n"
+          "Commands:\n",
+          out);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].summary);
+    fprintf(out, "\n%s", examples);
+}
+
+/* NULL, after saying so, when there is none. */
+static const struct command *command_named(const char *name)
+{
+    struct suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (strcmp(commands[i].name, name) == 0)
+            return &commands[i];
+        suggestion_offer(&suggestion, commands[i].name);
+    }
+    if (suggestion.best)
+        say("unknown command \"%s\" (did you mean %s?)", name, suggestion.best);
+    else if (*name == '-')
+        say("a command must come before %s; perfctl --help lists them", name);
+    else
+        say("unknown command \"%s\"; perfctl --help lists the commands", name);
+    return NULL;
+}
+
+static bool asks_for_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+static int command_help(int argc, char **argv)
+{
+    if (argc < 2 || asks_for_help(argv[1])) {
+        print_usage(stdout);
+        return EXIT_SUCCESS;
+    }
+    char option[] = "--help";
+    char *words[] = {argv[1], option, NULL};
+    const struct command *command = command_named(argv[1]);
+    return command ? command->run(2, words) : EXIT_USAGE;
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc < 1) {
+        print_usage(stderr);
+        return EXIT_USAGE;
+    }
+    if (asks_for_help(argv[0]))
+        return command_help(argc, argv);
+    if (strcmp(argv[0], "--version") == 0 || strcmp(argv[0], "-V") == 0) {
+        puts("perfctl " PACKAGE_VERSION);
+        return EXIT_SUCCESS;
+    }
+    const struct command *command = command_named(argv[0]);
+    return command ? command->run(argc, argv) : EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    output_start();
+    return output_finish(dispatch(argc - 1, argv + 1));
+}
