@@ -26,6 +26,7 @@ TESTS =
 
 include schema/local.mk
 include lib/local.mk
+include lib/store/local.mk
 include lib/analysis/local.mk
 include client-lib/local.mk
 include client-lib/mpi/local.mk

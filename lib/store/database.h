@@ -1,0 +1,35 @@
+/* What every use of SQLite in the store shares. Messages give the cause, and leave it to the caller
+ * to say which file they are about. */
+#ifndef PERFD_STORE_DATABASE_H
+#define PERFD_STORE_DATABASE_H
+
+#include <glib.h>
+#include <sqlite3.h>
+#include <stdint.h>
+
+#include "lib/base/error.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
+
+/* A connection that runs no trigger, view or virtual table that the file may hold. */
+sqlite3 *database_open(const char *path, int flags, struct error *err);
+
+/* The same for a new database in memory, in which views and SQLite's modules work. */
+sqlite3 *database_open_memory(struct error *err);
+
+/* Fill `err` from the connection's last failure, and return false. */
+bool database_failed(sqlite3 *db, struct error *err);
+
+bool database_exec(sqlite3 *db, const char *sql, struct error *err);
+
+/* The first column of the first row. */
+bool database_integer(sqlite3 *db, const char *sql, int64_t *value, struct error *err);
+
+/* Commit if `succeeded`; otherwise, or if that fails, roll back. Returns whether it committed. */
+bool database_finish(sqlite3 *db, bool succeeded, struct error *err);
+
+/* A copy of the database, as the bytes of its file. */
+GBytes *database_bytes(sqlite3 *db, struct error *err);
+
+#endif

@@ -1,0 +1,15 @@
+lib_libtool_common_la_SOURCES += \
+    lib/store/catalog.c lib/store/catalog.h \
+    lib/store/cursor.c lib/store/cursor.h \
+    lib/store/database.c lib/store/database.h \
+    lib/store/experiment.c lib/store/experiment.h \
+    lib/store/files.c lib/store/files.h \
+    lib/store/image.c \
+    lib/store/lineage.c lib/store/lineage.h \
+    lib/store/read.c \
+    lib/store/rows.c lib/store/rows.h \
+    lib/store/schema.c lib/store/schema.h \
+    lib/store/sites.c \
+    lib/store/store.c lib/store/store.h \
+    lib/store/tables.c lib/store/tables.h \
+    lib/store/writer.c lib/store/writer.h

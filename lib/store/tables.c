@@ -1,0 +1,248 @@
+#include "lib/store/tables.h"
+
+#include "lib/model/history.h"
+
+#define NAMED(column, record, member) .name = (column), .offset = offsetof(struct record, member)
+#define MEMBER(record, member) NAMED(#member, record, member)
+#define NULL_FOR(value) .optional = true, .absent = (value)
+
+static const char *state_text(int value)
+{
+    return value <= JOB_IMPORTED ? job_state_name((enum job_state)value) : NULL;
+}
+
+static const char *region_kind_text(int value)
+{
+    bool is_region = value != WIRE_TEXT && value < WIRE_KIND_COUNT;
+    return is_region ? region_kind_name((enum wire_kind)value) : NULL;
+}
+
+static const char *ending_text(int value)
+{
+    return value < WIRE_ENDING_COUNT ? ending_name((enum wire_ending)value) : NULL;
+}
+
+static const char *counter_kind_text(int value)
+{
+    return value < WIRE_COUNTER_KIND_COUNT ? counter_kind_name((enum wire_counter_kind)value)
+                                           : NULL;
+}
+
+static const char *operation_text(int value)
+{
+    return value < WIRE_OPERATION_COUNT ? operation_name((enum wire_operation)value) : NULL;
+}
+
+static const struct column job_columns[] = {
+    {MEMBER(job, id), COLUMN_TEXT},
+    {MEMBER(job, token), COLUMN_TEXT},
+    {MEMBER(job, uid), COLUMN_UINT32},
+    {MEMBER(job, host), COLUMN_TEXT},
+    {MEMBER(job, command), COLUMN_TEXT},
+    {MEMBER(job, directory), COLUMN_TEXT},
+    {MEMBER(job, state), COLUMN_ENUM, .enum_name = state_text},
+    {MEMBER(job, start_ns), COLUMN_INT64, .nonnegative = true},
+    {MEMBER(job, saved_ns), COLUMN_INT64, .nonnegative = true},
+    {0},
+};
+
+static const struct column metadatum_columns[] = {
+    {MEMBER(metadatum, key), COLUMN_TEXT},
+    {MEMBER(metadatum, value), COLUMN_TEXT},
+    {0},
+};
+
+static const struct column job_warning_columns[] = {
+    {.name = "text", .type = COLUMN_TEXT},
+    {0},
+};
+
+static const struct column region_columns[] = {
+    {MEMBER(region, kind), COLUMN_ENUM, .enum_name = region_kind_text},
+    {MEMBER(region, name), COLUMN_TEXT},
+    {0},
+};
+
+static const struct column metric_columns[] = {
+    {MEMBER(metric, name), COLUMN_TEXT},
+    {0},
+};
+
+static const struct column site_columns[] = {
+    {MEMBER(site, module), COLUMN_TEXT},
+    {MEMBER(site, build_id), COLUMN_TEXT},
+    {NAMED("address", site, offset), COLUMN_INT64},
+    {MEMBER(site, function), COLUMN_TEXT, .optional = true},
+    {MEMBER(site, file), COLUMN_TEXT, .optional = true},
+    {MEMBER(site, line), COLUMN_UINT32, NULL_FOR(0)},
+    {0},
+};
+
+static const struct column path_columns[] = {
+    {MEMBER(path, parent), COLUMN_PATH, .optional = true},
+    {MEMBER(path, region), COLUMN_REGION},
+    {MEMBER(path, site), COLUMN_SITE, .optional = true},
+    {0},
+};
+
+static const struct column process_columns[] = {
+    {NAMED("identity", process, id), COLUMN_INT64},
+    {NAMED("parent_identity", process, parent_id), COLUMN_INT64, NULL_FOR(0)},
+    {MEMBER(process, is_runner), COLUMN_BOOL},
+    {MEMBER(process, host), COLUMN_TEXT},
+    {MEMBER(process, pid), COLUMN_INT32, .nonnegative = true},
+    {MEMBER(process, birth), COLUMN_INT64, NULL_FOR(0)},
+    {MEMBER(process, command), COLUMN_TEXT},
+    {MEMBER(process, step), COLUMN_TEXT},
+    {MEMBER(process, rank), COLUMN_INT32, .nonnegative = true, NULL_FOR(NO_RANK)},
+    {MEMBER(process, size), COLUMN_INT32, .nonnegative = true, NULL_FOR(0)},
+    {MEMBER(process, uses_mpi), COLUMN_BOOL},
+    {MEMBER(process, clock), COLUMN_TEXT},
+    {MEMBER(process, seconds_per_tick), COLUMN_REAL, .nonnegative = true},
+    {MEMBER(process, start_ns), COLUMN_INT64, .nonnegative = true},
+    {MEMBER(process, latest_ns), COLUMN_INT64, .nonnegative = true},
+    {MEMBER(process, slice_ns), COLUMN_INT64, .nonnegative = true},
+    {MEMBER(process, ending), COLUMN_ENUM, .enum_name = ending_text},
+    {MEMBER(process, status), COLUMN_INT32},
+    {MEMBER(process, sequence), COLUMN_INT64},
+    {MEMBER(process, dropped_events), COLUMN_INT64},
+    {0},
+};
+
+static const struct column counter_columns[] = {
+    {MEMBER(counter, metric), COLUMN_METRIC},
+    {MEMBER(counter, kind), COLUMN_ENUM, .enum_name = counter_kind_text},
+    {MEMBER(counter, value), COLUMN_REAL},
+    {MEMBER(counter, samples), COLUMN_INT64},
+    {MEMBER(counter, sum), COLUMN_REAL},
+    {MEMBER(counter, min), COLUMN_REAL},
+    {MEMBER(counter, max), COLUMN_REAL},
+    {0},
+};
+
+static const struct column warning_columns[] = {
+    {MEMBER(warning, key), COLUMN_TEXT},
+    {MEMBER(warning, text), COLUMN_TEXT},
+    {MEMBER(warning, count), COLUMN_INT64},
+    {0},
+};
+
+static const struct column slice_columns[] = {
+    {MEMBER(slice, start_ns), COLUMN_INT64, .nonnegative = true},
+    {MEMBER(slice, end_ns), COLUMN_INT64, .nonnegative = true},
+    {MEMBER(slice, changes), COLUMN_BYTES},
+    {0},
+};
+
+static const struct column thread_columns[] = {
+    {MEMBER(thread, tid), COLUMN_INT32},
+    {MEMBER(thread, name), COLUMN_TEXT},
+    {MEMBER(thread, wait_total), COLUMN_UINT32},
+    {0},
+};
+
+static const struct column node_columns[] = {
+    {MEMBER(node, parent), COLUMN_UINT32, NULL_FOR(NO_INDEX)},
+    {MEMBER(node, path), COLUMN_PATH},
+    {MEMBER(node, calls), COLUMN_INT64},
+    {MEMBER(node, timed_calls), COLUMN_INT64},
+    {MEMBER(node, closed_ticks), COLUMN_INT64},
+    {MEMBER(node, open_ticks), COLUMN_INT64},
+    {MEMBER(node, min_ticks), COLUMN_INT64},
+    {MEMBER(node, max_ticks), COLUMN_INT64},
+    {0},
+};
+
+static const struct column value_columns[] = {
+    {MEMBER(value, metric), COLUMN_METRIC},
+    {MEMBER(value, amount), COLUMN_REAL},
+    {0},
+};
+
+static const struct column pair_columns[] = {
+    {MEMBER(pair, peer), COLUMN_INT32, .nonnegative = true},
+    {MEMBER(pair, messages), COLUMN_INT64},
+    {MEMBER(pair, bytes), COLUMN_INT64},
+    {0},
+};
+
+static const struct column frame_columns[] = {
+    {.name = "node", .type = COLUMN_UINT32},
+    {0},
+};
+
+static const struct column wait_columns[] = {
+    {MEMBER(wait, operation), COLUMN_ENUM, .enum_name = operation_text},
+    {MEMBER(wait, peer), COLUMN_INT32, NULL_FOR(WIRE_NONE)},
+    {MEMBER(wait, tag), COLUMN_INT32, NULL_FOR(WIRE_NONE)},
+    {MEMBER(wait, comm_id), COLUMN_INT64, NULL_FOR(0)},
+    {MEMBER(wait, collective), COLUMN_INT64, NULL_FOR(0)},
+    {MEMBER(wait, comm_name), COLUMN_TEXT, .optional = true},
+    {MEMBER(wait, comm_members), COLUMN_TEXT, .optional = true},
+    {0},
+};
+
+/* perfctl stores names behind the daemon's back, and a row without any must not wipe them. */
+static const char keep_site_names[] =
+    "ON CONFLICT (id) DO UPDATE SET (module, build_id, address, function, file, line) = "
+    "(excluded.module, excluded.build_id, excluded.address, "
+    " excluded.function, excluded.file, excluded.line) "
+    "WHERE coalesce(excluded.function, excluded.file) IS NOT NULL OR "
+    "(module, build_id, address) <> (excluded.module, excluded.build_id, excluded.address)";
+
+#define OF_PROCESS "process = ?1"
+#define OF_THREAD "process = ?1 AND thread = ?2"
+
+/* clang-format off */
+const struct table tables[TABLE_COUNT] = {
+    [TABLE_JOB] = {"job", {NULL}, job_columns, .order = "id", .stale = "true"},
+    [TABLE_JOB_SETTING] = {"job_setting", {"id"}, metadatum_columns,
+        .order = "id", .stale = "true"},
+    [TABLE_JOB_WARNING] = {"job_warning", {"id"}, job_warning_columns,
+        .order = "id", .stale = "true"},
+    [TABLE_REGION] = {"region", {"id"}, region_columns, .order = "id"},
+    [TABLE_METRIC] = {"metric", {"id"}, metric_columns, .order = "id"},
+    [TABLE_SITE] = {"site", {"id"}, site_columns,
+        .order = "id", .stale = "id >= ?1", .on_conflict = keep_site_names},
+    [TABLE_PATH] = {"path", {"id", "depth", "outermost", "merged"}, path_columns, .order = "id"},
+    [TABLE_PROCESS] = {"process", {"id", "has_events"}, process_columns, .order = "id"},
+    [TABLE_COUNTER] = {"process_counter", {"process", "id"}, counter_columns,
+        .order = "process, id", .stale = OF_PROCESS},
+    [TABLE_METADATUM] = {"process_metadatum", {"process", "id"}, metadatum_columns,
+        .order = "process, id", .stale = OF_PROCESS},
+    [TABLE_WARNING] = {"process_warning", {"process", "id"}, warning_columns,
+        .order = "process, id", .stale = OF_PROCESS},
+    [TABLE_SLICE] = {"slice", {"process"}, slice_columns,
+        .order = "process, start_ns, rowid", .stale = OF_PROCESS " AND start_ns BETWEEN ?2 AND ?3"},
+    [TABLE_THREAD] = {"thread", {"process", "id"}, thread_columns, .order = "process, id"},
+    [TABLE_NODE] = {"node", {"process", "thread", "id", "exclusive_ticks"}, node_columns,
+        .order = "process, thread, id"},
+    [TABLE_VALUE] = {"node_value", {"process", "thread", "id", "node"}, value_columns,
+        .order = "process, thread, id"},
+    [TABLE_PAIR] = {"thread_pair", {"process", "thread"}, pair_columns,
+        .order = "process, thread, peer"},
+    [TABLE_FRAME] = {"thread_frame", {"process", "thread", "depth"}, frame_columns,
+        .order = "process, thread, depth", .stale = OF_THREAD},
+    [TABLE_WAIT] = {"thread_wait", {"process", "thread", "id"}, wait_columns,
+        .order = "process, thread, id", .stale = OF_THREAD},
+};
+/* clang-format on */
+
+int table_key_count(const struct table *table)
+{
+    int count = 0;
+    while (table->keys[count])
+        count++;
+    return count;
+}
+
+char *table_column_list(const struct table *table)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (const char *const *key = table->keys; *key; key++)
+        g_strv_builder_add(builder, *key);
+    for (const struct column *column = table->columns; column->name; column++)
+        g_strv_builder_add(builder, column->name);
+    g_auto(GStrv) names = g_strv_builder_end(builder);
+    return g_strjoinv(", ", names);
+}

@@ -1,0 +1,392 @@
+-- Version 1 of profile.db; docs/schema.md explains it. Tables have singular names and hold the model
+-- as it is. Views have plural names, use seconds and bytes, and are what people query.
+
+CREATE TABLE job (
+    id        TEXT NOT NULL,
+    token     TEXT NOT NULL,
+    uid       INTEGER NOT NULL,
+    host      TEXT NOT NULL,
+    command   TEXT NOT NULL,
+    directory TEXT NOT NULL,
+    state     TEXT NOT NULL,
+    start_ns  INTEGER NOT NULL,
+    saved_ns  INTEGER NOT NULL
+);
+
+CREATE TABLE job_setting (
+    id    INTEGER PRIMARY KEY,
+    key   TEXT NOT NULL,
+    value TEXT NOT NULL
+);
+
+CREATE TABLE job_warning (
+    id   INTEGER PRIMARY KEY,
+    text TEXT NOT NULL
+);
+
+CREATE TABLE region (
+    id   INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL
+);
+
+CREATE TABLE metric (
+    id   INTEGER PRIMARY KEY,
+    name TEXT NOT NULL
+);
+
+CREATE TABLE site (
+    id       INTEGER PRIMARY KEY,
+    module   TEXT NOT NULL,
+    build_id TEXT NOT NULL,
+    address  INTEGER NOT NULL,
+    function TEXT,
+    file     TEXT,
+    line     INTEGER
+);
+
+CREATE TABLE path (
+    id        INTEGER PRIMARY KEY,
+    parent    INTEGER REFERENCES path,
+    region    INTEGER NOT NULL REFERENCES region,
+    site      INTEGER REFERENCES site,
+    depth     INTEGER NOT NULL, -- derived: 0 for the root
+    outermost INTEGER NOT NULL, -- derived: 1 unless an ancestor has the same region
+    merged    INTEGER NOT NULL  -- derived: the first path that differs from this one only in sites
+);
+
+CREATE INDEX path_by_parent ON path (parent);
+
+CREATE TABLE process (
+    id               INTEGER PRIMARY KEY,
+    identity         INTEGER NOT NULL,
+    parent_identity  INTEGER,
+    is_runner        INTEGER NOT NULL,
+    host             TEXT NOT NULL,
+    pid              INTEGER NOT NULL,
+    birth            INTEGER,
+    command          TEXT NOT NULL,
+    step             TEXT NOT NULL,
+    rank             INTEGER,
+    size             INTEGER,
+    uses_mpi         INTEGER NOT NULL,
+    clock            TEXT NOT NULL,
+    seconds_per_tick REAL NOT NULL,
+    start_ns         INTEGER NOT NULL,
+    latest_ns        INTEGER NOT NULL,
+    slice_ns         INTEGER NOT NULL,
+    ending           TEXT NOT NULL,
+    status           INTEGER NOT NULL,
+    sequence         INTEGER NOT NULL,
+    dropped_events   INTEGER NOT NULL,
+    has_events       INTEGER NOT NULL -- derived: it used MPI or perfd's API
+);
+
+CREATE TABLE process_counter (
+    process INTEGER NOT NULL REFERENCES process,
+    id      INTEGER NOT NULL,
+    metric  INTEGER NOT NULL REFERENCES metric,
+    kind    TEXT NOT NULL,
+    value   REAL NOT NULL,
+    samples INTEGER NOT NULL,
+    sum     REAL NOT NULL,
+    min     REAL NOT NULL,
+    max     REAL NOT NULL,
+    PRIMARY KEY (process, id)
+) WITHOUT ROWID;
+
+CREATE TABLE process_metadatum (
+    process INTEGER NOT NULL REFERENCES process,
+    id      INTEGER NOT NULL,
+    key     TEXT NOT NULL,
+    value   TEXT NOT NULL,
+    PRIMARY KEY (process, id)
+) WITHOUT ROWID;
+
+CREATE TABLE process_warning (
+    process INTEGER NOT NULL REFERENCES process,
+    id      INTEGER NOT NULL,
+    key     TEXT NOT NULL,
+    text    TEXT NOT NULL,
+    count   INTEGER NOT NULL,
+    PRIMARY KEY (process, id)
+) WITHOUT ROWID;
+
+CREATE TABLE slice (
+    process  INTEGER NOT NULL REFERENCES process,
+    start_ns INTEGER NOT NULL,
+    end_ns   INTEGER NOT NULL,
+    changes  BLOB NOT NULL
+);
+
+CREATE INDEX slice_by_start ON slice (process, start_ns);
+
+CREATE TABLE thread (
+    process    INTEGER NOT NULL REFERENCES process,
+    id         INTEGER NOT NULL,
+    tid        INTEGER NOT NULL,
+    name       TEXT NOT NULL,
+    wait_total INTEGER NOT NULL,
+    PRIMARY KEY (process, id)
+) WITHOUT ROWID;
+
+CREATE TABLE node (
+    process         INTEGER NOT NULL,
+    thread          INTEGER NOT NULL,
+    id              INTEGER NOT NULL,
+    parent          INTEGER,
+    path            INTEGER NOT NULL REFERENCES path,
+    calls           INTEGER NOT NULL,
+    timed_calls     INTEGER NOT NULL,
+    closed_ticks    INTEGER NOT NULL,
+    open_ticks      INTEGER NOT NULL,
+    min_ticks       INTEGER NOT NULL,
+    max_ticks       INTEGER NOT NULL,
+    exclusive_ticks INTEGER NOT NULL, -- derived: closed and open less the children's, at least 0
+    PRIMARY KEY (process, thread, id),
+    FOREIGN KEY (process, thread) REFERENCES thread
+) WITHOUT ROWID;
+
+CREATE TABLE node_value (
+    process INTEGER NOT NULL,
+    thread  INTEGER NOT NULL,
+    id      INTEGER NOT NULL,
+    node    INTEGER NOT NULL,
+    metric  INTEGER NOT NULL REFERENCES metric,
+    amount  REAL NOT NULL,
+    PRIMARY KEY (process, thread, node, metric),
+    FOREIGN KEY (process, thread, node) REFERENCES node
+) WITHOUT ROWID;
+
+CREATE TABLE thread_pair (
+    process  INTEGER NOT NULL,
+    thread   INTEGER NOT NULL,
+    peer     INTEGER NOT NULL,
+    messages INTEGER NOT NULL,
+    bytes    INTEGER NOT NULL,
+    PRIMARY KEY (process, thread, peer),
+    FOREIGN KEY (process, thread) REFERENCES thread
+) WITHOUT ROWID;
+
+CREATE TABLE thread_frame (
+    process INTEGER NOT NULL,
+    thread  INTEGER NOT NULL,
+    depth   INTEGER NOT NULL,
+    node    INTEGER NOT NULL,
+    PRIMARY KEY (process, thread, depth),
+    FOREIGN KEY (process, thread, node) REFERENCES node
+) WITHOUT ROWID;
+
+CREATE TABLE thread_wait (
+    process      INTEGER NOT NULL,
+    thread       INTEGER NOT NULL,
+    id           INTEGER NOT NULL,
+    operation    TEXT NOT NULL,
+    peer         INTEGER,
+    tag          INTEGER,
+    comm_id      INTEGER,
+    collective   INTEGER,
+    comm_name    TEXT,
+    comm_members TEXT,
+    PRIMARY KEY (process, thread, id),
+    FOREIGN KEY (process, thread) REFERENCES thread
+) WITHOUT ROWID;
+
+-- The processes whose figures count: those with events or, if none has any, all but the runners.
+-- Where none of them has a rank, all are rank 0.
+CREATE VIEW processes AS
+WITH measured AS (
+    SELECT * FROM process
+    WHERE NOT is_runner
+      AND has_events = (SELECT max(has_events) FROM process WHERE NOT is_runner)
+)
+SELECT id AS process,
+       CASE WHEN EXISTS (SELECT 1 FROM measured WHERE rank IS NOT NULL) THEN rank ELSE 0 END AS rank,
+       nullif(step, '') AS step, host, pid, parent_identity IS NOT NULL AS forked, command, ending,
+       CASE WHEN ending IN ('exited', 'signalled', 'aborted') THEN status END AS status,
+       (start_ns - (SELECT start_ns FROM job)) / 1e9 AS start_s,
+       max(latest_ns - start_ns, 0) / 1e9 AS wall_s,
+       dropped_events
+FROM measured;
+
+CREATE VIEW summary AS
+SELECT id, state, command, host,
+       strftime('%Y-%m-%dT%H:%M:%SZ', start_ns / 1000000000, 'unixepoch') AS started,
+       max(coalesce((SELECT max(latest_ns) FROM process) - start_ns, 0), 0) / 1e9 AS wall_s,
+       (SELECT count(DISTINCT rank) FROM processes) AS ranks,
+       (SELECT coalesce(sum(dropped_events), 0) FROM process) AS dropped_events
+FROM job;
+
+CREATE VIEW settings AS
+SELECT key, value FROM job_setting;
+
+-- One thread's figures for one call path and site. The views below it are its sums. CROSS JOIN
+-- fixes the order of the loops, since the file has no statistics to choose it by.
+CREATE VIEW nodes AS
+SELECT p.rank, p.process, n.thread, n.id AS node, path.merged AS path_id, path.site AS site_id,
+       path.region AS region_id, region.name, region.kind, NOT path.outermost AS recursive, n.calls,
+       (n.closed_ticks + n.open_ticks) * process.seconds_per_tick AS inclusive_s,
+       n.exclusive_ticks * process.seconds_per_tick AS exclusive_s,
+       CASE WHEN n.min_ticks BETWEEN 0 AND n.max_ticks
+            THEN n.min_ticks * process.seconds_per_tick END AS shortest_s,
+       CASE WHEN n.min_ticks BETWEEN 0 AND n.max_ticks
+            THEN n.max_ticks * process.seconds_per_tick END AS longest_s,
+       n.timed_calls < n.calls AS estimated,
+       coalesce((SELECT CAST(amount AS INTEGER) FROM node_value v
+                 WHERE (v.process, v.thread, v.node) = (n.process, n.thread, n.id)
+                   AND v.metric = (SELECT id FROM metric WHERE name = 'bytes_sent')),
+                0) AS bytes_sent
+FROM processes p
+CROSS JOIN process ON process.id = p.process
+CROSS JOIN node n ON n.process = p.process
+CROSS JOIN path ON path.id = n.path
+CROSS JOIN region ON region.id = path.region
+WHERE n.calls OR n.closed_ticks OR n.open_ticks;
+
+CREATE VIEW regions AS
+SELECT name, kind, sum(calls) AS calls,
+       total(inclusive_s) FILTER (WHERE NOT recursive) AS inclusive_s,
+       total(exclusive_s) AS exclusive_s, min(shortest_s) AS shortest_s,
+       max(longest_s) AS longest_s, max(estimated) AS estimated, sum(bytes_sent) AS bytes_sent
+FROM nodes GROUP BY region_id ORDER BY total(exclusive_s) DESC;
+
+CREATE VIEW regions_by_rank AS
+SELECT rank, name, kind, sum(calls) AS calls,
+       total(inclusive_s) FILTER (WHERE NOT recursive) AS inclusive_s,
+       total(exclusive_s) AS exclusive_s, min(shortest_s) AS shortest_s,
+       max(longest_s) AS longest_s, max(estimated) AS estimated, sum(bytes_sent) AS bytes_sent
+FROM nodes GROUP BY rank, region_id ORDER BY rank, total(exclusive_s) DESC;
+
+-- The text of each path. Past 32 levels it leaves out the middle, or a deep recursion would take
+-- quadratic time and space.
+CREATE VIEW path_names AS
+WITH RECURSIVE walk (id, merged, parent_id, depth, name, kind, head) AS (
+    SELECT 0, 0, NULL, 0, name, kind, name FROM region WHERE id = 0
+    UNION ALL
+    SELECT path.id, path.merged, walk.merged, path.depth, region.name, region.kind,
+           CASE WHEN path.depth = 1 THEN region.name
+                WHEN path.depth <= 32 THEN head || ' > ' || region.name
+                ELSE head END
+    FROM walk
+    CROSS JOIN path ON path.parent = walk.id
+    CROSS JOIN region ON region.id = path.region
+)
+SELECT id AS path_id, parent_id, depth, name, kind,
+       CASE WHEN depth <= 32 THEN head
+            WHEN depth = 33 THEN head || ' > ' || name
+            ELSE head || ' > (' || (depth - 33) || ' more) > ' || name END AS path
+FROM walk WHERE id = merged;
+
+CREATE VIEW paths AS
+SELECT path_id, parent_id, depth, name, kind, calls, inclusive_s, exclusive_s, shortest_s,
+       longest_s, estimated, bytes_sent, path
+FROM path_names
+JOIN (SELECT path_id, sum(calls) AS calls, total(inclusive_s) AS inclusive_s,
+             total(exclusive_s) AS exclusive_s, min(shortest_s) AS shortest_s,
+             max(longest_s) AS longest_s, max(estimated) AS estimated,
+             sum(bytes_sent) AS bytes_sent
+      FROM nodes GROUP BY path_id) USING (path_id);
+
+CREATE VIEW paths_by_rank AS
+SELECT rank, path_id, parent_id, depth, name, kind, calls, inclusive_s, exclusive_s, shortest_s,
+       longest_s, estimated, bytes_sent, path
+FROM path_names
+JOIN (SELECT rank, path_id, sum(calls) AS calls, total(inclusive_s) AS inclusive_s,
+             total(exclusive_s) AS exclusive_s, min(shortest_s) AS shortest_s,
+             max(longest_s) AS longest_s, max(estimated) AS estimated,
+             sum(bytes_sent) AS bytes_sent
+      FROM nodes GROUP BY rank, path_id) USING (path_id);
+
+CREATE VIEW sites AS
+SELECT name, function AS caller, file, line, sum(calls) AS calls,
+       total(exclusive_s) AS exclusive_s, sum(bytes_sent) AS bytes_sent, nullif(module, '') AS module,
+       printf('0x%x', address) AS address
+FROM nodes CROSS JOIN site ON site.id = site_id
+GROUP BY region_id, site_id ORDER BY total(exclusive_s) DESC;
+
+CREATE VIEW metrics AS
+SELECT p.rank, region.name, region.kind, metric.name AS metric, total(v.amount) AS amount
+FROM processes p
+CROSS JOIN node_value v ON v.process = p.process
+CROSS JOIN node n ON (n.process, n.thread, n.id) = (v.process, v.thread, v.node)
+CROSS JOIN path ON path.id = n.path
+CROSS JOIN region ON region.id = path.region
+CROSS JOIN metric ON metric.id = v.metric
+GROUP BY p.rank, region.id, metric.id;
+
+CREATE VIEW pairs AS
+SELECT rank AS sender, peer AS receiver, sum(messages) AS messages, sum(bytes) AS bytes
+FROM processes JOIN thread_pair USING (process)
+WHERE messages OR bytes
+GROUP BY rank, peer;
+
+CREATE VIEW counters AS
+SELECT rank, process, metric.name, kind, value,
+       CASE WHEN kind <> 'cumulative' THEN samples END AS samples,
+       CASE WHEN kind <> 'cumulative' AND samples THEN min END AS min,
+       CASE WHEN kind <> 'cumulative' AND samples THEN sum / samples END AS mean,
+       CASE WHEN kind <> 'cumulative' AND samples THEN max END AS max
+FROM processes
+JOIN process_counter USING (process)
+JOIN metric ON metric.id = process_counter.metric;
+
+CREATE VIEW ranks AS
+WITH usage AS (
+    SELECT rank,
+           sum(value) FILTER (WHERE name = 'cpu_s') AS cpu_s,
+           sum(value) FILTER (WHERE name = 'run_queue_s') AS run_queue_s,
+           sum(whole) FILTER (WHERE name = 'rss_bytes') AS rss_bytes,
+           max(peak) FILTER (WHERE name = 'rss_bytes') AS peak_rss_bytes,
+           sum(whole) FILTER (WHERE name = 'minor_faults') AS minor_faults,
+           sum(whole) FILTER (WHERE name = 'major_faults') AS major_faults,
+           sum(whole) FILTER (WHERE name = 'voluntary_switches') AS voluntary_switches,
+           sum(whole) FILTER (WHERE name = 'involuntary_switches') AS involuntary_switches,
+           sum(whole) FILTER (WHERE name = 'io_read_bytes') AS io_read_bytes,
+           sum(whole) FILTER (WHERE name = 'io_written_bytes') AS io_written_bytes
+    FROM (SELECT rank, name, value, CAST(value AS INTEGER) AS whole,
+                 CAST(max(value, coalesce(max, value)) AS INTEGER) AS peak
+          FROM counters WHERE kind <> 'sampled')
+    GROUP BY rank
+), members AS (
+    SELECT rank, group_concat(DISTINCT host) AS host, count(*) AS processes,
+           sum((SELECT count(*) FROM thread WHERE thread.process = processes.process)) AS threads,
+           max(start_s + wall_s) - min(start_s) AS wall_s
+    FROM processes GROUP BY rank
+), mpi AS (
+    SELECT rank, total(exclusive_s) AS mpi_s FROM nodes WHERE kind = 'mpi' GROUP BY rank
+)
+SELECT members.rank, host, processes, threads, wall_s, mpi_s, cpu_s, run_queue_s, rss_bytes,
+       peak_rss_bytes, minor_faults, major_faults, voluntary_switches, involuntary_switches,
+       io_read_bytes, io_written_bytes
+FROM members
+LEFT JOIN usage ON usage.rank IS members.rank
+LEFT JOIN mpi ON mpi.rank IS members.rank;
+
+-- The open regions of each thread, without the root that all have.
+CREATE VIEW stacks AS
+SELECT p.rank, p.process, f.thread, f.depth, region.name, region.kind,
+       n.open_ticks * process.seconds_per_tick AS open_s, site.function AS caller, site.file,
+       site.line
+FROM processes p
+CROSS JOIN process ON process.id = p.process
+CROSS JOIN thread_frame f ON f.process = p.process
+CROSS JOIN node n ON (n.process, n.thread, n.id) = (f.process, f.thread, f.node)
+CROSS JOIN path ON path.id = n.path
+CROSS JOIN region ON region.id = path.region
+LEFT JOIN site ON site.id = path.site
+WHERE f.depth > 0
+ORDER BY p.rank, p.process, f.thread, f.depth;
+
+CREATE VIEW pending AS
+SELECT rank, process, thread, operation, iif(peer = -1, 'any', peer) AS peer,
+       iif(tag = -1, 'any', tag) AS tag, comm_name AS communicator, comm_members AS members,
+       collective
+FROM processes JOIN thread_wait USING (process);
+
+CREATE VIEW metadata AS
+SELECT rank, process, key, value FROM processes JOIN process_metadatum USING (process);
+
+CREATE VIEW warnings AS
+SELECT NULL AS rank, NULL AS process, 1 AS count, text FROM job_warning
+UNION ALL
+SELECT rank, process, count, text FROM process_warning LEFT JOIN processes USING (process);
