@@ -12,6 +12,12 @@ void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Say the error and return the exit status for it. */
 int fail(const struct error *err);
 
+int command_comm(int argc, char **argv);
+int command_jobs(int argc, char **argv);
+int command_ranks(int argc, char **argv);
+int command_report(int argc, char **argv);
 int command_run(int argc, char **argv);
+int command_stacks(int argc, char **argv);
+int command_status(int argc, char **argv);
 
 #endif

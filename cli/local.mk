@@ -3,9 +3,14 @@ bin_PROGRAMS += cli/perfctl
 cli_perfctl_SOURCES = \
 	cli/arguments.c cli/arguments.h \
 	cli/command.h \
+	cli/connection.c cli/connection.h \
+	cli/fields.h \
 	cli/main.c \
 	cli/output.c cli/output.h \
+	cli/phrases.c cli/phrases.h \
 	cli/suggest.c cli/suggest.h \
-	cli/table.c cli/table.h
+	cli/summary.c cli/summary.h \
+	cli/table.c cli/table.h \
+	cli/units.c cli/units.h
 cli_perfctl_CFLAGS = $(TOOL_CFLAGS) $(SMARTCOLS_CFLAGS) $(DW_CFLAGS)
 cli_perfctl_LDADD = $(TOOL_LIBS) $(SMARTCOLS_LIBS) $(DW_LIBS) $(IBERTY_LIBS)

@@ -1,0 +1,124 @@
+#include "cli/keepers.h"
+
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "cli/fields.h"
+#include "lib/analysis/analysis.h"
+#include "lib/store/catalog.h"
+#include "lib/wire/runtime_dir.h"
+
+/* An analysis of a large job takes longer than a greeting. */
+#define ANALYSIS_TIMEOUT_MS 60000
+
+static void keeper_free(void *pointer)
+{
+    struct keeper *keeper = pointer;
+    if (keeper->connection)
+        connection_close(keeper->connection);
+    json_decref(keeper->status);
+    g_free(keeper->state_dir);
+    g_free(keeper);
+}
+
+static char *real_name(const char *path)
+{
+    char real[PATH_MAX];
+    return g_strdup(realpath(path, real) ? real : path);
+}
+
+/* False when the directory is not to be trusted, and so neither is its catalog. */
+static bool add_daemon(GPtrArray *keepers, const char *runtime_dir, int timeout_ms)
+{
+    struct error err;
+    struct connection *connection = connection_open(runtime_dir, &err);
+    if (!connection) {
+        if (err.code != ERROR_NOT_FOUND)
+            say("%s", err.message);
+        return err.code == ERROR_NOT_FOUND;
+    }
+    connection_set_timeout(connection, timeout_ms);
+    json_t *status = connection_request(connection, "daemon.status", NULL, NULL, &err);
+    if (!status) {
+        say("%s", err.message);
+        connection_close(connection);
+        return true;
+    }
+    connection_set_timeout(connection, ANALYSIS_TIMEOUT_MS);
+    struct keeper *keeper = g_new(struct keeper, 1);
+    *keeper = (struct keeper){connection, status, real_name(text_or(status, "state_dir", ""))};
+    g_ptr_array_add(keepers, keeper);
+    return true;
+}
+
+static void add_catalog(GPtrArray *keepers, const char *runtime_dir, bool chosen)
+{
+    g_autofree char *named = catalog_state_dir(runtime_dir, chosen);
+    g_autofree char *state_dir = real_name(named);
+    for (guint i = 0; i < keepers->len; i++)
+        if (strcmp(((const struct keeper *)keepers->pdata[i])->state_dir, state_dir) == 0)
+            return;
+    struct keeper *keeper = g_new0(struct keeper, 1);
+    keeper->state_dir = g_steal_pointer(&state_dir);
+    g_ptr_array_add(keepers, keeper);
+}
+
+GPtrArray *keepers_find(int timeout_ms)
+{
+    struct runtime_dirs dirs;
+    runtime_dirs_find(&dirs);
+    GPtrArray *keepers = g_ptr_array_new_with_free_func(keeper_free);
+    bool is_trusted[G_N_ELEMENTS(dirs.paths)] = {false};
+    for (size_t i = 0; i < dirs.count; i++)
+        is_trusted[i] = add_daemon(keepers, dirs.paths[i], timeout_ms);
+    for (size_t i = 0; i < dirs.count; i++)
+        if (is_trusted[i])
+            add_catalog(keepers, dirs.paths[i], dirs.from_environment);
+    return keepers;
+}
+
+void job_mark_unserved(struct job *job)
+{
+    job_notice_deaths(job);
+    if (job->state == JOB_RUNNING)
+        job_warn(job, "no daemon here serves this job, so the figures are the last ones saved");
+}
+
+struct job *keeper_read(const struct keeper *keeper, const char *id, struct error *err)
+{
+    struct job *job = catalog_read(keeper->state_dir, geteuid(), id, err);
+    if (job)
+        job_mark_unserved(job);
+    return job;
+}
+
+/* With its daemon gone, nobody has recorded the end of a job that was running. */
+static void refresh(const struct keeper *keeper, json_t *summary)
+{
+    struct error err;
+    struct job *job = keeper_read(keeper, text_or(summary, "id", ""), &err);
+    if (!job) {
+        json_object_set_new(summary, "age_s", json_null());
+        json_array_append_new(json_object_get(summary, "warnings"),
+                              json_string("its data cannot be read, so it may have ended"));
+        return;
+    }
+    json_object_update_new(summary, analysis_summary(job));
+    job_destroy(job);
+}
+
+json_t *keeper_jobs(const struct keeper *keeper, struct error *err)
+{
+    if (keeper->connection) {
+        json_auto_t *result = connection_request(keeper->connection, "job.list", NULL, NULL, err);
+        json_t *listed = json_object_get(result, "jobs");
+        if (result && !listed)
+            error_set(err, ERROR_FAILED, "the daemon sent no list of jobs");
+        return json_incref(listed);
+    }
+    json_t *jobs = catalog_list(keeper->state_dir, geteuid());
+    for (size_t i = 0; i < json_array_size(jobs); i++)
+        if (text_is(json_array_get(jobs, i), "state", "running"))
+            refresh(keeper, json_array_get(jobs, i));
+    return jobs;
+}

@@ -1,0 +1,124 @@
+#include "cli/phrases.h"
+
+#include <glib.h>
+#include <signal.h>
+
+#include "cli/fields.h"
+#include "cli/output.h"
+
+#define COMMAND_LENGTH_MAX 100
+
+/* A live answer is normally one slice old. */
+#define AGE_WORTH_TELLING_S 2.0
+
+static struct word signal_name(long long number)
+{
+    static const char *const names[] = {
+        [SIGHUP] = "HUP",   [SIGINT] = "INT",   [SIGQUIT] = "QUIT", [SIGILL] = "ILL",
+        [SIGTRAP] = "TRAP", [SIGABRT] = "ABRT", [SIGBUS] = "BUS",   [SIGFPE] = "FPE",
+        [SIGKILL] = "KILL", [SIGUSR1] = "USR1", [SIGSEGV] = "SEGV", [SIGUSR2] = "USR2",
+        [SIGPIPE] = "PIPE", [SIGALRM] = "ALRM", [SIGTERM] = "TERM", [SIGXCPU] = "XCPU",
+        [SIGXFSZ] = "XFSZ", [SIGSYS] = "SYS",
+    };
+    if (number > 0 && number < (long long)G_N_ELEMENTS(names) && names[number])
+        return format_word("SIG%s", names[number]);
+    return format_word("signal %lld", number);
+}
+
+struct word phrase_job_state(const json_t *job)
+{
+    const char *state = text_or(job, "state", "unknown");
+    if (integer_at(job, "signal"))
+        return format_word("%s (%s)", state, signal_name(integer_at(job, "signal")).text);
+    if (integer_at(job, "exit_status"))
+        return format_word("%s (exit %lld)", state, integer_at(job, "exit_status"));
+    return format_word("%s", state);
+}
+
+struct word phrase_ending(const json_t *process)
+{
+    if (flag_at(process, "silent"))
+        return format_word("silent");
+    if (text_is(process, "state", "exited"))
+        return format_word("exit %lld", integer_at(process, "exit_status"));
+    if (text_is(process, "state", "aborted"))
+        return format_word("MPI_Abort(%lld)", integer_at(process, "exit_status"));
+    if (text_is(process, "state", "signalled"))
+        return signal_name(integer_at(process, "signal"));
+    return format_word("%s", text_or(process, "state", "unknown"));
+}
+
+char *phrase_command(const json_t *job)
+{
+    const char *command = text_or(job, "command", "-");
+    if (g_utf8_strlen(command, -1) <= COMMAND_LENGTH_MAX)
+        return g_strdup(command);
+    /* The launcher is at the start, and the program at the end. */
+    glong length = g_utf8_strlen(command, -1);
+    g_autofree char *start = g_utf8_substring(command, 0, COMMAND_LENGTH_MAX / 3);
+    const char *end = g_utf8_offset_to_pointer(command, length - COMMAND_LENGTH_MAX * 2 / 3);
+    return g_strconcat(start, " ... ", end, NULL);
+}
+
+static const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *phrase_site(const json_t *site)
+{
+    if (!json_is_object(site))
+        return NULL;
+    const char *function = text_at(site, "function");
+    const char *file = text_at(site, "file");
+    const char *module = base_name(text_or(site, "module", ""));
+    g_autofree char *place =
+        file && integer_at(site, "line")
+            ? g_strdup_printf("%s:%lld", base_name(file), integer_at(site, "line"))
+            : g_strdup_printf("%s%s0x%llx", module, *module ? "+" : "", integer_at(site, "offset"));
+    return function ? g_strdup_printf("%s (%s)", function, place) : g_steal_pointer(&place);
+}
+
+static void append_selection(GString *line, const json_t *result)
+{
+    const json_t *job = json_object_get(result, "job");
+    if (number_at(result, "selected_ranks") < number_at(job, "ranks"))
+        g_string_append_printf(line, "%s of ",
+                               format_count(number_at(result, "selected_ranks")).text);
+    g_string_append(line, format_plural(number_at(job, "ranks"), "rank").text);
+    if (integer_at(job, "steps") > 1)
+        g_string_append_printf(line, ", %s", format_plural(number_at(job, "steps"), "step").text);
+}
+
+void print_heading(const json_t *result)
+{
+    const json_t *job = json_object_get(result, "job");
+    const json_t *window = json_object_get(result, "window");
+    g_autofree char *command = phrase_command(job);
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "job %s, %s, ", text_or(job, "id", "-"), phrase_job_state(job).text);
+    append_selection(line, result);
+    g_string_append(line, ", ");
+    if (json_is_object(window))
+        g_string_append_printf(line, "the last %s of ",
+                               format_seconds(number_at(window, "covered_s")).text);
+    g_string_append(line, format_seconds(number_at(job, "wall_s")).text);
+    if (number_at(job, "age_s") > AGE_WORTH_TELLING_S)
+        g_string_append_printf(line, ", as of %s ago",
+                               format_seconds(number_at(job, "age_s")).text);
+    output_line(stdout, "%s: %s", line->str, command);
+    putchar('\n');
+}
+
+void print_warnings(FILE *out, const char *prefix, const json_t *job)
+{
+    const json_t *warnings = json_object_get(job, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        if (json_is_string(json_array_get(warnings, i)))
+            output_line(out, "%swarning: %s", prefix,
+                        json_string_value(json_array_get(warnings, i)));
+    if (number_at(job, "dropped_events") > 0)
+        output_line(out, "%swarning: the figures lack %s", prefix,
+                    format_plural(number_at(job, "dropped_events"), "dropped call").text);
+}

@@ -1,0 +1,178 @@
+#include <glib.h>
+
+#include "cli/command.h"
+#include "cli/fields.h"
+#include "cli/phrases.h"
+#include "cli/table.h"
+#include "cli/view.h"
+
+static struct word format_plain(double number)
+{
+    return isnan(number) ? format_word("-") : format_word("%.0f", number);
+}
+
+enum showing {
+    IF_KNOWN,
+    IF_POSITIVE,
+    IF_WIDE,
+};
+
+/* The cell is the sum of the two keys. */
+static const struct column {
+    const char *heading;
+    const char *keys[2];
+    struct word (*format)(double value);
+    enum showing showing;
+} columns[] = {
+    {"PID", {"pid"}, format_plain, IF_KNOWN},
+    {"THREADS", {"threads"}, format_count, IF_WIDE},
+    {"WALL", {"wall_s"}, format_seconds, IF_KNOWN},
+    {"MPI", {"mpi_share"}, format_share, IF_KNOWN},
+    {"COMPUTE", {"compute_share"}, format_share, IF_KNOWN},
+    {"CPU", {"cpu_s"}, format_seconds, IF_KNOWN},
+    {"QUEUED", {"run_queue_s"}, format_seconds, IF_KNOWN},
+    {"RSS", {"rss_bytes"}, format_bytes, IF_KNOWN},
+    {"PEAK", {"peak_rss_bytes"}, format_bytes, IF_KNOWN},
+    {"FAULTS", {"minor_faults", "major_faults"}, format_count, IF_KNOWN},
+    {"MAJOR", {"major_faults"}, format_count, IF_WIDE},
+    {"SWITCHES", {"voluntary_switches", "involuntary_switches"}, format_count, IF_KNOWN},
+    {"FORCED", {"involuntary_switches"}, format_count, IF_WIDE},
+    {"READ", {"io_read_bytes"}, format_bytes, IF_POSITIVE},
+    {"WRITTEN", {"io_written_bytes"}, format_bytes, IF_POSITIVE},
+    {"REPORTER", {"reporter_cpu_s"}, format_seconds, IF_WIDE},
+};
+
+struct page {
+    struct table *table;
+    bool has_steps;
+    bool has_commands;
+    bool shows[G_N_ELEMENTS(columns)];
+};
+
+static bool is_shown(const struct column *column, const json_t *rows, bool is_wide)
+{
+    if (is_wide || column->showing == IF_KNOWN)
+        return any_known(rows, column->keys[0]);
+    return column->showing == IF_POSITIVE && any_positive(rows, column->keys[0]);
+}
+
+static bool commands_differ(const json_t *rows)
+{
+    const char *first = text_or(json_array_get(rows, 0), "command", "");
+    for (size_t i = 1; i < json_array_size(rows); i++)
+        if (!text_is(json_array_get(rows, i), "command", first))
+            return true;
+    return false;
+}
+
+static void add_columns(const struct page *page)
+{
+    table_column(page->table, "RANK", TABLE_RIGHT);
+    if (page->has_steps)
+        table_column(page->table, "STEP", TABLE_RIGHT);
+    table_column(page->table, "STATE", TABLE_LEFT);
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
+        if (page->shows[i])
+            table_column(page->table, columns[i].heading, TABLE_RIGHT);
+    table_column(page->table, "HOST", TABLE_LEFT);
+    if (page->has_commands)
+        table_column(page->table, "COMMAND", TABLE_LEFT);
+}
+
+static void add_row(const struct page *page, const json_t *row)
+{
+    table_value(page->table, json_object_get(row, "rank"));
+    if (page->has_steps)
+        table_value(page->table, json_object_get(row, "step"));
+    table_textf(page->table, "%s%s", phrase_ending(row).text,
+                flag_at(row, "forked") ? " (forked)" : "");
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
+        const char *const *keys = columns[i].keys;
+        double value = number_at(row, keys[0]) + (keys[1] ? number_at(row, keys[1]) : 0);
+        if (page->shows[i])
+            table_text(page->table, columns[i].format(value).text);
+    }
+    table_text(page->table, text_at(row, "host"));
+    if (page->has_commands) {
+        g_autofree char *command = phrase_command(row);
+        table_text(page->table, command);
+    }
+}
+
+static void print_text(const json_t *result, const json_t *request)
+{
+    const json_t *rows = json_object_get(result, "ranks");
+    struct page page = {
+        .table = table_create(stdout, OUTPUT_TEXT),
+        .has_steps = integer_at(json_object_get(result, "job"), "steps") > 1,
+        .has_commands = flag_at(request, "wide") || commands_differ(rows),
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
+        page.shows[i] = is_shown(&columns[i], rows, flag_at(request, "wide"));
+    add_columns(&page);
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        add_row(&page, json_array_get(rows, i));
+    table_finish(page.table);
+    puts("\nQUEUED is time spent waiting for a free CPU.");
+    if (any_known(rows, "mpi_share") && integer_at(result, "selected_ranks") > 1)
+        puts("The rank that the others wait for is the one with the least MPI time.");
+}
+
+static void print_csv(const json_t *result, const json_t *request G_GNUC_UNUSED)
+{
+    static const char *const keys[] = {"rank",
+                                       "step",
+                                       "host",
+                                       "pid",
+                                       "forked",
+                                       "state",
+                                       "exit_status",
+                                       "signal",
+                                       "silent",
+                                       "threads",
+                                       "wall_s",
+                                       "mpi_s",
+                                       "compute_s",
+                                       "mpi_share",
+                                       "compute_share",
+                                       "cpu_s",
+                                       "run_queue_s",
+                                       "rss_bytes",
+                                       "peak_rss_bytes",
+                                       "minor_faults",
+                                       "major_faults",
+                                       "voluntary_switches",
+                                       "involuntary_switches",
+                                       "io_read_bytes",
+                                       "io_written_bytes",
+                                       "reporter_cpu_s",
+                                       "dropped_events",
+                                       "command",
+                                       NULL};
+    table_print_csv(json_object_get(result, "ranks"), keys);
+}
+
+static const struct view_option options[] = {
+    VIEW_OPTION_LAST,
+    VIEW_OPTION_RANK,
+    VIEW_OPTION_STEP,
+    {"wide", "wide", VIEW_FLAG, NULL, "all columns", 0},
+    {0},
+};
+
+static const struct view ranks = {
+    .analysis = "ranks",
+    .about =
+        "Show each rank's process: its host, its state, its share of time in MPI, and its use\n"
+        "of CPU, memory and I/O.\n",
+    .examples = "  perfctl ranks --last 10s    which rank is slow, or short of a CPU, right now\n"
+                "  perfctl ranks 42 --csv      all figures of job 42\n",
+    .options = options,
+    .print_text = print_text,
+    .print_csv = print_csv,
+};
+
+int command_ranks(int argc G_GNUC_UNUSED, char **argv)
+{
+    return view_run(&ranks, argv);
+}

@@ -1,0 +1,214 @@
+/* A report for people. */
+#include "cli/fields.h"
+#include "cli/phrases.h"
+#include "cli/report.h"
+#include "cli/table.h"
+#include "schema/wire.h"
+
+/* Deeper rows keep this indentation, and say their depth. */
+#define INDENTED_DEPTH_MAX 20
+
+struct page {
+    struct table *table;
+    bool is_tree;
+    bool is_wide;
+    bool has_spread;
+    bool has_call_times;
+    bool has_sent;
+    bool has_kind;
+    const char *breakdown; /* or NULL */
+    GPtrArray *counters;
+    double total_s;
+    bool has_estimates;
+};
+
+static bool is_byte_count(const char *counter)
+{
+    return strstr(counter, "bytes") != NULL;
+}
+
+/* Every MPI job has these, and they would push the names off the screen. */
+static bool is_routine(const char *counter)
+{
+    static const char *const routine[] = {WIRE_BYTES_RECEIVED, WIRE_COLLECTIVE_BYTES,
+                                          WIRE_ONE_SIDED_BYTES, NULL};
+    return g_strv_contains(routine, counter);
+}
+
+static GPtrArray *counters_to_show(const json_t *rows, const json_t *request)
+{
+    GPtrArray *names = report_counter_names(rows);
+    for (guint i = names->len; i-- > 0 && !flag_at(request, "wide");)
+        if (is_routine(names->pdata[i]) && !text_is(request, "sort", names->pdata[i]))
+            g_ptr_array_remove_index(names, i);
+    return names;
+}
+
+static bool has_namesakes(const json_t *rows)
+{
+    g_autoptr(GHashTable) kinds = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        const char *name = text_or(row, "name", "");
+        const char *kind = g_hash_table_lookup(kinds, name);
+        if (kind && !text_is(row, "kind", kind))
+            return true;
+        g_hash_table_insert(kinds, (void *)name, (void *)text_at(row, "kind"));
+    }
+    return false;
+}
+
+static void add_headings(struct table *table, const char *const *headings)
+{
+    for (; *headings; headings++)
+        table_column(table, *headings, TABLE_RIGHT);
+}
+
+static void add_columns(const struct page *page)
+{
+    add_headings(page->table, (const char *const[]){"SHARE", page->is_tree ? "TOTAL" : "SELF",
+                                                    page->is_tree ? "SELF" : "TOTAL", NULL});
+    if (page->has_spread)
+        add_headings(page->table, (const char *const[]){"MIN", "MEAN", "MAX (RANK)", NULL});
+    table_column(page->table, "CALLS", TABLE_RIGHT);
+    if (page->has_call_times)
+        add_headings(page->table, (const char *const[]){"SHORTEST", "LONGEST", NULL});
+    if (page->has_sent)
+        table_column(page->table, "SENT", TABLE_RIGHT);
+    for (guint i = 0; i < page->counters->len; i++) {
+        g_autofree char *heading = g_ascii_strup(page->counters->pdata[i], -1);
+        table_column(page->table, heading, TABLE_RIGHT);
+    }
+    if (page->has_kind)
+        table_column(page->table, "KIND", TABLE_LEFT);
+    table_column(page->table, "NAME", TABLE_LEFT);
+}
+
+static void add_time(const struct page *page, const json_t *figures, const char *key)
+{
+    table_textf(page->table, "%s%s", flag_at(figures, "estimated") ? "~" : "",
+                format_seconds(number_at(figures, key)).text);
+}
+
+static void add_spread(const struct page *page, const json_t *figures)
+{
+    const char *time = page->is_tree ? "inclusive" : "exclusive";
+    double min_s = number_at(figures, format_word("%s_min_s", time).text);
+    double mean_s = number_at(figures, format_word("%s_mean_s", time).text);
+    double max_s = number_at(figures, format_word("%s_max_s", time).text);
+    double rank = number_at(figures, format_word("%s_max_rank", time).text);
+    table_text(page->table, format_seconds(min_s).text);
+    table_text(page->table, format_seconds(mean_s).text);
+    if (isnan(rank))
+        table_text(page->table, NULL);
+    else
+        table_textf(page->table, "%s (%.0f)", format_seconds(max_s).text, rank);
+}
+
+static void add_amount(const struct page *page, double amount, bool is_bytes)
+{
+    if (amount > 0)
+        table_text(page->table, (is_bytes ? format_bytes : format_number)(amount).text);
+    else
+        table_text(page->table, NULL);
+}
+
+static void add_figures(struct page *page, const json_t *figures)
+{
+    const char *first = page->is_tree ? "inclusive_s" : "exclusive_s";
+    page->has_estimates |= flag_at(figures, "estimated");
+    table_text(page->table, format_share(number_at(figures, first) / page->total_s).text);
+    add_time(page, figures, first);
+    add_time(page, figures, page->is_tree ? "exclusive_s" : "inclusive_s");
+    if (page->has_spread)
+        add_spread(page, figures);
+    table_text(page->table, format_count(number_at(figures, "calls")).text);
+    if (page->has_call_times) {
+        table_text(page->table, format_seconds(number_at(figures, "shortest_s")).text);
+        table_text(page->table, format_seconds(number_at(figures, "longest_s")).text);
+    }
+    if (page->has_sent)
+        add_amount(page, number_at(figures, "bytes_sent"), true);
+    for (guint i = 0; i < page->counters->len; i++) {
+        const char *name = page->counters->pdata[i];
+        const json_t *counter = json_object_get(json_object_get(figures, "counters"), name);
+        add_amount(page, number_at(counter, "exclusive"), is_byte_count(name));
+    }
+    if (page->has_kind)
+        table_text(page->table, text_at(figures, "kind"));
+}
+
+static void add_part(struct page *page, const char *key, const json_t *figures, int indent)
+{
+    add_figures(page, figures);
+    if (!json_object_get(figures, "thread")) {
+        table_textf(page->table, "%*s- rank %s", indent, "", key);
+        return;
+    }
+    table_textf(page->table, "%*s- rank %.*s thread %lld (%s, tid %lld)", indent, "",
+                (int)strcspn(key, "."), key, integer_at(figures, "thread"),
+                text_or(figures, "thread_name", "unnamed"), integer_at(figures, "tid"));
+}
+
+static void add_row(struct page *page, const json_t *row)
+{
+    long long depth = integer_at(row, "depth");
+    int indent = 2 * (int)CLAMP(depth, 0, INDENTED_DEPTH_MAX);
+    g_autofree char *site = phrase_site(json_object_get(row, "site"));
+    add_figures(page, row);
+    table_textf(page->table, "%*s%s%s%s%s", indent, "",
+                depth > INDENTED_DEPTH_MAX ? format_word("[%lld] ", depth).text : "",
+                text_or(row, "name", ""), site ? " from " : "", site ? site : "");
+    if (!page->breakdown)
+        return;
+    const char *key;
+    json_t *figures;
+    json_object_foreach(json_object_get(row, page->breakdown), key, figures)
+        add_part(page, key, figures, indent + 2);
+}
+
+static void print_legend(const struct page *page, const json_t *result)
+{
+    double ranks = number_at(result, "selected_ranks");
+    double threads = number_at(result, "selected_threads");
+    double omitted = number_at(result, "omitted");
+    if (omitted > 0)
+        printf("(%s not shown)\n", format_plural(omitted, "more row").text);
+    putchar('\n');
+    if (threads > 1)
+        printf("Times are sums over %s. ", threads == ranks
+                                               ? format_plural(ranks, "rank").text
+                                               : format_plural(threads, "thread").text);
+    if (page->has_spread)
+        printf("MIN, MEAN and MAX are %s per rank. ", page->is_tree ? "TOTAL" : "SELF");
+    puts(page->is_tree ? "SELF of (root) is time outside all regions."
+                       : "(root) is time outside all regions.");
+    if (page->has_estimates)
+        puts("~ marks an estimate: only some of the calls were timed.");
+}
+
+void report_print_text(const json_t *result, const json_t *request)
+{
+    const json_t *rows = report_rows(result);
+    g_autoptr(GPtrArray) counters = counters_to_show(rows, request);
+    struct page page = {
+        .table = table_create(stdout, OUTPUT_TEXT),
+        .is_tree = flag_at(request, "tree"),
+        .is_wide = flag_at(request, "wide"),
+        .has_sent = any_positive(rows, "bytes_sent"),
+        .counters = counters,
+        .total_s = number_at(result, "total_s"),
+    };
+    if (flag_at(request, "by_thread") || flag_at(request, "by_rank"))
+        page.breakdown = flag_at(request, "by_thread") ? "by_thread" : "by_rank";
+    page.has_spread = integer_at(result, "selected_ranks") > 1 && !page.breakdown;
+    page.has_call_times = any_known(rows, "longest_s") &&
+                          (page.is_wide || !page.has_spread || text_is(request, "sort", "longest"));
+    page.has_kind = page.is_wide || has_namesakes(rows);
+    add_columns(&page);
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        add_row(&page, json_array_get(rows, i));
+    table_finish(page.table);
+    print_legend(&page, result);
+    report_print_annotations(result);
+}

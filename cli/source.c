@@ -1,0 +1,252 @@
+#include "cli/source.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "cli/fields.h"
+#include "cli/keepers.h"
+#include "lib/analysis/analysis.h"
+#include "lib/store/catalog.h"
+#include "lib/store/store.h"
+
+/* A directory can be read without a daemon, so a stuck one is not waited for. */
+#define FRESHNESS_TIMEOUT_MS 2000
+
+/* Either `connection` or `job` answers. */
+struct source {
+    char *id;
+    char *directory; /* if the user named one */
+    char *state_dir; /* of the daemon */
+    struct connection *connection;
+    struct job *job;
+};
+
+static json_t *ask_summary(const struct keeper *keeper, const char *id, struct error *err)
+{
+    json_auto_t *arguments = id ? json_pack("{s:s}", "job", id) : json_object();
+    json_auto_t *result =
+        connection_request(keeper->connection, "job.summary", arguments, NULL, err);
+    if (result && !json_object_get(result, "job"))
+        error_set(err, ERROR_FAILED, "the daemon's answer names no job");
+    return json_incref(json_object_get(result, "job"));
+}
+
+static void use_daemon(struct source *source, struct keeper *keeper, const json_t *summary)
+{
+    source->id = g_strdup(text_or(summary, "id", ""));
+    source->state_dir = g_strdup(keeper->state_dir);
+    source->connection = g_steal_pointer(&keeper->connection);
+}
+
+static bool open_at(struct source *source, struct keeper *keeper, const char *id, struct error *err)
+{
+    if (!keeper->connection) {
+        source->job = keeper_read(keeper, id, err);
+        return source->job != NULL;
+    }
+    json_auto_t *summary = ask_summary(keeper, id, err);
+    if (summary)
+        use_daemon(source, keeper, summary);
+    return summary != NULL;
+}
+
+/* NAN if the keeper has no job. One that cannot be read counts as the newest: better its error than
+ * the figures of another job. */
+static double newest_start(const struct keeper *keeper)
+{
+    struct error err;
+    if (keeper->connection) {
+        json_auto_t *summary = ask_summary(keeper, NULL, &err);
+        return summary                       ? number_at(summary, "start_time")
+               : err.code == ERROR_NOT_FOUND ? NAN
+                                             : INFINITY;
+    }
+    json_auto_t *jobs = catalog_list(keeper->state_dir, geteuid());
+    return number_at(json_array_get(jobs, 0), "start_time");
+}
+
+static bool open_latest(struct source *source, struct error *err)
+{
+    g_autoptr(GPtrArray) keepers = keepers_find(KEEPERS_TIMEOUT_MS);
+    struct keeper *newest = NULL;
+    double newest_s = -INFINITY;
+    for (guint i = 0; i < keepers->len; i++) {
+        double start_s = newest_start(keepers->pdata[i]);
+        if (start_s > newest_s) {
+            newest = keepers->pdata[i];
+            newest_s = start_s;
+        }
+    }
+    if (newest)
+        return open_at(source, newest, NULL, err);
+    return error_set(err, ERROR_NOT_FOUND,
+                     "you have no jobs yet; start one with perfctl run -- COMMAND, or name an "
+                     "experiment directory");
+}
+
+static bool is_number(const char *name)
+{
+    return *name && name[strspn(name, "0123456789")] == '\0';
+}
+
+static bool is_in_catalog(const struct keeper *keeper, const char *id)
+{
+    json_auto_t *jobs = catalog_list(keeper->state_dir, geteuid());
+    for (size_t i = 0; i < json_array_size(jobs); i++)
+        if (text_is(json_array_get(jobs, i), "id", id))
+            return true;
+    return false;
+}
+
+static bool open_job(struct source *source, const char *id, struct error *err)
+{
+    g_autoptr(GPtrArray) keepers = keepers_find(KEEPERS_TIMEOUT_MS);
+    for (guint i = 0; i < keepers->len; i++) {
+        if (open_at(source, keepers->pdata[i], id, err))
+            return true;
+        /* A job whose directory was removed is not found either, but its error says more. */
+        if (err->code != ERROR_NOT_FOUND || is_in_catalog(keepers->pdata[i], id))
+            return false;
+    }
+    if (g_file_test(id, G_FILE_TEST_IS_DIR))
+        return error_set(err, ERROR_NOT_FOUND,
+                         "no job %s, and the directory ./%s is no experiment (it has no %s); "
+                         "perfctl jobs lists your jobs",
+                         id, id, STORE_FILE);
+    return error_set(err, ERROR_NOT_FOUND, "no job %.100s; perfctl jobs lists your jobs", id);
+}
+
+/* Ids repeat from one state directory to the next; with its token, an id is the same job. */
+static bool find_live(struct source *source, const struct job *job)
+{
+    g_autoptr(GPtrArray) keepers = keepers_find(FRESHNESS_TIMEOUT_MS);
+    for (guint i = 0; i < keepers->len; i++) {
+        struct keeper *keeper = keepers->pdata[i];
+        struct error err;
+        json_auto_t *summary = keeper->connection ? ask_summary(keeper, job->id, &err) : NULL;
+        if (summary && text_is(summary, "token", job->token)) {
+            use_daemon(source, keeper, summary);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool open_directory(struct source *source, const char *directory, struct error *err)
+{
+    struct job *job = store_read(directory, err);
+    if (!job)
+        return false;
+    source->directory = g_strdup(directory);
+    if (job->state == JOB_RUNNING && find_live(source, job)) {
+        job_destroy(job);
+        return true;
+    }
+    job_mark_unserved(job);
+    source->job = job;
+    return true;
+}
+
+static bool open_path(struct source *source, const char *path, struct error *err)
+{
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        if (errno != ENOENT)
+            return error_set(err, ERROR_FAILED, "cannot read %s: %s", path, g_strerror(errno));
+        return error_set(err, ERROR_NOT_FOUND,
+                         "no job or experiment directory \"%s\"; perfctl jobs lists your jobs",
+                         path);
+    }
+    if (S_ISDIR(status.st_mode))
+        return open_directory(source, path, err);
+    g_autofree char *file = g_path_get_basename(path);
+    g_autofree char *directory = g_path_get_dirname(path);
+    if (strcmp(file, STORE_FILE) == 0)
+        return open_directory(source, directory, err);
+    return error_set(err, ERROR_INVALID,
+                     "%s is no experiment; name the directory that holds a %s, or a job id", path,
+                     STORE_FILE);
+}
+
+/* After `perfctl run -o 3`, "3" means that directory, whatever the job's id is. */
+static bool open_number(struct source *source, const char *name, struct error *err)
+{
+    g_autofree char *file = g_build_filename(name, STORE_FILE, NULL);
+    if (!g_file_test(file, G_FILE_TEST_EXISTS))
+        return open_job(source, name, err);
+    if (!open_directory(source, name, err))
+        return false;
+    const char *id = source->job ? source->job->id : source->id;
+    if (strcmp(id, name) != 0)
+        say("reading the directory ./%s, which holds job %s; ask from another directory for job %s",
+            name, id, name);
+    return true;
+}
+
+struct source *source_open(const char *name, struct error *err)
+{
+    struct source *source = g_new0(struct source, 1);
+    bool is_open = !name             ? open_latest(source, err)
+                   : is_number(name) ? open_number(source, name, err)
+                                     : open_path(source, name, err);
+    if (is_open)
+        return source;
+    source_close(source);
+    return NULL;
+}
+
+void source_close(struct source *source)
+{
+    if (!source)
+        return;
+    if (source->connection)
+        connection_close(source->connection);
+    job_destroy(source->job);
+    g_free(source->id);
+    g_free(source->directory);
+    g_free(source->state_dir);
+    g_free(source);
+}
+
+/* A private daemon stops when idle, which may be between two requests. Leaves `job` NULL, and the
+ * request's error standing, if the daemon is still there or the disk has nothing. */
+static void fall_back_to_disk(struct source *source)
+{
+    if (!connection_is_broken(source->connection))
+        return;
+    struct error err;
+    source->job = source->directory ? store_read(source->directory, &err)
+                                    : catalog_read(source->state_dir, geteuid(), source->id, &err);
+    if (source->job)
+        job_mark_unserved(source->job);
+}
+
+static json_t *ask(struct source *source, const char *name, json_t *options, GBytes **payload,
+                   struct error *err)
+{
+    g_autofree char *request = g_strconcat("job.", name, NULL);
+    json_auto_t *arguments = options ? json_copy(options) : json_object();
+    json_object_set_new(arguments, "job", json_string(source->id));
+    json_t *result = connection_request(source->connection, request, arguments, payload, err);
+    if (!result)
+        fall_back_to_disk(source);
+    return result;
+}
+
+json_t *source_analyse(struct source *source, const char *analysis, json_t *options,
+                       struct error *err)
+{
+    json_t *result = source->job ? NULL : ask(source, analysis, options, NULL, err);
+    return source->job ? analysis_run(analysis, source->job, options, err) : result;
+}
+
+GBytes *source_image(struct source *source, struct error *err)
+{
+    GBytes *image = NULL;
+    json_auto_t *result = source->job ? NULL : ask(source, "save", NULL, &image, err);
+    if (result && !image)
+        error_set(err, ERROR_FAILED, "the daemon sent no database");
+    return source->job ? store_image(source->job, err) : image;
+}

@@ -1,0 +1,72 @@
+#include "cli/summary.h"
+
+#include <glib.h>
+
+#include "cli/fields.h"
+#include "cli/phrases.h"
+#include "cli/table.h"
+
+#define ROWS_SHOWN 5
+
+static void add_row(struct table *table, const json_t *row, double total_s, bool has_spread)
+{
+    bool is_root = text_is(row, "kind", "root");
+    table_textf(table, "  %s", format_share(number_at(row, "exclusive_s") / total_s).text);
+    table_text(table, format_seconds(number_at(row, "exclusive_s")).text);
+    if (has_spread && isnan(number_at(row, "exclusive_max_rank")))
+        table_text(table, NULL);
+    else if (has_spread)
+        table_textf(table, "%s .. %s (%lld)",
+                    format_seconds(number_at(row, "exclusive_min_s")).text,
+                    format_seconds(number_at(row, "exclusive_max_s")).text,
+                    integer_at(row, "exclusive_max_rank"));
+    table_text(table, is_root ? NULL : format_count(number_at(row, "calls")).text);
+    table_textf(table, "%s%s", text_or(row, "name", ""), is_root ? ": outside all regions" : "");
+}
+
+static void print_costliest(FILE *out, const json_t *report)
+{
+    const json_t *rows = json_object_get(report, "regions");
+    bool has_spread = integer_at(report, "selected_ranks") > 1;
+    struct table *table = table_create(out, OUTPUT_TEXT);
+    table_column(table, "SHARE", TABLE_RIGHT);
+    table_column(table, "SELF", TABLE_RIGHT);
+    if (has_spread)
+        table_column(table, "MIN .. MAX (RANK)", TABLE_RIGHT);
+    table_column(table, "CALLS", TABLE_RIGHT);
+    table_column(table, "NAME", TABLE_LEFT);
+    for (size_t i = 0; i < MIN(json_array_size(rows), ROWS_SHOWN); i++)
+        add_row(table, json_array_get(rows, i), number_at(report, "total_s"), has_spread);
+    table_finish(table);
+}
+
+static char *shell_word(const char *text)
+{
+    const char *at = text;
+    while (g_ascii_isalnum(*at) || (*at && strchr("_-+./:,=@", *at)))
+        at++;
+    return *at ? g_shell_quote(text) : g_strdup(text);
+}
+
+void summary_print(FILE *out, const json_t *report, const char *source)
+{
+    const json_t *job = json_object_get(report, "job");
+    double mpi_share = number_at(report, "mpi_s") / number_at(report, "total_s");
+    bool has_regions = json_array_size(json_object_get(report, "regions")) > 1;
+    output_line(out, "perfctl: job %s %s after %s, %s%s", text_or(job, "id", "-"),
+                text_is(job, "state", "running") ? "is still running" : phrase_job_state(job).text,
+                format_seconds(number_at(job, "wall_s")).text,
+                format_plural(number_at(job, "ranks"), "rank").text,
+                mpi_share > 0 ? format_word(", %s in MPI", format_share(mpi_share).text).text : "");
+    if (has_regions)
+        print_costliest(out, report);
+    print_warnings(out, "perfctl: ", job);
+    if (integer_at(job, "processes") == 0)
+        return;
+    g_autofree char *word = shell_word(source);
+    const char *command = !has_regions                      ? "ranks"
+                          : text_is(job, "state", "killed") ? "stacks"
+                                                            : "report";
+    output_line(out, "perfctl: see more with: perfctl %s %s%s", command, *source == '-' ? "./" : "",
+                word);
+}

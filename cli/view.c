@@ -1,0 +1,182 @@
+#include "cli/view.h"
+
+#include <stdlib.h>
+
+#include "cli/arguments.h"
+#include "cli/command.h"
+#include "cli/fields.h"
+#include "cli/phrases.h"
+#include "cli/source.h"
+#include "cli/symbols.h"
+#include "lib/base/text.h"
+#include "lib/wire/settings.h"
+
+/* What the command line gave for one option. */
+struct given {
+    gboolean flag;
+    char *text;
+};
+
+static json_t *limit_value(const struct view_option *option, const char *text)
+{
+    guint64 limit;
+    if (g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT64, &limit, NULL))
+        return json_integer((json_int_t)limit);
+    say("--%s takes a whole number, or 0 for no limit, not \"%s\"", option->name, text);
+    return NULL;
+}
+
+static json_t *duration_value(const struct view_option *option, const char *text)
+{
+    uint64_t ns;
+    if (parse_duration(text, &ns) && ns > 0)
+        return json_real((double)ns / 1e9);
+    say("--%s takes a time above 0, such as 500ms, 10s, 5m or 2h, not \"%s\"", option->name, text);
+    return NULL;
+}
+
+static bool add_option(json_t *request, const struct view_option *option, const struct given *given,
+                       enum output_format format)
+{
+    json_t *value;
+    if (given->flag)
+        value = json_true();
+    else if (!given->text && option->text_default && format == OUTPUT_TEXT)
+        value = json_integer(option->text_default);
+    else if (!given->text)
+        return true;
+    else if (option->value == VIEW_LIMIT)
+        value = limit_value(option, given->text);
+    else if (option->value == VIEW_DURATION)
+        value = duration_value(option, given->text);
+    else
+        value = text_json(given->text);
+    return value && json_object_set_new(request, option->key, value) == 0;
+}
+
+static GOptionEntry entry_for(const struct view_option *option, struct given *given)
+{
+    bool is_flag = option->value == VIEW_FLAG;
+    return (GOptionEntry){
+        .long_name = option->name,
+        .arg = is_flag ? G_OPTION_ARG_NONE : G_OPTION_ARG_FILENAME,
+        .arg_data = is_flag ? (void *)&given->flag : (void *)&given->text,
+        .description = option->help,
+        .arg_description = option->placeholder,
+    };
+}
+
+static bool read_command_line(const struct view *view, char **argv, struct arguments *arguments,
+                              json_t *request)
+{
+    size_t count = 0;
+    while (view->options[count].name)
+        count++;
+    g_autofree struct given *given = g_new0(struct given, count + 1);
+    g_autofree GOptionEntry *entries = g_new0(GOptionEntry, count + 1);
+    for (size_t i = 0; i < count; i++)
+        entries[i] = entry_for(&view->options[i], &given[i]);
+    g_autofree char *about = g_strconcat(
+        view->about, "SOURCE is a job id or an experiment directory; left out, your latest job.\n",
+        NULL);
+    struct usage usage = {"[SOURCE]", about, view->examples, 0, 1, true};
+    bool is_valid = arguments_parse(arguments, &usage, entries, argv);
+    for (size_t i = 0; i < count; i++) {
+        is_valid = is_valid && add_option(request, &view->options[i], &given[i], arguments->format);
+        g_free(given[i].text);
+    }
+    return is_valid;
+}
+
+static void name_site(json_t *place, struct symbols **symbols)
+{
+    if (!text_at(place, "module") || text_at(place, "function") || text_at(place, "file"))
+        return;
+    struct site site = {
+        .module = text_at(place, "module"),
+        .build_id = text_or(place, "build_id", ""),
+        .offset = (uint64_t)integer_at(place, "offset"),
+    };
+    if (!*symbols)
+        *symbols = symbols_create();
+    if (!symbols_resolve(&site, *symbols))
+        return;
+    json_object_set_new(place, "function", text_json(site.function));
+    json_object_set_new(place, "file", text_json(site.file));
+    json_object_set_new(place, "line", site.line ? json_integer(site.line) : json_null());
+}
+
+/* The daemon may not read the user's files, so it leaves each "site" of a result unnamed. */
+static void name_sites(json_t *value, struct symbols **symbols)
+{
+    for (size_t i = 0; i < json_array_size(value); i++)
+        name_sites(json_array_get(value, i), symbols);
+    const char *key;
+    json_t *member;
+    json_object_foreach(value, key, member)
+    {
+        if (json_is_array(member))
+            name_sites(member, symbols);
+        else if (strcmp(key, "site") == 0)
+            name_site(member, symbols);
+    }
+}
+
+static json_t *fetch(const struct view *view, const char *name, json_t *request, struct error *err)
+{
+    struct source *source = source_open(name, err);
+    if (!source)
+        return NULL;
+    json_t *result = source_analyse(source, view->analysis, request, err);
+    source_close(source);
+    struct symbols *symbols = NULL;
+    name_sites(result, &symbols);
+    if (symbols)
+        symbols_destroy(symbols);
+    return result;
+}
+
+static void print_text(const struct view *view, const json_t *result, const json_t *request)
+{
+    const json_t *job = json_object_get(result, "job");
+    print_heading(result);
+    if (integer_at(job, "processes"))
+        view->print_text(result, request);
+    else
+        puts(text_is(job, "state", "running") ? "No process has reported yet."
+                                              : "Nothing was recorded.");
+    if (json_array_size(json_object_get(job, "warnings")) || integer_at(job, "dropped_events"))
+        putchar('\n');
+    print_warnings(stdout, "", job);
+}
+
+static void print(const struct view *view, enum output_format format, const json_t *result,
+                  const json_t *request)
+{
+    if (format == OUTPUT_TEXT) {
+        print_text(view, result, request);
+    } else if (format == OUTPUT_CSV) {
+        view->print_csv(result, request);
+        print_warnings(stderr, "perfctl: ", json_object_get(result, "job"));
+    } else if (view->print_json) {
+        view->print_json(result, request);
+    } else {
+        output_json(result);
+    }
+}
+
+int view_run(const struct view *view, char **argv)
+{
+    struct arguments arguments;
+    json_auto_t *request = json_object();
+    if (!read_command_line(view, argv, &arguments, request)) {
+        arguments_clear(&arguments);
+        return EXIT_USAGE;
+    }
+    struct error err;
+    json_auto_t *result = fetch(view, arguments.operands[0], request, &err);
+    if (result)
+        print(view, arguments.format, result, request);
+    arguments_clear(&arguments);
+    return result ? EXIT_SUCCESS : fail(&err);
+}

@@ -1,0 +1,51 @@
+/* A command that shows one analysis of a SOURCE. It names its options and how to print the result.
+ */
+#ifndef PERFD_CLI_VIEW_H
+#define PERFD_CLI_VIEW_H
+
+#include <jansson.h>
+
+enum view_value {
+    VIEW_FLAG,
+    VIEW_TEXT,
+    VIEW_LIMIT,    /* a count; 0 for no limit */
+    VIEW_DURATION, /* sent as seconds */
+};
+
+struct view_option {
+    const char *name;
+    const char *key; /* in the request */
+    enum view_value value;
+    const char *placeholder;
+    const char *help;
+    int text_default; /* of a limit, which CSV and JSON never have by default */
+};
+
+#define VIEW_OPTION_LAST                                                                           \
+    {                                                                                              \
+        "last", "last_s", VIEW_DURATION, "TIME", "only the latest TIME, such as 10s or 5m", 0      \
+    }
+#define VIEW_OPTION_RANK                                                                           \
+    {                                                                                              \
+        "rank", "rank", VIEW_TEXT, "LIST", "only these ranks, such as 0-3,8", 0                    \
+    }
+#define VIEW_OPTION_STEP                                                                           \
+    {                                                                                              \
+        "step", "step", VIEW_TEXT, "N", "only the job's Nth launch, counted from 0", 0             \
+    }
+
+typedef void view_printer(const json_t *result, const json_t *request);
+
+struct view {
+    const char *analysis;
+    const char *about;
+    const char *examples;
+    const struct view_option *options; /* ends with a NULL name */
+    view_printer *print_text;          /* between the heading and the warnings */
+    view_printer *print_csv;
+    view_printer *print_json; /* NULL for the result as it is */
+};
+
+int view_run(const struct view *view, char **argv);
+
+#endif
