@@ -1,0 +1,100 @@
+#include "client-lib/mpi/backend/collectives.h"
+
+static MPI_Count count_at(const struct blocks *blocks, int index)
+{
+    if (blocks->counts)
+        return blocks->counts[index];
+    return blocks->large_counts ? blocks->large_counts[index] : blocks->count;
+}
+
+static uint64_t one_block(const struct blocks *blocks, int index)
+{
+    return library_bytes(count_at(blocks, index),
+                         blocks->types ? blocks->types[index] : blocks->type);
+}
+
+static uint64_t all_blocks(const struct blocks *blocks, int block_count)
+{
+    if (!blocks->counts && !blocks->large_counts)
+        return library_bytes(blocks->count * block_count, blocks->type);
+    uint64_t sum = 0;
+    for (int i = 0; i < block_count; i++)
+        sum += blocks->types ? one_block(blocks, i) : (uint64_t)count_at(blocks, i);
+    return blocks->types ? sum : library_bytes((MPI_Count)sum, blocks->type);
+}
+
+static bool is_root(const struct comm *comm, int root)
+{
+    return root == (comm->members->inter ? MPI_ROOT : comm->members->rank);
+}
+
+/* On an intercommunicator, nobody in the root's group sends to the root. */
+static bool sends_to_root(const struct comm *comm, int root)
+{
+    return !comm->members->inter || (root != MPI_ROOT && root != MPI_PROC_NULL);
+}
+
+static bool is_in_place(const void *buffer)
+{
+    return buffer == MPI_IN_PLACE; /* NOLINT(performance-no-int-to-ptr): mpi.h defines it so */
+}
+
+uint64_t bytes_of_bcast(const struct comm *comm, int root, const struct blocks *data)
+{
+    return is_root(comm, root) ? one_block(data, 0) : 0;
+}
+
+uint64_t bytes_of_reduce(const struct comm *comm, int root, const struct blocks *data)
+{
+    return sends_to_root(comm, root) ? one_block(data, 0) : 0;
+}
+
+uint64_t bytes_of_reduce_scatter(const struct comm *comm, const struct blocks *received)
+{
+    return all_blocks(received, comm->members->local_size);
+}
+
+uint64_t bytes_of_scatter(const struct comm *comm, int root, const struct blocks *sent)
+{
+    return is_root(comm, root) ? all_blocks(sent, comm->members->peer_count) : 0;
+}
+
+uint64_t bytes_of_gather(const struct comm *comm, int root, const void *buffer,
+                         const struct blocks *sent, const struct blocks *received)
+{
+    if (!sends_to_root(comm, root))
+        return 0;
+    return is_in_place(buffer) ? one_block(received, comm->members->rank) : one_block(sent, 0);
+}
+
+uint64_t bytes_of_alltoall(const struct comm *comm, const void *buffer, const struct blocks *sent,
+                           const struct blocks *received)
+{
+    return all_blocks(is_in_place(buffer) ? received : sent, comm->members->peer_count);
+}
+
+static int out_degree(MPI_Comm comm)
+{
+    int topology = MPI_UNDEFINED, degree = 0, rank = 0, unused = 0, weighted = 0;
+    mpi.Topo_test(comm, &topology);
+    if (topology == MPI_CART) {
+        mpi.Cartdim_get(comm, &degree);
+        degree *= 2;
+    } else if (topology == MPI_GRAPH) {
+        mpi.Comm_rank(comm, &rank);
+        mpi.Graph_neighbors_count(comm, rank, &degree);
+    } else if (topology == MPI_DIST_GRAPH) {
+        mpi.Dist_graph_neighbors_count(comm, &unused, &degree, &weighted);
+    }
+    return degree;
+}
+
+uint64_t bytes_of_neighbor_allgather(MPI_Comm comm, const struct blocks *sent)
+{
+    return out_degree(comm) > 0 ? one_block(sent, 0) : 0;
+}
+
+uint64_t bytes_of_neighbor_alltoall(MPI_Comm comm, const struct blocks *sent)
+{
+    return all_blocks(sent, out_degree(comm));
+}

@@ -1,0 +1,103 @@
+/* The Wait and Test families. MPI overwrites the handles that it completes, so what is needed of
+ * each is noted before the call. */
+#ifndef PERFD_MPI_COMPLETION_H
+#define PERFD_MPI_COMPLETION_H
+
+#include "client-lib/mpi/backend/requests.h"
+
+#define COMPLETION_ON_STACK 64
+
+struct noted {
+    uint64_t key;
+    uint32_t serial; /* 0 when there is nothing to do for it */
+    enum metric metric;
+};
+
+struct completion {
+    int count;
+    bool needs_status;
+    const MPI_Request *handles;
+    struct noted *noted;
+    MPI_Status *spare;
+    struct noted noted_on_stack[COMPLETION_ON_STACK];
+    MPI_Status spare_on_stack[COMPLETION_ON_STACK];
+};
+
+struct wait_list {
+    size_t count, total;
+    struct perfd_wait waits[PERFD_WAITS_MAX];
+};
+
+HOT struct noted completion_note(MPI_Request handle, struct wait_list *list)
+{
+    struct noted noted = {.key = KEY(handle)};
+    if (handle == MPI_REQUEST_NULL || library_shares_request(handle))
+        return noted;
+    struct shard *shard = handles_lock(&requests, noted.key);
+    const struct request *request = shard_find(shard, noted.key);
+    if (request)
+        noted.serial = request->handle.serial;
+    if (request && request->state == REQUEST_ACTIVE) {
+        noted.metric = request->metric;
+        list->total++;
+        if (list->count < PERFD_WAITS_MAX)
+            list->waits[list->count++] = request->wait;
+    } else if (!request || request->state == REQUEST_AMBIGUOUS) {
+        list->total++;
+    }
+    shard_unlock(shard);
+    return noted;
+}
+
+/* Make room for more than COMPLETION_ON_STACK requests, or else follow none of them. */
+void completion_grow(struct completion *completion);
+
+/* Say what the call waits for. Must be followed by completion_end. */
+HOT void completion_begin(struct completion *completion, const struct call *call, int count,
+                          const MPI_Request *handles)
+{
+    completion->count = handles && count > 0 ? count : 0;
+    completion->needs_status = false;
+    completion->handles = handles;
+    completion->noted = completion->noted_on_stack;
+    completion->spare = completion->spare_on_stack;
+    if (count > COMPLETION_ON_STACK)
+        completion_grow(completion);
+
+    struct wait_list list;
+    list.count = list.total = 0;
+    for (int i = 0; handles && i < completion->count; i++) {
+        completion->noted[i] = completion_note(handles[i], &list);
+        completion->needs_status |= completion->noted[i].metric != METRIC_NONE;
+    }
+    if (list.total)
+        perfd_waiting(call->node, list.waits, list.count, list.total);
+}
+
+/* The status or statuses to pass on: the program's, unless it ignores some that are needed. */
+HOT MPI_Status *completion_status(const struct completion *completion, MPI_Status *status)
+{
+    return completion->needs_status ? call_status(status, completion->spare) : status;
+}
+
+/* `done` requests are complete: those at `indices`, or with NULL the first ones. `statuses` has
+ * one item for each, and `error` is what the call returned. */
+void completion_book(struct completion *completion, const struct call *call, int error, int done,
+                     const int *indices, const MPI_Status *statuses);
+
+/* Forget what MPI has freed in a call that failed, and give memory back. */
+void completion_clean(struct completion *completion, int error);
+
+HOT void completion_end(struct completion *completion, int error)
+{
+    if (error != MPI_SUCCESS || completion->noted != completion->noted_on_stack)
+        completion_clean(completion, error);
+}
+
+/* Whether a call on several requests has filled its results in. */
+HOT bool completion_reported(int error)
+{
+    return error == MPI_SUCCESS || error == MPI_ERR_IN_STATUS;
+}
+
+#endif

@@ -1,0 +1,143 @@
+"""Write entries.generated.h or wrappers.generated.c, whichever the argument names, from table.py."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from table import FUNCTIONS, TYPES, Function
+
+HEADING = "/* Generated from table.py by generate.py. */"
+TYPE_OF = {name: kind for kind, names in TYPES.items() for name in names.split()}
+SMALL = {"COUNT": "int", "OFFSET": "int", "COUNTS": "counts"}
+LARGE = {"COUNT": "MPI_Count", "OFFSET": "MPI_Aint", "COUNTS": "large_counts"}
+SITE = "__builtin_return_address(0)"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An exported symbol."""
+
+    name: str
+    function: Function
+    large: bool = False
+
+    @property
+    def parameters(self) -> list[str]:
+        return self.function.parameters.split()
+
+    def spell(self, code: str) -> str:
+        words = LARGE if self.large else SMALL
+        return re.sub(r"\b(COUNTS?|OFFSET)\b", lambda match: words[match[0]], code)
+
+
+def c_entries() -> Iterator[Entry]:
+    for function in FUNCTIONS:
+        entry = Entry(f"MPI_{function.name}", function)
+        yield entry
+        if any(entry.spell(TYPE_OF[name]) != TYPE_OF[name] for name in entry.parameters):
+            yield Entry(f"{entry.name}_c", function, large=True)
+
+
+def fortran_entries() -> Iterator[Entry]:
+    for function in FUNCTIONS:
+        suffixes = ["_", "_f08_"]
+        if any("void *" in TYPE_OF[name] for name in function.parameters.split()):
+            suffixes.append("_f08ts_")  # takes buffers as array descriptors
+        if function.name.startswith("Win_allocate"):
+            suffixes.append("_cptr_")
+        for suffix in suffixes:
+            yield Entry(f"mpi_{function.name.lower()}{suffix}", function)
+
+
+C_ENTRIES = sorted(c_entries(), key=lambda entry: entry.name)
+ENTRIES = C_ENTRIES + list(fortran_entries())
+INDEX = {entry.name: index for index, entry in enumerate(ENTRIES)}
+
+
+def header() -> Iterator[str]:
+    yield f"#define FUNCTION_COUNT {len(C_ENTRIES)}"
+    yield f"#define ENTRY_COUNT {len(ENTRIES)}"
+    yield f"#define ENTRY_NAME_SIZE {max(len(name) for name in INDEX) + 1}"
+    rows = [f"X({index}, {name})" for name, index in INDEX.items()]
+    yield " \\\n    ".join(["#define ENTRIES(X)", *rows])
+
+
+def guarded(entry: Entry, code: str) -> str:
+    return f"#if MPI_VERSION >= 4\n{code}\n#endif" if entry.large else code
+
+
+def c_body(entry: Entry) -> Iterator[str]:
+    function = entry.function
+    if function.recorded:
+        yield f"struct call call; call_enter(&call, {INDEX[entry.name]}, site);"
+    else:
+        yield "(void)site;"
+    yield function.before
+    yield f"const int error = next({', '.join(entry.parameters)});"
+    if function.succeeded:
+        yield f"if (error == MPI_SUCCESS) {{ {function.succeeded} }}"
+    if function.failed:
+        yield f"if (error != MPI_SUCCESS) {{ {function.failed} }}"
+    yield function.after
+    if function.recorded:
+        yield "call_leave(&call);"
+    yield "return error;"
+
+
+def c_wrappers(entry: Entry) -> str:
+    """The bookkeeping, and a wrapper around it for each of the MPI_ and PMPI_ names."""
+    name, index = entry.name, INDEX[entry.name]
+    declared = [f"{TYPE_OF[parameter]} {parameter}" for parameter in entry.parameters]
+    own = ", ".join([*declared, f"__typeof__(P{name}) *next", "const void *site"])
+    lines = [f"static int run_{name}({own})", "{"]
+    lines += [f"    {line}" for line in c_body(entry) if line] + ["}"]
+    for prefix, targets in (("wrap_", "next_entries"), ("wrap_P", "profiling_functions")):
+        arguments = ", ".join([*entry.parameters, f"{targets}[{index}]", SITE])
+        # The first line has the compiler hold the table's types against mpi.h.
+        lines += [
+            f"static __typeof__(P{name}) {prefix}{name};",
+            f"static int {prefix}{name}({', '.join(declared) or 'void'})",
+            f"{{\n    return run_{name}({arguments});\n}}",
+        ]
+    return guarded(entry, entry.spell("\n".join(lines)))
+
+
+def fortran_wrapper(entry: Entry) -> str:
+    """Every argument is one word: an address, and after IERROR the length of each string."""
+    names = [name for name in entry.parameters if name not in ("argc", "argv")]
+    names += ["ierror"] + [f"{name}_length" for name in names if "char" in TYPE_OF[name]]
+    declared = ", ".join(f"void *{name}" for name in names)
+    body = [f"((void (*)({declared}))next_entries[{INDEX[entry.name]}])({', '.join(names)});"]
+    if entry.function.recorded:
+        function = INDEX[f"MPI_{entry.function.name}"]
+        enter = f"const struct call call = fortran_enter({function}, {SITE});"
+        body = [enter, *body, "fortran_leave(&call);"]
+    lines = "".join(f"    {line}\n" for line in body)
+    return f"static void wrap_{entry.name}({declared})\n{{\n{lines}}}"
+
+
+def wrappers() -> Iterator[str]:
+    yield '#include "client-lib/mpi/backend/wrappers.h"'
+    yield from map(c_wrappers, C_ENTRIES)
+    yield from map(fortran_wrapper, ENTRIES[len(C_ENTRIES) :])
+    yield "const struct function functions[FUNCTION_COUNT] = {"
+    for entry in C_ENTRIES:
+        yield guarded(entry, f'    [{INDEX[entry.name]}] = {{"P{entry.name}", wrap_P{entry.name}}},')
+    yield "};\nvoid *const entry_wrappers[ENTRY_COUNT] = {"
+    for entry in ENTRIES:
+        yield guarded(entry, f"    [{INDEX[entry.name]}] = wrap_{entry.name},")
+    yield "};"
+
+
+def main() -> None:
+    output = Path(sys.argv[1])
+    lines = header() if output.suffix == ".h" else wrappers()
+    output.write_text("\n".join([HEADING, *lines, ""]), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

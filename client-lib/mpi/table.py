@@ -1,0 +1,434 @@
+"""The wrapped MPI functions: their parameters, and the bookkeeping around each call.
+
+The bookkeeping is C, made of the functions in backend/. It sees the parameters, `call`, and
+afterwards `error`. COUNT and OFFSET are int, or in MPI 4's large-count form MPI_Count and MPI_Aint;
+COUNTS is the member of `struct blocks` that holds an array of COUNT.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+# A parameter's name decides its type.
+TYPES = {
+    "void *": "inbuf recvbuf resultbuf base",
+    "const void *": "buf sendbuf comparebuf",
+    "int": "dest source rank root tag sendtag recvtag n color key code mode assertion leader"
+    " remote_leader high reorder indegree outdegree required whence fd",
+    "int *": "argc flag index outcount indices provided errcodes",
+    "const int *": "dims periods degrees edges sources destinations weights destweights maxprocs",
+    "char ***": "argv argvs",
+    "char **": "arguments commands",
+    "char *": "portout",
+    "const char *": "text port",
+    "COUNT": "count sendcount recvcount resultcount targetcount",
+    "COUNT *": "sizeout",
+    "const COUNT *": "sendcounts recvcounts",
+    "OFFSET": "unit",
+    "const OFFSET *": "senddispls recvdispls",
+    "MPI_Aint": "displacement size",
+    "const MPI_Aint *": "sendaddresses recvaddresses",
+    "MPI_Offset": "offset",
+    "MPI_Offset *": "offsetout",
+    "MPI_Datatype": "type sendtype recvtype resulttype targettype filetype",
+    "const MPI_Datatype *": "sendtypes recvtypes",
+    "MPI_Op": "op",
+    "MPI_Comm": "comm peer_comm",
+    "MPI_Comm *": "newcomm oldcomm",
+    "MPI_Group": "group",
+    "MPI_Info": "info",
+    "const MPI_Info *": "infos",
+    "MPI_Request": "handle",
+    "MPI_Request *": "request handles",
+    "MPI_Status *": "status",
+    "MPI_Message *": "message",
+    "MPI_Win": "win",
+    "MPI_Win *": "newwin oldwin",
+    "MPI_File": "file",
+    "MPI_File *": "newfile oldfile",
+}
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str  # without MPI_
+    parameters: str
+    before: str = ""
+    succeeded: str = ""
+    failed: str = ""
+    after: str = ""  # whatever the outcome
+    recorded: bool = True  # False for a local call that only the bookkeeping must see
+
+
+READABLE_STATUS = "MPI_Status spare = {0}; status = call_status(status, &spare);"
+REFUSED = "collective_refused(&call);"
+
+
+def track(metric: str = "METRIC_NONE") -> str:
+    return f"requests_add_active(&call, *request, {metric});"
+
+
+def environment() -> Iterator[Function]:
+    yield Function("Init", "argc argv", succeeded="comms_start();")
+    yield Function("Init_thread", "argc argv required provided", succeeded="comms_start();")
+    yield Function("Finalize", "", "collective_wait(&call, MPI_COMM_WORLD, NO_ROOT);")
+    yield Function("Abort", "comm code", "perfd_ending(WIRE_ABORTED, code);")
+
+
+def sends() -> Iterator[Function]:
+    parameters = "buf count type dest tag comm"
+    accepted = "message_accepted(&call, WIRE_SEND, comm, dest, tag);"
+    sent = "message_sent(&call, comm, dest, count, type);"
+    for name in ("Send", "Bsend", "Ssend", "Rsend"):
+        yield Function(name, parameters, "message_wait(&call, WIRE_SEND, comm, dest, tag);", sent)
+        yield Function(
+            f"I{name.lower()}",
+            f"{parameters} request",
+            succeeded=f"{accepted} {sent} message_posted(&call, dest, *request);",
+        )
+        yield Function(
+            f"{name}_init",
+            f"{parameters} request",
+            succeeded=f"{accepted} message_prepared(&call, dest, count, type, *request);",
+        )
+    for name, parameters in (
+        ("Sendrecv", "buf count type dest sendtag recvbuf recvcount recvtype"),
+        ("Sendrecv_replace", "inbuf count type dest sendtag"),
+    ):
+        yield Function(
+            name,
+            f"{parameters} source recvtag comm status",
+            f"{READABLE_STATUS} message_wait_both(&call, comm, dest, sendtag, source, recvtag);",
+            f"{sent} message_received(&call, comm, source, status);",
+        )
+    yield Function("Buffer_detach", "inbuf sizeout")
+
+
+def receives() -> Iterator[Function]:
+    parameters = "inbuf count type source tag comm"
+    wait = "message_wait(&call, WIRE_RECEIVE, comm, source, tag);"
+    accepted = "message_accepted(&call, WIRE_RECEIVE, comm, source, tag);"
+    matched = "message_matched(&call, comm, *message, status);"
+    yield Function(
+        "Recv",
+        f"{parameters} status",
+        f"{READABLE_STATUS} {wait}",
+        "message_received(&call, comm, source, status);",
+    )
+    yield Function(
+        "Irecv",
+        f"{parameters} request",
+        succeeded=f"{accepted} message_posted(&call, source, *request);",
+    )
+    yield Function(
+        "Recv_init",
+        f"{parameters} request",
+        succeeded=f"{accepted} message_prepared(&call, source, count, type, *request);",
+    )
+    yield Function("Probe", "source tag comm status", wait)
+    yield Function("Iprobe", "source tag comm flag status", wait)
+    yield Function("Mprobe", "source tag comm message status", f"{READABLE_STATUS} {wait}", matched)
+    yield Function(
+        "Improbe",
+        "source tag comm flag message status",
+        f"{READABLE_STATUS} {wait}",
+        f"if (*flag) {matched}",
+    )
+    claim = "const int source = message_claim(&call, message);"
+    yield Function(
+        "Mrecv",
+        "inbuf count type message status",
+        f"{READABLE_STATUS} {claim} call_publish(&call);",
+        "message_received(&call, MPI_COMM_NULL, source, status);",
+    )
+    yield Function(
+        "Imrecv",
+        "inbuf count type message request",
+        claim,
+        "message_posted(&call, source, *request);",
+    )
+
+
+def completion(name: str, parameters: str, condition: str, done: str) -> Function:
+    """`done` is how many requests are complete if `condition` holds, and their indices."""
+    handles = "n, handles" if "handles" in parameters else "1, request"
+    return Function(
+        name,
+        parameters,
+        f"struct completion completion; completion_begin(&completion, &call, {handles});"
+        " status = completion_status(&completion, status);",
+        after=f"if ({condition}) completion_book(&completion, &call, error, {done}, status);"
+        "\n    completion_end(&completion, error);",
+    )
+
+
+def requests() -> Iterator[Function]:
+    fine, reported = "error == MPI_SUCCESS", "completion_reported(error)"
+    yield completion("Wait", "request status", fine, "1, NULL")
+    yield completion("Test", "request flag status", f"{fine} && *flag", "1, NULL")
+    yield completion("Waitany", "n handles index status", fine, "1, index")
+    yield completion("Testany", "n handles index flag status", f"{fine} && *flag", "1, index")
+    yield completion("Waitall", "n handles status", reported, "n, NULL")
+    yield completion(
+        "Testall", "n handles flag status", f"{fine} ? *flag : {reported}", "n, NULL"
+    )
+    for name in ("Waitsome", "Testsome"):
+        yield completion(name, "n handles outcount indices status", reported, "*outcount, indices")
+    yield Function(
+        "Request_get_status",
+        "handle flag status",
+        "struct completion completion; completion_begin(&completion, &call, 1, &handle);",
+    )
+    yield Function("Start", "request", succeeded="requests_start(&call, 1, request);")
+    yield Function("Startall", "n handles", succeeded="requests_start(&call, n, handles);")
+    yield Function("Cancel", "request")
+    yield Function(
+        "Request_free",
+        "request",
+        "const uint64_t key = request ? KEY(*request) : 0;"
+        " const uint32_t serial = requests_serial(key);",
+        "requests_finish(key, serial, true);",
+    )
+
+
+def blocks(side: str, form: str = "") -> str:
+    """The arguments of one side of a collective; `form` is the "v" or "w" of its name."""
+    count = f".COUNTS = {side}counts" if form else f".count = {side}count"
+    kind = f".types = {side}types" if form == "w" else f".type = {side}type"
+    return f"&(struct blocks){{{count}, {kind}}}"
+
+
+def buffer(side: str, form: str = "", displacements: str = "displs") -> str:
+    """The parameters that `blocks` reads."""
+    if not form:
+        return f"{side}buf {side}count {side}type"
+    plural = "s" if form == "w" else ""
+    return f"{side}buf {side}counts {side}{displacements} {side}type{plural}"
+
+
+def collective(name: str, parameters: str, succeeded: str) -> Function:
+    root = "root" if "root" in parameters.split() else "NO_ROOT"
+    return Function(name, parameters, f"collective_wait(&call, comm, {root});", succeeded, REFUSED)
+
+
+def data_movements() -> Iterator[tuple[str, str, str]]:
+    """Each collective's name, its parameters up to the communicator, and its bytes."""
+    data, sent = blocks(""), blocks("send")
+    reduction = "sendbuf recvbuf count type op"
+    yield "Barrier", "", "0"
+    yield "Bcast", "inbuf count type root", f"bytes_of_bcast(call.comm, root, {data})"
+    yield "Reduce", f"{reduction} root", f"bytes_of_reduce(call.comm, root, {data})"
+    for name in ("Allreduce", "Scan", "Exscan"):
+        yield name, reduction, "library_bytes(count, type)"
+    for name, count, form in (("_block", "recvcount", ""), ("", "recvcounts", "v")):
+        size = f"bytes_of_reduce_scatter(call.comm, {blocks('recv', form)})"
+        yield f"Reduce_scatter{name}", f"sendbuf recvbuf {count} recvtype op", size
+    for form in ("", "v"):
+        gather = f"{buffer('send')} {buffer('recv', form)}"
+        sides = f"sendbuf, {sent}, {blocks('recv', form)}"
+        yield f"Gather{form}", f"{gather} root", f"bytes_of_gather(call.comm, root, {sides})"
+        yield f"Allgather{form}", gather, f"bytes_of_gather(call.comm, NO_ROOT, {sides})"
+        yield f"Neighbor_allgather{form}", gather, f"bytes_of_neighbor_allgather(comm, {sent})"
+        size = f"bytes_of_scatter(call.comm, root, {blocks('send', form)})"
+        yield f"Scatter{form}", f"{buffer('send', form)} {buffer('recv')} root", size
+    for form in ("", "v", "w"):
+        sent = blocks("send", form)
+        size = f"bytes_of_alltoall(call.comm, sendbuf, {sent}, {blocks('recv', form)})"
+        yield f"Alltoall{form}", f"{buffer('send', form)} {buffer('recv', form)}", size
+        places = "addresses" if form == "w" else "displs"
+        both = f"{buffer('send', form, places)} {buffer('recv', form, places)}"
+        yield f"Neighbor_alltoall{form}", both, f"bytes_of_neighbor_alltoall(comm, {sent})"
+
+
+def collectives() -> Iterator[Function]:
+    for name, parameters, size in data_movements():
+        count = f"call_count(&call, METRIC_COLLECTIVE, {size});"
+        book = f"if (collective_accepted(&call, comm)) {{ {count} }}"
+        yield collective(name, f"{parameters} comm", book)
+        yield collective(f"I{name.lower()}", f"{parameters} comm request", f"{book} {track()}")
+
+
+def constructor(name: str, parameters: str, add: str) -> Function:
+    return collective(name, parameters, f"collective_accepted(&call, comm); {add}")
+
+
+def destructor(name: str, handle: str, operation: str, table: str) -> Function:
+    return Function(
+        name,
+        handle,
+        "const struct doomed doomed ="
+        f" collective_free(&call, {operation}, &{table}, {handle} ? KEY(*{handle}) : 0);",
+        f"comms_remove(&{table}, doomed.key, doomed.serial);",
+        REFUSED,
+    )
+
+
+def communicators() -> Iterator[Function]:
+    copy = "comms_add_copy(&communicators, KEY(*newcomm), call.comm);"
+    yield constructor("Comm_dup", "comm newcomm", copy)
+    yield constructor("Comm_dup_with_info", "comm info newcomm", copy)
+    yield constructor("Comm_idup", "comm newcomm request", f"{copy} {track()}")
+    for name, parameters in (
+        ("Comm_create", "group"),
+        ("Comm_split", "color key"),
+        ("Comm_split_type", "color key info"),
+        ("Intercomm_merge", "high"),
+        ("Cart_create", "n dims periods reorder"),
+        ("Cart_sub", "dims"),
+        ("Graph_create", "n degrees edges reorder"),
+        ("Dist_graph_create", "n sources degrees destinations weights info reorder"),
+        (
+            "Dist_graph_create_adjacent",
+            "indegree sources weights outdegree destinations destweights info reorder",
+        ),
+    ):
+        yield constructor(
+            name, f"comm {parameters} newcomm", "comms_add_child(*newcomm, call.comm);"
+        )
+    yield Function(
+        "Comm_create_group",
+        "comm group tag newcomm",
+        succeeded="comms_add_group(*newcomm, comms_find(&communicators, KEY(comm)), tag);",
+    )
+    yield collective("Comm_set_info", "comm info", "")
+    yield Function(
+        "Comm_set_name", "comm text", succeeded="comms_rename(comm, text);", recorded=False
+    )
+    for name in ("Comm_free", "Comm_disconnect"):
+        yield destructor(name, "oldcomm", "WIRE_COLLECTIVE", "communicators")
+
+
+def connections() -> Iterator[Function]:
+    bridge = "comms_add_bridge(*newcomm);"
+    for name, parameters in (
+        ("Intercomm_create", "comm leader peer_comm remote_leader tag newcomm"),
+        ("Comm_accept", "text info root comm newcomm"),
+        ("Comm_connect", "text info root comm newcomm"),
+        ("Comm_spawn", "text arguments n info root comm newcomm errcodes"),
+        ("Comm_spawn_multiple", "n commands argvs maxprocs infos root comm newcomm errcodes"),
+    ):
+        yield constructor(name, parameters, bridge)
+    yield Function("Comm_join", "fd newcomm", succeeded=bridge)
+    yield Function("Open_port", "info portout")
+    yield Function("Close_port", "text")
+    yield Function("Publish_name", "text info port")
+    yield Function("Unpublish_name", "text info port")
+    yield Function("Lookup_name", "text info portout")
+
+
+def moved(count: str, kind: str) -> str:
+    return f"window_moved(&call, rank, {count}, {kind});"
+
+
+def one_sided() -> Iterator[Function]:
+    for name, parameters in (
+        ("Win_create", "base size unit info comm"),
+        ("Win_allocate", "size unit info comm base"),
+        ("Win_allocate_shared", "size unit info comm base"),
+        ("Win_create_dynamic", "info comm"),
+    ):
+        add = "comms_add_copy(&windows, KEY(*newwin), call.comm);"
+        yield constructor(name, f"{parameters} newwin", add)
+    yield destructor("Win_free", "oldwin", "WIRE_ONE_SIDED", "windows")
+    for name, parameters in (("Win_fence", "assertion win"), ("Win_set_info", "win info")):
+        yield Function(name, parameters, "window_collective(&call, win);", failed=REFUSED)
+
+    wait = "window_wait(&call, win, rank);"
+    target = "rank displacement targetcount targettype"
+    origin = moved("count", "type")
+    for name, parameters, book in (
+        ("Put", f"buf count type {target}", origin),
+        ("Get", f"inbuf count type {target}", origin),
+        ("Accumulate", f"buf count type {target} op", origin),
+        (
+            "Get_accumulate",
+            f"buf count type resultbuf resultcount resulttype {target} op",
+            moved("op == MPI_NO_OP ? 0 : count", "type") + moved("resultcount", "resulttype"),
+        ),
+    ):
+        yield Function(name, f"{parameters} win", wait, book)
+        yield Function(f"R{name.lower()}", f"{parameters} win request", wait, f"{book} {track()}")
+    for name, parameters, items in (
+        ("Fetch_and_op", "buf resultbuf type rank displacement op", "op == MPI_NO_OP ? 1 : 2"),
+        ("Compare_and_swap", "buf comparebuf resultbuf type rank displacement", "3"),
+    ):
+        yield Function(name, f"{parameters} win", wait, moved(items, "type"))
+
+
+def epochs() -> Iterator[Function]:
+    for names, parameters in (
+        ("lock", "mode rank assertion win"),
+        ("unlock flush flush_local", "rank win"),
+        ("lock_all", "assertion win"),
+        ("post start", "group assertion win"),
+        ("unlock_all flush_all flush_local_all sync complete wait", "win"),
+        ("test", "win flag"),
+    ):
+        target = "rank" if "rank" in parameters else "NO_TARGET"
+        for name in names.split():
+            yield Function(f"Win_{name}", parameters, f"window_wait(&call, win, {target});")
+
+
+def file_call(name: str, parameters: str, together: bool) -> Function:
+    if together:
+        before = "file_collective(&call, file);"
+        return Function(f"File_{name}", f"file {parameters}", before, failed=REFUSED)
+    return Function(f"File_{name}", f"file {parameters}", "file_wait(&call, file);")
+
+
+def file_transfers(verb: str, data: str, metric: str) -> Iterator[Function]:
+    def counted(function: Function) -> Function:
+        return replace(
+            function,
+            before=f"{READABLE_STATUS} {function.before}",
+            succeeded=f"call_count(&call, {metric}, library_status_bytes(status));",
+        )
+
+    for form in ("", "_at", "_shared", "_all", "_at_all", "_ordered"):
+        name, together = verb + form, form.endswith(("_all", "_ordered"))
+        parameters = f"{'offset' if '_at' in form else ''} {data} count type"
+        yield counted(file_call(name, f"{parameters} status", together))
+        if form != "_ordered":
+            started = file_call(f"i{name}", f"{parameters} request", together)
+            yield replace(started, succeeded=track(metric))
+        if together:
+            yield file_call(f"{name}_begin", parameters, together)
+            yield counted(file_call(f"{name}_end", f"{data} status", together))
+
+
+def files() -> Iterator[Function]:
+    add = "comms_add_copy(&files, KEY(*newfile), call.comm);"
+    yield constructor("File_open", "comm text mode info newfile", add)
+    yield destructor("File_close", "oldfile", "WIRE_FILE", "files")
+    yield Function("File_delete", "text info")
+    for name, parameters in (
+        ("set_size", "offset"),
+        ("preallocate", "offset"),
+        ("set_info", "info"),
+        ("set_view", "offset type filetype text info"),
+        ("set_atomicity", "mode"),
+        ("seek_shared", "offset whence"),
+        ("sync", ""),
+    ):
+        yield file_call(name, parameters, together=True)
+    yield file_call("seek", "offset whence", together=False)
+    yield file_call("get_size", "offsetout", together=False)
+    yield file_call("get_position_shared", "offsetout", together=False)
+    yield from file_transfers("read", "inbuf", "METRIC_READ")
+    yield from file_transfers("write", "buf", "METRIC_WRITTEN")
+
+
+FAMILIES = (
+    environment,
+    sends,
+    receives,
+    requests,
+    collectives,
+    communicators,
+    connections,
+    one_sided,
+    epochs,
+    files,
+)
+FUNCTIONS = [function for family in FAMILIES for function in family()]
