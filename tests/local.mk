@@ -8,6 +8,9 @@ UNIT_LIBS = $(TOOL_LIBS) $(CMOCKA_LIBS)
 #   tests_unit_test_NAME_LDADD = $(UNIT_LIBS)
 unit_tests =
 if HAVE_CMOCKA
+unit_tests += tests/unit/test_analysis
+tests_unit_test_analysis_CFLAGS = $(UNIT_CFLAGS)
+tests_unit_test_analysis_LDADD = $(UNIT_LIBS)
 endif
 
 check_PROGRAMS += $(unit_tests)
