@@ -2,15 +2,27 @@ bin_PROGRAMS += cli/perfctl
 
 cli_perfctl_SOURCES = \
 	cli/arguments.c cli/arguments.h \
+	cli/comm.c \
 	cli/command.h \
 	cli/connection.c cli/connection.h \
 	cli/fields.h \
+	cli/jobs.c \
+	cli/keepers.c cli/keepers.h \
 	cli/main.c \
 	cli/output.c cli/output.h \
 	cli/phrases.c cli/phrases.h \
+	cli/ranks.c \
+	cli/report.c cli/report.h \
+	cli/report_annotations.c \
+	cli/report_data.c \
+	cli/report_text.c \
+	cli/source.c cli/source.h \
+	cli/stacks.c \
+	cli/status.c \
 	cli/suggest.c cli/suggest.h \
 	cli/summary.c cli/summary.h \
 	cli/table.c cli/table.h \
-	cli/units.c cli/units.h
+	cli/units.c cli/units.h \
+	cli/view.c cli/view.h
 cli_perfctl_CFLAGS = $(TOOL_CFLAGS) $(SMARTCOLS_CFLAGS) $(DW_CFLAGS)
 cli_perfctl_LDADD = $(TOOL_LIBS) $(SMARTCOLS_LIBS) $(DW_LIBS) $(IBERTY_LIBS)

@@ -14,6 +14,13 @@ struct command {
 static int command_help(int argc, char **argv);
 
 static const struct command commands[] = {
+    {"jobs", command_jobs, "list your jobs"},
+    {"report", command_report, "where the time goes, by region or call path"},
+    {"query", command_report, "another name for report"},
+    {"ranks", command_ranks, "each rank's state, share of MPI, CPU time, memory and I/O"},
+    {"comm", command_comm, "messages and bytes between ranks"},
+    {"stacks", command_stacks, "where each rank is now, or was last seen"},
+    {"status", command_status, "show the daemon"},
     {"help", command_help, "describe a command and its options"},
 };
 

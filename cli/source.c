@@ -91,23 +91,13 @@ static bool is_number(const char *name)
     return *name && name[strspn(name, "0123456789")] == '\0';
 }
 
-static bool is_in_catalog(const struct keeper *keeper, const char *id)
-{
-    json_auto_t *jobs = catalog_list(keeper->state_dir, geteuid());
-    for (size_t i = 0; i < json_array_size(jobs); i++)
-        if (text_is(json_array_get(jobs, i), "id", id))
-            return true;
-    return false;
-}
-
 static bool open_job(struct source *source, const char *id, struct error *err)
 {
     g_autoptr(GPtrArray) keepers = keepers_find(KEEPERS_TIMEOUT_MS);
     for (guint i = 0; i < keepers->len; i++) {
         if (open_at(source, keepers->pdata[i], id, err))
             return true;
-        /* A job whose directory was removed is not found either, but its error says more. */
-        if (err->code != ERROR_NOT_FOUND || is_in_catalog(keepers->pdata[i], id))
+        if (err->code != ERROR_NOT_FOUND)
             return false;
     }
     if (g_file_test(id, G_FILE_TEST_IS_DIR))

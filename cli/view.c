@@ -7,7 +7,6 @@
 #include "cli/fields.h"
 #include "cli/phrases.h"
 #include "cli/source.h"
-#include "cli/symbols.h"
 #include "lib/base/text.h"
 #include "lib/wire/settings.h"
 
@@ -88,40 +87,6 @@ static bool read_command_line(const struct view *view, char **argv, struct argum
     return is_valid;
 }
 
-static void name_site(json_t *place, struct symbols **symbols)
-{
-    if (!text_at(place, "module") || text_at(place, "function") || text_at(place, "file"))
-        return;
-    struct site site = {
-        .module = text_at(place, "module"),
-        .build_id = text_or(place, "build_id", ""),
-        .offset = (uint64_t)integer_at(place, "offset"),
-    };
-    if (!*symbols)
-        *symbols = symbols_create();
-    if (!symbols_resolve(&site, *symbols))
-        return;
-    json_object_set_new(place, "function", text_json(site.function));
-    json_object_set_new(place, "file", text_json(site.file));
-    json_object_set_new(place, "line", site.line ? json_integer(site.line) : json_null());
-}
-
-/* The daemon may not read the user's files, so it leaves each "site" of a result unnamed. */
-static void name_sites(json_t *value, struct symbols **symbols)
-{
-    for (size_t i = 0; i < json_array_size(value); i++)
-        name_sites(json_array_get(value, i), symbols);
-    const char *key;
-    json_t *member;
-    json_object_foreach(value, key, member)
-    {
-        if (json_is_array(member))
-            name_sites(member, symbols);
-        else if (strcmp(key, "site") == 0)
-            name_site(member, symbols);
-    }
-}
-
 static json_t *fetch(const struct view *view, const char *name, json_t *request, struct error *err)
 {
     struct source *source = source_open(name, err);
@@ -129,10 +94,6 @@ static json_t *fetch(const struct view *view, const char *name, json_t *request,
         return NULL;
     json_t *result = source_analyse(source, view->analysis, request, err);
     source_close(source);
-    struct symbols *symbols = NULL;
-    name_sites(result, &symbols);
-    if (symbols)
-        symbols_destroy(symbols);
     return result;
 }
 
