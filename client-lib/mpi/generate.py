@@ -1,4 +1,4 @@
-"""Write entries.generated.h or wrappers.generated.c, whichever the argument names, from table.py."""
+"""Write entries.generated.h or wrappers.generated.c, as the argument says, from table.py."""
 
 from __future__ import annotations
 
@@ -126,7 +126,9 @@ def wrappers() -> Iterator[str]:
     yield from map(fortran_wrapper, ENTRIES[len(C_ENTRIES) :])
     yield "const struct function functions[FUNCTION_COUNT] = {"
     for entry in C_ENTRIES:
-        yield guarded(entry, f'    [{INDEX[entry.name]}] = {{"P{entry.name}", wrap_P{entry.name}}},')
+        yield guarded(
+            entry, f'    [{INDEX[entry.name]}] = {{"P{entry.name}", wrap_P{entry.name}}},'
+        )
     yield "};\nvoid *const entry_wrappers[ENTRY_COUNT] = {"
     for entry in ENTRIES:
         yield guarded(entry, f"    [{INDEX[entry.name]}] = wrap_{entry.name},")

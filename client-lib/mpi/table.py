@@ -170,9 +170,7 @@ def requests() -> Iterator[Function]:
     yield completion("Waitany", "n handles index status", fine, "1, index")
     yield completion("Testany", "n handles index flag status", f"{fine} && *flag", "1, index")
     yield completion("Waitall", "n handles status", reported, "n, NULL")
-    yield completion(
-        "Testall", "n handles flag status", f"{fine} ? *flag : {reported}", "n, NULL"
-    )
+    yield completion("Testall", "n handles flag status", f"{fine} ? *flag : {reported}", "n, NULL")
     for name in ("Waitsome", "Testsome"):
         yield completion(name, "n handles outcount indices status", reported, "*outcount, indices")
     yield Function(

@@ -78,8 +78,11 @@ static void *resolve(unsigned entry, const void *caller)
 {
     struct module owner;
     void *next = dlsym(RTLD_NEXT, entry_name(entry));
-    if (next && module_of(next, &owner) && owner.order < count_startup_modules())
-        return entry_slots[entry] = backends_wrap(entry, next, &owner);
+    if (next && module_of(next, &owner) && owner.order < count_startup_modules()) {
+        void *target = backends_wrap(entry, next, &owner);
+        entry_slots[entry] = target;
+        return target;
+    }
 
     next = search_from(caller, entry_name(entry), next);
     if (!next || !module_of(next, &owner)) {
