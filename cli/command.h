@@ -17,6 +17,8 @@ int command_jobs(int argc, char **argv);
 int command_ranks(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_run(int argc, char **argv);
+int command_save(int argc, char **argv);
+int command_sql(int argc, char **argv);
 int command_stacks(int argc, char **argv);
 int command_status(int argc, char **argv);
 

@@ -9,6 +9,7 @@ cli_perfctl_SOURCES = \
 	cli/jobs.c \
 	cli/keepers.c cli/keepers.h \
 	cli/main.c \
+	cli/module.c cli/module.h \
 	cli/output.c cli/output.h \
 	cli/phrases.c cli/phrases.h \
 	cli/ranks.c \
@@ -16,11 +17,15 @@ cli_perfctl_SOURCES = \
 	cli/report_annotations.c \
 	cli/report_data.c \
 	cli/report_text.c \
+	cli/save.c \
 	cli/source.c cli/source.h \
+	cli/sql.c \
 	cli/stacks.c \
+	cli/statement.c cli/statement.h \
 	cli/status.c \
 	cli/suggest.c cli/suggest.h \
 	cli/summary.c cli/summary.h \
+	cli/symbols.c cli/symbols.h \
 	cli/table.c cli/table.h \
 	cli/units.c cli/units.h \
 	cli/view.c cli/view.h

@@ -20,6 +20,8 @@ static const struct command commands[] = {
     {"ranks", command_ranks, "each rank's state, share of MPI, CPU time, memory and I/O"},
     {"comm", command_comm, "messages and bytes between ranks"},
     {"stacks", command_stacks, "where each rank is now, or was last seen"},
+    {"sql", command_sql, "run a read-only SQL query on a job"},
+    {"save", command_save, "copy a job into an experiment directory"},
     {"status", command_status, "show the daemon"},
     {"help", command_help, "describe a command and its options"},
 };

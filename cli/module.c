@@ -1,0 +1,210 @@
+/* This uses libdw and libelf but not libdwfl, whose search for debug files may use the network. */
+#include "cli/module.h"
+
+#include <dwarf.h>
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <glib.h>
+#include <stdbool.h>
+#include <unistd.h>
+
+#define DEBUG_ROOT "/usr/lib/debug"
+
+/* The addresses of a function, or some of a compilation unit's. */
+struct extent {
+    uint64_t start;
+    uint64_t size;
+    unsigned merit; /* decides between several names for one address */
+    const char *symbol;
+    Dwarf_Off unit;
+};
+
+struct module {
+    Elf *main;
+    Elf *debug;
+    Dwarf *dwarf;
+    GArray *functions; /* struct extent, sorted */
+    GArray *units;
+};
+
+static bool has_build_id(Elf *elf, const char *wanted)
+{
+    const void *bytes = NULL;
+    ssize_t length = dwelf_elf_gnu_build_id(elf, &bytes);
+    g_autoptr(GString) hex = g_string_new(NULL);
+    for (ssize_t i = 0; i < length; i++)
+        g_string_append_printf(hex, "%02x", ((const unsigned char *)bytes)[i]);
+    return g_ascii_strcasecmp(hex->str, wanted) == 0;
+}
+
+static Elf *open_elf(const char *path, const char *build_id)
+{
+    /* The path comes from an experiment, and opening a device or a pipe could have effects. */
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return NULL;
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return NULL;
+    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    bool fits = elf && elf_kind(elf) == ELF_K_ELF && has_build_id(elf, build_id) &&
+                elf_cntl(elf, ELF_C_FDREAD) == 0;
+    if (!fits)
+        g_clear_pointer(&elf, elf_end);
+    close(fd);
+    return elf;
+}
+
+/* The places where GDB looks. A debug file counts only if a build id ties it to the module. */
+static Elf *open_debug_file(Elf *main, const char *path, const char *build_id)
+{
+    size_t digits = strspn(build_id, "0123456789abcdef");
+    if (digits < 3 || build_id[digits])
+        return NULL;
+    g_autofree char *by_id =
+        g_strdup_printf(DEBUG_ROOT "/.build-id/%.2s/%s.debug", build_id, build_id + 2);
+    Elf *debug = open_elf(by_id, build_id);
+
+    static const char *const places[][2] = {{"", ""}, {"", "/.debug"}, {DEBUG_ROOT, ""}};
+    GElf_Word checksum;
+    const char *link = main ? dwelf_elf_gnu_debuglink(main, &checksum) : NULL;
+    g_autofree char *dir = g_path_get_dirname(path);
+    for (size_t i = 0; link && !debug && i < G_N_ELEMENTS(places); i++) {
+        g_autofree char *by_link = g_strconcat(places[i][0], dir, places[i][1], "/", link, NULL);
+        if (strcmp(by_link, path) != 0)
+            debug = open_elf(by_link, build_id);
+    }
+    return debug;
+}
+
+/* "write" is a better name than "__libc_write", and an exported one better than a local one. */
+static unsigned merit_of(const GElf_Sym *symbol, const char *name)
+{
+    unsigned underscores = g_str_has_prefix(name, "_Z") ? 0 : MIN(strspn(name, "_"), 3);
+    int binding = GELF_ST_BIND(symbol->st_info);
+    return (3 - underscores) * 3 + (binding != STB_LOCAL) + (binding == STB_GLOBAL);
+}
+
+static void add_symbol_table(GArray *functions, Elf *elf, Elf_Scn *section, size_t names)
+{
+    Elf_Data *data = elf_getdata(section, NULL);
+    GElf_Sym symbol;
+    for (int index = 0; data && gelf_getsym(data, index, &symbol); index++) {
+        int type = GELF_ST_TYPE(symbol.st_info);
+        if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF)
+            continue;
+        const char *name = elf_strptr(elf, names, symbol.st_name);
+        if (!name || !*name || symbol.st_size == 0)
+            continue;
+        struct extent extent = {symbol.st_value, symbol.st_size, merit_of(&symbol, name), name, 0};
+        g_array_append_val(functions, extent);
+    }
+}
+
+static void add_functions(GArray *functions, Elf *elf)
+{
+    for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        if (gelf_getshdr(section, &header) &&
+            (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM))
+            add_symbol_table(functions, elf, section, header.sh_link);
+    }
+}
+
+/* From the units themselves, since Clang writes no .debug_aranges. */
+static void add_units(GArray *units, Dwarf *dwarf)
+{
+    Dwarf_CU *unit = NULL;
+    Dwarf_Die die;
+    while (dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0) {
+        Dwarf_Addr base, start, end;
+        for (ptrdiff_t at = 0; (at = dwarf_ranges(&die, at, &base, &start, &end)) > 0;) {
+            struct extent extent = {start, end - start, .unit = dwarf_dieoffset(&die)};
+            /* The linker leaves the code that it discarded at address 0. */
+            if (start != 0 && end > start)
+                g_array_append_val(units, extent);
+        }
+    }
+}
+
+static int compare_extents(const void *left, const void *right)
+{
+    const struct extent *a = left, *b = right;
+    if (a->start != b->start)
+        return a->start < b->start ? -1 : 1;
+    return (a->merit > b->merit) - (a->merit < b->merit);
+}
+
+struct module *module_open(const char *path, const char *build_id)
+{
+    elf_version(EV_CURRENT);
+    struct module *module = g_new0(struct module, 1);
+    module->main = open_elf(path, build_id);
+    module->debug = open_debug_file(module->main, path, build_id);
+    if (module->debug)
+        module->dwarf = dwarf_begin_elf(module->debug, DWARF_C_READ, NULL);
+    if (module->main && !module->dwarf)
+        module->dwarf = dwarf_begin_elf(module->main, DWARF_C_READ, NULL);
+
+    module->functions = g_array_new(FALSE, FALSE, sizeof(struct extent));
+    module->units = g_array_new(FALSE, FALSE, sizeof(struct extent));
+    add_functions(module->functions, module->debug);
+    add_functions(module->functions, module->main);
+    add_units(module->units, module->dwarf);
+    g_array_sort(module->functions, compare_extents);
+    g_array_sort(module->units, compare_extents);
+    return module;
+}
+
+void module_close(struct module *module)
+{
+    g_array_unref(module->functions);
+    g_array_unref(module->units);
+    dwarf_end(module->dwarf);
+    elf_end(module->debug);
+    elf_end(module->main);
+    g_free(module);
+}
+
+static const struct extent *extent_at(const GArray *extents, uint64_t address)
+{
+    guint low = 0, high = extents->len;
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+        if (g_array_index(extents, struct extent, middle).start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const struct extent *last = low ? &g_array_index(extents, struct extent, low - 1) : NULL;
+    return last && address - last->start < last->size ? last : NULL;
+}
+
+const char *module_symbol_at(const struct module *module, uint64_t address)
+{
+    const struct extent *function = extent_at(module->functions, address);
+    return function ? function->symbol : NULL;
+}
+
+static char *source_path(Dwarf_Die *unit, const char *file)
+{
+    Dwarf_Attribute attribute;
+    const char *dir = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+    return dir && g_path_is_absolute(dir) ? g_canonicalize_filename(file, dir) : g_strdup(file);
+}
+
+char *module_line_at(const struct module *module, uint64_t address, uint32_t *line)
+{
+    *line = 0;
+    const struct extent *extent = extent_at(module->units, address);
+    Dwarf_Die unit;
+    if (!extent || !dwarf_offdie(module->dwarf, extent->unit, &unit))
+        return NULL;
+    Dwarf_Line *row = dwarf_getsrc_die(&unit, address);
+    const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
+    int number = 0;
+    if (!file || dwarf_lineno(row, &number) != 0 || number <= 0)
+        return NULL;
+    *line = (uint32_t)number;
+    return source_path(&unit, file);
+}

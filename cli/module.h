@@ -1,0 +1,21 @@
+/* The symbols and line tables of one executable or library, from files on this host only. Both are
+ * sorted once, so that a look-up is a binary search. */
+#ifndef PERFD_CLI_MODULE_H
+#define PERFD_CLI_MODULE_H
+
+#include <stdint.h>
+
+struct module;
+
+/* Uses only files with this build id (hex, or "" for none). Never NULL: without them it knows no
+ * address. */
+struct module *module_open(const char *path, const char *build_id);
+void module_close(struct module *module);
+
+/* The function whose extent holds `address`, or NULL. The name lasts as long as the module. */
+const char *module_symbol_at(const struct module *module, uint64_t address);
+
+/* The source file, which the caller frees with g_free; or NULL, with `line` 0. */
+char *module_line_at(const struct module *module, uint64_t address, uint32_t *line);
+
+#endif

@@ -1,0 +1,79 @@
+/* perfctl save: copy a job, running or not, into an experiment directory. */
+#include <stdlib.h>
+
+#include "cli/arguments.h"
+#include "cli/command.h"
+#include "cli/source.h"
+#include "cli/symbols.h"
+#include "cli/table.h"
+#include "lib/store/database.h"
+#include "lib/store/experiment.h"
+#include "lib/store/store.h"
+
+static const struct usage usage = {
+    .operands = "JOB DIR",
+    .about = "Copy a job as it is now into DIR, which must be new or empty. JOB is a job id or an\n"
+             "experiment directory. The copy holds the names of call sites, so it reads the same\n"
+             "on a machine that lacks the program.\n",
+    .examples = "  perfctl save 42 before-tuning\n",
+    .min_operands = 2,
+    .max_operands = 2,
+    .has_formats = true,
+};
+
+static struct job *job_with_site_names(const char *name, struct error *err)
+{
+    struct source *source = source_open(name, err);
+    if (!source)
+        return NULL;
+    g_autoptr(GBytes) image = source_image(source, err);
+    source_close(source);
+    g_autoptr(sqlite3) db = image ? store_image_open(image, err) : NULL;
+    if (!db)
+        return NULL;
+    struct symbols *symbols = symbols_create();
+    bool named = store_resolve_sites(db, symbols_resolve, symbols, err);
+    symbols_destroy(symbols);
+    return named ? store_read_database(db, err) : NULL;
+}
+
+static bool save_copy(struct job *job, const char *dir, struct error *err)
+{
+    g_autofree char *absolute = g_canonicalize_filename(dir, NULL);
+    job->directory = job_text(job, absolute);
+    if (job->state == JOB_RUNNING)
+        job_warn(job, "this copy was saved while the job was running, so it does not show the "
+                      "job's end, or how it ended");
+    g_autoptr(GBytes) image = store_image(job, err);
+    g_autoptr(sqlite3) db = image ? store_image_open(image, err) : NULL;
+    return db && experiment_claim(dir, err) && experiment_save(dir, db, err);
+}
+
+static void print_outcome(const struct job *job, const char *dir, enum output_format format)
+{
+    if (format == OUTPUT_TEXT) {
+        output_line(stdout, "saved job %s (%s) to %s", job->id, job_state_name(job->state), dir);
+        return;
+    }
+    struct table *table = table_create(stdout, format);
+    table_columns(table, (const char *const[]){"id", "state", "directory", NULL});
+    table_text(table, job->id);
+    table_text(table, job_state_name(job->state));
+    table_text(table, job->directory);
+    table_finish(table);
+}
+
+int command_save(int argc G_GNUC_UNUSED, char **argv)
+{
+    struct arguments arguments;
+    if (!arguments_parse(&arguments, &usage, NULL, argv))
+        return EXIT_USAGE;
+    struct error err;
+    struct job *job = job_with_site_names(arguments.operands[0], &err);
+    bool saved = job && save_copy(job, arguments.operands[1], &err);
+    if (saved)
+        print_outcome(job, arguments.operands[1], arguments.format);
+    job_destroy(job);
+    arguments_clear(&arguments);
+    return saved ? EXIT_SUCCESS : fail(&err);
+}
