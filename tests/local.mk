@@ -11,6 +11,15 @@ if HAVE_CMOCKA
 unit_tests += tests/unit/test_analysis
 tests_unit_test_analysis_CFLAGS = $(UNIT_CFLAGS)
 tests_unit_test_analysis_LDADD = $(UNIT_LIBS)
+unit_tests += tests/unit/test_catalog
+tests_unit_test_catalog_SOURCES = tests/unit/test_catalog.c tests/unit/scratch.h
+tests_unit_test_catalog_CFLAGS = $(UNIT_CFLAGS)
+tests_unit_test_catalog_LDADD = $(UNIT_LIBS)
+unit_tests += tests/unit/test_store
+tests_unit_test_store_SOURCES = tests/unit/test_store.c tests/unit/scratch.h \
+	tests/unit/job_dump.c tests/unit/random_job.c tests/unit/random_job.h
+tests_unit_test_store_CFLAGS = $(UNIT_CFLAGS)
+tests_unit_test_store_LDADD = $(UNIT_LIBS)
 endif
 
 check_PROGRAMS += $(unit_tests)

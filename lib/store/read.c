@@ -9,6 +9,10 @@
 /* No clock is this coarse, and below it any number of ticks is a finite time. */
 #define SECONDS_PER_TICK_MAX 1e6
 
+/* So that a time plus a few slices fits in 64 bits. */
+#define TIME_MAX_NS (INT64_MAX / 4 * 3)
+#define SLICE_MAX_NS (INT64_MAX / 64)
+
 static bool is_index(int64_t index, uint32_t length)
 {
     return index >= 0 && index < length;
@@ -107,9 +111,9 @@ static bool read_process(struct cursor *cursor)
            cursor_get(cursor, process) &&
            cursor_require(cursor, process->seconds_per_tick <= SECONDS_PER_TICK_MAX,
                           "seconds_per_tick") &&
-           cursor_require(cursor,
-                          process->latest_ns == 0 || process->latest_ns >= process->start_ns,
-                          "latest_ns");
+           cursor_require(cursor, process->latest_ns <= TIME_MAX_NS, "latest_ns") &&
+           cursor_require(cursor, process->start_ns <= process->latest_ns, "start_ns") &&
+           cursor_require(cursor, process->slice_ns <= SLICE_MAX_NS, "slice_ns");
 }
 
 static bool read_counter(struct cursor *cursor)
