@@ -7,7 +7,7 @@
 #include "lib/store/store.h"
 
 /* No clock is this coarse, and below it any number of ticks is a finite time. */
-#define SECONDS_PER_TICK_MAX 1e6
+#define SECONDS_PER_TICK_MAX 1e10
 
 /* So that a time plus a few slices fits in 64 bits. */
 #define TIME_MAX_NS (INT64_MAX / 4 * 3)
@@ -113,6 +113,7 @@ static bool read_process(struct cursor *cursor)
                           "seconds_per_tick") &&
            cursor_require(cursor, process->latest_ns <= TIME_MAX_NS, "latest_ns") &&
            cursor_require(cursor, process->start_ns <= process->latest_ns, "start_ns") &&
+           cursor_require(cursor, process->rank < INT32_MAX, "rank") &&
            cursor_require(cursor, process->slice_ns <= SLICE_MAX_NS, "slice_ns");
 }
 
@@ -196,9 +197,15 @@ static bool read_pair(struct cursor *cursor)
 static bool read_frame(struct cursor *cursor)
 {
     const struct thread *thread = owning_thread(cursor);
+    if (!thread)
+        return false;
+    GArray *stack = thread->stack;
+    uint32_t caller = stack->len ? g_array_index(stack, uint32_t, stack->len - 1) : NO_INDEX;
     uint32_t node = NO_INDEX;
-    return thread && append(cursor, 2, thread->stack, &node) &&
-           cursor_require(cursor, node < thread->nodes->len, "node");
+    return append(cursor, 2, stack, &node) &&
+           cursor_require(cursor,
+                          node < thread->nodes->len && thread_node(thread, node)->parent == caller,
+                          "node");
 }
 
 static bool read_wait(struct cursor *cursor)
@@ -206,7 +213,9 @@ static bool read_wait(struct cursor *cursor)
     const struct thread *thread = owning_thread(cursor);
     struct wait wait = {0};
     return thread && append(cursor, 2, thread->waits, &wait) &&
-           cursor_require(cursor, wait.peer >= WIRE_NONE, "peer");
+           cursor_require(cursor, wait.peer >= WIRE_NONE, "peer") &&
+           cursor_require(cursor, wait.tag >= WIRE_NONE, "tag") &&
+           cursor_require(cursor, thread->waits->len <= thread->wait_total, "id");
 }
 
 /* In the order of enum table_id, each table refers only to those before it. */

@@ -489,6 +489,8 @@ static void broken_relations_are_refused(void **state)
         {"DELETE FROM node WHERE id = 1", "table node"},
         {"UPDATE node_value SET node = node + 100000", "impossible node"},
         {"UPDATE thread_frame SET node = 100000", "impossible node"},
+        {"UPDATE thread_frame SET node = 0", "impossible node"},
+        {"UPDATE thread SET wait_total = 0", "table thread_wait"},
         {"UPDATE thread_pair SET peer = -1 - peer", "impossible peer"},
         {"UPDATE thread_wait SET operation = 3", "impossible operation"},
         {"UPDATE slice SET end_ns = end_ns + 1", "impossible start_ns"},
