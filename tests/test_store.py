@@ -9,6 +9,7 @@ import shutil
 import sqlite3
 
 import pytest
+
 from harness import PROJECT, mpirun, need, paths, regions, wait_for
 
 FIGURES = ("kind", "calls", "inclusive_s", "exclusive_s", "estimated", "bytes_sent")
@@ -149,12 +150,16 @@ def test_a_running_job_can_be_queried_and_saved(box, stepper):
     job.send("1\n")
     job.wait()
     assert rows(box, "copy", state) == waiting
-    assert any("while the job was running" in w for w in box.json("report", "copy")["job"]["warnings"])
+    assert any(
+        "while the job was running" in w for w in box.json("report", "copy")["job"]["warnings"]
+    )
 
 
 def test_formats_keep_types_and_text(box, small):
     query = "SELECT 1 AS i, 0.5 AS r, NULL AS n, x'00ff' AS b, 'a,\"b' || char(27) AS t"
-    assert rows(box, small, query) == [{"i": 1, "r": 0.5, "n": None, "b": "X'00FF'", "t": 'a,"b\x1b'}]
+    assert rows(box, small, query) == [
+        {"i": 1, "r": 0.5, "n": None, "b": "X'00FF'", "t": 'a,"b\x1b'}
+    ]
     assert "\x1b" not in box.perfctl("sql", small, query).stdout
     table = list(csv.reader(io.StringIO(box.perfctl("sql", "--csv", small, query).stdout)))
     assert [row[:4] for row in table] == [["i", "r", "n", "b"], ["1", "0.5", "", "X'00FF'"]]
