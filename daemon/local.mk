@@ -1,0 +1,48 @@
+bin_PROGRAMS += daemon/perfd
+
+daemon_perfd_CFLAGS = $(TOOL_CFLAGS) $(ZMQ_CFLAGS) $(EVENT_CFLAGS)
+daemon_perfd_LDADD = $(TOOL_LIBS) $(ZMQ_LIBS) $(EVENT_LIBS)
+daemon_perfd_SOURCES = \
+	daemon/admission.c \
+	daemon/admission.h \
+	daemon/apply.c \
+	daemon/apply.h \
+	daemon/control.c \
+	daemon/control.h \
+	daemon/daemon.c \
+	daemon/daemon.h \
+	daemon/detach.c \
+	daemon/detach.h \
+	daemon/ingest.c \
+	daemon/ingest.h \
+	daemon/intake.c \
+	daemon/intake.h \
+	daemon/jobs.c \
+	daemon/jobs.h \
+	daemon/live_job.c \
+	daemon/live_job.h \
+	daemon/log.c \
+	daemon/log.h \
+	daemon/main.c \
+	daemon/message.c \
+	daemon/message.h \
+	daemon/message_check.c \
+	daemon/options.c \
+	daemon/options.h \
+	daemon/pending.c \
+	daemon/pending.h \
+	daemon/query.c \
+	daemon/query.h \
+	daemon/request_query.c \
+	daemon/request_runner.c \
+	daemon/request_status.c \
+	daemon/requests.c \
+	daemon/requests.h \
+	daemon/runtime.c \
+	daemon/runtime.h \
+	daemon/sources.c \
+	daemon/sources.h \
+	daemon/watch.c \
+	daemon/watch.h \
+	daemon/workers.c \
+	daemon/workers.h

@@ -64,7 +64,8 @@ int64_t job_latest_ns(const struct job *job);
 void job_settle(struct job *job);
 
 /* For a job read from disk that no daemon serves: mark the processes that have gone since it was
- * written as vanished, and settle it. On another host, only an old `saved_ns` can tell. */
+ * written as vanished, settle it, and warn if it still runs. On another host, only an old
+ * `saved_ns` can tell. */
 void job_notice_deaths(struct job *job);
 
 const char *job_state_name(enum job_state state);

@@ -102,6 +102,8 @@ void job_notice_deaths(struct job *job)
             job_edit_process(job, i)->ending = WIRE_VANISHED;
     }
     job_settle(job);
+    if (job->state == JOB_RUNNING)
+        job_warn(job, "no daemon here serves this job, so the figures are the last ones saved");
 }
 
 const char *job_state_name(enum job_state state)

@@ -277,15 +277,29 @@ static struct job *read_by_id(const char *state_dir, uid_t uid, const char *id, 
     return job;
 }
 
-static struct job *read_newest(const char *state_dir, uid_t uid, struct error *err)
+char *catalog_newest(const char *state_dir, uid_t uid)
 {
     g_autoptr(GPtrArray) ids = list_ids(state_dir, uid);
     for (uint32_t index = 0; index < ids->len; index++) {
         /* An id may be taken and have no job yet. */
         g_autofree char *path = entry_path(state_dir, uid, ids->pdata[index]);
         if (access(path, F_OK) == 0)
-            return read_by_id(state_dir, uid, ids->pdata[index], err);
+            return g_strdup(ids->pdata[index]);
     }
+    return NULL;
+}
+
+int catalog_compare_ids(const char *a, const char *b)
+{
+    size_t a_digits = strlen(a), b_digits = strlen(b);
+    return a_digits == b_digits ? strcmp(a, b) : a_digits < b_digits ? -1 : 1;
+}
+
+static struct job *read_newest(const char *state_dir, uid_t uid, struct error *err)
+{
+    g_autofree char *id = catalog_newest(state_dir, uid);
+    if (id)
+        return read_by_id(state_dir, uid, id, err);
     error_set(err, ERROR_NOT_FOUND, "no jobs yet; start one with perfctl run -- COMMAND");
     return NULL;
 }

@@ -34,6 +34,17 @@ GArray *catalog_users(const char *state_dir);
 /* The summaries as last recorded, newest first. One that says "running" may be out of date. */
 json_t *catalog_list(const char *state_dir, uid_t uid);
 
+/* The same brought up to date: the jobs in `live` (may be NULL) and those recorded as running are
+ * summarised anew. */
+json_t *catalog_summaries(const char *state_dir, uid_t uid, const GPtrArray *live,
+                          json_t *(*summarise)(const struct job *job));
+
+/* The id of the newest recorded job, or NULL. Free it with g_free. */
+char *catalog_newest(const char *state_dir, uid_t uid);
+
+/* Like strcmp; a later id is greater. */
+int catalog_compare_ids(const char *a, const char *b);
+
 /* Read a job as store_read does; `id` NULL is the newest. ERROR_NOT_FOUND for an unknown id. */
 struct job *catalog_read(const char *state_dir, uid_t uid, const char *id, struct error *err);
 

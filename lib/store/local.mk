@@ -1,5 +1,6 @@
 lib_libtool_common_la_SOURCES += \
     lib/store/catalog.c lib/store/catalog.h \
+    lib/store/catalog_summaries.c \
     lib/store/cursor.c lib/store/cursor.h \
     lib/store/database.c lib/store/database.h \
     lib/store/experiment.c lib/store/experiment.h \

@@ -1,0 +1,46 @@
+/* libzmq accepts without bound, has no hook to refuse, and aborts when accept fails with EMFILE. So
+ * the daemon defines accept4 itself, which libzmq and libevent both call. */
+#include "daemon/admission.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define DESCRIPTORS_MAX 65536
+#define BACK_OFF_US 10000
+
+static atomic_int descriptor_limit = DESCRIPTORS_MAX;
+static atomic_int ingest_fd = -1;
+
+void admission_init(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
+        return;
+    limit.rlim_cur = limit.rlim_max < DESCRIPTORS_MAX ? limit.rlim_max : DESCRIPTORS_MAX;
+    if (setrlimit(RLIMIT_NOFILE, &limit) == 0)
+        descriptor_limit = (int)limit.rlim_cur;
+}
+
+void admission_set_ingest(int listener_fd)
+{
+    ingest_fd = listener_fd;
+}
+
+/* The kernel hands out the lowest free number, so a high one means that all below it are in use. */
+int accept4(int fd, __SOCKADDR_ARG addr, socklen_t *addr_len, int flags)
+{
+    int accepted = (int)syscall(SYS_accept4, fd, addr, addr_len, flags);
+    int allowed = fd == ingest_fd ? descriptor_limit / 2 : descriptor_limit / 4 * 3;
+    if (accepted >= allowed)
+        close(accepted);
+    else if (accepted < 0 && errno != EAGAIN && errno != EINTR)
+        usleep(BACK_OFF_US); /* the connection is still queued, and the listener would spin */
+    else
+        return accepted;
+    errno = ECONNABORTED;
+    return -1;
+}

@@ -1,0 +1,300 @@
+#include "daemon/apply.h"
+
+#include "lib/model/history.h"
+
+/* The program's, with room for the system's and for threads that raced past the client's limit. */
+#define COUNTERS_MAX (2 * WIRE_ANNOTATIONS_MAX)
+
+struct wire_name {
+    enum wire_kind kind;
+    const char *text;
+    const struct metric *metric; /* looked up at first use */
+};
+
+struct applier {
+    struct definitions *definitions;
+    struct process *process;
+    GArray *names;
+    GArray *changes;
+    struct thread *thread;
+    uint32_t thread_index;
+};
+
+GArray *wire_names_create(void)
+{
+    return g_array_new(FALSE, FALSE, sizeof(struct wire_name));
+}
+
+static const char *text_of(const struct applier *applier, struct wire_string string)
+{
+    return definitions_text(applier->definitions, string.text, string.length);
+}
+
+static struct wire_name *name_at(const struct applier *applier, uint32_t id)
+{
+    return &g_array_index(applier->names, struct wire_name, id - 1);
+}
+
+static const char *optional_text(const struct applier *applier, uint32_t id)
+{
+    return id ? name_at(applier, id)->text : NULL;
+}
+
+static const struct metric *metric_at(const struct applier *applier, uint32_t id)
+{
+    struct wire_name *name = name_at(applier, id);
+    if (!name->metric)
+        name->metric = definitions_metric(applier->definitions, name->text);
+    return name->metric;
+}
+
+static void note_change(struct applier *applier, struct change change)
+{
+    if (change.count || change.total || change.amount != 0)
+        g_array_append_val(applier->changes, change);
+}
+
+static struct node *edit_node(struct applier *applier, uint32_t index)
+{
+    struct node *node = thread_node(applier->thread, index);
+    node->revision = applier->process->revision;
+    return node;
+}
+
+static void note_node(struct applier *applier, uint32_t index, uint64_t calls, uint64_t ticks)
+{
+    note_change(applier, (struct change){CHANGE_NODE, applier->thread_index, index,
+                                         .count = (int64_t)calls, .total = (int64_t)ticks});
+}
+
+static void set_open_ticks(struct applier *applier, uint32_t index, uint64_t ticks)
+{
+    struct node *node = edit_node(applier, index);
+    note_node(applier, index, 0, ticks - node->open_ticks);
+    node->open_ticks = ticks;
+}
+
+static void apply_name(struct applier *applier, const struct record *record)
+{
+    const struct wire_name name = {record->name.kind, text_of(applier, record->name.text), NULL};
+    g_array_append_val(applier->names, name);
+}
+
+/* The stack and the waits are sent whole each time. */
+static void apply_thread(struct applier *applier, const struct record *record)
+{
+    GPtrArray *threads = applier->process->threads;
+    applier->thread_index = record->thread.index;
+    if (record->thread.index == threads->len)
+        thread_add_node(process_add_thread(applier->process), NO_INDEX,
+                        definitions_lists(applier->definitions)->paths->pdata[0]);
+    struct thread *thread = applier->thread = threads->pdata[record->thread.index];
+    thread->tid = record->thread.tid;
+    thread->name = text_of(applier, record->thread.name);
+    thread->revision = edit_node(applier, 0)->revision;
+    for (guint i = 0; i < thread->stack->len; i++)
+        set_open_ticks(applier, g_array_index(thread->stack, uint32_t, i), 0);
+    g_array_set_size(thread->stack, 0);
+    g_array_set_size(thread->waits, 0);
+    thread->wait_total = 0;
+}
+
+static void apply_node(struct applier *applier, const struct record *record)
+{
+    if (record->node.index < applier->thread->nodes->len)
+        return; /* a full report defines it again */
+    const struct wire_name *name = name_at(applier, record->node.region);
+    const struct region *region = definitions_region(
+        applier->definitions, name->kind == WIRE_TEXT ? WIRE_REGION : name->kind, name->text);
+    const struct site like = {.module = optional_text(applier, record->node.module),
+                              .build_id = optional_text(applier, record->node.build_id),
+                              .offset = record->node.offset};
+    const struct site *site = like.offset ? definitions_site(applier->definitions, &like) : NULL;
+    const struct path *parent = thread_node(applier->thread, record->node.parent)->path;
+    const struct path *path = definitions_path(applier->definitions, parent, region, site);
+    edit_node(applier, thread_add_node(applier->thread, record->node.parent, path));
+}
+
+static void apply_totals(struct applier *applier, const struct record *record)
+{
+    struct node *node = edit_node(applier, record->totals.node);
+    bool has_extremes = record->totals.min_ticks <= record->totals.max_ticks;
+    note_node(applier, record->totals.node, record->totals.calls - node->calls,
+              record->totals.closed_ticks - node->closed_ticks);
+    node->calls = record->totals.calls;
+    node->timed_calls = record->totals.timed_calls;
+    node->closed_ticks = record->totals.closed_ticks;
+    node->min_ticks = has_extremes ? record->totals.min_ticks : UINT64_MAX;
+    node->max_ticks = has_extremes ? record->totals.max_ticks : 0;
+}
+
+static void apply_metric(struct applier *applier, const struct record *record)
+{
+    const struct metric *metric = metric_at(applier, record->metric.name);
+    struct value *value = thread_value(applier->thread, record->metric.node, metric);
+    edit_node(applier, record->metric.node);
+    note_change(applier,
+                (struct change){CHANGE_VALUE, applier->thread_index, record->metric.node,
+                                metric->id, .amount = record->metric.amount - value->amount});
+    value->amount = record->metric.amount;
+}
+
+static void set_stack(struct thread *thread, uint32_t top)
+{
+    guint depth = 0;
+    for (uint32_t index = top; index != NO_INDEX; index = thread_node(thread, index)->parent)
+        depth++;
+    g_array_set_size(thread->stack, depth);
+    for (uint32_t index = top; index != NO_INDEX; index = thread_node(thread, index)->parent)
+        g_array_index(thread->stack, uint32_t, --depth) = index;
+}
+
+static int compare_indexes(const void *left, const void *right)
+{
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+/* The first frame is the innermost, and settles which nodes are on the stack. */
+static void apply_frame(struct applier *applier, const struct record *record)
+{
+    GArray *stack = applier->thread->stack;
+    if (stack->len == 0)
+        set_stack(applier->thread, record->frame.node);
+    if (g_array_binary_search(stack, &record->frame.node, compare_indexes, NULL))
+        set_open_ticks(applier, record->frame.node, record->frame.open_ticks);
+}
+
+static void apply_wait(struct applier *applier, const struct record *record)
+{
+    const struct wait wait = {
+        .operation = record->wait.operation,
+        .peer = record->wait.peer,
+        .tag = record->wait.tag,
+        .comm_id = record->wait.comm_id,
+        .collective = record->wait.collective,
+        .comm_name = optional_text(applier, record->wait.comm_name),
+        .comm_members = optional_text(applier, record->wait.comm_members),
+    };
+    if (applier->thread->stack->len == 0)
+        return;
+    g_array_append_val(applier->thread->waits, wait);
+    applier->thread->wait_total = record->wait.total;
+}
+
+static void apply_pair(struct applier *applier, const struct record *record)
+{
+    struct pair *pair = thread_pair(applier->thread, record->pair.peer);
+    note_change(applier, (struct change){CHANGE_PAIR, applier->thread_index, (uint32_t)pair->peer,
+                                         .count = (int64_t)(record->pair.messages - pair->messages),
+                                         .total = (int64_t)(record->pair.bytes - pair->bytes)});
+    pair->messages = record->pair.messages;
+    pair->bytes = record->pair.bytes;
+    pair->revision = applier->process->revision;
+}
+
+static void add_gauge_sample(struct counter *counter, double value)
+{
+    counter->min = counter->samples ? MIN(counter->min, value) : value;
+    counter->max = counter->samples ? MAX(counter->max, value) : value;
+    counter->sum = CLAMP(counter->sum + value, -G_MAXDOUBLE, G_MAXDOUBLE);
+    counter->samples++;
+}
+
+static void apply_counter(struct applier *applier, const struct record *record)
+{
+    GArray *counters = applier->process->counters;
+    if (counters->len >= COUNTERS_MAX)
+        return;
+    struct counter *counter = process_counter(
+        applier->process, metric_at(applier, record->counter.name), record->counter.kind);
+    const struct counter before = *counter;
+    counter->value = record->counter.value;
+    if (counter->kind == WIRE_GAUGE)
+        add_gauge_sample(counter, counter->value);
+    if (counter->kind == WIRE_SAMPLED) {
+        counter->samples = record->counter.samples;
+        counter->sum = record->counter.sum;
+        counter->min = record->counter.min;
+        counter->max = record->counter.max;
+    }
+    bool is_cumulative = counter->kind == WIRE_CUMULATIVE;
+    note_change(applier, (struct change){
+                             .type = is_cumulative ? CHANGE_COUNTER : CHANGE_SAMPLES,
+                             .index = (uint32_t)(counter - (struct counter *)counters->data),
+                             .count = (int64_t)(counter->samples - before.samples),
+                             .amount = is_cumulative ? counter->value - before.value
+                                                     : counter->sum - before.sum,
+                         });
+}
+
+/* The element whose first field is `key`, added if there is none and there is room; else NULL. */
+static void *keyed_element(GArray *array, const char *key, guint limit)
+{
+    guint size = g_array_get_element_size(array), index = 0;
+    while (index < array->len && *(const char **)(array->data + (size_t)index * size) != key)
+        index++;
+    if (index >= limit)
+        return NULL;
+    g_array_set_size(array, MAX(array->len, index + 1));
+    return array->data + (size_t)index * size;
+}
+
+static void apply_metadata(struct applier *applier, const struct record *record)
+{
+    const char *key = text_of(applier, record->note.key);
+    struct metadatum *metadatum = keyed_element(applier->process->metadata, key, COUNTERS_MAX);
+    if (metadatum)
+        *metadatum = (struct metadatum){key, text_of(applier, record->note.text)};
+}
+
+static void apply_warning(struct applier *applier, const struct record *record)
+{
+    const char *key = text_of(applier, record->note.key);
+    struct warning *warning = keyed_element(applier->process->warnings, key, WIRE_WARNINGS_MAX);
+    if (warning)
+        *warning = (struct warning){key, text_of(applier, record->note.text), record->note.count};
+}
+
+static void (*const appliers[])(struct applier *, const struct record *) = {
+    [WIRE_NAME] = apply_name,       [WIRE_THREAD] = apply_thread,
+    [WIRE_NODE] = apply_node,       [WIRE_TOTALS] = apply_totals,
+    [WIRE_METRIC] = apply_metric,   [WIRE_FRAME] = apply_frame,
+    [WIRE_WAIT] = apply_wait,       [WIRE_PAIR] = apply_pair,
+    [WIRE_COUNTER] = apply_counter, [WIRE_METADATA] = apply_metadata,
+    [WIRE_WARNING] = apply_warning,
+};
+
+static void apply_header(struct process *process, const struct header_record *header)
+{
+    process->sequence = header->sequence;
+    process->rank = header->rank;
+    process->size = header->size;
+    process->uses_mpi = header->flags & WIRE_USES_MPI;
+    process->ending = header->ending;
+    process->status = header->status;
+    process->dropped_events = header->dropped_events;
+    process->latest_ns = MAX(process->latest_ns, process->start_ns + (int64_t)header->elapsed_ns);
+    /* Over the whole life so far, so that the error in any total stays that of one reading. */
+    if (header->ticks)
+        process->seconds_per_tick = (double)header->elapsed_ns / 1e9 / (double)header->ticks;
+}
+
+void message_apply(const struct message *message, struct job *job, uint32_t process_index,
+                   GArray *names)
+{
+    g_autoptr(GArray) changes = changes_create();
+    struct applier applier = {
+        .definitions = job->definitions,
+        .process = job_edit_process(job, process_index),
+        .names = names,
+        .changes = changes,
+    };
+    if (message->header.flags & WIRE_FULL)
+        g_array_set_size(names, 0);
+    apply_header(applier.process, &message->header);
+    struct wire_reader body = message->body;
+    for (struct record record; message_next(&body, &record, NULL);)
+        appliers[record.type](&applier, &record);
+    history_append(applier.process, changes);
+}

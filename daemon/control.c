@@ -1,0 +1,240 @@
+#include "daemon/control.h"
+
+#include <event2/buffer.h>
+#include <event2/bufferevent.h>
+#include <event2/listener.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "daemon/requests.h"
+#include "daemon/runtime.h"
+#include "lib/base/text.h"
+#include "schema/control.h"
+
+#define CONNECTIONS_PER_USER_MAX 2048
+
+struct control {
+    struct daemon *daemon;
+    struct evconnlistener *listener;
+    GHashTable *connections;
+    GHashTable *count_by_uid;
+    unsigned unanswered;
+};
+
+/* It has one request at a time, and takes the next only when the last reply has been sent, so a
+ * peer that does not read holds a bounded amount of memory. */
+struct connection {
+    struct request request;
+    struct control *control;
+    struct bufferevent *stream;
+    bool is_busy;
+    bool has_ended; /* no more will be read, but what was read is answered */
+    bool is_broken;
+};
+
+static unsigned count_connection(struct control *control, uid_t uid, int change)
+{
+    void *key = GUINT_TO_POINTER(uid);
+    unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(control->count_by_uid, key)) + change;
+    g_hash_table_insert(control->count_by_uid, key, GUINT_TO_POINTER(count));
+    return count;
+}
+
+static void destroy_connection(void *data)
+{
+    struct connection *connection = data;
+    count_connection(connection->control, connection->request.uid, -1);
+    bufferevent_free(connection->stream);
+    g_free(connection);
+}
+
+static void close_connection(struct connection *connection)
+{
+    struct control *control = connection->control;
+    g_hash_table_remove(control->connections, connection);
+    daemon_check_idle(control->daemon);
+}
+
+GBytes *reply_encode(json_t *result, GBytes *payload, const struct error *err)
+{
+    json_auto_t *reply = result
+                             ? json_pack("{so}", "result", result)
+                             : json_pack("{s{ss so}}", "error", "code", error_code_name(err->code),
+                                         "message", text_json(err->message));
+    size_t payload_size = payload ? g_bytes_get_size(payload) : 0;
+    if (payload)
+        json_object_set_new(reply, "payload_bytes", json_integer((json_int_t)payload_size));
+    char *line = json_dumps(reply, JSON_COMPACT);
+    size_t length = strlen(line);
+    line = g_realloc(line, length + 1 + payload_size);
+    line[length] = '\n';
+    if (payload_size)
+        memcpy(line + length + 1, g_bytes_get_data(payload, NULL), payload_size);
+    return g_bytes_new_take(line, length + 1 + payload_size);
+}
+
+static void unref_bytes(const void *data G_GNUC_UNUSED, size_t size G_GNUC_UNUSED, void *bytes)
+{
+    g_bytes_unref(bytes);
+}
+
+void request_answer(struct request *request, GBytes *reply)
+{
+    struct connection *connection = (struct connection *)request;
+    g_clear_pointer(&request->body, json_decref);
+    connection->is_busy = false;
+    connection->control->unanswered--;
+    evbuffer_add_reference(bufferevent_get_output(connection->stream),
+                           g_bytes_get_data(reply, NULL), g_bytes_get_size(reply), unref_bytes,
+                           reply);
+    if (connection->is_broken)
+        close_connection(connection);
+}
+
+void request_succeed(struct request *request, json_t *result)
+{
+    request_answer(request, reply_encode(result, NULL, NULL));
+}
+
+void request_fail(struct request *request, const struct error *err)
+{
+    request_answer(request, reply_encode(NULL, NULL, err));
+}
+
+static struct request *begin_request(struct connection *connection)
+{
+    connection->is_busy = true;
+    connection->control->unanswered++;
+    return &connection->request;
+}
+
+static void refuse_and_close(struct connection *connection, const char *what, unsigned limit)
+{
+    struct error err;
+    struct evbuffer *input = bufferevent_get_input(connection->stream);
+    error_set(&err, ERROR_LIMIT, "%s is limited to %u", what, limit);
+    bufferevent_disable(connection->stream, EV_READ);
+    evbuffer_drain(input, evbuffer_get_length(input));
+    connection->has_ended = true;
+    request_fail(begin_request(connection), &err);
+}
+
+static void handle_line(struct connection *connection, size_t length, size_t line_end)
+{
+    struct evbuffer *input = bufferevent_get_input(connection->stream);
+    struct request *request = begin_request(connection);
+    struct error err;
+    json_error_t fault;
+    const char *line = (const char *)evbuffer_pullup(input, (ev_ssize_t)(length + line_end));
+    request->body = json_loadb(line, length, 0, &fault);
+    evbuffer_drain(input, length + line_end);
+    request->name = json_string_value(json_object_get(request->body, "request"));
+    if (request->name) {
+        requests_dispatch(request);
+        return;
+    }
+    if (request->body)
+        error_set(&err, ERROR_INVALID, "a request is an object with a string under \"request\"");
+    else
+        error_set(&err, ERROR_INVALID, "the request is not JSON: %s at byte %d", fault.text,
+                  fault.position);
+    request_fail(request, &err);
+}
+
+static void advance(struct bufferevent *stream, void *data)
+{
+    struct connection *connection = data;
+    struct evbuffer *input = bufferevent_get_input(stream);
+    if (connection->is_busy || evbuffer_get_length(bufferevent_get_output(stream)) > 0)
+        return;
+    size_t waiting = evbuffer_get_length(input);
+    ev_ssize_t length = evbuffer_search_eol(input, NULL, NULL, EVBUFFER_EOL_LF).pos;
+    if (!connection->control->listener || (connection->has_ended && waiting == 0))
+        close_connection(connection);
+    else if ((length < 0 ? waiting : (size_t)length) > CONTROL_REQUEST_MAX)
+        refuse_and_close(connection, "the number of bytes in a request", CONTROL_REQUEST_MAX);
+    else if (length >= 0)
+        handle_line(connection, (size_t)length, 1);
+    else if (connection->has_ended)
+        handle_line(connection, waiting, 0);
+}
+
+static void on_event(struct bufferevent *stream, short events, void *data)
+{
+    struct connection *connection = data;
+    connection->has_ended = true;
+    connection->is_broken = events != (BEV_EVENT_EOF | BEV_EVENT_READING);
+    if (!connection->is_broken)
+        advance(stream, connection);
+    else if (!connection->is_busy)
+        close_connection(connection);
+}
+
+static void on_connection(struct evconnlistener *listener G_GNUC_UNUSED, evutil_socket_t fd,
+                          struct sockaddr *address G_GNUC_UNUSED, int size G_GNUC_UNUSED,
+                          void *data)
+{
+    struct control *control = data;
+    struct ucred peer;
+    socklen_t peer_size = sizeof peer;
+    if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &peer_size) != 0) {
+        close(fd);
+        return;
+    }
+    struct connection *connection = g_new(struct connection, 1);
+    *connection = (struct connection){
+        .request = {.daemon = control->daemon, .uid = peer.uid, .pid = peer.pid},
+        .control = control,
+        .stream = bufferevent_socket_new(control->daemon->base, fd, BEV_OPT_CLOSE_ON_FREE),
+    };
+    g_hash_table_add(control->connections, connection);
+    bufferevent_setcb(connection->stream, advance, advance, on_event, connection);
+    bufferevent_setwatermark(connection->stream, EV_READ, 0, CONTROL_REQUEST_MAX + 1);
+    bufferevent_set_max_single_write(connection->stream, 1 << 20);
+    bufferevent_enable(connection->stream, EV_READ | EV_WRITE);
+    if (count_connection(control, peer.uid, 1) > CONNECTIONS_PER_USER_MAX)
+        refuse_and_close(connection, "the number of a user's connections",
+                         CONNECTIONS_PER_USER_MAX);
+    daemon_check_idle(control->daemon);
+}
+
+struct control *control_create(struct daemon *daemon, struct error *err)
+{
+    int fd = runtime_listen(daemon->runtime, CONTROL_SOCKET, err);
+    if (fd < 0)
+        return NULL;
+    struct control *control = g_new(struct control, 1);
+    *control = (struct control){
+        .daemon = daemon,
+        .connections = g_hash_table_new_full(NULL, NULL, destroy_connection, NULL),
+        .count_by_uid = g_hash_table_new(NULL, NULL),
+    };
+    control->listener = evconnlistener_new(daemon->base, on_connection, control,
+                                           LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC, 0, fd);
+    return control;
+}
+
+void control_stop(struct control *control)
+{
+    g_clear_pointer(&control->listener, evconnlistener_free);
+}
+
+void control_destroy(struct control *control)
+{
+    if (!control)
+        return;
+    control_stop(control);
+    g_hash_table_unref(control->connections);
+    g_hash_table_unref(control->count_by_uid);
+    g_free(control);
+}
+
+unsigned control_connections(const struct control *control)
+{
+    return g_hash_table_size(control->connections);
+}
+
+unsigned control_unanswered(const struct control *control)
+{
+    return control ? control->unanswered : 0;
+}

@@ -1,0 +1,128 @@
+/* Puts the parts together, runs them, and takes them apart in order. */
+#include "daemon/daemon.h"
+
+#include <errno.h>
+#include <event2/thread.h>
+#include <signal.h>
+
+#include "daemon/admission.h"
+#include "daemon/control.h"
+#include "daemon/ingest.h"
+#include "daemon/jobs.h"
+#include "daemon/pending.h"
+#include "daemon/runtime.h"
+#include "daemon/sources.h"
+#include "daemon/workers.h"
+
+#define QUERY_THREADS 2
+#define WRITER_THREADS 4
+
+static const int stop_signals[] = {SIGTERM, SIGINT};
+
+static bool is_idle(const struct daemon *daemon)
+{
+    return control_connections(daemon->control) == 0 && !jobs_are_active(daemon->jobs);
+}
+
+void daemon_check_idle(struct daemon *daemon)
+{
+    if (!daemon->idle_timer)
+        return;
+    if (!is_idle(daemon))
+        evtimer_del(daemon->idle_timer);
+    else if (!evtimer_pending(daemon->idle_timer, NULL))
+        timer_start(daemon->idle_timer, daemon->idle_exit_ns / 1000000);
+}
+
+void daemon_catch_up(struct daemon *daemon)
+{
+    ingest_drain(daemon->ingest);
+    if (daemon->pending)
+        pending_collect(daemon->pending);
+}
+
+static void leave_loop(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *base)
+{
+    event_base_loopbreak(base);
+}
+
+static bool use_state_dir(struct daemon *daemon, struct error *err)
+{
+    if (g_mkdir_with_parents(daemon->state_dir, 0700) != 0 || access(daemon->state_dir, W_OK) != 0)
+        return error_set(err, ERROR_FAILED, "cannot write to the state directory %s: %s",
+                         daemon->state_dir, g_strerror(errno));
+    return runtime_link_state(daemon->runtime, daemon->state_dir, err);
+}
+
+bool daemon_start(struct daemon *daemon, struct error *err)
+{
+    admission_init();
+    evthread_use_pthreads();
+    daemon->started_us = g_get_monotonic_time();
+    daemon->base = event_base_new();
+    if (!daemon->base)
+        return error_set(err, ERROR_FAILED, "cannot make an event loop: %s", g_strerror(errno));
+    for (size_t i = 0; i < G_N_ELEMENTS(stop_signals); i++) {
+        daemon->signals[i] = evsignal_new(daemon->base, stop_signals[i], leave_loop, daemon->base);
+        event_add(daemon->signals[i], NULL);
+    }
+    daemon->sources = sources_create();
+    daemon->jobs = jobs_create(daemon);
+    daemon->queries = workers_create(daemon->base, QUERY_THREADS);
+    daemon->writers = workers_create(daemon->base, WRITER_THREADS);
+    if (!daemon->queries || !daemon->writers)
+        return error_set(err, ERROR_FAILED, "cannot start threads; see `ulimit -u`");
+    if (!use_state_dir(daemon, err) || !(daemon->ingest = ingest_create(daemon, err)) ||
+        !(daemon->control = control_create(daemon, err)))
+        return false;
+
+    jobs_recover(daemon->jobs);
+    daemon->pending = pending_create(daemon);
+    pending_collect(daemon->pending);
+    if (daemon->idle_exit_ns)
+        daemon->idle_timer = evtimer_new(daemon->base, leave_loop, daemon->base);
+    daemon_check_idle(daemon);
+    return true;
+}
+
+static bool has_work_under_way(const struct daemon *daemon)
+{
+    return workers_are_busy(daemon->queries) || workers_are_busy(daemon->writers) ||
+           control_unanswered(daemon->control);
+}
+
+void daemon_run(struct daemon *daemon)
+{
+    event_base_dispatch(daemon->base);
+
+    /* Running jobs stay "running" on disk, and the next daemon goes on with them. */
+    g_clear_pointer(&daemon->idle_timer, event_free);
+    control_stop(daemon->control);
+    daemon_catch_up(daemon);
+    ingest_stop(daemon->ingest);
+    g_clear_pointer(&daemon->pending, pending_destroy);
+    const GPtrArray *jobs = jobs_all(daemon->jobs);
+    for (guint i = 0; i < jobs->len; i++)
+        if (live_job_is_unsaved(jobs->pdata[i]))
+            live_job_store(jobs->pdata[i], NULL, NULL);
+    do {
+        while (has_work_under_way(daemon))
+            event_base_loop(daemon->base, EVLOOP_ONCE);
+        event_base_loop(daemon->base, EVLOOP_NONBLOCK); /* sends the last replies */
+    } while (has_work_under_way(daemon));
+}
+
+void daemon_clear(struct daemon *daemon)
+{
+    if (!daemon->base)
+        return;
+    control_destroy(daemon->control);
+    ingest_destroy(daemon->ingest);
+    workers_destroy(daemon->queries);
+    workers_destroy(daemon->writers);
+    jobs_destroy(daemon->jobs);
+    sources_destroy(daemon->sources);
+    for (size_t i = 0; i < G_N_ELEMENTS(stop_signals); i++)
+        event_free(daemon->signals[i]);
+    event_base_free(daemon->base);
+}

@@ -1,0 +1,51 @@
+/* The parts of a running daemon. All of them belong to the event loop's thread. */
+#ifndef PERFD_DAEMON_DAEMON_H
+#define PERFD_DAEMON_DAEMON_H
+
+#include <event2/event.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "lib/base/error.h"
+
+struct daemon {
+    struct event_base *base;
+    struct runtime *runtime;
+    struct workers *queries;
+    struct workers *writers; /* apart, so that a stuck disk leaves live answers alone */
+    struct jobs *jobs;
+    struct sources *sources;
+    struct ingest *ingest;
+    struct pending *pending;
+    struct control *control;
+    const char *state_dir;
+    bool is_system;       /* writes only under state_dir */
+    int64_t idle_exit_ns; /* 0: it stays */
+    struct event *idle_timer;
+    struct event *signals[2];
+    int64_t started_us; /* monotonic */
+};
+
+/* The caller fills in `runtime`, `state_dir`, `is_system` and `idle_exit_ns`, and zeroes the rest.
+ * On success the sockets listen. */
+bool daemon_start(struct daemon *daemon, struct error *err);
+
+/* Serve until SIGTERM, SIGINT or idleness, and then store everything. */
+void daemon_run(struct daemon *daemon);
+
+/* Also after a failed start. */
+void daemon_clear(struct daemon *daemon);
+
+/* Call when a job or a control connection has come or gone: a private daemon leaves when idle. */
+void daemon_check_idle(struct daemon *daemon);
+
+/* Read all reports that have arrived, on the socket or in files. */
+void daemon_catch_up(struct daemon *daemon);
+
+static inline void timer_start(struct event *timer, int64_t ms)
+{
+    const struct timeval delay = {(time_t)(ms / 1000), (suseconds_t)(ms % 1000 * 1000)};
+    evtimer_add(timer, &delay);
+}
+
+#endif

@@ -1,0 +1,150 @@
+#include "daemon/intake.h"
+
+#include "daemon/apply.h"
+#include "daemon/jobs.h"
+#include "daemon/sources.h"
+#include "lib/base/text.h"
+#include "lib/store/experiment.h"
+
+static void note_output_elsewhere(struct live_job *live, const char *why)
+{
+    g_autofree char *warning = g_strdup_printf(
+        "PERFD_OUTPUT was not used: %s. Copy the results out with `perfctl save %s DIR`", why,
+        live->job->id);
+    job_warn(live->job, warning);
+}
+
+/* The program is running already, so a bad PERFD_OUTPUT must not cost it its results. */
+static struct live_job *start_job(struct jobs *jobs, struct job_plan plan, struct error *err)
+{
+    struct live_job *live = jobs_start(jobs, &plan, err);
+    if (!plan.output)
+        return live;
+    if (live && live->job->directory[0]) {
+        experiment_write_settings(live->job->directory, live->job, NULL);
+        return live;
+    }
+    g_autofree char *why =
+        g_strdup(live ? "this daemon writes only to its own directory" : err->message);
+    plan.output = NULL;
+    if (live || (live = jobs_start(jobs, &plan, err)))
+        note_output_elsewhere(live, why);
+    return live;
+}
+
+static struct live_job *job_for(struct daemon *daemon, struct sender sender,
+                                const struct process_record *record, struct error *err)
+{
+    g_autofree char *token = text_valid(record->token.text, record->token.length);
+    struct live_job *live = jobs_find_token(daemon->jobs, sender.uid, token);
+    /* A file may have waited for longer than its job stayed in memory. */
+    if (live || (sender.is_file && (live = jobs_revive(daemon->jobs, sender.uid, token))))
+        return live;
+    g_autofree char *command = text_valid(record->command.text, record->command.length);
+    g_autofree char *output = g_strndup(record->output.text, record->output.length);
+    const struct job_plan plan = {.uid = sender.uid,
+                                  .token = token,
+                                  .command = command,
+                                  .output = output[0] ? output : NULL,
+                                  .start_ns = (int64_t)record->start_ns};
+    return start_job(daemon->jobs, plan, err);
+}
+
+/* An exec that the client could not announce shows as a new process in the old one's place. */
+static void end_predecessor(const struct source *source)
+{
+    const struct process *process = source_process(source);
+    for (guint i = 0; i < source->index; i++) {
+        struct source *other = source->live->sources->pdata[i];
+        const struct process *old = source_process(other);
+        if (old->ending == WIRE_RUNNING && !old->is_runner && old->pid == process->pid &&
+            old->birth == process->birth && other->own_pid == source->own_pid &&
+            old->start_ns <= process->start_ns)
+            source_end(other, WIRE_EXECED, 0);
+    }
+}
+
+static void describe(struct source *source, const struct process_record *record)
+{
+    struct job *job = source->live->job;
+    struct process *process = job_edit_process(job, source->index);
+    process->parent_id = record->parent_id;
+    process->command =
+        definitions_text(job->definitions, record->command.text, record->command.length);
+    process->step = definitions_text(job->definitions, record->step.text, record->step.length);
+    process->clock = definitions_text(job->definitions, record->clock.text, record->clock.length);
+    process->start_ns = process->latest_ns = (int64_t)record->start_ns;
+    process->slice_ns = (int64_t)record->slice_ns;
+    job->start_ns = MIN(job->start_ns, process->start_ns);
+    source->own_pid = record->pid;
+}
+
+static struct source *admit(struct daemon *daemon, struct sender sender,
+                            const struct message *message, struct error *err)
+{
+    struct live_job *live = job_for(daemon, sender, &message->process, err);
+    if (!live)
+        return NULL;
+    struct source *source = sources_find(daemon->sources, sender.uid, message->header.process_id);
+    if (source) /* its job has just been revived */
+        return source;
+    pid_t pid = sender.is_file ? message->process.pid : sender.pid;
+    source = sources_add(daemon->sources, live, message->header.process_id, pid, err);
+    if (source) {
+        describe(source, &message->process);
+        end_predecessor(source);
+    }
+    return source;
+}
+
+static void take(struct source *source, const struct message *message)
+{
+    const struct process *before = source_process(source);
+    bool must_settle = before->sequence == 0 || before->ending != message->header.ending;
+    if (!source->names)
+        source->names = wire_names_create();
+    message_apply(message, source->live->job, source->index, source->names);
+    if (must_settle)
+        source_settle(source);
+    else
+        live_job_changed(source->live);
+}
+
+static enum intake_verdict judge(struct daemon *daemon, struct sender sender,
+                                 const struct message *message, struct intake *result)
+{
+    const struct header_record *header = &message->header;
+    const bool is_full = header->flags & WIRE_FULL;
+    struct source *source = sources_find(daemon->sources, sender.uid, header->process_id);
+    if (!source && !is_full)
+        return INTAKE_NEEDS_FULL;
+    if (!source && !(message_check(message, NULL, 0, &result->error) &&
+                     (source = admit(daemon, sender, message, &result->error))))
+        return INTAKE_REFUSED;
+
+    const struct process *process = source_process(source);
+    result->live = source->live;
+    if (process->is_runner) {
+        error_set(&result->error, ERROR_INVALID, "its process id is a runner's");
+        return INTAKE_REFUSED;
+    }
+    if (header->sequence <= process->sequence)
+        return INTAKE_TAKEN;
+    if (!is_full && (!source->names || header->sequence != process->sequence + 1))
+        return INTAKE_NEEDS_FULL;
+    if (!message_check(message, process, is_full ? 0 : source->names->len, &result->error))
+        return INTAKE_REFUSED;
+    take(source, message);
+    return INTAKE_TAKEN;
+}
+
+void intake_report(struct daemon *daemon, struct sender sender, const void *data, size_t size,
+                   struct intake *result)
+{
+    struct message message;
+    result->verdict = message_open(&message, data, size, &result->error)
+                          ? judge(daemon, sender, &message, result)
+                          : INTAKE_REFUSED;
+    result->sequence = message.header.sequence;
+    result->wants_ack = message.header.flags & WIRE_WANT_ACK;
+}

@@ -1,0 +1,32 @@
+/* Decides what a report means for the jobs in memory, wherever it came from. */
+#ifndef PERFD_DAEMON_INTAKE_H
+#define PERFD_DAEMON_INTAKE_H
+
+#include "daemon/live_job.h"
+
+/* As the kernel tells it. `pid` is 0 for a file, whose writer is not known. */
+struct sender {
+    uid_t uid;
+    pid_t pid;
+    bool is_file;
+};
+
+enum intake_verdict {
+    INTAKE_TAKEN, /* or seen before */
+    INTAKE_NEEDS_FULL,
+    INTAKE_REFUSED,
+};
+
+struct intake {
+    enum intake_verdict verdict;
+    struct live_job *live; /* if it was taken */
+    uint64_t sequence;
+    bool wants_ack;
+    struct error error; /* if it was refused */
+};
+
+/* A report that is not taken changes nothing. */
+void intake_report(struct daemon *daemon, struct sender sender, const void *data, size_t size,
+                   struct intake *result);
+
+#endif

@@ -1,0 +1,235 @@
+#include "daemon/jobs.h"
+
+#include <unistd.h>
+
+#include "daemon/log.h"
+#include "daemon/sources.h"
+#include "lib/store/catalog.h"
+#include "lib/store/experiment.h"
+
+#define JOBS_PER_USER_MAX 1024
+/* A job stays this long after its end, since a rank may start late, or a program come out of exec.
+ */
+#define LINGER_MS 10000
+
+struct jobs {
+    struct daemon *daemon;
+    GPtrArray *list;
+    GHashTable *ended; /* the jobs that had ended at the last sweep, with their revisions */
+    struct event *sweep_timer;
+};
+
+static bool is_active(const struct live_job *live)
+{
+    return live->job->state == JOB_RUNNING || live_job_is_unsaved(live);
+}
+
+static void destroy_job(void *data)
+{
+    struct live_job *live = data;
+    sources_forget(live->daemon->sources, live);
+    live_job_destroy(live);
+}
+
+/* Lets go of the jobs that have not changed from one sweep to the next. */
+static void sweep(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *data)
+{
+    struct jobs *jobs = data;
+    for (guint i = jobs->list->len; i-- > 0;) {
+        struct live_job *live = jobs->list->pdata[i];
+        void *revision = GSIZE_TO_POINTER(live->job->revision);
+        if (is_active(live))
+            continue;
+        if (g_hash_table_lookup(jobs->ended, live) != revision) {
+            g_hash_table_insert(jobs->ended, live, revision);
+            continue;
+        }
+        g_hash_table_remove(jobs->ended, live);
+        g_ptr_array_remove_index(jobs->list, i);
+    }
+    jobs_review(jobs);
+}
+
+struct jobs *jobs_create(struct daemon *daemon)
+{
+    struct jobs *jobs = g_new(struct jobs, 1);
+    *jobs = (struct jobs){
+        .daemon = daemon,
+        .list = g_ptr_array_new_with_free_func(destroy_job),
+        .ended = g_hash_table_new(NULL, NULL),
+        .sweep_timer = evtimer_new(daemon->base, sweep, jobs),
+    };
+    return jobs;
+}
+
+void jobs_destroy(struct jobs *jobs)
+{
+    event_free(jobs->sweep_timer);
+    g_hash_table_unref(jobs->ended);
+    g_ptr_array_unref(jobs->list);
+    g_free(jobs);
+}
+
+const GPtrArray *jobs_all(const struct jobs *jobs)
+{
+    return jobs->list;
+}
+
+static struct live_job *find(struct jobs *jobs, uid_t uid, const char *id, const char *token)
+{
+    for (guint i = jobs->list->len; i-- > 0;) {
+        struct live_job *live = jobs->list->pdata[i];
+        if (live->job->uid == uid &&
+            (id ? strcmp(live->job->id, id) : strcmp(live->job->token, token)) == 0)
+            return live;
+    }
+    return NULL;
+}
+
+struct live_job *jobs_find_id(struct jobs *jobs, uid_t uid, const char *id)
+{
+    return find(jobs, uid, id, NULL);
+}
+
+struct live_job *jobs_find_token(struct jobs *jobs, uid_t uid, const char *token)
+{
+    return find(jobs, uid, NULL, token);
+}
+
+static bool has_text(const json_t *summary, const char *key, const char *text)
+{
+    return g_strcmp0(json_string_value(json_object_get(summary, key)), text) == 0;
+}
+
+static struct live_job *take_up(struct jobs *jobs, uid_t uid, const json_t *summary)
+{
+    struct error err;
+    const char *id = json_string_value(json_object_get(summary, "id"));
+    struct job *job = catalog_read(jobs->daemon->state_dir, uid, id, &err);
+    if (job)
+        job->uid = uid; /* the catalog's word, not that of a file that the user can edit */
+    struct live_job *live = job ? live_job_create(jobs->daemon, job, &err) : NULL;
+    if (!live) {
+        log_line("cannot go on with job %s of uid %u: %s", id, uid, err.message);
+        return NULL;
+    }
+    g_ptr_array_add(jobs->list, live);
+    sources_adopt(jobs->daemon->sources, live);
+    live_job_settle(live);
+    return live;
+}
+
+/* Takes up this host's jobs whose summary has `text` under `key`, and returns the newest. */
+static struct live_job *take_up_matching(struct jobs *jobs, uid_t uid, const char *key,
+                                         const char *text)
+{
+    struct live_job *newest = NULL;
+    json_auto_t *summaries = catalog_list(jobs->daemon->state_dir, uid);
+    for (size_t i = json_array_size(summaries); i-- > 0;) {
+        const json_t *summary = json_array_get(summaries, i);
+        if (has_text(summary, key, text) && has_text(summary, "host", g_get_host_name()))
+            newest = take_up(jobs, uid, summary);
+    }
+    return newest;
+}
+
+void jobs_recover(struct jobs *jobs)
+{
+    g_autoptr(GArray) users = catalog_users(jobs->daemon->state_dir);
+    for (guint i = 0; i < users->len; i++)
+        take_up_matching(jobs, g_array_index(users, uid_t, i), "state", "running");
+}
+
+struct live_job *jobs_revive(struct jobs *jobs, uid_t uid, const char *token)
+{
+    return take_up_matching(jobs, uid, "token", token);
+}
+
+bool jobs_may_write_for(const struct jobs *jobs, uid_t uid)
+{
+    return !jobs->daemon->is_system && uid == geteuid();
+}
+
+static bool has_room_for(const struct jobs *jobs, uid_t uid, struct error *err)
+{
+    unsigned count = 0;
+    for (guint i = 0; i < jobs->list->len; i++) {
+        const struct live_job *live = jobs->list->pdata[i];
+        count += live->job->uid == uid && is_active(live);
+    }
+    return count < JOBS_PER_USER_MAX ||
+           error_set(err, ERROR_LIMIT, "a user may have %d jobs running", JOBS_PER_USER_MAX);
+}
+
+char *job_plan_directory(const struct job_plan *plan, const char *id)
+{
+    if (plan->output)
+        return g_strdup(plan->output);
+    g_autofree char *name = plan->cwd ? experiment_default_name(id, plan->start_ns) : NULL;
+    return name ? g_build_filename(plan->cwd, name, NULL) : NULL;
+}
+
+/* Two state directories can give the same id in the same minute: the second name gets a suffix. */
+static bool claim_directory(struct job *job, const struct job_plan *plan, struct error *err)
+{
+    g_autofree char *planned = job_plan_directory(plan, job->id);
+    if (!planned)
+        return true;
+    if (!g_path_is_absolute(planned) || !g_utf8_validate(planned, -1, NULL))
+        return error_set(err, ERROR_INVALID, "the path %s is not absolute, or not UTF-8", planned);
+    g_autofree char *dir = g_strdup(planned);
+    for (unsigned n = 2; !plan->output && g_file_test(dir, G_FILE_TEST_EXISTS); n++) {
+        g_free(dir);
+        dir = g_strdup_printf("%s.%u", planned, n);
+    }
+    job->directory = job_text(job, dir);
+    return experiment_claim(dir, err);
+}
+
+static struct job *job_from_plan(const struct job_plan *plan, const char *id)
+{
+    struct job *job = job_create();
+    job->id = job_text(job, id);
+    job->uid = plan->uid;
+    job->token = job_text(job, plan->token);
+    job->host = job_text(job, g_get_host_name());
+    job->command = job_text(job, plan->command ? plan->command : "");
+    job->start_ns = plan->start_ns;
+    return job;
+}
+
+struct live_job *jobs_start(struct jobs *jobs, const struct job_plan *plan, struct error *err)
+{
+    const char *state_dir = jobs->daemon->state_dir;
+    g_autofree char *id =
+        has_room_for(jobs, plan->uid, err) ? catalog_allocate(state_dir, plan->uid, err) : NULL;
+    if (!id)
+        return NULL;
+    struct job *job = job_from_plan(plan, id);
+    struct live_job *live = NULL;
+    if (!jobs_may_write_for(jobs, plan->uid) || claim_directory(job, plan, err))
+        live = live_job_create(jobs->daemon, job, err);
+    else
+        job_destroy(job);
+    if (live)
+        g_ptr_array_add(jobs->list, live);
+    else
+        catalog_release(state_dir, plan->uid, id);
+    return live;
+}
+
+bool jobs_are_active(const struct jobs *jobs)
+{
+    for (guint i = 0; i < jobs->list->len; i++)
+        if (is_active(jobs->list->pdata[i]))
+            return true;
+    return false;
+}
+
+void jobs_review(struct jobs *jobs)
+{
+    for (guint i = 0; i < jobs->list->len && !evtimer_pending(jobs->sweep_timer, NULL); i++)
+        if (!is_active(jobs->list->pdata[i]))
+            timer_start(jobs->sweep_timer, LINGER_MS);
+    daemon_check_idle(jobs->daemon);
+}

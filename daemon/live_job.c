@@ -1,0 +1,273 @@
+#include "daemon/live_job.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "daemon/jobs.h"
+#include "daemon/log.h"
+#include "daemon/workers.h"
+#include "lib/analysis/analysis.h"
+#include "lib/store/catalog.h"
+#include "lib/store/store.h"
+
+#define CHECKPOINT_MS 1000
+/* Writes of an ended job that may fail before it is given up. */
+#define FAILURES_MAX 60
+
+#define UNSAVED_WARNING "the latest results are only in the daemon's memory: "
+
+struct waiter {
+    uint64_t revision;
+    stored_callback callback;
+    void *context;
+};
+
+struct checkpoint {
+    struct live_job *live;
+    /* The worker has these to itself. */
+    struct job *snapshot;
+    struct store *store;
+    const char *state_dir;
+    bool must_list;
+    GPtrArray *files;
+    bool stored;
+    struct error error;
+};
+
+static bool has_ended(const struct job *job)
+{
+    return job->state != JOB_RUNNING;
+}
+
+static bool write_store(struct checkpoint *checkpoint)
+{
+    const struct job *job = checkpoint->snapshot;
+    g_autofree char *dir = catalog_store_dir(checkpoint->state_dir, job);
+    if (!checkpoint->store && !(checkpoint->store = store_open(dir, &checkpoint->error)))
+        return false;
+    bool written = store_write(checkpoint->store, job, &checkpoint->error);
+    if (has_ended(job))
+        g_clear_pointer(&checkpoint->store, store_close);
+    return written;
+}
+
+static void write_checkpoint(void *task)
+{
+    struct checkpoint *checkpoint = task;
+    checkpoint->stored = write_store(checkpoint);
+    if (checkpoint->stored && checkpoint->must_list) {
+        json_auto_t *summary = analysis_summary(checkpoint->snapshot);
+        checkpoint->stored = catalog_update(checkpoint->state_dir, checkpoint->snapshot, summary,
+                                            &checkpoint->error);
+    }
+    for (guint i = 0; checkpoint->stored && i < checkpoint->files->len; i++)
+        unlink(checkpoint->files->pdata[i]);
+}
+
+static void drop_unsaved_warning(struct job *job)
+{
+    for (guint i = job->warnings->len; i-- > 0;)
+        if (g_str_has_prefix(job->warnings->pdata[i], UNSAVED_WARNING))
+            g_ptr_array_remove_index(job->warnings, i);
+}
+
+/* Better in the state directory than nowhere. */
+static void give_up_directory(struct live_job *live, const struct error *error)
+{
+    struct job *job = live->job;
+    g_autofree char *warning = g_strdup_printf(
+        "%s. The daemon has kept the results: copy them out with `perfctl save %s DIR`",
+        error->message, job->id);
+    job_warn(job, warning);
+    job->directory = "";
+}
+
+/* Returns whether to try again at once. */
+static bool note_failure(struct live_job *live, struct checkpoint *checkpoint)
+{
+    struct job *job = live->job;
+    if (live->failures++ == 0)
+        log_line("job %s of uid %u: %s", job->id, job->uid, checkpoint->error.message);
+    g_ptr_array_extend_and_steal(live->files, g_steal_pointer(&checkpoint->files));
+    if (has_ended(checkpoint->snapshot) && job->directory[0]) {
+        give_up_directory(live, &checkpoint->error);
+        return true;
+    }
+    g_autofree char *warning = g_strconcat(UNSAVED_WARNING, checkpoint->error.message, NULL);
+    g_ptr_array_add(job->warnings, (void *)job_text(job, warning));
+    if (!has_ended(job))
+        live->failures = 1;
+    return false;
+}
+
+static void call_waiters(struct live_job *live, uint64_t revision, bool stored)
+{
+    while (live->waiters->len) {
+        const struct waiter waiter = g_array_index(live->waiters, struct waiter, 0);
+        if (waiter.revision > revision)
+            return;
+        g_array_remove_index(live->waiters, 0);
+        if (waiter.callback)
+            waiter.callback(waiter.context, stored);
+    }
+}
+
+static void start_checkpoint(struct live_job *live);
+
+static void finish_checkpoint(void *task)
+{
+    g_autofree struct checkpoint *checkpoint = task;
+    struct live_job *live = checkpoint->live;
+    const struct job *written = checkpoint->snapshot;
+    bool again = false;
+    live->store = checkpoint->store;
+    drop_unsaved_warning(live->job);
+    if (checkpoint->stored) {
+        live->stored_revision = written->revision;
+        live->listed_state = written->state;
+        live->is_listed = true;
+        live->failures = 0;
+        g_ptr_array_unref(checkpoint->files);
+    } else {
+        again = note_failure(live, checkpoint);
+    }
+    if (!again)
+        call_waiters(live, written->revision, checkpoint->stored);
+    job_destroy(checkpoint->snapshot);
+
+    live->is_writing = false;
+    if (again || live->waiters->len)
+        start_checkpoint(live);
+    else if (live_job_is_unsaved(live))
+        live_job_changed(live);
+    jobs_review(live->daemon->jobs);
+}
+
+static void start_checkpoint(struct live_job *live)
+{
+    if (live->is_writing)
+        return;
+    live->is_writing = true;
+    evtimer_del(live->checkpoint_timer);
+    struct checkpoint *checkpoint = g_new(struct checkpoint, 1);
+    *checkpoint = (struct checkpoint){
+        .live = live,
+        .snapshot = live_job_snapshot(live),
+        .store = g_steal_pointer(&live->store),
+        .state_dir = live->daemon->state_dir,
+        /* Whoever lists a running job reads its store, so the entry can wait for the end. */
+        .must_list = !live->is_listed || has_ended(live->job) || live->listed_state != JOB_RUNNING,
+        .files = live->files,
+    };
+    live->files = g_ptr_array_new_with_free_func(g_free);
+    drop_unsaved_warning(checkpoint->snapshot);
+    workers_submit(live->daemon->writers, write_checkpoint, finish_checkpoint, checkpoint);
+}
+
+static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *live)
+{
+    start_checkpoint(live);
+}
+
+/* Daemons may share a state directory. A file system with no locks lets everyone pass. */
+static bool claim(const char *dir, int *fd, struct error *err)
+{
+    *fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (*fd < 0 || flock(*fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+        return true;
+    close(*fd);
+    return error_set(err, ERROR_FAILED, "another job is being written to %s", dir);
+}
+
+struct live_job *live_job_create(struct daemon *daemon, struct job *job, struct error *err)
+{
+    int claim_fd;
+    g_autofree char *dir = catalog_store_dir(daemon->state_dir, job);
+    if (!claim(dir, &claim_fd, err)) {
+        job_destroy(job);
+        return NULL;
+    }
+    struct live_job *live = g_new(struct live_job, 1);
+    *live = (struct live_job){
+        .daemon = daemon,
+        .job = job,
+        .sources = g_ptr_array_new(),
+        .files = g_ptr_array_new_with_free_func(g_free),
+        .claim_fd = claim_fd,
+        .waiters = g_array_new(FALSE, FALSE, sizeof(struct waiter)),
+        .checkpoint_timer = evtimer_new(daemon->base, on_timer, live),
+    };
+    job->saved_ns = 0;
+    job->revision++;
+    return live;
+}
+
+void live_job_destroy(struct live_job *live)
+{
+    if (live->store)
+        store_close(live->store);
+    if (live->claim_fd >= 0)
+        close(live->claim_fd);
+    event_free(live->checkpoint_timer);
+    g_array_unref(live->waiters);
+    g_ptr_array_unref(live->files);
+    g_ptr_array_unref(live->sources);
+    job_destroy(live->job);
+    g_free(live);
+}
+
+void live_job_changed(struct live_job *live)
+{
+    if (!evtimer_pending(live->checkpoint_timer, NULL))
+        timer_start(live->checkpoint_timer, CHECKPOINT_MS);
+}
+
+void live_job_settle(struct live_job *live)
+{
+    enum job_state before = live->job->state;
+    job_settle(live->job);
+    if (live->job->state != before || !live->is_listed)
+        live_job_store(live, NULL, NULL);
+    else
+        live_job_changed(live);
+    jobs_review(live->daemon->jobs);
+}
+
+void live_job_store(struct live_job *live, stored_callback callback, void *context)
+{
+    const struct waiter waiter = {live->job->revision, callback, context};
+    g_array_append_val(live->waiters, waiter);
+    start_checkpoint(live);
+}
+
+bool live_job_is_unsaved(const struct live_job *live)
+{
+    bool is_behind = live->stored_revision != live->job->revision || live->files->len;
+    return live->is_writing || (is_behind && live->failures < FAILURES_MAX);
+}
+
+/* A runner sends no reports. While nothing else does, as for a static program, it keeps the time.
+ */
+static void keep_time(struct job *job)
+{
+    guint runner = job->processes->len;
+    for (guint i = 0; i < job->processes->len; i++) {
+        const struct process *process = job->processes->pdata[i];
+        if (process->ending == WIRE_RUNNING && !process->is_runner)
+            return;
+        if (process->ending == WIRE_RUNNING)
+            runner = i;
+    }
+    if (runner < job->processes->len) {
+        struct process *process = job_edit_process(job, runner);
+        process->latest_ns = MAX(process->latest_ns, g_get_real_time() * 1000);
+    }
+}
+
+struct job *live_job_snapshot(struct live_job *live)
+{
+    keep_time(live->job);
+    return job_snapshot(live->job);
+}

@@ -1,0 +1,51 @@
+/* A job in the daemon's memory, and the checkpoints that keep its store up to date. */
+#ifndef PERFD_DAEMON_LIVE_JOB_H
+#define PERFD_DAEMON_LIVE_JOB_H
+
+#include "daemon/daemon.h"
+#include "lib/base/error.h"
+#include "lib/model/job.h"
+
+/* `stored` is false when the write failed; it will be tried again. */
+typedef void (*stored_callback)(void *context, bool stored);
+
+struct live_job {
+    struct daemon *daemon;
+    struct job *job;
+    GPtrArray *sources; /* struct source, by the index of its process; sources.c fills it */
+    GPtrArray *files;   /* paths to remove once all that was read so far is stored */
+
+    /* The rest is live_job.c's. */
+    int claim_fd;
+    struct store *store;
+    uint64_t stored_revision;
+    enum job_state listed_state;
+    bool is_listed;
+    bool is_writing;
+    unsigned failures;
+    GArray *waiters;
+    struct event *checkpoint_timer;
+};
+
+/* Takes `job`, also when it fails: another daemon is then writing to its directory. */
+struct live_job *live_job_create(struct daemon *daemon, struct job *job, struct error *err);
+
+/* Nothing may be writing it. */
+void live_job_destroy(struct live_job *live);
+
+/* The model has been edited: checkpoint within a second. */
+void live_job_changed(struct live_job *live);
+
+/* A process has begun or ended: settle the job's state, and checkpoint at once if that changed. */
+void live_job_settle(struct live_job *live);
+
+/* Checkpoint at once, and call back when the job as it is now has been written. */
+void live_job_store(struct live_job *live, stored_callback callback, void *context);
+
+/* Whether the store lacks something, and there is still hope of writing it. */
+bool live_job_is_unsaved(const struct live_job *live);
+
+/* A snapshot for an answer or a checkpoint. */
+struct job *live_job_snapshot(struct live_job *live);
+
+#endif

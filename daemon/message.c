@@ -1,0 +1,224 @@
+/* The syntax of a report: each record's fields, and their ranges. */
+#include "daemon/message.h"
+
+#include <inttypes.h>
+
+#include "lib/wire/launcher.h"
+
+/* Leaves room to add, and to turn into a signed number. */
+#define AMOUNT_MAX (UINT64_C(1) << 62)
+
+static uint64_t get_below(struct wire_reader *fields, uint64_t limit)
+{
+    uint64_t value = wire_get_uint(fields);
+    fields->failed |= value >= limit;
+    return fields->failed ? 0 : value;
+}
+
+static uint32_t get_index(struct wire_reader *fields)
+{
+    return (uint32_t)get_below(fields, MESSAGE_INDEX_MAX);
+}
+
+static uint64_t get_amount(struct wire_reader *fields)
+{
+    return get_below(fields, AMOUNT_MAX);
+}
+
+static int32_t get_int32(struct wire_reader *fields, int32_t min)
+{
+    int64_t value = wire_get_int(fields);
+    fields->failed |= value < min || value > INT32_MAX;
+    return fields->failed ? 0 : (int32_t)value;
+}
+
+static void read_header(struct wire_reader *fields, struct header_record *header)
+{
+    header->process_id = wire_get_uint(fields);
+    header->sequence = get_amount(fields);
+    fields->failed |= header->sequence == 0;
+    header->flags = wire_get_uint(fields);
+    header->ticks = get_amount(fields);
+    header->elapsed_ns = get_amount(fields);
+    header->wall_ns = get_amount(fields);
+    header->rank = get_int32(fields, NO_RANK);
+    header->size = (int32_t)get_index(fields);
+    header->ending = (enum wire_ending)get_below(fields, WIRE_VANISHED);
+    header->status = get_int32(fields, INT32_MIN);
+    header->dropped_events = get_amount(fields);
+    fields->failed |= header->process_id == 0 || header->process_id > INT64_MAX ||
+                      header->rank >= (int32_t)MESSAGE_INDEX_MAX;
+}
+
+static void read_process(struct wire_reader *fields, struct process_record *process)
+{
+    process->token = wire_get_string(fields);
+    process->step = wire_get_string(fields);
+    process->command = wire_get_string(fields);
+    process->output = wire_get_string(fields);
+    process->clock = wire_get_string(fields);
+    process->parent_id = get_below(fields, INT64_MAX);
+    process->start_ns = get_amount(fields);
+    process->slice_ns = get_below(fields, AMOUNT_MAX >> 8);
+    process->pid = (pid_t)get_index(fields);
+    fields->failed |= process->token.length == 0 || process->token.length >= LAUNCH_TOKEN_MAX;
+}
+
+static void read_name(struct wire_reader *fields, struct record *record)
+{
+    record->name.id = get_index(fields);
+    uint64_t kind = wire_get_uint(fields);
+    bool is_known = kind < WIRE_KIND_COUNT && kind != WIRE_ROOT;
+    record->name.kind = is_known ? (enum wire_kind)kind : WIRE_REGION;
+    record->name.text = wire_get_string(fields);
+}
+
+static void read_thread(struct wire_reader *fields, struct record *record)
+{
+    record->thread.index = get_index(fields);
+    record->thread.tid = (pid_t)get_index(fields);
+    record->thread.name = wire_get_string(fields);
+}
+
+static void read_node(struct wire_reader *fields, struct record *record)
+{
+    record->node.index = get_index(fields);
+    record->node.parent = get_index(fields);
+    record->node.region = get_index(fields);
+    record->node.module = get_index(fields);
+    record->node.build_id = get_index(fields);
+    record->node.offset = wire_get_uint(fields);
+}
+
+static void read_totals(struct wire_reader *fields, struct record *record)
+{
+    record->totals.node = get_index(fields);
+    record->totals.calls = get_amount(fields);
+    record->totals.timed_calls = get_below(fields, record->totals.calls + 1);
+    record->totals.closed_ticks = get_amount(fields);
+    record->totals.min_ticks = get_amount(fields);
+    record->totals.max_ticks = get_amount(fields);
+}
+
+static void read_metric(struct wire_reader *fields, struct record *record)
+{
+    record->metric.node = get_index(fields);
+    record->metric.name = get_index(fields);
+    record->metric.amount = wire_get_number(fields);
+}
+
+static void read_frame(struct wire_reader *fields, struct record *record)
+{
+    record->frame.node = get_index(fields);
+    record->frame.open_ticks = get_amount(fields);
+}
+
+static void read_wait(struct wire_reader *fields, struct record *record)
+{
+    record->wait.total = (uint32_t)get_below(fields, UINT32_MAX);
+    record->wait.operation = (enum wire_operation)get_below(fields, WIRE_OPERATION_COUNT);
+    /* These are the program's arguments, and a wrong one must not cost it the report. */
+    record->wait.peer = get_int32(fields, INT32_MIN);
+    record->wait.peer = MAX(record->wait.peer, WIRE_NONE);
+    record->wait.tag = get_int32(fields, INT32_MIN);
+    record->wait.tag = MAX(record->wait.tag, WIRE_NONE);
+    record->wait.comm_id = wire_get_uint(fields);
+    record->wait.collective = get_amount(fields);
+    record->wait.comm_name = get_index(fields);
+    record->wait.comm_members = get_index(fields);
+}
+
+static void read_pair(struct wire_reader *fields, struct record *record)
+{
+    record->pair.peer = (int32_t)get_index(fields);
+    record->pair.messages = get_amount(fields);
+    record->pair.bytes = get_amount(fields);
+}
+
+static void read_counter(struct wire_reader *fields, struct record *record)
+{
+    record->counter.name = get_index(fields);
+    record->counter.kind = (enum wire_counter_kind)get_below(fields, WIRE_COUNTER_KIND_COUNT);
+    record->counter.value = wire_get_number(fields);
+    if (record->counter.kind != WIRE_SAMPLED)
+        return;
+    record->counter.samples = get_amount(fields);
+    record->counter.sum = wire_get_number(fields);
+    record->counter.min = wire_get_number(fields);
+    record->counter.max = wire_get_number(fields);
+}
+
+static void read_note(struct wire_reader *fields, struct record *record)
+{
+    record->note.key = wire_get_string(fields);
+    record->note.text = wire_get_string(fields);
+    if (record->type == WIRE_WARNING)
+        record->note.count = get_amount(fields);
+}
+
+static const struct {
+    const char *name;
+    void (*read)(struct wire_reader *fields, struct record *record);
+} readers[] = {
+    [WIRE_NAME] = {"NAME", read_name},          [WIRE_THREAD] = {"THREAD", read_thread},
+    [WIRE_NODE] = {"NODE", read_node},          [WIRE_TOTALS] = {"TOTALS", read_totals},
+    [WIRE_METRIC] = {"METRIC", read_metric},    [WIRE_FRAME] = {"FRAME", read_frame},
+    [WIRE_WAIT] = {"WAIT", read_wait},          [WIRE_PAIR] = {"PAIR", read_pair},
+    [WIRE_COUNTER] = {"COUNTER", read_counter}, [WIRE_METADATA] = {"METADATA", read_note},
+    [WIRE_WARNING] = {"WARNING", read_note},
+};
+
+static bool bad_fields(const char *record_name, struct error *err)
+{
+    return error_set(err, ERROR_INVALID, "a field of a %s record is missing or out of range",
+                     record_name);
+}
+
+bool message_next(struct wire_reader *body, struct record *record, struct error *err)
+{
+    struct wire_reader fields;
+    for (uint64_t type; wire_next_record(body, &type, &fields);) {
+        if (type >= G_N_ELEMENTS(readers) || !readers[type].read)
+            continue;
+        record->type = (enum wire_record)type;
+        readers[type].read(&fields, record);
+        body->failed = fields.failed;
+        return !fields.failed || bad_fields(readers[type].name, err);
+    }
+    return body->failed && error_set(err, ERROR_INVALID, "the last record is cut short");
+}
+
+static bool read_preamble(struct wire_reader *reader, struct error *err)
+{
+    unsigned version, type;
+    if (!wire_get_preamble(reader, &version, &type))
+        return error_set(err, ERROR_INVALID, "it does not begin with \"" WIRE_MAGIC "\"");
+    if (version != WIRE_VERSION)
+        return error_set(err, ERROR_INVALID,
+                         "it has wire format %u, and this daemon reads %d; use a client and a "
+                         "daemon of the same release",
+                         version, WIRE_VERSION);
+    return type == WIRE_REPORT || error_set(err, ERROR_INVALID, "type %u is not a report", type);
+}
+
+bool message_open(struct message *message, const void *data, size_t size, struct error *err)
+{
+    struct wire_reader fields;
+    uint64_t type;
+    *message = (struct message){.body = wire_reader_over(data, size)};
+    if (!read_preamble(&message->body, err))
+        return false;
+
+    if (!wire_next_record(&message->body, &type, &fields) || type != WIRE_HEADER)
+        return error_set(err, ERROR_INVALID, "a report must begin with a whole HEADER record");
+    read_header(&fields, &message->header);
+    if (fields.failed)
+        return bad_fields("HEADER", err);
+    if (!(message->header.flags & WIRE_FULL))
+        return true;
+
+    if (!wire_next_record(&message->body, &type, &fields) || type != WIRE_PROCESS)
+        return error_set(err, ERROR_INVALID, "a full report must have a PROCESS record second");
+    read_process(&fields, &message->process);
+    return !fields.failed || bad_fields("PROCESS", err);
+}

@@ -1,0 +1,94 @@
+/* A client's report, decoded. Strings point into the bytes that it came from. */
+#ifndef PERFD_DAEMON_MESSAGE_H
+#define PERFD_DAEMON_MESSAGE_H
+
+#include "lib/base/error.h"
+#include "lib/model/process.h"
+#include "lib/wire/codec.h"
+
+/* Ranks, peers, sizes and ids of names and nodes are below this. */
+#define MESSAGE_INDEX_MAX (UINT32_C(1) << 30)
+
+struct header_record {
+    uint64_t process_id, sequence, flags, ticks, elapsed_ns, wall_ns, dropped_events;
+    int32_t rank, size, status;
+    enum wire_ending ending;
+};
+
+struct process_record {
+    struct wire_string token, step, command, output, clock;
+    uint64_t parent_id, start_ns, slice_ns;
+    pid_t pid;
+};
+
+struct record {
+    enum wire_record type;
+    union {
+        struct {
+            uint32_t id;
+            enum wire_kind kind;
+            struct wire_string text;
+        } name;
+        struct {
+            uint32_t index;
+            pid_t tid;
+            struct wire_string name;
+        } thread;
+        struct {
+            uint32_t index, parent, region, module, build_id;
+            uint64_t offset;
+        } node;
+        struct {
+            uint32_t node;
+            uint64_t calls, timed_calls, closed_ticks, min_ticks, max_ticks;
+        } totals;
+        struct {
+            uint32_t node, name;
+            double amount;
+        } metric;
+        struct {
+            uint32_t node;
+            uint64_t open_ticks;
+        } frame;
+        struct {
+            uint32_t total, comm_name, comm_members;
+            enum wire_operation operation;
+            int32_t peer, tag;
+            uint64_t comm_id, collective;
+        } wait;
+        struct {
+            int32_t peer;
+            uint64_t messages, bytes;
+        } pair;
+        struct {
+            uint32_t name;
+            enum wire_counter_kind kind;
+            uint64_t samples;
+            double value, sum, min, max;
+        } counter;
+        struct {
+            struct wire_string key, text;
+            uint64_t count; /* of a warning */
+        } note;
+    };
+};
+
+struct message {
+    struct header_record header;
+    struct process_record process; /* only in a full report */
+    struct wire_reader body;       /* the records after those two */
+};
+
+/* Decode the head of a report. */
+bool message_open(struct message *message, const void *data, size_t size, struct error *err);
+
+/* Decode the next record of a known type from a copy of `body`. False at the end, or with
+ * `body->failed` and `err` set. */
+bool message_next(struct wire_reader *body, struct record *record, struct error *err);
+
+/* Whether every record decodes, and refers only to what it may: `name_count` names, and the threads
+ * and nodes of `process` (NULL for a new one), with those that the message adds. */
+bool message_check(const struct message *message, const struct process *process,
+                   uint32_t name_count, struct error *err);
+
+#endif

@@ -1,0 +1,126 @@
+/* The references in a report. It is checked whole before any of it is applied, so that a bad one
+ * changes nothing. */
+#include "daemon/message.h"
+
+#define THREADS_MAX 262144
+#define METRICS_PER_NODE_MAX 256
+#define WAITS_MAX 1024
+
+struct checker {
+    const struct process *process;
+    uint32_t name_count;
+    uint32_t thread_count;
+    /* Of the thread that the last THREAD record chose. */
+    int64_t thread;
+    uint32_t node_count;
+    int32_t last_peer;
+    uint32_t waits;
+    uint32_t metrics_in_a_row;
+};
+
+static const char *check_thread(struct checker *checker, uint32_t index)
+{
+    const GPtrArray *known = checker->process ? checker->process->threads : NULL;
+    if (index <= checker->thread || index > checker->thread_count)
+        return "threads are out of order";
+    if (index >= THREADS_MAX)
+        return "a process may have " G_STRINGIFY(THREADS_MAX) " threads";
+    const struct thread *thread = known && index < known->len ? known->pdata[index] : NULL;
+    checker->thread_count = MAX(checker->thread_count, index + 1);
+    checker->thread = index;
+    checker->node_count = thread ? thread->nodes->len : 1;
+    checker->last_peer = -1;
+    checker->waits = 0;
+    return NULL;
+}
+
+static const char *check_name(const struct checker *checker, uint32_t id, bool is_optional)
+{
+    bool is_fine = id <= checker->name_count && (id > 0 || is_optional);
+    return is_fine ? NULL : "a name is used before its NAME record";
+}
+
+static const char *check_node(const struct checker *checker, uint32_t index)
+{
+    return index < checker->node_count ? NULL : "a node is used before its NODE record";
+}
+
+static const char *check_definition(struct checker *checker, const struct record *record)
+{
+    if (record->node.parent >= record->node.index || record->node.index > checker->node_count)
+        return "nodes are out of order";
+    checker->node_count = MAX(checker->node_count, record->node.index + 1);
+    const char *fault = check_name(checker, record->node.region, false);
+    return fault ? fault
+                 : check_name(checker, MAX(record->node.module, record->node.build_id), true);
+}
+
+static const char *check_metric(struct checker *checker, const struct record *record)
+{
+    if (++checker->metrics_in_a_row > METRICS_PER_NODE_MAX)
+        return "a node may have " G_STRINGIFY(METRICS_PER_NODE_MAX) " metrics";
+    const char *fault = check_node(checker, record->metric.node);
+    return fault ? fault : check_name(checker, record->metric.name, false);
+}
+
+static const char *check_in_thread(struct checker *checker, const struct record *record)
+{
+    if (checker->thread < 0)
+        return "a record of a thread comes before any THREAD record";
+    switch (record->type) {
+    case WIRE_NODE:
+        return check_definition(checker, record);
+    case WIRE_TOTALS:
+        checker->metrics_in_a_row = 0;
+        return check_node(checker, record->totals.node);
+    case WIRE_METRIC:
+        return check_metric(checker, record);
+    case WIRE_FRAME:
+        return check_node(checker, record->frame.node);
+    case WIRE_WAIT:
+        if (++checker->waits > MIN(record->wait.total, WAITS_MAX))
+            return "a thread has too many WAIT records";
+        return check_name(checker, MAX(record->wait.comm_name, record->wait.comm_members), true);
+    default:
+        if (record->pair.peer <= checker->last_peer)
+            return "pairs are out of order";
+        checker->last_peer = record->pair.peer;
+        return NULL;
+    }
+}
+
+/* What is wrong with the record, or NULL. */
+static const char *check_record(struct checker *checker, const struct record *record)
+{
+    switch (record->type) {
+    case WIRE_NAME:
+        return record->name.id == ++checker->name_count ? NULL : "names are out of order";
+    case WIRE_THREAD:
+        return check_thread(checker, record->thread.index);
+    case WIRE_COUNTER:
+        return check_name(checker, record->counter.name, false);
+    case WIRE_METADATA:
+    case WIRE_WARNING:
+        return NULL;
+    default:
+        return check_in_thread(checker, record);
+    }
+}
+
+bool message_check(const struct message *message, const struct process *process,
+                   uint32_t name_count, struct error *err)
+{
+    struct checker checker = {
+        .process = process,
+        .name_count = name_count,
+        .thread_count = process ? process->threads->len : 0,
+        .thread = -1,
+    };
+    struct wire_reader body = message->body;
+    for (struct record record; message_next(&body, &record, err);) {
+        const char *fault = check_record(&checker, &record);
+        if (fault)
+            return error_set(err, ERROR_INVALID, "%s", fault);
+    }
+    return !body.failed;
+}

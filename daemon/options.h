@@ -1,0 +1,25 @@
+/* The daemon's settings, from its command line and its configuration file. */
+#ifndef PERFD_DAEMON_OPTIONS_H
+#define PERFD_DAEMON_OPTIONS_H
+
+#include <glib.h>
+#include <stdint.h>
+
+#include "lib/base/error.h"
+
+struct options {
+    char *runtime_dir;
+    char *state_dir;
+    bool runtime_dir_was_chosen;
+    gboolean is_system;
+    gboolean detach;
+    gboolean show_version;
+    uint64_t idle_exit_ns;
+};
+
+/* The command line wins over the file, and the file over the environment. Prints the help and exits
+ * if asked to. */
+bool options_load(struct options *options, int argc, char **argv, struct error *err);
+void options_clear(struct options *options);
+
+#endif

@@ -1,0 +1,14 @@
+/* Last reports that clients left in files because no daemon acknowledged them. */
+#ifndef PERFD_DAEMON_PENDING_H
+#define PERFD_DAEMON_PENDING_H
+
+#include "daemon/daemon.h"
+
+/* Reads files as they appear. */
+struct pending *pending_create(struct daemon *daemon);
+void pending_destroy(struct pending *pending);
+
+/* Read those that are there now. Each is removed once its job has been stored. */
+void pending_collect(struct pending *pending);
+
+#endif

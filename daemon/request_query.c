@@ -1,0 +1,46 @@
+/* The requests that only read: job.list, job.save and the analyses. */
+#include "daemon/query.h"
+#include "daemon/requests.h"
+#include "lib/analysis/analysis.h"
+#include "lib/store/catalog.h"
+#include "lib/store/store.h"
+
+static json_t *answer_analysis(struct query *query)
+{
+    const char *name = query->request->name + strlen(ANALYSIS_PREFIX);
+    struct job *job = query_job(query);
+    json_t *result = job ? analysis_run(name, job, query->request->body, &query->error) : NULL;
+    job_destroy(job);
+    return result;
+}
+
+void handle_job_analysis(struct request *request)
+{
+    query_submit(request, answer_analysis);
+}
+
+static json_t *answer_save(struct query *query)
+{
+    struct job *job = query_job(query);
+    query->payload = job ? store_image(job, &query->error) : NULL;
+    json_t *result = query->payload ? json_pack("{so}", "job", analysis_summary(job)) : NULL;
+    job_destroy(job);
+    return result;
+}
+
+void handle_job_save(struct request *request)
+{
+    query_submit(request, answer_save);
+}
+
+static json_t *answer_list(struct query *query)
+{
+    return json_pack("{so}", "jobs",
+                     catalog_summaries(query->state_dir, query->request->uid, query->snapshots,
+                                       analysis_summary));
+}
+
+void handle_job_list(struct request *request)
+{
+    query_submit(request, answer_list);
+}

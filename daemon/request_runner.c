@@ -1,0 +1,202 @@
+/* job.open and job.close: `perfctl run` holds a job open around its command. */
+#include "daemon/jobs.h"
+#include "daemon/requests.h"
+#include "daemon/sources.h"
+#include "lib/analysis/analysis.h"
+#include "lib/base/text.h"
+#include "lib/store/experiment.h"
+#include "lib/wire/launcher.h"
+
+/* How long job.close waits for processes that outlive the command. After a failure the launcher may
+ * have left them a second to die in. */
+#define SURVIVOR_WAIT_MS 300
+#define SURVIVOR_WAIT_AFTER_FAILURE_MS 2000
+#define SURVIVOR_POLL_MS 5
+#define SETTINGS_MAX 256
+
+struct opening {
+    struct request *request;
+    json_t *result;
+};
+
+struct closing {
+    struct request *request;
+    struct live_job *live;
+    struct event *timer;
+    int64_t deadline_us;
+    bool is_last;
+};
+
+static struct source *find_runner(const struct live_job *live, pid_t pid)
+{
+    for (guint i = 0; live && i < live->sources->len; i++) {
+        const struct process *process = source_process(live->sources->pdata[i]);
+        if (process->is_runner && process->pid == pid && process->ending != WIRE_VANISHED)
+            return live->sources->pdata[i];
+    }
+    return NULL;
+}
+
+static bool add_runner(struct live_job *live, const struct request *request,
+                       const struct job_plan *plan, struct error *err)
+{
+    uint64_t id = (uint64_t)g_random_int() << 31 ^ g_random_int();
+    struct source *source = sources_add(request->daemon->sources, live, id | 1, request->pid, err);
+    if (!source)
+        return false;
+    struct process *runner = job_edit_process(live->job, source->index);
+    runner->is_runner = true;
+    runner->command = job_text(live->job, plan->command ? plan->command : "");
+    runner->start_ns = runner->latest_ns = plan->start_ns;
+    source_settle(source);
+    return true;
+}
+
+static bool read_plan(const struct request *request, struct job_plan *plan, struct error *err)
+{
+    *plan = (struct job_plan){.uid = request->uid, .start_ns = g_get_real_time() * 1000};
+    if (!request_text(request, "token", &plan->token, err) ||
+        !request_text(request, "command", &plan->command, err) ||
+        !request_text(request, "output", &plan->output, err) ||
+        !request_text(request, "cwd", &plan->cwd, err))
+        return false;
+    if (!plan->token || !plan->token[0] || strlen(plan->token) >= LAUNCH_TOKEN_MAX)
+        return error_set(err, ERROR_INVALID, "\"token\" must have 1 to %d bytes",
+                         LAUNCH_TOKEN_MAX - 1);
+    return json_object_size(json_object_get(request->body, "settings")) <= SETTINGS_MAX ||
+           error_set(err, ERROR_LIMIT, "a job may have %d settings", SETTINGS_MAX);
+}
+
+static void keep_settings(struct job *job, json_t *settings)
+{
+    for (void *at = json_object_iter(settings); at; at = json_object_iter_next(settings, at)) {
+        const char *value = json_string_value(json_object_iter_value(at));
+        const struct metadatum setting = {job_text(job, json_object_iter_key(at)),
+                                          job_text(job, value)};
+        if (value)
+            g_array_append_val(job->settings, setting);
+    }
+    if (job->directory[0])
+        experiment_write_settings(job->directory, job, NULL);
+}
+
+static json_t *describe_opened(const struct job *job, const struct job_plan *plan, bool created)
+{
+    struct job_plan first = *plan;
+    first.start_ns = job->start_ns;
+    g_autofree char *directory =
+        job->directory[0] ? g_strdup(job->directory) : job_plan_directory(&first, job->id);
+    return json_pack("{ss so sb sb}", "id", job->id, "directory", text_json(directory), "stores",
+                     job->directory[0] != '\0', "created", created);
+}
+
+/* Once the runner has its answer, the job survives the daemon. */
+static void finish_opening(void *context, bool stored G_GNUC_UNUSED)
+{
+    g_autofree struct opening *opening = context;
+    request_succeed(opening->request, opening->result);
+}
+
+void handle_job_open(struct request *request)
+{
+    struct jobs *jobs = request->daemon->jobs;
+    struct job_plan plan;
+    struct error err;
+    if (!read_plan(request, &plan, &err)) {
+        request_fail(request, &err);
+        return;
+    }
+    struct live_job *live = jobs_find_token(jobs, plan.uid, plan.token);
+    if (!live && json_is_true(json_object_get(request->body, "resume")))
+        live = jobs_revive(jobs, plan.uid, plan.token);
+    bool created = !live;
+    if (created && (live = jobs_start(jobs, &plan, &err)))
+        keep_settings(live->job, json_object_get(request->body, "settings"));
+    if (!live || !(find_runner(live, request->pid) || add_runner(live, request, &plan, &err))) {
+        request_fail(request, &err);
+        return;
+    }
+    struct opening *opening = g_new(struct opening, 1);
+    *opening = (struct opening){request, describe_opened(live->job, &plan, created)};
+    live_job_store(live, finish_opening, opening);
+}
+
+static void finish_closing(void *context, bool stored G_GNUC_UNUSED)
+{
+    g_autofree struct closing *closing = context;
+    request_succeed(closing->request,
+                    json_pack("{so sb}", "job", analysis_summary(closing->live->job), "last",
+                              closing->is_last));
+}
+
+static void await_survivors(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED,
+                            void *data)
+{
+    struct closing *closing = data;
+    if (closing->is_last && closing->live->job->state == JOB_RUNNING &&
+        g_get_monotonic_time() < closing->deadline_us) {
+        timer_start(closing->timer, SURVIVOR_POLL_MS);
+        return;
+    }
+    event_free(closing->timer);
+    live_job_store(closing->live, finish_closing, closing);
+}
+
+static bool has_open_runner(const struct job *job)
+{
+    for (guint i = 0; i < job->processes->len; i++) {
+        const struct process *process = job->processes->pdata[i];
+        if (process->is_runner && process->ending == WIRE_RUNNING)
+            return true;
+    }
+    return false;
+}
+
+static struct source *read_closing(const struct request *request, enum wire_ending *ending,
+                                   int *status, struct error *err)
+{
+    const char *id;
+    const json_t *signal = json_object_get(request->body, "signal");
+    const json_t *number = signal ? signal : json_object_get(request->body, "status");
+    if (!request_text(request, "job", &id, err))
+        return NULL;
+    if (!id || !json_is_integer(number) || json_integer_value(number) < 0 ||
+        json_integer_value(number) > 255) {
+        error_set(err, ERROR_INVALID, "job.close needs \"job\", and \"status\" or \"signal\"");
+        return NULL;
+    }
+    *ending = signal ? WIRE_SIGNALLED : WIRE_EXITED;
+    *status = (int)json_integer_value(number);
+    struct source *runner =
+        find_runner(jobs_find_id(request->daemon->jobs, request->uid, id), request->pid);
+    if (!runner)
+        error_set(err, ERROR_NOT_FOUND, "this process has not opened a job %.64s", id);
+    return runner;
+}
+
+void handle_job_close(struct request *request)
+{
+    struct error err;
+    enum wire_ending ending;
+    int status;
+    struct source *runner = read_closing(request, &ending, &status, &err);
+    if (!runner) {
+        request_fail(request, &err);
+        return;
+    }
+    daemon_catch_up(request->daemon);
+    struct process *process = job_edit_process(runner->live->job, runner->index);
+    process->latest_ns = MAX(process->latest_ns, g_get_real_time() * 1000);
+    source_end(runner, ending, status);
+
+    int64_t wait_ms = status ? SURVIVOR_WAIT_AFTER_FAILURE_MS : SURVIVOR_WAIT_MS;
+    struct closing *closing = g_new(struct closing, 1);
+    *closing = (struct closing){
+        .request = request,
+        .live = runner->live,
+        .timer = evtimer_new(request->daemon->base, await_survivors, closing),
+        .deadline_us = g_get_monotonic_time() + wait_ms * 1000,
+        .is_last = !has_open_runner(runner->live->job),
+    };
+    await_survivors(-1, 0, closing);
+}

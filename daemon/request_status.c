@@ -1,0 +1,54 @@
+#include <unistd.h>
+
+#include "daemon/ingest.h"
+#include "daemon/jobs.h"
+#include "daemon/requests.h"
+#include "daemon/runtime.h"
+#include "lib/base/text.h"
+#include "schema/control.h"
+
+static void put_load(json_t *status, const GPtrArray *jobs, uid_t uid)
+{
+    json_int_t running = 0, processes = 0;
+    for (guint i = 0; i < jobs->len; i++) {
+        const struct job *job = ((const struct live_job *)jobs->pdata[i])->job;
+        if (job->uid != uid || job->state != JOB_RUNNING)
+            continue;
+        running++;
+        for (guint k = 0; k < job->processes->len; k++) {
+            const struct process *process = job->processes->pdata[k];
+            processes += process->ending == WIRE_RUNNING && !process->is_runner;
+        }
+    }
+    json_object_set_new(status, "jobs_running", json_integer(running));
+    json_object_set_new(status, "processes", json_integer(processes));
+}
+
+static void put_traffic(json_t *status, const struct ingest *ingest, uid_t uid)
+{
+    const struct ingest_counts counts = ingest_counts(ingest);
+    json_object_set_new(status, "reports", json_integer((json_int_t)counts.reports));
+    json_object_set_new(status, "report_bytes", json_integer((json_int_t)counts.bytes));
+    json_object_set_new(status, "rejected", json_integer((json_int_t)counts.rejected));
+    json_object_set_new(status, "last_rejection", text_json(ingest_last_rejection(ingest, uid)));
+}
+
+void handle_daemon_status(struct request *request)
+{
+    const struct daemon *daemon = request->daemon;
+    double uptime_s = (double)(g_get_monotonic_time() - daemon->started_us) / G_USEC_PER_SEC;
+    json_t *status = json_object();
+    json_object_set_new(status, "version", json_string(PACKAGE_VERSION));
+    json_object_set_new(status, "protocol", json_integer(CONTROL_VERSION));
+    json_object_set_new(status, "pid", json_integer(getpid()));
+    json_object_set_new(status, "uid", json_integer(geteuid()));
+    json_object_set_new(status, "host", text_json(g_get_host_name()));
+    json_object_set_new(status, "uptime_s", json_real(uptime_s));
+    json_object_set_new(status, "runtime_dir", text_json(runtime_path(daemon->runtime)));
+    json_object_set_new(status, "state_dir", text_json(daemon->state_dir));
+    json_object_set_new(status, "private", json_boolean(daemon->idle_exit_ns));
+    json_object_set_new(status, "system", json_boolean(daemon->is_system));
+    put_load(status, jobs_all(daemon->jobs), request->uid);
+    put_traffic(status, daemon->ingest, request->uid);
+    request_succeed(request, status);
+}

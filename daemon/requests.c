@@ -1,0 +1,40 @@
+#include "daemon/requests.h"
+
+#include "lib/analysis/analysis.h"
+
+static const struct {
+    const char *name;
+    void (*handle)(struct request *request);
+} requests[] = {
+    {"daemon.status", handle_daemon_status}, {"job.list", handle_job_list},
+    {"job.open", handle_job_open},           {"job.close", handle_job_close},
+    {"job.save", handle_job_save},
+};
+
+void requests_dispatch(struct request *request)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(requests); i++) {
+        if (strcmp(request->name, requests[i].name) == 0) {
+            requests[i].handle(request);
+            return;
+        }
+    }
+    if (g_str_has_prefix(request->name, ANALYSIS_PREFIX) &&
+        analysis_exists(request->name + strlen(ANALYSIS_PREFIX))) {
+        handle_job_analysis(request);
+        return;
+    }
+    struct error err;
+    error_set(&err, ERROR_INVALID, "unknown request \"%.100s\"; this is perfd " PACKAGE_VERSION,
+              request->name);
+    request_fail(request, &err);
+}
+
+bool request_text(const struct request *request, const char *key, const char **text,
+                  struct error *err)
+{
+    const json_t *value = json_object_get(request->body, key);
+    *text = json_string_value(value);
+    return *text || !value || json_is_null(value) ||
+           error_set(err, ERROR_INVALID, "\"%s\" must be a string", key);
+}

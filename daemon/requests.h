@@ -1,0 +1,24 @@
+/* The requests of the control protocol. A handler answers at once or later, and looks only at the
+ * jobs of `request->uid`. */
+#ifndef PERFD_DAEMON_REQUESTS_H
+#define PERFD_DAEMON_REQUESTS_H
+
+#include "daemon/control.h"
+
+void requests_dispatch(struct request *request);
+
+/* The string under `key`, or NULL if it is absent or null. False for any other type. */
+bool request_text(const struct request *request, const char *key, const char **text,
+                  struct error *err);
+
+void handle_daemon_status(struct request *request);
+void handle_job_list(struct request *request);
+void handle_job_open(struct request *request);
+void handle_job_close(struct request *request);
+void handle_job_save(struct request *request);
+
+/* For "job.<analysis>". */
+#define ANALYSIS_PREFIX "job."
+void handle_job_analysis(struct request *request);
+
+#endif

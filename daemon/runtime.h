@@ -1,0 +1,22 @@
+/* The daemon's hold on its runtime directory: the lock, the sockets and the link to the state. */
+#ifndef PERFD_DAEMON_RUNTIME_H
+#define PERFD_DAEMON_RUNTIME_H
+
+#include "lib/base/error.h"
+
+/* Make the directory if need be, and lock it. `is_shared` lets other users reach a new one.
+ * ERROR_LIMIT means that another daemon has it. */
+struct runtime *runtime_claim(const char *path, bool is_shared, struct error *err);
+
+/* Removes the sockets, which tells clients that no daemon has died here. */
+void runtime_release(struct runtime *runtime);
+
+const char *runtime_path(const struct runtime *runtime);
+
+/* Leave a link by which perfctl, and the next daemon, find the state directory. */
+bool runtime_link_state(struct runtime *runtime, const char *state_dir, struct error *err);
+
+/* A non-blocking socket that listens as `name`, or -1. */
+int runtime_listen(struct runtime *runtime, const char *name, struct error *err);
+
+#endif

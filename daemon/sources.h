@@ -1,0 +1,43 @@
+/* The processes that feed the jobs in memory: which is which, and whether it still lives. */
+#ifndef PERFD_DAEMON_SOURCES_H
+#define PERFD_DAEMON_SOURCES_H
+
+#include "daemon/live_job.h"
+
+struct source {
+    struct live_job *live;
+    uint32_t index; /* of its process in the job */
+    uid_t uid;
+    uint64_t id;
+    pid_t own_pid; /* as it sees itself, which differs in a container */
+    GArray *names; /* see apply.h; NULL until this daemon has had a full report */
+    struct watch *watch;
+};
+
+struct sources *sources_create(void);
+
+/* Every job must have been forgotten. */
+void sources_destroy(struct sources *sources);
+
+struct source *sources_find(struct sources *sources, uid_t uid, uint64_t id);
+
+/* Add a running process on this host to a job. `pid` is the kernel's word. NULL past the limit. */
+struct source *sources_add(struct sources *sources, struct live_job *live, uint64_t id, pid_t pid,
+                           struct error *err);
+
+/* For a job read from disk, and for one that leaves memory. */
+void sources_adopt(struct sources *sources, struct live_job *live);
+void sources_forget(struct sources *sources, struct live_job *live);
+
+/* Call when the process is new, or its ending has changed. */
+void source_settle(struct source *source);
+
+/* End a process that runs. */
+void source_end(struct source *source, enum wire_ending ending, int status);
+
+static inline const struct process *source_process(const struct source *source)
+{
+    return source->live->job->processes->pdata[source->index];
+}
+
+#endif
