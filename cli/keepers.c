@@ -77,34 +77,12 @@ GPtrArray *keepers_find(int timeout_ms)
     return keepers;
 }
 
-void job_mark_unserved(struct job *job)
-{
-    job_notice_deaths(job);
-    if (job->state == JOB_RUNNING)
-        job_warn(job, "no daemon here serves this job, so the figures are the last ones saved");
-}
-
 struct job *keeper_read(const struct keeper *keeper, const char *id, struct error *err)
 {
     struct job *job = catalog_read(keeper->state_dir, geteuid(), id, err);
     if (job)
-        job_mark_unserved(job);
+        job_notice_deaths(job);
     return job;
-}
-
-/* With its daemon gone, nobody has recorded the end of a job that was running. */
-static void refresh(const struct keeper *keeper, json_t *summary)
-{
-    struct error err;
-    struct job *job = keeper_read(keeper, text_or(summary, "id", ""), &err);
-    if (!job) {
-        json_object_set_new(summary, "age_s", json_null());
-        json_array_append_new(json_object_get(summary, "warnings"),
-                              json_string("its data cannot be read, so it may have ended"));
-        return;
-    }
-    json_object_update_new(summary, analysis_summary(job));
-    job_destroy(job);
 }
 
 json_t *keeper_jobs(const struct keeper *keeper, struct error *err)
@@ -116,9 +94,5 @@ json_t *keeper_jobs(const struct keeper *keeper, struct error *err)
             error_set(err, ERROR_FAILED, "the daemon sent no list of jobs");
         return json_incref(listed);
     }
-    json_t *jobs = catalog_list(keeper->state_dir, geteuid());
-    for (size_t i = 0; i < json_array_size(jobs); i++)
-        if (text_is(json_array_get(jobs, i), "state", "running"))
-            refresh(keeper, json_array_get(jobs, i));
-    return jobs;
+    return catalog_summaries(keeper->state_dir, geteuid(), NULL, analysis_summary);
 }

@@ -23,7 +23,4 @@ json_t *keeper_jobs(const struct keeper *keeper, struct error *err);
 /* A job of a catalog as it is now; `id` NULL is the newest. */
 struct job *keeper_read(const struct keeper *keeper, const char *id, struct error *err);
 
-/* Bring a job from disk up to date, given that no daemon serves it. */
-void job_mark_unserved(struct job *job);
-
 #endif

@@ -18,6 +18,13 @@ cli_perfctl_SOURCES = \
 	cli/report_data.c \
 	cli/report_text.c \
 	cli/save.c \
+	cli/run.c \
+	cli/run_child.c cli/run_child.h \
+	cli/run_environment.c cli/run_environment.h \
+	cli/run_job.c cli/run_job.h \
+	cli/run_settings.c cli/run_settings.h \
+	cli/installation.c cli/installation.h \
+	cli/private_daemon.c cli/private_daemon.h \
 	cli/source.c cli/source.h \
 	cli/sql.c \
 	cli/stacks.c \
@@ -28,6 +35,8 @@ cli_perfctl_SOURCES = \
 	cli/symbols.c cli/symbols.h \
 	cli/table.c cli/table.h \
 	cli/units.c cli/units.h \
-	cli/view.c cli/view.h
+	cli/view.c cli/view.h \
+	cli/witness.c cli/witness.h
+cli_perfctl_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DLIBDIR='"$(libdir)"'
 cli_perfctl_CFLAGS = $(TOOL_CFLAGS) $(SMARTCOLS_CFLAGS) $(DW_CFLAGS)
 cli_perfctl_LDADD = $(TOOL_LIBS) $(SMARTCOLS_LIBS) $(DW_LIBS) $(IBERTY_LIBS)

@@ -14,6 +14,7 @@ struct command {
 static int command_help(int argc, char **argv);
 
 static const struct command commands[] = {
+    {"run", command_run, "run a command and measure it"},
     {"jobs", command_jobs, "list your jobs"},
     {"report", command_report, "where the time goes, by region or call path"},
     {"query", command_report, "another name for report"},

@@ -134,7 +134,7 @@ static bool open_directory(struct source *source, const char *directory, struct 
         job_destroy(job);
         return true;
     }
-    job_mark_unserved(job);
+    job_notice_deaths(job);
     source->job = job;
     return true;
 }
@@ -210,7 +210,7 @@ static void fall_back_to_disk(struct source *source)
     source->job = source->directory ? store_read(source->directory, &err)
                                     : catalog_read(source->state_dir, geteuid(), source->id, &err);
     if (source->job)
-        job_mark_unserved(source->job);
+        job_notice_deaths(source->job);
 }
 
 static json_t *ask(struct source *source, const char *name, json_t *options, GBytes **payload,

@@ -1,0 +1,134 @@
+#include <poll.h>
+#include <stdlib.h>
+
+#include "cli/command.h"
+#include "cli/run_child.h"
+#include "cli/run_environment.h"
+#include "cli/run_job.h"
+#include "cli/summary.h"
+#include "cli/symbols.h"
+#include "lib/store/experiment.h"
+#include "lib/store/store.h"
+
+/* perfctl itself failed, before the command was started; as env and timeout have it. */
+#define EXIT_CANNOT_MEASURE 125
+#define RECONNECT_MS 250
+
+/* The directory as the user would type it. */
+static const char *shown_directory(const struct run_job *job)
+{
+    g_autofree char *cwd = g_get_current_dir();
+    size_t length = strlen(cwd);
+    bool is_below = g_str_has_prefix(job->directory, cwd) && job->directory[length] == '/';
+    const char *relative = is_below ? job->directory + length + 1 : NULL;
+    return relative && !g_ascii_isdigit(relative[0]) && relative[0] != '-' ? relative
+                                                                           : job->directory;
+}
+
+static void supervise(struct child *child, struct run_job *job)
+{
+    while (!child->has_ended) {
+        struct pollfd watched[] = {
+            {.fd = child->signal_fd, .events = POLLIN},
+            {.fd = job->connection ? connection_fd(job->connection) : -1, .events = POLLIN},
+        };
+        poll(watched, G_N_ELEMENTS(watched), job->connection ? -1 : RECONNECT_MS);
+        child_attend(child);
+        if (!child->has_ended && (!job->connection || watched[1].revents))
+            run_job_reconnect(job);
+    }
+}
+
+static bool copy_out(const struct run_job *job, json_t *which, struct symbols *symbols,
+                     struct error *err)
+{
+    g_autoptr(GBytes) image = NULL;
+    json_auto_t *saved = connection_request(job->connection, "job.save", which, &image, err);
+    sqlite3 *db = saved ? store_image_open(image, err) : NULL;
+    bool done = db && store_resolve_sites(db, symbols_resolve, symbols, err) &&
+                experiment_claim(job->directory, err) && experiment_save(job->directory, db, err);
+    sqlite3_close(db);
+    return done;
+}
+
+/* Names the call sites while their files are still there. Returns whether the directory is whole.
+ */
+static bool complete_directory(const struct run_job *job, const json_t *summary, json_t *which)
+{
+    struct error err;
+    struct symbols *symbols = symbols_create();
+    bool is_there = json_is_string(json_object_get(summary, "directory"));
+    if (is_there && !store_resolve_sites_in(job->directory, symbols_resolve, symbols, &err))
+        say("call sites have no names in the results: %s", err.message);
+    if (!job->daemon_stores && !(is_there = copy_out(job, which, symbols, &err)))
+        say("%s; the daemon still has the results: perfctl save %s DIR", err.message, job->id);
+    symbols_destroy(symbols);
+    return is_there;
+}
+
+static void say_warnings(const json_t *summary)
+{
+    const json_t *warnings = json_object_get(summary, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        say("warning: %s", json_string_value(json_array_get(warnings, i)));
+}
+
+static void conclude(struct run_job *job, int wait_status, bool is_quiet)
+{
+    struct error err;
+    json_auto_t *closed = run_job_close(job, wait_status, &err);
+    if (!closed) {
+        say("%s. Job %s will be complete once a daemon serves that directory again", err.message,
+            job->id);
+        return;
+    }
+    if (!json_is_true(json_object_get(closed, "last")))
+        return;
+    const json_t *summary = json_object_get(closed, "job");
+    json_auto_t *which = json_pack("{ss}", "job", job->id);
+    bool has_directory = complete_directory(job, summary, which);
+    json_auto_t *report =
+        is_quiet ? NULL : connection_request(job->connection, "job.report", which, NULL, &err);
+    if (report)
+        summary_print(stderr, report, has_directory ? shown_directory(job) : job->id);
+    else
+        say_warnings(summary);
+}
+
+/* Returns 0 once the command has run, else perfctl's own exit status. */
+static int measure(struct child *child, const struct run_settings *settings, struct error *err)
+{
+    int refusal = child_check(settings->command[0], err);
+    g_auto(GStrv) environment = refusal ? NULL : run_environment_create(settings, err);
+    if (!environment)
+        return refusal ? refusal : EXIT_CANNOT_MEASURE;
+
+    struct run_job job;
+    bool is_open = run_job_open(&job, settings, err);
+    if (is_open) {
+        if (job.is_first && !settings->is_quiet)
+            say("job %s, saving to %s/", job.id, shown_directory(&job));
+        environment = run_environment_join(environment, job.token, job.runtime_dir);
+        child_start(child, settings->command, environment);
+        supervise(child, &job);
+        conclude(&job, child->wait_status, settings->is_quiet);
+    }
+    run_job_clear(&job);
+    return is_open ? 0 : EXIT_CANNOT_MEASURE;
+}
+
+int command_run(int argc G_GNUC_UNUSED, char **argv)
+{
+    struct run_settings settings;
+    struct child child;
+    struct error err;
+    if (!run_settings_parse(&settings, argv))
+        return EXIT_USAGE;
+    child_prepare(&child);
+    int refusal = measure(&child, &settings, &err);
+    run_settings_clear(&settings);
+    if (!refusal)
+        return child_imitate(&child);
+    say("%s", err.message);
+    return refusal;
+}

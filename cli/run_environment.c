@@ -1,0 +1,59 @@
+#include "cli/run_environment.h"
+
+#include <glib.h>
+
+#include "cli/installation.h"
+
+static const struct {
+    const char *file;
+    bool is_optional;
+} preloads[] = {
+    {"libperfd-mpi.so.0", true},
+    {"libperfd-process.so.0", false},
+};
+
+static char **extend(char **environment, const char *variable, const char *before,
+                     const char *after)
+{
+    const char *old = g_environ_getenv(environment, variable);
+    g_autofree char *value = !old || !old[0] ? g_strdup(before ? before : after)
+                             : before        ? g_strconcat(before, ":", old, NULL)
+                                             : g_strconcat(old, ":", after, NULL);
+    return g_environ_setenv(environment, variable, value, TRUE);
+}
+
+/* The user's own preloads stay in front. */
+static char **preload(char **environment, const char *path)
+{
+    if (!strchr(path, ' '))
+        return extend(environment, "LD_PRELOAD", NULL, path);
+    /* LD_PRELOAD splits at blanks, and the search path does not. */
+    g_autofree char *dir = g_path_get_dirname(path);
+    g_autofree char *file = g_path_get_basename(path);
+    return extend(extend(environment, "LD_LIBRARY_PATH", NULL, dir), "LD_PRELOAD", NULL, file);
+}
+
+char **run_environment_create(const struct run_settings *settings, struct error *err)
+{
+    g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "PERFD_OUTPUT");
+    for (size_t i = 0; i < G_N_ELEMENTS(preloads); i++) {
+        g_autofree char *path = installation_library(preloads[i].file, err);
+        if (path)
+            environment = preload(environment, path);
+        else if (!preloads[i].is_optional)
+            return NULL;
+    }
+    /* A program built with AddressSanitizer otherwise refuses to start behind a preload. */
+    environment = extend(environment, "ASAN_OPTIONS", "verify_asan_link_order=0", NULL);
+    for (char **assignment = settings->for_job; *assignment; assignment++) {
+        g_auto(GStrv) parts = g_strsplit(*assignment, "=", 2);
+        environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);
+    }
+    return g_steal_pointer(&environment);
+}
+
+char **run_environment_join(char **environment, const char *token, const char *runtime_dir)
+{
+    environment = g_environ_setenv(environment, "PERFD_JOB", token, TRUE);
+    return g_environ_setenv(environment, "PERFD_RUNTIME_DIR", runtime_dir, TRUE);
+}

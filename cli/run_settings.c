@@ -1,0 +1,191 @@
+#include "cli/run_settings.h"
+
+#include "cli/arguments.h"
+#include "cli/command.h"
+#include "lib/base/text.h"
+#include "lib/wire/settings.h"
+
+struct option {
+    const char *name;
+    char letter;
+    const char *operand; /* NULL for a switch */
+    const char *help;
+    const char *preset;
+    bool (*is_valid)(const char *text);
+    const char *rule;
+};
+
+static bool is_memory(const char *text)
+{
+    uint64_t bytes;
+    return setting_memory(text, &bytes);
+}
+
+static bool is_slice(const char *text)
+{
+    uint64_t ns;
+    return setting_slice(text, &ns);
+}
+
+static bool is_clock(const char *text)
+{
+    bool may_use_tsc;
+    return setting_clock(text, &may_use_tsc);
+}
+
+static bool is_path(const char *text)
+{
+    return text[0];
+}
+
+enum {
+    OPTION_OUTPUT,
+    OPTION_QUIET,
+    FIRST_CLIENT_OPTION,
+};
+
+static const struct option options[] = {
+    [OPTION_OUTPUT] = {"output", 'o', "DIR", "the experiment directory, new or empty", NULL,
+                       is_path, "a path"},
+    [OPTION_QUIET] = {"quiet", 'q', NULL, "print only errors and warnings", NULL, NULL, NULL},
+    {"memory", 0, "SIZE", "the most that each process spends on its profile (64M)", "64M",
+     is_memory, SETTING_MEMORY_RULE},
+    {"slice", 0, "TIME", "the time between reports (100ms)", "100ms", is_slice, SETTING_SLICE_RULE},
+    {"clock", 0, "CLOCK", "auto (the TSC where it can be trusted) or monotonic", "auto", is_clock,
+     SETTING_CLOCK_RULE},
+    {"exact", 0, NULL, "time every call, whatever that costs", NULL, NULL, NULL},
+    {"no-sample", 0, NULL, "never interrupt the program to sample it", NULL, NULL, NULL},
+};
+
+#define OPTION_COUNT G_N_ELEMENTS(options)
+
+static const struct usage usage = {
+    .operands = "[--] COMMAND...",
+    .about = "Run a command and measure it. Nothing needs rebuilding, and a daemon is started if\n"
+             "there is none. The command keeps its input, output, signals and exit status.\n"
+             "Each --some-option can also be given as the variable PERFD_SOME_OPTION.\n",
+    .examples = "  perfctl run -- mpirun -np 4 ./app         around the launcher\n"
+                "  mpirun -np 4 perfctl run -- ./app         inside it\n"
+                "  perfctl run -o first-try -- ./serial-app  with a directory of your choice\n",
+};
+
+static bool takes_next_word(const char *word)
+{
+    for (size_t i = 0; i < OPTION_COUNT; i++)
+        if (options[i].operand && (word[1] == '-' ? strcmp(word + 2, options[i].name) == 0
+                                                  : word[strlen(word) - 1] == options[i].letter))
+            return true;
+    return false;
+}
+
+/* The options end at "--" or at the first word that is none, so the command's own stay its own. */
+static size_t count_own_words(char **argv)
+{
+    size_t count = 1;
+    while (argv[count] && argv[count][0] == '-' && strcmp(argv[count], "--") != 0)
+        count += takes_next_word(argv[count]) && argv[count + 1] ? 2 : 1;
+    return count;
+}
+
+/* Fills `values` with what was given; a switch that is on is "1". */
+static bool read_words(char **argv, size_t count, char *values[OPTION_COUNT])
+{
+    gboolean switches[OPTION_COUNT] = {0};
+    GOptionEntry entries[OPTION_COUNT + 1] = {0};
+    for (size_t i = 0; i < OPTION_COUNT; i++) {
+        const struct option *option = &options[i];
+        entries[i] = (GOptionEntry){
+            .long_name = option->name,
+            .short_name = option->letter,
+            .arg = option->operand ? G_OPTION_ARG_FILENAME : G_OPTION_ARG_NONE,
+            .arg_data = option->operand ? (void *)&values[i] : &switches[i],
+            .description = option->help,
+            .arg_description = option->operand,
+        };
+    }
+    struct arguments arguments;
+    g_autofree char **words = g_memdup2(argv, (count + 1) * sizeof *argv);
+    words[count] = NULL;
+    if (!arguments_parse(&arguments, &usage, entries, words))
+        return false;
+    arguments_clear(&arguments);
+    for (size_t i = 0; i < OPTION_COUNT; i++)
+        if (switches[i])
+            values[i] = g_strdup("1");
+    return true;
+}
+
+static char *variable_of(const struct option *option)
+{
+    g_autofree char *name = g_ascii_strup(option->name, -1);
+    return g_strconcat("PERFD_", g_strdelimit(name, "-", '_'), NULL);
+}
+
+static bool is_off(const char *text)
+{
+    static const char *const words[] = {"0", "no", "off", "false", NULL};
+    g_autofree char *word = g_strstrip(g_ascii_strdown(text, -1));
+    return g_strv_contains(words, word);
+}
+
+/* Completes `value` from the environment or the preset, and checks it. */
+static bool complete(const struct option *option, char **value)
+{
+    g_autofree char *variable = variable_of(option);
+    const char *inherited = *value ? NULL : g_getenv(variable);
+    if (inherited && inherited[0] && (option->operand || !is_off(inherited)))
+        *value = g_strdup(inherited);
+    if (!*value)
+        *value = g_strdup(option->preset);
+    if (!*value || !option->is_valid || option->is_valid(*value))
+        return true;
+    say("%s%s must be %s, not \"%s\"", inherited ? "" : "--", inherited ? variable : option->name,
+        option->rule, *value);
+    return false;
+}
+
+static void keep(struct run_settings *settings, char *const values[OPTION_COUNT])
+{
+    g_autoptr(GStrvBuilder) for_job = g_strv_builder_new();
+    settings->output =
+        values[OPTION_OUTPUT] ? g_canonicalize_filename(values[OPTION_OUTPUT], NULL) : NULL;
+    settings->is_quiet = values[OPTION_QUIET];
+    settings->used = json_object();
+    for (size_t i = FIRST_CLIENT_OPTION; i < OPTION_COUNT; i++) {
+        if (!values[i])
+            continue;
+        g_autofree char *variable = variable_of(&options[i]);
+        g_autofree char *assignment = g_strconcat(variable, "=", values[i], NULL);
+        json_object_set_new(settings->used, options[i].name, text_json(values[i]));
+        if (g_strcmp0(values[i], options[i].preset) != 0 || g_getenv(variable))
+            g_strv_builder_add(for_job, assignment);
+    }
+    settings->for_job = g_strv_builder_end(for_job);
+}
+
+bool run_settings_parse(struct run_settings *settings, char **argv)
+{
+    char *values[OPTION_COUNT] = {0};
+    size_t count = count_own_words(argv);
+    *settings =
+        (struct run_settings){.command = argv + count + (g_strcmp0(argv[count], "--") == 0)};
+    bool is_fine = read_words(argv, count, values);
+    for (size_t i = 0; is_fine && i < OPTION_COUNT; i++)
+        is_fine = complete(&options[i], &values[i]);
+    if (is_fine && !settings->command[0]) {
+        say("run needs a command, as in: perfctl run -- mpirun -np 4 ./app");
+        is_fine = false;
+    }
+    if (is_fine)
+        keep(settings, values);
+    for (size_t i = 0; i < OPTION_COUNT; i++)
+        g_free(values[i]);
+    return is_fine;
+}
+
+void run_settings_clear(struct run_settings *settings)
+{
+    g_free(settings->output);
+    json_decref(settings->used);
+    g_strfreev(settings->for_job);
+}

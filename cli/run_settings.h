@@ -1,0 +1,20 @@
+/* The command line of `perfctl run`. Each --some-option is also PERFD_SOME_OPTION. */
+#ifndef PERFD_CLI_RUN_SETTINGS_H
+#define PERFD_CLI_RUN_SETTINGS_H
+
+#include <jansson.h>
+#include <stdbool.h>
+
+struct run_settings {
+    char **command; /* points into argv */
+    char *output;   /* absolute, or NULL */
+    bool is_quiet;
+    json_t *used;   /* by option name, defaults included, to keep with the job */
+    char **for_job; /* NAME=value for the options that clients read */
+};
+
+/* Returns false after saying what is wrong. */
+bool run_settings_parse(struct run_settings *settings, char **argv);
+void run_settings_clear(struct run_settings *settings);
+
+#endif
