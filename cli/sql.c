@@ -116,8 +116,12 @@ static bool print_rows(sqlite3_stmt *statement, enum output_format format)
 static int run_query(const char *source, const char *query, enum output_format format)
 {
     g_autofree char *piped = NULL;
-    if (g_strcmp0(query, "-") == 0 && !(query = piped = statement_read_stdin()))
-        return EXIT_FAILURE;
+    if (g_strcmp0(query, "-") == 0) {
+        piped = statement_read_stdin();
+        if (!piped)
+            return EXIT_FAILURE;
+        query = piped;
+    }
     struct error err;
     g_autoptr(sqlite3) db = open_read_only(source, query != NULL, &err);
     if (!db)
@@ -138,10 +142,23 @@ static bool is_query(const char *operand)
            (strpbrk(operand, " \t\n") && !g_file_test(operand, G_FILE_TEST_EXISTS));
 }
 
+/* A query that begins with a comment would be taken for an option. */
+static char **with_comments_indented(char **argv)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (; *argv; argv++) {
+        bool is_comment = g_str_has_prefix(*argv, "--") && strchr(*argv, '\n');
+        g_autofree char *word = g_strconcat(is_comment ? " " : "", *argv, NULL);
+        g_strv_builder_add(builder, word);
+    }
+    return g_strv_builder_end(builder);
+}
+
 int command_sql(int argc G_GNUC_UNUSED, char **argv)
 {
     struct arguments arguments;
-    if (!arguments_parse(&arguments, &usage, NULL, argv))
+    g_auto(GStrv) words = with_comments_indented(argv);
+    if (!arguments_parse(&arguments, &usage, NULL, words))
         return EXIT_USAGE;
     const char *first = arguments.operands[0];
     const char *second = first ? arguments.operands[1] : NULL;

@@ -132,14 +132,22 @@ static const char *place_of_error(sqlite3 *db, const char *text)
     return NULL;
 }
 
+static const char *hint_for(const char *cause)
+{
+    /* Both come with text that is pasted from a document, and SQLite takes them for letters. */
+    if (strstr(cause, "\u00a0"))
+        return " (replace the no-break space with a plain one)";
+    if (strstr(cause, "\u2018") || strstr(cause, "\u201c"))
+        return " (replace the curly quotes with plain ones)";
+    if (g_str_has_prefix(cause, "no such table") || g_str_has_prefix(cause, "no such column"))
+        return " (perfctl sql lists the views and their columns)";
+    return "";
+}
+
 static void say_error(sqlite3 *db, const char *text)
 {
     const char *cause = sqlite3_errmsg(db);
-    const char *hint =
-        g_str_has_prefix(cause, "no such table") || g_str_has_prefix(cause, "no such column")
-            ? " (perfctl sql lists the views and their columns)"
-            : "";
-    g_autofree char *message = g_strconcat(cause, hint, NULL);
+    g_autofree char *message = g_strconcat(cause, hint_for(cause), NULL);
     const char *place = place_of_error(db, text);
     if (place)
         say_at(text, place, message);

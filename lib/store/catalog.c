@@ -209,7 +209,7 @@ struct entry {
 static bool load_entry(const char *state_dir, uid_t uid, const char *id, struct entry *entry,
                        struct error *err)
 {
-    *entry = (struct entry){0};
+    *entry = (struct entry){.token = "", .directory = ""};
     g_autofree char *path = entry_path(state_dir, uid, id);
     struct stat status;
     if (stat(path, &status) != 0) {
