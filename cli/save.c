@@ -41,9 +41,12 @@ static bool save_copy(struct job *job, const char *dir, struct error *err)
 {
     g_autofree char *absolute = g_canonicalize_filename(dir, NULL);
     job->directory = job_text(job, absolute);
-    if (job->state == JOB_RUNNING)
+    if (job->state == JOB_RUNNING) {
+        /* With the token, a reader would take the copy for the live job and ask its daemon. */
+        job->token = "";
         job_warn(job, "this copy was saved while the job was running, so it does not show the "
                       "job's end, or how it ended");
+    }
     g_autoptr(GBytes) image = store_image(job, err);
     g_autoptr(sqlite3) db = image ? store_image_open(image, err) : NULL;
     return db && experiment_claim(dir, err) && experiment_save(dir, db, err);

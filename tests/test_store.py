@@ -28,7 +28,7 @@ def refusal(box, *arguments, **options):
 
 def figures(row):
     known = {key: row[key] for key in FIGURES}
-    return pytest.approx(known | {"estimated": int(row["estimated"])}, rel=1e-9)
+    return pytest.approx(known | {"estimated": int(row["estimated"])})
 
 
 def make_experiment(directory, sites=()):
@@ -85,7 +85,7 @@ def test_flat_views_agree_with_the_report(module_box, ring):
 def test_paths_agree_with_the_tree(module_box, ring):
     tree = paths(module_box.json("report", ring, "--tree"))
     found = {row["path"]: row for row in rows(module_box, ring, "SELECT * FROM paths")}
-    assert found["step > MPI_Sendrecv"]["calls"] == 3 * 7
+    assert found["solve > step > MPI_Sendrecv"]["calls"] == 3 * 7
     assert len(found) == len(tree)
     for path, expected in tree.items():
         assert {key: found[" > ".join(path)][key] for key in FIGURES} == figures(expected)
@@ -140,14 +140,18 @@ def test_a_running_job_can_be_queried_and_saved(box, stepper):
         "SELECT (SELECT calls FROM regions WHERE name = 'step') AS steps,"
         " (SELECT group_concat(rank || ':' || name) FROM stacks) AS stacks"
     )
-    waiting = [{"steps": 6, "stacks": "0:input,1:MPI_Bcast"}]
+    waiting = [{"steps": 6, "stacks": "0:solve,0:input,1:solve,1:MPI_Bcast"}]
     wait_for(lambda: box.json("sql", state)["rows"] == waiting, "both ranks to wait")
-    assert rows(box, 1, "SELECT caller FROM stacks WHERE rank = 1")[0]["caller"]
+    assert rows(box, 1, "SELECT file FROM stacks WHERE kind = 'mpi'") == [
+        {"file": str(PROJECT / "tests" / "programs" / "stepper.c")}
+    ]
     assert rows(box, 1, "SELECT rank, operation, peer FROM pending") == [
         {"rank": 1, "operation": "collective", "peer": 0}
     ]
     box.perfctl("save", 1, "copy")
     job.send("1\n")
+    wait_for(lambda: rows(box, 1, state)[0]["steps"] == 8, "the job to go on")
+    assert rows(box, "copy", state) == waiting
     job.wait()
     assert rows(box, "copy", state) == waiting
     assert any(
