@@ -16,13 +16,12 @@ static long long matrix_size(const json_t *result)
     long long size = integer_at(json_object_get(result, "job"), "ranks");
     if (integer_at(result, "omitted") || integer_at(result, "selected_ranks") < size)
         return 0;
-    long long senders = size;
     for (size_t i = 0; i < json_array_size(pairs); i++) {
         const json_t *pair = json_array_get(pairs, i);
         double from = number_at(pair, "from");
         double to = number_at(pair, "to");
         /* A row of dashes for a rank that never reported would say that it sent nothing. */
-        if (!(from >= 0 && to >= 0 && from < (double)senders && to < (double)senders))
+        if (!(from >= 0 && to >= 0 && from < (double)size && to < (double)size))
             return 0;
     }
     return size > 1 && size <= MATRIX_RANKS_MAX ? size : 0;

@@ -25,6 +25,7 @@ cli_perfctl_SOURCES = \
 	cli/run_settings.c cli/run_settings.h \
 	cli/installation.c cli/installation.h \
 	cli/private_daemon.c cli/private_daemon.h \
+	cli/sites.c cli/sites.h \
 	cli/source.c cli/source.h \
 	cli/sql.c \
 	cli/stacks.c \

@@ -80,25 +80,32 @@ char *phrase_site(const json_t *site)
     return function ? g_strdup_printf("%s (%s)", function, place) : g_steal_pointer(&place);
 }
 
-static void append_selection(GString *line, const json_t *result)
+static void append_selection(GString *line, const json_t *result, const json_t *request)
 {
     const json_t *job = json_object_get(result, "job");
-    if (number_at(result, "selected_ranks") < number_at(job, "ranks"))
-        g_string_append_printf(line, "%s of ",
-                               format_count(number_at(result, "selected_ranks")).text);
+    double selected = number_at(result, "selected_ranks");
+    if (text_at(request, "rank"))
+        g_string_append_printf(line, "%s %s of ", selected > 1 ? "ranks" : "rank",
+                               text_at(request, "rank"));
+    else if (selected < number_at(job, "ranks"))
+        g_string_append_printf(line, "%s of ", format_count(selected).text);
     g_string_append(line, format_plural(number_at(job, "ranks"), "rank").text);
-    if (integer_at(job, "steps") > 1)
-        g_string_append_printf(line, ", %s", format_plural(number_at(job, "steps"), "step").text);
+    if (integer_at(job, "steps") < 2)
+        return;
+    g_string_append(line, ", ");
+    if (text_at(request, "step"))
+        g_string_append_printf(line, "step %s of ", text_at(request, "step"));
+    g_string_append(line, format_plural(number_at(job, "steps"), "step").text);
 }
 
-void print_heading(const json_t *result)
+void print_heading(const json_t *result, const json_t *request)
 {
     const json_t *job = json_object_get(result, "job");
     const json_t *window = json_object_get(result, "window");
     g_autofree char *command = phrase_command(job);
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "job %s, %s, ", text_or(job, "id", "-"), phrase_job_state(job).text);
-    append_selection(line, result);
+    append_selection(line, result, request);
     g_string_append(line, ", ");
     if (json_is_object(window))
         g_string_append_printf(line, "the last %s of ",

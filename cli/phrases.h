@@ -20,7 +20,7 @@ char *phrase_command(const json_t *job);
 char *phrase_site(const json_t *site);
 
 /* Which job a result is about, and which part of it. */
-void print_heading(const json_t *result);
+void print_heading(const json_t *result, const json_t *request);
 
 /* The JOB's warnings, a line each after `prefix`. */
 void print_warnings(FILE *out, const char *prefix, const json_t *job);

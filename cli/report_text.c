@@ -11,7 +11,6 @@
 struct page {
     struct table *table;
     bool is_tree;
-    bool is_wide;
     bool has_spread;
     bool has_call_times;
     bool has_sent;
@@ -69,7 +68,7 @@ static void add_columns(const struct page *page)
     add_headings(page->table, (const char *const[]){"SHARE", page->is_tree ? "TOTAL" : "SELF",
                                                     page->is_tree ? "SELF" : "TOTAL", NULL});
     if (page->has_spread)
-        add_headings(page->table, (const char *const[]){"MIN", "MEAN", "MAX (RANK)", NULL});
+        add_headings(page->table, (const char *const[]){"MIN", "MEAN", "MAX", "(RANK)", NULL});
     table_column(page->table, "CALLS", TABLE_RIGHT);
     if (page->has_call_times)
         add_headings(page->table, (const char *const[]){"SHORTEST", "LONGEST", NULL});
@@ -99,10 +98,8 @@ static void add_spread(const struct page *page, const json_t *figures)
     double rank = number_at(figures, format_word("%s_max_rank", time).text);
     table_text(page->table, format_seconds(min_s).text);
     table_text(page->table, format_seconds(mean_s).text);
-    if (isnan(rank))
-        table_text(page->table, NULL);
-    else
-        table_textf(page->table, "%s (%.0f)", format_seconds(max_s).text, rank);
+    table_text(page->table, format_seconds(max_s).text);
+    table_text(page->table, isnan(rank) ? NULL : format_word("(%.0f)", rank).text);
 }
 
 static void add_amount(const struct page *page, double amount, bool is_bytes)
@@ -122,7 +119,8 @@ static void add_figures(struct page *page, const json_t *figures)
     add_time(page, figures, page->is_tree ? "exclusive_s" : "inclusive_s");
     if (page->has_spread)
         add_spread(page, figures);
-    table_text(page->table, format_count(number_at(figures, "calls")).text);
+    bool is_root = text_is(figures, "kind", "root");
+    table_text(page->table, is_root ? NULL : format_count(number_at(figures, "calls")).text);
     if (page->has_call_times) {
         table_text(page->table, format_seconds(number_at(figures, "shortest_s")).text);
         table_text(page->table, format_seconds(number_at(figures, "longest_s")).text);
@@ -175,14 +173,13 @@ static void print_legend(const struct page *page, const json_t *result)
     if (omitted > 0)
         printf("(%s not shown)\n", format_plural(omitted, "more row").text);
     putchar('\n');
-    if (threads > 1)
-        printf("Times are sums over %s. ", threads == ranks
-                                               ? format_plural(ranks, "rank").text
-                                               : format_plural(threads, "thread").text);
+    struct word parts = format_plural(threads, threads == ranks ? "rank" : "thread");
     if (page->has_spread)
-        printf("MIN, MEAN and MAX are %s per rank. ", page->is_tree ? "TOTAL" : "SELF");
-    puts(page->is_tree ? "SELF of (root) is time outside all regions."
-                       : "(root) is time outside all regions.");
+        printf("Times are sums over %s; MIN, MEAN and MAX are %s per rank.\n", parts.text,
+               page->is_tree ? "TOTAL" : "SELF");
+    else if (threads > 1)
+        printf("Times are sums over %s.\n", parts.text);
+    puts("SELF of (root) is the time outside all regions and MPI calls.");
     if (page->has_estimates)
         puts("~ marks an estimate: only some of the calls were timed.");
 }
@@ -191,10 +188,10 @@ void report_print_text(const json_t *result, const json_t *request)
 {
     const json_t *rows = report_rows(result);
     g_autoptr(GPtrArray) counters = counters_to_show(rows, request);
+    bool is_wide = flag_at(request, "wide");
     struct page page = {
         .table = table_create(stdout, OUTPUT_TEXT),
         .is_tree = flag_at(request, "tree"),
-        .is_wide = flag_at(request, "wide"),
         .has_sent = any_positive(rows, "bytes_sent"),
         .counters = counters,
         .total_s = number_at(result, "total_s"),
@@ -203,8 +200,8 @@ void report_print_text(const json_t *result, const json_t *request)
         page.breakdown = flag_at(request, "by_thread") ? "by_thread" : "by_rank";
     page.has_spread = integer_at(result, "selected_ranks") > 1 && !page.breakdown;
     page.has_call_times = any_known(rows, "longest_s") &&
-                          (page.is_wide || !page.has_spread || text_is(request, "sort", "longest"));
-    page.has_kind = page.is_wide || has_namesakes(rows);
+                          (is_wide || !page.has_spread || text_is(request, "sort", "longest"));
+    page.has_kind = is_wide || has_namesakes(rows);
     add_columns(&page);
     for (size_t i = 0; i < json_array_size(rows); i++)
         add_row(&page, json_array_get(rows, i));

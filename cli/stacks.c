@@ -94,7 +94,7 @@ static struct word phrase_open_time(const json_t *frame)
 
 static int open_time_width(const json_t *groups)
 {
-    size_t width = strlen("OPEN");
+    size_t width = 0;
     for (size_t group = 0; group < json_array_size(groups); group++) {
         const json_t *frames = json_object_get(json_array_get(groups, group), "frames");
         for (size_t i = 0; i < json_array_size(frames); i++)
@@ -147,8 +147,9 @@ static void print_group_heading(const json_t *group, const json_t *job)
         g_string_append_printf(line, " of step %lld", integer_at(group, "step"));
     append_threads(line, group, job);
     g_string_append_printf(line, ": %s", phrase_ending(group).text);
-    if (flag_at(group, "silent") || !text_is(group, "state", "running"))
-        g_string_append_printf(line, ", last seen at %s",
+    bool is_lost = flag_at(group, "silent") || text_is(group, "state", "vanished");
+    if (is_lost || !text_is(group, "state", "running"))
+        g_string_append_printf(line, "%s at %s", is_lost ? ", last seen" : "",
                                format_seconds(number_at(group, "seen_at_s")).text);
     output_line(stdout, "%s", line->str);
 }
@@ -158,11 +159,13 @@ static void print_text(const json_t *result, const json_t *request G_GNUC_UNUSED
     const json_t *groups = json_object_get(result, "stacks");
     int width = open_time_width(groups);
     for (size_t i = 0; i < json_array_size(groups); i++) {
+        if (i > 0)
+            putchar('\n');
         print_group_heading(json_array_get(groups, i), json_object_get(result, "job"));
         print_frames(json_array_get(groups, i), width);
-        putchar('\n');
     }
-    puts("The innermost call comes first, after the time for which it has been open.");
+    if (any_positive(groups, "depth"))
+        puts("\nThe innermost call comes first, after the time for which it has been open.");
 }
 
 static const char *const group_keys[] = {"ranks_text", "step",   "state",     "exit_status",

@@ -13,13 +13,12 @@ static void add_row(struct table *table, const json_t *row, double total_s, bool
     bool is_root = text_is(row, "kind", "root");
     table_textf(table, "  %s", format_share(number_at(row, "exclusive_s") / total_s).text);
     table_text(table, format_seconds(number_at(row, "exclusive_s")).text);
-    if (has_spread && isnan(number_at(row, "exclusive_max_rank")))
-        table_text(table, NULL);
-    else if (has_spread)
-        table_textf(table, "%s .. %s (%lld)",
-                    format_seconds(number_at(row, "exclusive_min_s")).text,
-                    format_seconds(number_at(row, "exclusive_max_s")).text,
-                    integer_at(row, "exclusive_max_rank"));
+    if (has_spread) {
+        double rank = number_at(row, "exclusive_max_rank");
+        table_text(table, format_seconds(number_at(row, "exclusive_min_s")).text);
+        table_text(table, format_seconds(number_at(row, "exclusive_max_s")).text);
+        table_text(table, isnan(rank) ? NULL : format_word("(%.0f)", rank).text);
+    }
     table_text(table, is_root ? NULL : format_count(number_at(row, "calls")).text);
     table_textf(table, "%s%s", text_or(row, "name", ""), is_root ? ": outside all regions" : "");
 }
@@ -31,8 +30,11 @@ static void print_costliest(FILE *out, const json_t *report)
     struct table *table = table_create(out, OUTPUT_TEXT);
     table_column(table, "SHARE", TABLE_RIGHT);
     table_column(table, "SELF", TABLE_RIGHT);
-    if (has_spread)
-        table_column(table, "MIN .. MAX (RANK)", TABLE_RIGHT);
+    if (has_spread) {
+        table_column(table, "MIN", TABLE_RIGHT);
+        table_column(table, "MAX", TABLE_RIGHT);
+        table_column(table, "(RANK)", TABLE_RIGHT);
+    }
     table_column(table, "CALLS", TABLE_RIGHT);
     table_column(table, "NAME", TABLE_LEFT);
     for (size_t i = 0; i < MIN(json_array_size(rows), ROWS_SHOWN); i++)

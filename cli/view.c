@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/fields.h"
 #include "cli/phrases.h"
+#include "cli/sites.h"
 #include "cli/source.h"
 #include "lib/base/text.h"
 #include "lib/wire/settings.h"
@@ -94,13 +95,14 @@ static json_t *fetch(const struct view *view, const char *name, json_t *request,
         return NULL;
     json_t *result = source_analyse(source, view->analysis, request, err);
     source_close(source);
+    sites_name(result);
     return result;
 }
 
 static void print_text(const struct view *view, const json_t *result, const json_t *request)
 {
     const json_t *job = json_object_get(result, "job");
-    print_heading(result);
+    print_heading(result, request);
     if (integer_at(job, "processes"))
         view->print_text(result, request);
     else
