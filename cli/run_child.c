@@ -20,6 +20,8 @@ void child_prepare(struct child *child)
     const struct sigaction default_action = {.sa_handler = SIG_DFL};
     *child = (struct child){.signal_fd = -1};
     sigaction(SIGCHLD, &default_action, &child->inherited_sigchld);
+    /* A message that nobody reads must not keep the command from running. */
+    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, &child->inherited_sigpipe);
     for (int fd = 0; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0)
             open("/dev/null", O_RDWR | O_CLOEXEC);
@@ -52,6 +54,7 @@ static G_NORETURN void become_command(const struct child *child, char **command,
 {
     struct error err;
     sigaction(SIGCHLD, &child->inherited_sigchld, NULL);
+    sigaction(SIGPIPE, &child->inherited_sigpipe, NULL);
     sigprocmask(SIG_SETMASK, &child->inherited_mask, NULL);
     execvpe(command[0], command, environment);
     int status = cannot_run(command[0], errno, &err);

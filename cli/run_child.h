@@ -17,6 +17,7 @@ struct child {
     int wait_status;
     sigset_t inherited_mask;
     struct sigaction inherited_sigchld;
+    struct sigaction inherited_sigpipe;
     struct witness *witness;
 };
 
