@@ -55,4 +55,6 @@ client_lib_libperfd_process_la_SOURCES = \
 	client-lib/process/next.c \
 	client-lib/process/next.h \
 	client-lib/process/signals.c \
+	client-lib/process/spare_stack.c \
+	client-lib/process/spare_stack.h \
 	client-lib/process/unloading.c

@@ -49,6 +49,14 @@ INTERPOSED int fexecve(int fd, char *const argv[], char *const envp[])
     return exec_failed(next()->fexecve(fd, argv, envp));
 }
 
+#if __GLIBC_PREREQ(2, 34)
+INTERPOSED int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags)
+{
+    perfd_ending(WIRE_EXECED, 0);
+    return exec_failed(next()->execveat(fd, path, argv, envp, flags));
+}
+#endif
+
 /* The C library's other forms reach its execve directly, not through the one above. */
 
 INTERPOSED int execv(const char *path, char *const argv[])

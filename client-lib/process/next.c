@@ -20,9 +20,11 @@ const struct next_functions *next(void)
     find(&functions.execve, "execve");
     find(&functions.execvpe, "execvpe");
     find(&functions.fexecve, "fexecve");
+    find(&functions.execveat, "execveat");
     find(&functions.exit_now, "_exit");
     find(&functions.quick_exit, "quick_exit");
     find(&functions.sigaction, "sigaction");
+    find(&functions.sigaltstack, "sigaltstack");
     find(&functions.signal, "signal");
     find(&functions.sysv_signal, "__sysv_signal");
     find(&functions.dlclose, "dlclose");

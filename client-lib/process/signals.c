@@ -9,6 +9,7 @@
 
 #include "client-lib/core/adapter.h"
 #include "client-lib/process/next.h"
+#include "client-lib/process/spare_stack.h"
 
 static const int fatal_signals[] = {
     SIGHUP,  SIGINT,  SIGQUIT, SIGILL,  SIGTRAP, SIGABRT, SIGBUS,  SIGFPE,    SIGUSR1, SIGSEGV,
@@ -17,6 +18,7 @@ static const int fatal_signals[] = {
 
 static atomic_bool is_standing_in;
 static atomic_bool was_called;
+static struct sigaction asked[NSIG]; /* by the program, where a handler of this file stands */
 
 static bool is_watched(int number)
 {
@@ -45,39 +47,74 @@ static void stand_in_for_default(int number, struct sigaction *old)
     next()->sigaction(number, &action, old);
 }
 
-INTERPOSED int sigaction(int sig, const struct sigaction *act, struct sigaction *oact)
+/* After a one-shot handler the kernel would put the true default back, so do that part here. */
+static void on_one_shot(int number, siginfo_t *info, void *context)
 {
-    int result = 0;
-    atomic_store(&was_called, true);
-    if (act && act->sa_handler == SIG_DFL && is_watched(sig))
-        stand_in_for_default(sig, oact);
+    const struct sigaction own = asked[number];
+    asked[number].sa_handler = SIG_DFL;
+    stand_in_for_default(number, NULL);
+    if (own.sa_flags & SA_SIGINFO)
+        own.sa_sigaction(number, info, context);
     else
-        result = next()->sigaction(sig, act, oact);
-    if (result == 0 && oact && oact->sa_handler == on_fatal_signal)
-        *oact = (struct sigaction){.sa_handler = SIG_DFL};
-    return result;
+        own.sa_handler(number);
 }
 
-static sighandler_t set_handler(sighandler_t (*set)(int, sighandler_t), int number,
-                                sighandler_t handler)
+static void stand_in_for_one_shot(int number, struct sigaction action, struct sigaction *old)
 {
-    struct sigaction old;
-    if (handler == SIG_DFL && is_watched(number))
-        stand_in_for_default(number, &old);
-    else
-        old.sa_handler = set(number, handler);
-    return old.sa_handler == on_fatal_signal ? SIG_DFL : old.sa_handler;
+    action.sa_sigaction = on_one_shot;
+    action.sa_flags |= SA_SIGINFO;
+    next()->sigaction(number, &action, old);
+}
+
+static int set_watched(int number, const struct sigaction *action, struct sigaction *old)
+{
+    const struct sigaction asked_before = asked[number];
+    if (action)
+        asked[number] = *action;
+    if (action && action->sa_handler == SIG_DFL)
+        stand_in_for_default(number, old);
+    else if (action && action->sa_handler != SIG_IGN && action->sa_flags & SA_RESETHAND)
+        stand_in_for_one_shot(number, *action, old);
+    else if (next()->sigaction(number, action, old) != 0)
+        return -1;
+    if (old && (old->sa_handler == on_fatal_signal || old->sa_sigaction == on_one_shot))
+        *old = asked_before;
+    return 0;
+}
+
+INTERPOSED int sigaction(int sig, const struct sigaction *act, struct sigaction *oact)
+{
+    atomic_store(&was_called, true);
+    return is_watched(sig) ? set_watched(sig, act, oact) : next()->sigaction(sig, act, oact);
 }
 
 INTERPOSED sighandler_t signal(int sig, sighandler_t handler)
 {
-    return set_handler(next()->signal, sig, handler);
+    struct sigaction old;
+    if (!is_watched(sig) || handler == SIG_ERR)
+        return next()->signal(sig, handler);
+    if (handler == SIG_DFL) {
+        set_watched(sig, &(struct sigaction){.sa_handler = SIG_DFL, .sa_flags = SA_RESTART}, &old);
+    } else { /* only the C library knows what siginterrupt has asked for */
+        set_watched(sig, NULL, &old);
+        next()->signal(sig, handler);
+    }
+    return old.sa_handler;
+}
+
+INTERPOSED sighandler_t sysv_signal(int sig, sighandler_t handler)
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESETHAND | SA_NODEFER}, old;
+    if (!is_watched(sig) || handler == SIG_ERR)
+        return next()->sysv_signal(sig, handler);
+    set_watched(sig, &action, &old);
+    return old.sa_handler;
 }
 
 /* What `signal` means in a program compiled as strict ISO C. */
 INTERPOSED sighandler_t __sysv_signal(int sig, sighandler_t handler)
 {
-    return set_handler(next()->sysv_signal, sig, handler);
+    return sysv_signal(sig, handler);
 }
 
 __attribute__((constructor)) static void install(void)
@@ -89,6 +126,7 @@ __attribute__((constructor)) static void install(void)
     if (!atomic_load(&was_called) || getpid() == 1 || perfd_is_starter())
         return;
     atomic_store(&is_standing_in, true);
+    spare_stack_install();
     for (size_t i = 0; i < sizeof fatal_signals / sizeof fatal_signals[0]; i++)
         if (next()->sigaction(fatal_signals[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
             stand_in_for_default(fatal_signals[i], NULL);
