@@ -9,8 +9,8 @@
 #include "client-lib/core/background.h"
 #include "client-lib/core/client.h"
 
-/* Past this many trees, a new thread goes on in the tree of one that has ended. A program that
- * starts threads for ever then keeps exact totals in bounded memory. */
+/* Past this many trees, or a quarter of the memory, a new thread goes on in the tree of one that
+ * has ended. A program that starts threads for ever then keeps exact totals in bounded memory. */
 #define SEPARATE_TREES_MAX 4096
 
 FAST_TLS struct thread *this_thread;
@@ -88,7 +88,8 @@ void threads_after_fork(struct threads *threads)
 
 static struct thread *create_or_reuse(struct threads *threads)
 {
-    bool frugal = threads->count >= SEPARATE_TREES_MAX || PEEK(client.arena.only_reserve_left);
+    bool frugal = threads->count >= SEPARATE_TREES_MAX || PEEK(client.arena.only_reserve_left) ||
+                  PEEK(client.arena.used) > client.arena.size / 4;
     struct thread *thread = frugal && threads->idle ? NULL : tree_create();
     if (thread) {
         if (threads->last)
