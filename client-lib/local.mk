@@ -35,6 +35,8 @@ client_lib_libperfd_la_SOURCES = \
 	client-lib/core/report_tree.c \
 	client-lib/core/reporter.c \
 	client-lib/core/reporter.h \
+	client-lib/core/skips.c \
+	client-lib/core/skips.h \
 	client-lib/core/threads.c \
 	client-lib/core/threads.h \
 	client-lib/core/tree.c \

@@ -1,6 +1,7 @@
 #include "client-lib/core/detours.h"
 
 #include "client-lib/core/client.h"
+#include "client-lib/core/skips.h"
 
 static bool is_overflow(const struct perfd_node *node)
 {
@@ -47,7 +48,7 @@ void detour_begin(const struct perfd_name *region)
     if (thread)
         book(thread, region, NULL);
     if (before && PEEK(this_thread->current) == before)
-        before->skipped++;
+        skips_add(this_thread, region);
 }
 
 struct perfd_node *detour_enter(const struct perfd_name *region, const void *site)
@@ -61,19 +62,36 @@ struct perfd_node *detour_enter(const struct perfd_name *region, const void *sit
     return node;
 }
 
+static void flag_unended(const struct perfd_name *inner, const struct perfd_name *ended)
+{
+    perfd_warn("unended", "region \"%.150s\" was not ended before \"%.150s\", which closed it",
+               inner->text, ended->text);
+}
+
+/* Because `ended` ends, close all inside `node` but the outer `level` regions skipped in it. */
+static void close_inside(struct thread *thread, const struct perfd_node *node, uint32_t level,
+                         const struct perfd_name *ended, uint64_t now_ticks)
+{
+    for (;;) {
+        struct perfd_node *top = PEEK(thread->current);
+        const struct skip *skip = skips_top(thread);
+        uint32_t kept = top == node ? level : 0;
+        if (skip && top->skipped > kept)
+            flag_unended(skip->region, ended);
+        skips_cut(thread, kept);
+        if (top == node)
+            return;
+        if (!top->region->is_parameter)
+            flag_unended(top->region, ended);
+        tree_close(thread, top, now_ticks);
+    }
+}
+
 void detour_close_through(struct thread *thread, struct perfd_node *node)
 {
     uint64_t now_ticks = client_ticks();
-    struct perfd_node *top;
-    do {
-        top = PEEK(thread->current);
-        if (top != node && !top->region->is_parameter)
-            perfd_warn("unended",
-                       "region \"%.150s\" was not ended before \"%.150s\", which closed it",
-                       top->region->text, node->region->text);
-        top->skipped = 0;
-        tree_close(thread, top, now_ticks);
-    } while (top != node);
+    close_inside(thread, node, 0, node->region, now_ticks);
+    tree_close(thread, node, now_ticks);
 }
 
 static struct perfd_node *without_parameters(struct perfd_node *node)
@@ -108,24 +126,39 @@ static void flag_stray_end(const struct thread *thread, const char *text)
         perfd_warn(key, "the end of \"%.150s\" was ignored, since it was not open", text);
 }
 
+/* End the innermost open region of this name, with a node or not. False if there is none. */
+static bool end_named(struct thread *thread, const struct perfd_name *region)
+{
+    uint32_t count = thread->skip_count;
+    for (struct perfd_node *node = PEEK(thread->current); node; node = node->parent) {
+        for (; count && thread->skips[count - 1].node == node; count--) {
+            const struct skip skip = thread->skips[count - 1];
+            if (skip.region == region) {
+                close_inside(thread, node, skip.level + 1, region, client_ticks());
+                skips_cut(thread, skip.level);
+                return true;
+            }
+        }
+        if (node->region == region) {
+            detour_close_through(thread, node);
+            return true;
+        }
+    }
+    return false;
+}
+
 void detour_end(const struct perfd_name *region, const char *text)
 {
     struct thread *thread = threads_self();
     if (!thread)
         return;
-    struct perfd_node *node = PEEK(thread->current);
-    if (node->skipped) {
-        node->skipped--;
-        return;
-    }
-    /* An overflow row stands for whichever region is ended next. */
-    node = without_parameters(node);
-    if (!is_overflow(node))
-        while (node && node->region != region)
-            node = node->parent;
-    if (node)
-        detour_close_through(thread, node);
-    else
+    struct perfd_node *node = PEEK(thread->current), *owner = without_parameters(node);
+    const struct skip *skip = skips_top(thread);
+    if (node->skipped && (!skip || skip->region == region))
+        skips_cut(thread, node->skipped - 1);
+    else if (!skip && is_overflow(owner)) /* it stands for whichever region is ended next */
+        detour_close_through(thread, owner);
+    else if (!end_named(thread, region))
         flag_stray_end(thread, text);
 }
 
@@ -133,8 +166,8 @@ void detour_leave(struct perfd_node *node)
 {
     struct thread *thread = this_thread;
     struct perfd_node *open = thread ? PEEK(thread->current) : NULL;
-    if (open == node && is_overflow(node) && node->skipped) {
-        node->skipped--;
+    if (open && open == node && is_overflow(node) && node->skipped) {
+        skips_cut(thread, node->skipped - 1);
         return;
     }
     while (open && open != node)

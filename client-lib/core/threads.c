@@ -8,6 +8,7 @@
 
 #include "client-lib/core/background.h"
 #include "client-lib/core/client.h"
+#include "client-lib/core/skips.h"
 
 /* Past this many trees, or a quarter of the memory, a new thread goes on in the tree of one that
  * has ended. A program that starts threads for ever then keeps exact totals in bounded memory. */
@@ -40,7 +41,7 @@ static void retire(struct thread *thread)
     this_thread = NULL;
     uint64_t now_ticks = client_ticks();
     for (struct perfd_node *node; (node = PEEK(thread->current));) {
-        node->skipped = 0;
+        skips_cut(thread, 0);
         tree_close(thread, node, now_ticks);
     }
     pthread_mutex_lock(&client.threads.lock);

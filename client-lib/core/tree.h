@@ -22,6 +22,7 @@
 #define NODE_OPEN UINT64_C(1)
 
 struct module;
+struct skip;
 
 /* One metric column of a node. */
 struct cell {
@@ -90,6 +91,8 @@ struct thread {
     unsigned bucket_shift;
     uint32_t node_count;
     bool is_growing; /* set against a signal handler that marks regions */
+    uint32_t skip_count;
+    struct skip *skips;
     struct perfd_node *root;
     struct node_block *first_block;
     struct node_block *_Atomic last_block;

@@ -1,0 +1,26 @@
+/* Regions that were begun but got no node, as when recording is off. Their ends are still to come,
+ * so a node counts them in `skipped`. A thread also keeps the names of the outermost SKIPS_MAX, to
+ * notice ends that do not match; one with no name kept matches any end. */
+#ifndef PERFD_CORE_SKIPS_H
+#define PERFD_CORE_SKIPS_H
+
+#include "client-lib/core/tree.h"
+
+#define SKIPS_MAX 64
+
+struct skip {
+    const struct perfd_name *region;
+    const struct perfd_node *node;
+    uint32_t level; /* how many of the node's skipped regions are outside this one */
+};
+
+/* `region` was begun in the current node. */
+void skips_add(struct thread *thread, const struct perfd_name *region);
+
+/* The innermost skipped region of the current node; NULL if there is none or it has no name. */
+const struct skip *skips_top(const struct thread *thread);
+
+/* End all but the outer `level` skipped regions of the current node. */
+void skips_cut(struct thread *thread, uint32_t level);
+
+#endif
