@@ -95,10 +95,13 @@ static void timed(char **arguments)
     double start = now_s();
     pthread_t first = start_thread(timed_thread, "first");
     sleep_s(0.3);
+    double second_start = now_s();
     pthread_t second = start_thread(timed_thread, "second");
     PERFD_BEGIN("join");
     pthread_join(first, NULL);
+    printf("around-first %.9f\n", now_s() - start);
     pthread_join(second, NULL);
+    printf("around-second %.9f\n", now_s() - second_start);
     PERFD_END("join");
     printf("shapes %.9f\n", now_s() - start);
 }

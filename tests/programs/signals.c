@@ -70,6 +70,9 @@ static void print_dispositions(void)
 {
     sigset_t blocked;
     sigprocmask(SIG_BLOCK, NULL, &blocked);
+    stack_t stack;
+    CHECK(sigaltstack(NULL, &stack) == 0);
+    printf("signal stack %d %zu\n", stack.ss_flags, stack.ss_size);
     for (int number = 1; number < 32; number++) {
         struct sigaction action;
         CHECK(sigaction(number, NULL, &action) == 0);
@@ -184,7 +187,7 @@ static void regions_in_handler(char **arguments)
 {
     long rounds = 0;
     (void)arguments;
-    signal(SIGALRM, visit_in_handler);
+    CHECK(sigaction(SIGALRM, &(struct sigaction){.sa_handler = visit_in_handler}, NULL) == 0);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
     for (; caught < 2000; rounds++) {
         char name[32];

@@ -1,0 +1,163 @@
+"""Real unprivileged users: each sees and joins only their own jobs."""
+
+import os
+import shutil
+
+import pytest
+
+from harness import Result, calls, need, wait_for
+from harness.scenarios import script, tell
+
+pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as other users")
+
+
+class User:
+    """Runs commands under a numeric uid, which needs no account."""
+
+    def __init__(self, box, uid):
+        self.box, self.uid = box, uid
+        self.home = box.root / f"home-{uid}"
+        self.home.mkdir()
+        os.chown(self.home, uid, uid)
+        self.become = [need("setpriv"), f"--reuid={uid}", f"--regid={uid}", "--clear-groups"]
+        self.env = {"HOME": self.home}
+
+    def use_own_runtime_dir(self):
+        self.env["PERFD_RUNTIME_DIR"] = self.home / "run"
+
+    def spawn(self, *command, env=None):
+        return self.box.spawn(*self.become, *command, env=self.env | (env or {}), cwd=self.home)
+
+    def run(self, *command, lines=(), check=True, env=None):
+        process = self.spawn(*command, env=env)
+        if lines:
+            process.send(script(*lines))
+        return process.wait(check)
+
+    def jobs(self):
+        return self.run("perfctl", "jobs", "--json").json()["jobs"]
+
+    def calls(self, *source):
+        return calls(self.run("perfctl", "report", "--json", *source).json())
+
+    def wait_calls(self, expected):
+        wait_for(lambda: self.jobs() and self.calls() == expected, f"the calls {expected}")
+
+
+@pytest.fixture
+def users(box):
+    """Two users, with a copy of perfd: the build may lie where they cannot read it."""
+    prefix = shutil.copytree(box.installation.prefix, box.root / "prefix", symlinks=True)
+    for source in ("driver.c", "surroundings.c"):
+        shutil.copy(box.compile(source), prefix / "bin")
+    box.run("chmod", "-R", "a+rX", prefix)
+    box.env |= {"PATH": f"{prefix}/bin:/usr/bin:/bin", "LD_LIBRARY_PATH": f"{prefix}/lib"}
+    box.root.chmod(0o755)
+    box.logs.chmod(0o1777)
+    return User(box, 61001), User(box, 61002)
+
+
+@pytest.fixture
+def system_daemon(box, users):
+    box.runtime.chmod(0o755)
+    return box.start_daemon("--system")
+
+
+def test_run_needs_no_privilege(users):
+    user, _ = users
+    user.use_own_runtime_dir()
+    user.run("perfctl", "run", "-o", "out", "--", "driver", lines=["visit 3 a"])
+    assert user.calls("out") == {"a": 3}
+    assert {path.lstat().st_uid for path in user.home.rglob("*")} == {user.uid}
+
+
+def test_a_directory_that_cannot_be_written_is_refused(users):
+    user, other = users
+    user.use_own_runtime_dir()
+    (user.home / "locked").mkdir()
+    for output in (user.home / "locked", other.home / "out"):
+        result = user.run("perfctl", "run", "-o", output, "--", "echo", "started", check=False)
+        assert (result.returncode != 0, result.stdout) == (True, "")
+        assert str(output) in result.stderr
+        assert "Permission denied" in result.stderr
+
+
+def test_a_user_sees_only_their_own_jobs(box, users, system_daemon):
+    owner, other = users
+    job = owner.spawn("driver")
+    tell(job, "visit 3 secret")
+    owner.wait_calls({"secret": 3})
+    identity = owner.jobs()[0]["id"]
+
+    def assert_hidden():
+        assert other.jobs() == box.jobs() == []
+        assert other.run("perfctl", "status", "--json").json()["jobs_running"] == 0
+        for command in (["report"], ["report", identity], ["save", identity, "copy"]):
+            result = other.run("perfctl", *command, check=False)
+            assert (result.returncode != 0, result.stdout) == (True, "")
+        assert other.run("grep", "-rls", "secret", box.runtime, check=False).stdout == ""
+
+    assert_hidden()
+    job.wait()
+    wait_for(lambda: owner.jobs()[0]["state"] == "finished")
+    assert_hidden()
+    assert owner.calls(identity) == {"secret": 3}
+
+
+def test_the_same_token_does_not_join_another_users_job(users, system_daemon):
+    jobs = [user.spawn("driver", env={"PERFD_JOB": "same"}) for user in users]
+    for user, job in zip(users, jobs, strict=True):
+        tell(job, f"visit 2 of {user.uid}")
+    for user in users:
+        user.wait_calls({f"of {user.uid}": 2})
+
+
+def test_with_a_system_daemon_run_fills_the_directory_as_the_user(users, system_daemon):
+    user, _ = users
+    user.run("perfctl", "run", "-o", "out", "--", "driver", lines=["visit 3 a"])
+    assert user.run("perfctl", "status", "--json").json()["pid"] == system_daemon
+    assert user.calls("out") == {"a": 3}
+    assert {path.lstat().st_uid for path in user.home.rglob("*")} == {user.uid}
+
+
+def test_a_system_daemon_writes_to_no_path_that_a_client_names(box, users, system_daemon):
+    user, _ = users
+    user.run("driver", lines=["visit 3 a"], env={"PERFD_OUTPUT": box.work / "out"})
+    user.wait_calls({"a": 3})
+    assert list(box.work.iterdir()) == []
+
+
+def test_a_report_left_for_a_system_daemon_goes_to_its_owner(box, users, system_daemon):
+    owner, other = users
+    job = owner.spawn("driver")
+    tell(job, "visit 3 a")
+    owner.wait_calls({"a": 3})
+    box.stop_daemon()
+    tell(job, "visit 3 a")
+    job.wait()
+    box.start_daemon("--system")
+    owner.wait_calls({"a": 6})
+    assert other.jobs() == box.jobs() == []
+
+
+def test_another_users_runtime_directory_is_refused(users):
+    owner, other = users
+    owner.use_own_runtime_dir()
+    owner.run("perfd", "--detach")
+    runtime = other.env["PERFD_RUNTIME_DIR"] = owner.home / "run"
+    for path in (runtime, *runtime.iterdir()):
+        path.chmod(0o777)
+    assert other.run("driver", lines=["visit 3 a", "sleep 0.3"]) == Result(0, "", "")
+    for command in (["status"], ["run", "--", "true"]):
+        result = other.run("perfctl", *command, check=False)
+        assert result.returncode != 0
+        assert str(runtime) in result.stderr
+    status = owner.run("perfctl", "status", "--json").json()
+    assert (status["reports"], status["rejected"]) == (0, 0)
+    assert other.uid not in {path.lstat().st_uid for path in runtime.rglob("*")}
+
+
+def test_a_program_that_may_not_start_threads_runs_unharmed(users, system_daemon):
+    user, _ = users
+    assert user.run("prlimit", "--nproc=1", "surroundings", "plain") == Result(0, "done\n", "")
+    user.wait_calls({"before": 3, "after": 4})
