@@ -34,11 +34,6 @@ static bool sends_to_root(const struct comm *comm, int root)
     return !comm->members->inter || (root != MPI_ROOT && root != MPI_PROC_NULL);
 }
 
-static bool is_in_place(const void *buffer)
-{
-    return buffer == MPI_IN_PLACE; /* NOLINT(performance-no-int-to-ptr): mpi.h defines it so */
-}
-
 uint64_t bytes_of_bcast(const struct comm *comm, int root, const struct blocks *data)
 {
     return is_root(comm, root) ? one_block(data, 0) : 0;
@@ -64,13 +59,13 @@ uint64_t bytes_of_gather(const struct comm *comm, int root, const void *buffer,
 {
     if (!sends_to_root(comm, root))
         return 0;
-    return is_in_place(buffer) ? one_block(received, comm->members->rank) : one_block(sent, 0);
+    return buffer == MPI_IN_PLACE ? one_block(received, comm->members->rank) : one_block(sent, 0);
 }
 
 uint64_t bytes_of_alltoall(const struct comm *comm, const void *buffer, const struct blocks *sent,
                            const struct blocks *received)
 {
-    return all_blocks(is_in_place(buffer) ? received : sent, comm->members->peer_count);
+    return all_blocks(buffer == MPI_IN_PLACE ? received : sent, comm->members->peer_count);
 }
 
 static int out_degree(MPI_Comm comm)

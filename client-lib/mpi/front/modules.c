@@ -24,7 +24,7 @@ struct search {
 
 static void *to_pointer(uintptr_t address)
 {
-    return (void *)address; /* NOLINT(performance-no-int-to-ptr): ELF gives addresses as numbers */
+    return (void *)address;
 }
 
 static bool contains(const struct dl_phdr_info *info, uintptr_t address)
