@@ -1,0 +1,41 @@
+"""Runs the benchmarks and prints their table. The exit status is 1 if a target is missed."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import footprint
+import idle
+import regions
+from workbench import Figure, Workbench
+
+BENCHMARKS: dict[str, Callable[[Workbench], Iterable[Figure]]] = {
+    "regions": regions.measure,
+    "footprint": footprint.measure,
+    "idle": idle.measure,
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
+    names: list[str] = parser.parse_args().names or list(BENCHMARKS)
+    for name in names:
+        if name not in BENCHMARKS:
+            parser.error(f"no benchmark {name!r}; there are {', '.join(BENCHMARKS)}")
+
+    print("| what | measured | beside it | result (quartiles) | target | met |")
+    print("|---|---|---|---|---|---|")
+    missed = False
+    for name in names:
+        with Workbench(Path(os.environ["PERFD_PREFIX"]).resolve()) as bench:
+            for figure in BENCHMARKS[name](bench):
+                print(figure.row(), flush=True)
+                missed |= figure.is_missed()
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
