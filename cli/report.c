@@ -24,10 +24,10 @@ static const struct view report = {
         "Show where a job spends its time. SELF is the time in a region itself; TOTAL includes\n"
         "what it calls. Both are sums over ranks and threads, and include open calls.\n",
     .examples =
-        "  perfctl report --last 10s           what the latest job is doing now\n"
-        "  perfctl report 42 --tree --top 20   the costliest call paths of job 42\n"
-        "  perfctl report --sites --top 10     the source lines of the costliest MPI calls\n"
-        "  perfctl report run1 --by-rank --csv a table of regions and ranks\n",
+        "  perfctl report --last 10s            what the latest job is doing now\n"
+        "  perfctl report 42 --tree --top 20    the costliest call paths of job 42\n"
+        "  perfctl report --sites --top 10      the source lines of the costliest MPI calls\n"
+        "  perfctl report run1 --by-rank --csv  a table of regions and ranks\n",
     .options = options,
     .print_text = report_print_text,
     .print_csv = report_print_csv,

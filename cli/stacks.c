@@ -6,9 +6,9 @@
 #include "cli/table.h"
 #include "cli/view.h"
 
-/* Different sets of arguments shown for one call, and requests shown for one set. */
+/* Where a group's members wait for different things: how many of them, and how much of each. */
 #define CALLS_SHOWN 12
-#define WAITS_SHOWN 4
+#define WAITS_SHOWN 3
 
 static const struct {
     const char *operation;
@@ -52,18 +52,19 @@ static void append_wait(GString *text, const json_t *wait)
                                strlen(members) > 40 ? "..." : "");
 }
 
-static char *phrase_waits(const json_t *call)
+/* A line for each thing waited for, of which the first begins with `label`. */
+static void print_waits(const json_t *call, int indent, const char *label, long long limit)
 {
     const json_t *waits = json_object_get(call, "waits");
-    long long shown = MIN((long long)json_array_size(waits), WAITS_SHOWN);
-    GString *text = g_string_new(NULL);
+    long long shown = MIN((long long)json_array_size(waits), limit);
+    long long hidden = integer_at(call, "waits_total") - shown;
     for (long long i = 0; i < shown; i++) {
-        g_string_append(text, i ? "; " : "");
+        g_autoptr(GString) text = g_string_new(NULL);
         append_wait(text, json_array_get(waits, (size_t)i));
+        if (i + 1 == shown && hidden > 0)
+            g_string_append_printf(text, "; and %lld more", hidden);
+        output_line(stdout, "%*s%s", indent + (int)strlen(label), i ? "" : label, text->str);
     }
-    if (integer_at(call, "waits_total") > shown)
-        g_string_append_printf(text, "; and %lld more", integer_at(call, "waits_total") - shown);
-    return g_string_free(text, FALSE);
 }
 
 static void print_calls(const json_t *group, int indent)
@@ -72,11 +73,10 @@ static void print_calls(const json_t *group, int indent)
     size_t count = json_array_size(calls);
     for (size_t i = 0; i < MIN(count, CALLS_SHOWN); i++) {
         const json_t *call = json_array_get(calls, i);
-        g_autofree char *waits = phrase_waits(call);
         const char *ranks = text_or(call, "ranks_text", "");
-        bool is_whole_group = text_is(group, "ranks_text", ranks);
-        output_line(stdout, "%*s%s%s%s", indent, "", is_whole_group ? "" : ranks,
-                    is_whole_group ? "" : ": ", waits);
+        bool is_whole_group = count == 1 && text_is(group, "ranks_text", ranks);
+        g_autofree char *label = is_whole_group ? g_strdup("") : g_strconcat(ranks, ": ", NULL);
+        print_waits(call, indent, label, count == 1 ? LLONG_MAX : WAITS_SHOWN);
     }
     if (count > CALLS_SHOWN)
         printf("%*sand %s; --rank picks some\n", indent, "",

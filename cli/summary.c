@@ -50,16 +50,25 @@ static char *shell_word(const char *text)
     return *at ? g_shell_quote(text) : g_strdup(text);
 }
 
+static struct word phrase_mpi_share(const json_t *report)
+{
+    double share = number_at(report, "mpi_s") / number_at(report, "total_s");
+    bool has_workers =
+        integer_at(report, "selected_threads") > integer_at(report, "selected_ranks");
+    if (!(share > 0))
+        return (struct word){""};
+    return format_word(", %s%s in MPI", format_share(share).text,
+                       has_workers ? " of all threads' time" : "");
+}
+
 void summary_print(FILE *out, const json_t *report, const char *source)
 {
     const json_t *job = json_object_get(report, "job");
-    double mpi_share = number_at(report, "mpi_s") / number_at(report, "total_s");
     bool has_regions = json_array_size(json_object_get(report, "regions")) > 1;
     output_line(out, "perfctl: job %s %s after %s, %s%s", text_or(job, "id", "-"),
                 text_is(job, "state", "running") ? "is still running" : phrase_job_state(job).text,
                 format_seconds(number_at(job, "wall_s")).text,
-                format_plural(number_at(job, "ranks"), "rank").text,
-                mpi_share > 0 ? format_word(", %s in MPI", format_share(mpi_share).text).text : "");
+                format_plural(number_at(job, "ranks"), "rank").text, phrase_mpi_share(report).text);
     if (has_regions)
         print_costliest(out, report);
     print_warnings(out, "perfctl: ", job);
