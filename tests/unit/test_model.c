@@ -1,0 +1,153 @@
+/* Snapshots, history and the state of a job. */
+#include <setjmp.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "lib/model/history.h"
+
+#define SLICE_NS INT64_C(100000000)
+
+static struct job *job_with_nodes(uint32_t count)
+{
+    struct job *job = job_create();
+    struct process *process = process_create(1);
+    struct thread *thread = process_add_thread(process);
+    for (uint32_t i = 0; i < count; i++)
+        thread_add_node(thread, i ? 0 : NO_INDEX, job->lists.paths->pdata[0]);
+    job_add_process(job, process);
+    return job;
+}
+
+static struct node *node_of(const struct job *job, uint32_t index)
+{
+    const struct process *process = job->processes->pdata[0];
+    return thread_node(process->threads->pdata[0], index);
+}
+
+static void a_snapshot_does_not_see_later_edits(void **state)
+{
+    (void)state;
+    struct job *job = job_with_nodes(1), *snapshot = job_snapshot(job);
+    job_edit_process(job, 0);
+    node_of(job, 0)->calls = 5;
+    definitions_region(job->definitions, WIRE_REGION, "later");
+    assert_int_equal(job->lists.regions->len, 2);
+    job_destroy(job);
+    assert_int_equal(node_of(snapshot, 0)->calls, 0);
+    assert_int_equal(snapshot->lists.regions->len, 1);
+    assert_string_equal(node_of(snapshot, 0)->path->region->name, WIRE_ROOT_NAME);
+    job_destroy(snapshot);
+}
+
+/* Slice number n has n calls on every node, so the calls of a window tell where it begins. */
+static void check_history(uint32_t nodes, int64_t slices, double tolerance)
+{
+    struct job *job = job_with_nodes(nodes);
+    g_autoptr(GArray) changes = changes_create();
+    for (int64_t n = 1; n <= slices; n++) {
+        struct process *process = job_edit_process(job, 0);
+        g_array_set_size(changes, 0);
+        for (uint32_t index = 0; index < nodes; index++) {
+            const struct change change = {CHANGE_NODE, 0, index, .count = n, .total = SLICE_NS};
+            g_array_append_val(changes, change);
+        }
+        process->latest_ns = n * SLICE_NS;
+        history_append(process, changes);
+        assert_in_range(process->slices->len, 1, 2048 + 16);
+    }
+    const struct process *process = job->processes->pdata[0];
+    size_t bytes = 0;
+    for (guint i = 0; i < process->slices->len; i++)
+        bytes += g_bytes_get_size(g_array_index(process->slices, struct slice, i).changes);
+    assert_in_range(bytes, 1, 600 << 10);
+
+    for (int64_t asked = 1; asked <= slices; asked = asked * 3 / 2 + 1) {
+        int64_t covered_ns;
+        struct job *window = history_window(job, asked * SLICE_NS, &covered_ns);
+        int64_t covered = covered_ns / SLICE_NS, before = slices - covered;
+        assert_true((double)llabs(covered - asked) <= tolerance * (double)asked);
+        assert_int_equal(node_of(window, nodes - 1)->calls,
+                         (slices * (slices + 1) - before * (before + 1)) / 2);
+        assert_int_equal(node_of(window, nodes - 1)->closed_ticks, covered_ns);
+        job_destroy(window);
+    }
+    job_destroy(job);
+}
+
+static void a_day_of_small_slices_stays_bounded_and_exact(void **state)
+{
+    (void)state;
+    check_history(1, 864000, 0.01);
+}
+
+static void large_slices_are_bounded_in_bytes(void **state)
+{
+    (void)state;
+    check_history(200, 6000, 0.06);
+}
+
+struct end {
+    enum wire_ending ending;
+    int status;
+    int at_ms;
+    bool is_runner;
+    bool is_forked;
+};
+
+static enum job_state state_after(struct end first, struct end second)
+{
+    const struct end ends[] = {first, second};
+    struct job *job = job_create();
+    for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
+        struct process *process = process_create(i + 1);
+        process->ending = ends[i].ending;
+        process->status = ends[i].status;
+        process->latest_ns = ends[i].at_ms * INT64_C(1000000);
+        process->slice_ns = SLICE_NS;
+        process->is_runner = ends[i].is_runner;
+        process->parent_id = ends[i].is_forked;
+        job_add_process(job, process);
+    }
+    job_settle(job);
+    enum job_state state = job->state;
+    job_destroy(job);
+    return state;
+}
+
+static void the_first_to_end_badly_decides_the_state(void **state)
+{
+    (void)state;
+    const struct end running = {.ending = WIRE_RUNNING}, clean = {.ending = WIRE_EXITED};
+    const struct end crash = {WIRE_SIGNALLED, SIGSEGV, .at_ms = 1000};
+    const struct end killed_early = {WIRE_SIGNALLED, SIGTERM, .at_ms = 500};
+    const struct end killed_late = {WIRE_SIGNALLED, SIGTERM, .at_ms = 2000};
+    const struct end vanished = {WIRE_VANISHED, .at_ms = 950};
+    const struct end worker = {WIRE_SIGNALLED, SIGTERM, .is_forked = true};
+    const struct end good_runner = {WIRE_EXITED, .is_runner = true};
+    const struct end bad_runner = {WIRE_EXITED, 1, .is_runner = true};
+    const struct end lost_runner = {WIRE_VANISHED, .is_runner = true};
+    assert_int_equal(state_after(crash, running), JOB_RUNNING);
+    assert_int_equal(state_after(killed_late, crash), JOB_FAILED);
+    assert_int_equal(state_after(crash, killed_early), JOB_KILLED);
+    assert_int_equal(state_after(vanished, crash), JOB_FAILED);
+    assert_int_equal(state_after(clean, worker), JOB_FINISHED);
+    assert_int_equal(state_after(good_runner, crash), JOB_FINISHED);
+    assert_int_equal(state_after(bad_runner, clean), JOB_FAILED);
+    assert_int_equal(state_after(bad_runner, vanished), JOB_KILLED);
+    assert_int_equal(state_after(lost_runner, clean), JOB_FINISHED);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_snapshot_does_not_see_later_edits),
+        cmocka_unit_test(a_day_of_small_slices_stays_bounded_and_exact),
+        cmocka_unit_test(large_slices_are_bounded_in_bytes),
+        cmocka_unit_test(the_first_to_end_badly_decides_the_state),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
