@@ -21,7 +21,7 @@ pkglib_LTLIBRARIES =
 pkgconfig_DATA =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE
+EXTRA_DIST = LICENSE README.md docs examples
 TESTS =
 
 include schema/local.mk

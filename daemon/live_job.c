@@ -48,7 +48,7 @@ static bool write_store(struct checkpoint *checkpoint)
     if (!checkpoint->store && !(checkpoint->store = store_open(dir, &checkpoint->error)))
         return false;
     bool written = store_write(checkpoint->store, job, &checkpoint->error);
-    if (has_ended(job))
+    if (has_ended(job) || !written) /* a fresh start gets past a file that was removed */
         g_clear_pointer(&checkpoint->store, store_close);
     return written;
 }

@@ -154,9 +154,9 @@ def test_a_running_job_can_be_queried_and_saved(box, stepper):
     assert rows(box, "copy", state) == waiting
     job.wait()
     assert rows(box, "copy", state) == waiting
-    assert any(
-        "while the job was running" in w for w in box.json("report", "copy")["job"]["warnings"]
-    )
+    copy = box.json("report", "copy")["job"]
+    assert copy["state"] == "running"
+    assert any("while the job was running" in warning for warning in copy["warnings"])
 
 
 def test_formats_keep_types_and_text(box, small):

@@ -91,7 +91,8 @@ void job_settle(struct job *job)
 
 void job_notice_deaths(struct job *job)
 {
-    if (job->state != JOB_RUNNING)
+    /* A copy made of a running job has no token. Its processes may since have ended in any way. */
+    if (job->state != JOB_RUNNING || !job->token[0])
         return;
     bool stale = job->saved_ns < g_get_real_time() * 1000 - STALE_AFTER_NS;
     bool is_local = strcmp(job->host, g_get_host_name()) == 0;
