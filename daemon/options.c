@@ -35,7 +35,19 @@ static char *read_config(const char *path, struct error *err)
     return NULL;
 }
 
-static bool apply_key(struct options *options, const char *path, const char *key, char *value,
+/* Without the blanks, no-break ones too, and the quotes around it. Changes `value`. */
+static const char *bare(char *value)
+{
+    while (g_unichar_isspace(g_utf8_get_char(value)))
+        value = g_utf8_next_char(value);
+    size_t length = strlen(g_strchomp(value));
+    if (length < 2 || !strchr("\"'", value[0]) || value[length - 1] != value[0])
+        return value;
+    value[length - 1] = '\0';
+    return value + 1;
+}
+
+static bool apply_key(struct options *options, const char *path, const char *key, const char *value,
                       struct error *err)
 {
     g_autofree char *name = g_strdelimit(g_ascii_strdown(key, -1), "_", '-');
@@ -46,9 +58,8 @@ static bool apply_key(struct options *options, const char *path, const char *key
         return error_set(err, ERROR_INVALID,
                          "%s: unknown key \"%s\"; the keys are runtime-dir and state-dir", path,
                          key);
-    if (!g_path_is_absolute(g_strstrip(value)))
-        return error_set(err, ERROR_INVALID, "%s: %s must be an absolute path, with no quotes",
-                         path, key);
+    if (!g_path_is_absolute(value))
+        return error_set(err, ERROR_INVALID, "%s: %s must be an absolute path", path, key);
     if (!*setting)
         *setting = g_strdup(value);
     return true;
@@ -63,7 +74,7 @@ static bool apply_group(struct options *options, const char *path, GKeyFile *fil
                          group, CONFIG_GROUP);
     for (char **key = keys; *key; key++) {
         g_autofree char *value = g_key_file_get_value(file, group, *key, NULL);
-        if (!apply_key(options, path, *key, value, err))
+        if (!apply_key(options, path, *key, bare(value), err))
             return false;
     }
     return true;

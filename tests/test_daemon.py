@@ -97,6 +97,7 @@ def test_results_outlive_the_removal_of_their_directory(box, daemon):
         "[daemon]\nstate-dir = {}\n",
         "\ufeff# the site's\r\n[Daemon]\r\n\r\n  State_Dir\t=\t{}  \r\n",
         "state-dir={}",
+        'state-dir =\u00a0"{}"\n',
     ],
 )
 def test_a_configuration_file_reads_as_people_save_it(box, form):
