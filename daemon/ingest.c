@@ -20,6 +20,7 @@ struct ingest {
     void *context;
     void *socket;
     struct event *readable;
+    struct event *next_turn; /* a timer, since an event that reactivates itself starves the rest */
     bool is_stopped;
     struct ingest_counts counts;
     GHashTable *last_rejections; /* by uid */
@@ -50,7 +51,7 @@ static void reply(const struct return_address *to, enum wire_message type, bool 
         zmq_send(ingest->socket, writer.data, writer.size, ZMQ_DONTWAIT);
     g_free(writer.data);
     /* ZMQ_FD fires on edges only, and a send can swallow one. */
-    event_active(ingest->readable, EV_READ, 0);
+    timer_start(ingest->next_turn, 0);
 }
 
 static void acknowledge(void *context, bool stored)
@@ -132,7 +133,7 @@ void ingest_drain(struct ingest *ingest)
     for (int i = 0; i < MESSAGES_PER_TURN; i++)
         if (ingest->is_stopped || !receive_one(ingest))
             return;
-    event_active(ingest->readable, EV_READ, 0);
+    timer_start(ingest->next_turn, 0);
 }
 
 static void on_readable(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *ingest)
@@ -178,8 +179,9 @@ struct ingest *ingest_create(struct daemon *daemon, struct error *err)
         return NULL;
     }
     ingest->readable = event_new(daemon->base, ready_fd, EV_READ | EV_PERSIST, on_readable, ingest);
+    ingest->next_turn = evtimer_new(daemon->base, on_readable, ingest);
     event_add(ingest->readable, NULL);
-    event_active(ingest->readable, EV_READ, 0);
+    timer_start(ingest->next_turn, 0);
     return ingest;
 }
 
@@ -193,8 +195,10 @@ void ingest_destroy(struct ingest *ingest)
 {
     if (!ingest)
         return;
-    if (ingest->readable)
+    if (ingest->readable) {
         event_free(ingest->readable);
+        event_free(ingest->next_turn);
+    }
     if (ingest->socket)
         zmq_close(ingest->socket);
     if (ingest->context)
