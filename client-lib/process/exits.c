@@ -25,6 +25,16 @@ INTERPOSED void quick_exit(int status)
     __builtin_unreachable();
 }
 
+/* The C library's daemon ends its caller behind the back of _exit above, so the caller is a child
+ * that has nothing to report. */
+INTERPOSED int daemon(int nochdir, int noclose)
+{
+    pid_t child = fork();
+    if (child > 0)
+        _exit(0);
+    return child < 0 ? -1 : next()->daemon(nochdir, noclose);
+}
+
 static int exec_failed(int result)
 {
     perfd_continuing();

@@ -23,6 +23,7 @@ const struct next_functions *next(void)
     find(&functions.execveat, "execveat");
     find(&functions.exit_now, "_exit");
     find(&functions.quick_exit, "quick_exit");
+    find(&functions.daemon, "daemon");
     find(&functions.sigaction, "sigaction");
     find(&functions.sigaltstack, "sigaltstack");
     find(&functions.signal, "signal");

@@ -15,6 +15,7 @@ struct next_functions {
     int (*execveat)(int, const char *, char *const[], char *const[], int);
     void (*exit_now)(int);
     void (*quick_exit)(int);
+    int (*daemon)(int, int);
     int (*sigaction)(int, const struct sigaction *, struct sigaction *);
     int (*sigaltstack)(const stack_t *, stack_t *);
     sighandler_t (*signal)(int, sighandler_t);
