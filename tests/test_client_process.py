@@ -92,9 +92,10 @@ def test_a_worker_ended_by_a_signal_keeps_its_data(box, number):
 
 
 def test_a_program_that_detaches_goes_on_being_measured(box):
-    program = box.spawn(box.compile("lifecycle.c"), "detaches")
+    program = box.spawn(box.compile("lifecycle.c"), "detaches", env={"PERFD_SLICE": "10s"})
     wait_for(lambda: "detached" in program.stdout)
-    wait_for(lambda: all_calls(box) == {"before": 3, "detached": 2}, "both processes' calls")
+    wait_for(lambda: all_calls(box) == {"before": 4, "detached": 2}, "both processes' calls")
+    assert [job["state"] for job in box.jobs()] == ["finished"]
 
 
 def test_vfork_spawn_system_and_popen_leave_the_parent_measured(box):
@@ -216,8 +217,8 @@ def test_the_library_may_be_loaded_late_and_closed_again(box):
 @pytest.mark.parametrize("runtime", ["run", "absent"])
 def test_errno_is_kept(box, memory, runtime):
     env = {"PERFD_MEMORY": memory, "PERFD_RUNTIME_DIR": box.root / runtime}
-    for scenario in ("keeps-errno", "errno-at-start"):
-        assert box.run(box.compile("surroundings.c"), scenario, env=env) == Result(0, "", "")
+    assert box.run(box.compile("surroundings.c"), "keeps-errno", env=env) == Result(0, "", "")
+    same_as_without_perfd(box, "surroundings.c", "errno-at-start", env=env)
 
 
 @pytest.mark.parametrize("scenario", ["descriptors", "uses-all-descriptors"])

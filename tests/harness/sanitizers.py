@@ -11,7 +11,7 @@ _EVERYONE = (
     "allocator_may_return_null=1:verify_asan_link_order=0:alloc_dealloc_mismatch=0"
 )
 _OUR_PROGRAMS = "detect_leaks=1 handle_segv=1 handle_sigbus=1 handle_sigfpe=1 handle_abort=1\n"
-_REPORT = re.compile(r"ERROR: \w+Sanitizer|Sanitizer: CHECK failed|:\d+:\d+: runtime error: ")
+_REPORT = re.compile(r"(ERROR|SUMMARY): \w+Sanitizer|Sanitizer: CHECK failed|:\d+: runtime error: ")
 
 
 def environment(folder: Path, libasan: str) -> dict[str, str]:
@@ -22,7 +22,8 @@ def environment(folder: Path, libasan: str) -> dict[str, str]:
     return {
         "LD_PRELOAD": libasan,
         "ASAN_OPTIONS": f"{_EVERYONE}:{log}:include_if_exists={folder}/%b.options",
-        "UBSAN_OPTIONS": f"print_stacktrace=1:{log}",
+        # Beside libasan, UBSan reports on stderr, and only its summary reaches the file.
+        "UBSAN_OPTIONS": f"print_stacktrace=1:print_summary=1:report_error_type=1:{log}",
         "G_SLICE": "always-malloc",
     }
 

@@ -202,6 +202,8 @@ static void successor(char **arguments)
 static void detaches(char **arguments)
 {
     (void)arguments;
+    sleep_s(0.1); /* past the first report */
+    visit("before", 1);
     CHECK(daemon(1, 1) == 0);
     visit("detached", 2);
     say("detached");
