@@ -8,6 +8,7 @@ import socket
 import sqlite3
 
 import pytest
+
 from harness import calls, is_alive, wait_for, wait_gone
 from wire import ACK, Client, Control, one_region
 

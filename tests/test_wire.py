@@ -5,8 +5,9 @@ import random
 import signal
 
 import pytest
-import wire
 import zmq
+
+import wire
 from harness import calls, regions, wait_for
 from wire import (
     ACK,
