@@ -86,6 +86,14 @@ def test_large_count_forms(box):
     check_ledger(box, "mpich", program, "large_counts")
 
 
+def test_what_is_not_counted_of_mpi_4_is_said(box):
+    box.record(*mpirun(2, "mpich"), box.compile("mpi_four.c", link=None, mpi="mpich"))
+    comm = box.json("comm")
+    assert sorted((pair["from"], pair["bytes"]) for pair in comm["pairs"]) == [(0, 12), (1, 12)]
+    warnings = "\n".join(comm["job"]["warnings"])
+    assert "MPI_Isendrecv receives" in warnings and "partitioned messages" in warnings
+
+
 def test_ports(box):
     program = box.compile("mpi_collectives.c", link=None, mpi="openmpi")
     check_ledger(box, "openmpi", program, "ports")

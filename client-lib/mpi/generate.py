@@ -43,7 +43,7 @@ def c_entries() -> Iterator[Entry]:
 
 
 def fortran_entries() -> Iterator[Entry]:
-    for function in FUNCTIONS:
+    for function in (function for function in FUNCTIONS if function.since == 3):
         suffixes = ["_", "_f08_"]
         if any("void *" in TYPE_OF[name] for name in function.parameters.split()):
             suffixes.append("_f08ts_")  # takes buffers as array descriptors
@@ -67,7 +67,8 @@ def header() -> Iterator[str]:
 
 
 def guarded(entry: Entry, code: str) -> str:
-    return f"#if MPI_VERSION >= 4\n{code}\n#endif" if entry.large else code
+    is_new = entry.large or entry.function.since == 4
+    return f"#if MPI_VERSION >= 4\n{code}\n#endif" if is_new else code
 
 
 def c_body(entry: Entry) -> Iterator[str]:

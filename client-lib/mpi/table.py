@@ -59,9 +59,11 @@ class Function:
     failed: str = ""
     after: str = ""  # whatever the outcome
     recorded: bool = True  # False for a local call that only the bookkeeping must see
+    since: int = 3  # the version of MPI that has it
 
 
 READABLE_STATUS = "MPI_Status spare = {0}; status = call_status(status, &spare);"
+PARTITIONED = 'perfd_warn("mpi-partitioned", "partitioned messages are not counted");'
 REFUSED = "collective_refused(&call);"
 
 
@@ -102,6 +104,18 @@ def sends() -> Iterator[Function]:
             f"{READABLE_STATUS} message_wait_both(&call, comm, dest, sendtag, source, recvtag);",
             f"{sent} message_received(&call, comm, source, status);",
         )
+        yield Function(
+            f"I{name.lower()}",
+            f"{parameters} source recvtag comm request",
+            succeeded=f"message_accepted(&call, WIRE_SEND, comm, dest, sendtag); {sent}"
+            ' perfd_warn("mpi-isendrecv", "what MPI_Isendrecv receives is not counted");',
+            since=4,
+        )
+    for name, parameters in (
+        ("Pready", "n handle"),
+        ("Pready_range", "n high handle"),
+    ):
+        yield Function(name, parameters, succeeded=PARTITIONED, since=4)
     yield Function("Buffer_detach", "inbuf sizeout")
 
 
