@@ -11,6 +11,8 @@ _EVERYONE = (
     "allocator_may_return_null=1:verify_asan_link_order=0:alloc_dealloc_mismatch=0"
 )
 _OUR_PROGRAMS = "detect_leaks=1 handle_segv=1 handle_sigbus=1 handle_sigfpe=1 handle_abort=1\n"
+# Open MPI 4's mpirun races with itself over the text of a message such as MPI_Abort's.
+_SUPPRESSIONS = "interceptor_via_lib:mca_rml_oob.so\n"
 _REPORT = re.compile(r"(ERROR|SUMMARY): \w+Sanitizer|Sanitizer: CHECK failed|:\d+: runtime error: ")
 
 
@@ -18,10 +20,12 @@ def environment(folder: Path, libasan: str) -> dict[str, str]:
     """Variables that send the reports of all processes to files in `folder`."""
     for program in ("perfd", "perfctl"):
         (folder / f"{program}.options").write_text(_OUR_PROGRAMS)
+    (folder / "suppressions").write_text(_SUPPRESSIONS)
+    files = f"suppressions={folder}/suppressions:include_if_exists={folder}/%b.options"
     log = f"log_path={folder}/sanitizer"
     return {
         "LD_PRELOAD": libasan,
-        "ASAN_OPTIONS": f"{_EVERYONE}:{log}:include_if_exists={folder}/%b.options",
+        "ASAN_OPTIONS": f"{_EVERYONE}:{log}:{files}",
         # Beside libasan, UBSan reports on stderr, and only its summary reaches the file.
         "UBSAN_OPTIONS": f"print_stacktrace=1:print_summary=1:report_error_type=1:{log}",
         "G_SLICE": "always-malloc",
