@@ -231,6 +231,7 @@ SELECT p.rank, p.process, n.thread, n.id AS node, path.merged AS path_id, path.s
             THEN n.min_ticks * process.seconds_per_tick END AS shortest_s,
        CASE WHEN n.min_ticks BETWEEN 0 AND n.max_ticks
             THEN n.max_ticks * process.seconds_per_tick END AS longest_s,
+       n.calls AND n.closed_ticks AND n.min_ticks NOT BETWEEN 0 AND n.max_ticks AS interrupted,
        n.timed_calls < n.calls AS estimated,
        coalesce((SELECT CAST(amount AS INTEGER) FROM node_value v
                  WHERE (v.process, v.thread, v.node) = (n.process, n.thread, n.id)
@@ -246,15 +247,19 @@ WHERE n.calls OR n.closed_ticks OR n.open_ticks;
 CREATE VIEW regions AS
 SELECT name, kind, sum(calls) AS calls,
        total(inclusive_s) FILTER (WHERE NOT recursive) AS inclusive_s,
-       total(exclusive_s) AS exclusive_s, min(shortest_s) AS shortest_s,
-       max(longest_s) AS longest_s, max(estimated) AS estimated, sum(bytes_sent) AS bytes_sent
+       total(exclusive_s) AS exclusive_s,
+       iif(max(interrupted), NULL, min(shortest_s)) AS shortest_s,
+       iif(max(interrupted), NULL, max(longest_s)) AS longest_s,
+       max(estimated) AS estimated, sum(bytes_sent) AS bytes_sent
 FROM nodes GROUP BY region_id ORDER BY total(exclusive_s) DESC;
 
 CREATE VIEW regions_by_rank AS
 SELECT rank, name, kind, sum(calls) AS calls,
        total(inclusive_s) FILTER (WHERE NOT recursive) AS inclusive_s,
-       total(exclusive_s) AS exclusive_s, min(shortest_s) AS shortest_s,
-       max(longest_s) AS longest_s, max(estimated) AS estimated, sum(bytes_sent) AS bytes_sent
+       total(exclusive_s) AS exclusive_s,
+       iif(max(interrupted), NULL, min(shortest_s)) AS shortest_s,
+       iif(max(interrupted), NULL, max(longest_s)) AS longest_s,
+       max(estimated) AS estimated, sum(bytes_sent) AS bytes_sent
 FROM nodes GROUP BY rank, region_id ORDER BY rank, total(exclusive_s) DESC;
 
 -- The text of each path. Past 32 levels it leaves out the middle, or a deep recursion would take
@@ -282,8 +287,10 @@ SELECT path_id, parent_id, depth, name, kind, calls, inclusive_s, exclusive_s, s
        longest_s, estimated, bytes_sent, path
 FROM path_names
 JOIN (SELECT path_id, sum(calls) AS calls, total(inclusive_s) AS inclusive_s,
-             total(exclusive_s) AS exclusive_s, min(shortest_s) AS shortest_s,
-             max(longest_s) AS longest_s, max(estimated) AS estimated,
+             total(exclusive_s) AS exclusive_s,
+             iif(max(interrupted), NULL, min(shortest_s)) AS shortest_s,
+             iif(max(interrupted), NULL, max(longest_s)) AS longest_s,
+             max(estimated) AS estimated,
              sum(bytes_sent) AS bytes_sent
       FROM nodes GROUP BY path_id) USING (path_id);
 
@@ -292,8 +299,10 @@ SELECT rank, path_id, parent_id, depth, name, kind, calls, inclusive_s, exclusiv
        longest_s, estimated, bytes_sent, path
 FROM path_names
 JOIN (SELECT rank, path_id, sum(calls) AS calls, total(inclusive_s) AS inclusive_s,
-             total(exclusive_s) AS exclusive_s, min(shortest_s) AS shortest_s,
-             max(longest_s) AS longest_s, max(estimated) AS estimated,
+             total(exclusive_s) AS exclusive_s,
+             iif(max(interrupted), NULL, min(shortest_s)) AS shortest_s,
+             iif(max(interrupted), NULL, max(longest_s)) AS longest_s,
+             max(estimated) AS estimated,
              sum(bytes_sent) AS bytes_sent
       FROM nodes GROUP BY rank, path_id) USING (path_id);
 

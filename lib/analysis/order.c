@@ -40,7 +40,7 @@ static double by_imbalance(const struct total *total)
 
 static double by_longest(const struct total *total)
 {
-    return fmax(total->figures.longest_s, 0);
+    return isfinite(total->figures.longest_s) ? total->figures.longest_s : 0;
 }
 
 /* Ties go by name, so all rows tie. */

@@ -134,6 +134,18 @@ static struct figures *figures_for(struct tally *tally, const struct node *node)
     return figures;
 }
 
+/* Ended calls of unknown length, such as interrupted tasks, may be the shortest and the longest. */
+static void add_extremes(struct figures *figures, const struct node *node, double seconds_per_tick)
+{
+    if (node->min_ticks <= node->max_ticks) {
+        figures->shortest_s = fmin(figures->shortest_s, (double)node->min_ticks * seconds_per_tick);
+        figures->longest_s = fmax(figures->longest_s, (double)node->max_ticks * seconds_per_tick);
+    } else if (node->calls && node->closed_ticks) {
+        figures->shortest_s = -INFINITY;
+        figures->longest_s = INFINITY;
+    }
+}
+
 static void add_times(struct tally *tally, const struct thread *thread, double seconds_per_tick)
 {
     g_autofree uint64_t *exclusive = thread_exclusive_ticks(thread);
@@ -147,10 +159,7 @@ static void add_times(struct tally *tally, const struct thread *thread, double s
         figures->exclusive_s += (double)exclusive[i] * seconds_per_tick;
         if (!tally->layout->is_nested[node->path->id])
             figures->inclusive_s += (double)node_ticks(node) * seconds_per_tick;
-        if (node->min_ticks > node->max_ticks)
-            continue;
-        figures->shortest_s = fmin(figures->shortest_s, (double)node->min_ticks * seconds_per_tick);
-        figures->longest_s = fmax(figures->longest_s, (double)node->max_ticks * seconds_per_tick);
+        add_extremes(figures, node, seconds_per_tick);
     }
 }
 

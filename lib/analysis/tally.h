@@ -19,7 +19,7 @@ struct figures {
     bool is_estimated;
     double inclusive_s;
     double exclusive_s;
-    double shortest_s; /* NAN when unknown */
+    double shortest_s; /* not finite when unknown */
     double longest_s;
     GArray *columns; /* struct column, or NULL */
 };
