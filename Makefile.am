@@ -30,6 +30,8 @@ include lib/store/local.mk
 include lib/analysis/local.mk
 include client-lib/local.mk
 include client-lib/mpi/local.mk
+include client-lib/openmp/local.mk
+include client-lib/fortran/local.mk
 include daemon/local.mk
 include cli/local.mk
 include tests/local.mk

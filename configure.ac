@@ -41,6 +41,8 @@ AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([IBERTY_LIBS], [-liberty])],
     [AC_MSG_ERROR([libiberty is missing; scripts/deps installs it])])
 
 PERFD_FIND_MPI
+PERFD_FIND_OMPT
+PERFD_FIND_FORTRAN
 
 # Programs must find libperfd under any prefix, but a system directory needs no run path.
 AS_IF([test "x$prefix" = x/usr], [PC_RPATH=], [PC_RPATH='-Wl,-rpath,${libdir}'])
@@ -53,4 +55,6 @@ AC_MSG_NOTICE([
 perfd $PACKAGE_VERSION
   prefix:        $prefix
   MPI adapters:  ${PERFD_MPI_SUMMARY:-none (no MPI compiler wrapper was found)}
+  OpenMP:        $PERFD_OPENMP_SUMMARY
+  Fortran:       $PERFD_FORTRAN_SUMMARY
   unit tests:    $have_cmocka])

@@ -8,6 +8,7 @@ cli_perfctl_SOURCES = \
 	cli/fields.h \
 	cli/jobs.c \
 	cli/keepers.c cli/keepers.h \
+	cli/libomp.c cli/libomp.h \
 	cli/main.c \
 	cli/module.c cli/module.h \
 	cli/output.c cli/output.h \

@@ -3,12 +3,14 @@
 #include <glib.h>
 
 #include "cli/installation.h"
+#include "cli/libomp.h"
 
 static const struct {
     const char *file;
     bool is_optional;
 } preloads[] = {
     {"libperfd-mpi.so.0", true},
+    {OPENMP_ADAPTER, true},
     {"libperfd-process.so.0", false},
 };
 
@@ -42,6 +44,12 @@ char **run_environment_create(const struct run_settings *settings, struct error 
             environment = preload(environment, path);
         else if (!preloads[i].is_optional)
             return NULL;
+    }
+    if (json_object_get(settings->used, "openmp")) {
+        g_autofree char *libomp = libomp_find(err);
+        if (!libomp)
+            return NULL;
+        environment = preload(environment, libomp);
     }
     /* A program built with AddressSanitizer otherwise refuses to start behind a preload. */
     environment = extend(environment, "ASAN_OPTIONS", "verify_asan_link_order=0", NULL);

@@ -53,6 +53,7 @@ static const struct option options[] = {
     {"slice", 0, "TIME", "the time between reports (100ms)", "100ms", is_slice, SETTING_SLICE_RULE},
     {"clock", 0, "CLOCK", "auto (the TSC where it can be trusted) or monotonic", "auto", is_clock,
      SETTING_CLOCK_RULE},
+    {"openmp", 0, NULL, "run gcc's OpenMP code on libomp, to record it", NULL, NULL, NULL},
     {"exact", 0, NULL, "time every call, whatever that costs", NULL, NULL, NULL},
     {"no-sample", 0, NULL, "never interrupt the program to sample it", NULL, NULL, NULL},
 };

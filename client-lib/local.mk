@@ -29,6 +29,8 @@ client_lib_libperfd_la_SOURCES = \
 	client-lib/core/names.c \
 	client-lib/core/names.h \
 	client-lib/core/parameters.c \
+	client-lib/core/places.c \
+	client-lib/core/places.h \
 	client-lib/core/regions.c \
 	client-lib/core/report.c \
 	client-lib/core/report.h \

@@ -47,6 +47,29 @@ struct perfd_wait {
 PERFD_API void perfd_waiting(struct perfd_node *node, const struct perfd_wait *waits, size_t count,
                              size_t total);
 
+/* A place is a node of any thread, seen as a call path; NULL is the root. Other threads may use a
+ * place once it has been handed to them. The last two do not accept NULL. */
+PERFD_API const struct perfd_node *perfd_here(void);
+PERFD_API const struct perfd_node *perfd_parent(const struct perfd_node *place);
+PERFD_API const struct perfd_name *perfd_region(const struct perfd_node *place);
+
+/* Make `place` this thread's open path. What is opened for that gets time but no calls. */
+PERFD_API void perfd_move(const struct perfd_node *place);
+
+/* The same for a thread that will move back. It stays where it is if it would otherwise forget
+ * regions that were begun but not recorded. */
+PERFD_API void perfd_move_aside(const struct perfd_node *place);
+
+/* For a worker that falls asleep before it learns that its work is over. It enlists, and another
+ * thread dismisses it once it is sure to have no more events. From `ticks` on it is then in the
+ * region `rest` and no other. It calls perfd_wake, which says whether it was dismissed, or
+ * perfd_enlist before its next event. */
+struct perfd_dismissal;
+PERFD_API struct perfd_dismissal *perfd_enlist(const struct perfd_name *rest);
+PERFD_API uint64_t perfd_ticks(void);
+PERFD_API void perfd_dismiss(struct perfd_dismissal *worker, uint64_t ticks);
+PERFD_API bool perfd_wake(void);
+
 /* This process's place in MPI_COMM_WORLD. Call it before perfd_sent. */
 PERFD_API void perfd_set_rank(int rank, int size);
 

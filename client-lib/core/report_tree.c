@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "client-lib/core/client.h"
+#include "client-lib/core/places.h"
 #include "client-lib/core/report.h"
 
 struct reading {
@@ -87,7 +88,7 @@ static void put_totals(struct report *report, const struct perfd_node *node,
     wire_put_uint(out, reading->calls);
     wire_put_uint(out, untimed < reading->calls ? reading->calls - untimed : 0);
     wire_put_uint(out, reading->closed_ticks);
-    bool has_extremes = reading->calls && min_ticks <= max_ticks;
+    bool has_extremes = reading->calls && min_ticks <= max_ticks && max_ticks != EXTREMES_UNKNOWN;
     wire_put_uint(out, has_extremes ? min_ticks : 1);
     wire_put_uint(out, has_extremes ? max_ticks : 0);
     wire_record_end(out, record);
@@ -190,6 +191,7 @@ void report_put_thread(struct report *report, struct thread *thread, uint32_t in
 {
     struct wire_writer *out = &report->writer;
     struct wait_board board;
+    places_settle(thread);
     const struct perfd_node *top = ACQUIRE(thread->current);
     bool has_waits = copy_board(thread, top, &board);
     bool must_appear = report->is_full || thread->reported_stack || !thread->reported_nodes;

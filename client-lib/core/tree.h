@@ -85,6 +85,12 @@ struct wait_board {
     struct perfd_wait waits[PERFD_WAITS_MAX];
 };
 
+/* Once a thread is dismissed, whichever comes first of it and the reporter closes its nodes. */
+struct perfd_dismissal {
+    _Atomic uint64_t state;
+    struct perfd_node *rest;
+};
+
 struct thread {
     struct perfd_node *_Atomic current; /* NULL once the thread has ended */
     struct perfd_node **buckets;        /* nodes by parent, region and site */
@@ -102,6 +108,7 @@ struct thread {
     struct thread *next_idle;
     _Atomic pid_t tid;
     const struct perfd_name *_Atomic name;
+    struct perfd_dismissal dismissal;
     uint32_t reported_nodes; /* the reporter's, as is the next */
     bool reported_stack;
     /* The overflow row of last resort, for when not even the reserve has room for one. */

@@ -69,16 +69,19 @@ class Installation:
         link: str | None = "perfd",
         mpi: str | None = None,
         flags: Sequence[str] = (),
+        compiler: str | None = None,
     ) -> Path:
         """Build a file of tests/programs, or one given by its full path, once per test run.
 
         `link` is a pkg-config package, or None for a program that knows nothing of perfd.
         `mpi` is "openmpi" or "mpich". `flags` come last, so they may name libraries.
+        `compiler` replaces GCC's for a program without MPI.
         """
         path = PROGRAMS / source
-        key = (path, link, mpi, tuple(flags))
+        key = (path, link, mpi, tuple(flags), compiler)
         if key not in self._built:
-            compiler, wrapper, language_flags = _LANGUAGES[path.suffix]
+            usual, wrapper, language_flags = _LANGUAGES[path.suffix]
+            compiler = compiler or usual
             folder = self._scratch / str(len(self._built))
             folder.mkdir(exist_ok=True)
             command = [need(f"{wrapper}.{mpi}" if mpi else compiler), "-g", "-O1", *language_flags]
