@@ -119,7 +119,9 @@ def test_every_communicating_function_is_wrapped(box):
     exported = set(re.findall(r" T (\w+)", symbols))
     communicating = {name for name in functions if not LOCAL.fullmatch(name)}
     assert len(communicating) > 190
-    assert {name for name in exported if re.fullmatch(r"MPI_\w+(?<!_c)", name)} == communicating
+    of_mpi_4 = {"MPI_Isendrecv", "MPI_Isendrecv_replace", "MPI_Pready", "MPI_Pready_range"}
+    in_c = {name for name in exported if re.fullmatch(r"MPI_\w+(?<!_c)", name)}
+    assert in_c == communicating | of_mpi_4
     assert {f"{name.lower()}{end}" for name in communicating for end in ("_", "_f08_")} <= exported
     assert all(name.lower().startswith("mpi_") for name in exported)
 
