@@ -32,6 +32,7 @@ include client-lib/local.mk
 include client-lib/mpi/local.mk
 include client-lib/openmp/local.mk
 include client-lib/fortran/local.mk
+include client-lib/sampler/local.mk
 include daemon/local.mk
 include cli/local.mk
 include tests/local.mk

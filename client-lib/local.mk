@@ -4,7 +4,7 @@ lib_LTLIBRARIES += client-lib/libperfd.la client-lib/libperfd-process.la
 
 client_lib_libperfd_la_CFLAGS = $(CLIENT_CFLAGS)
 client_lib_libperfd_la_LDFLAGS = $(CLIENT_LINK) -version-info 0:0:0
-client_lib_libperfd_la_LIBADD = lib/libwire.la
+client_lib_libperfd_la_LIBADD = lib/libwire.la -ldl
 client_lib_libperfd_la_SOURCES = \
 	client-lib/core/adapter.h \
 	client-lib/core/annotations.c \
@@ -34,9 +34,15 @@ client_lib_libperfd_la_SOURCES = \
 	client-lib/core/regions.c \
 	client-lib/core/report.c \
 	client-lib/core/report.h \
+	client-lib/core/report_samples.c \
 	client-lib/core/report_tree.c \
 	client-lib/core/reporter.c \
 	client-lib/core/reporter.h \
+	client-lib/core/sample_totals.c \
+	client-lib/core/sample_totals.h \
+	client-lib/core/sampling.c \
+	client-lib/core/sampling.h \
+	client-lib/core/sampling_start.c \
 	client-lib/core/skips.c \
 	client-lib/core/skips.h \
 	client-lib/core/threads.c \
@@ -54,6 +60,7 @@ client_lib_libperfd_process_la_CFLAGS = $(CLIENT_CFLAGS)
 client_lib_libperfd_process_la_LDFLAGS = $(CLIENT_LINK) -version-info 0:0:0
 client_lib_libperfd_process_la_LIBADD = client-lib/libperfd.la -ldl
 client_lib_libperfd_process_la_SOURCES = \
+	client-lib/process/births.c \
 	client-lib/process/exits.c \
 	client-lib/process/namespaces.c \
 	client-lib/process/next.c \

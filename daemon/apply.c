@@ -193,6 +193,35 @@ static void apply_pair(struct applier *applier, const struct record *record)
     pair->revision = applier->process->revision;
 }
 
+static void apply_spot(struct applier *applier, const struct record *record)
+{
+    const struct thread *thread = applier->thread;
+    if (record->spot.index < thread->spots->len)
+        return; /* a full report defines it again */
+    const struct site like = {.module = optional_text(applier, record->spot.module),
+                              .build_id = optional_text(applier, record->spot.build_id),
+                              .offset = record->spot.offset};
+    uint32_t caller = record->spot.caller ? record->spot.caller - 1 : NO_INDEX;
+    const struct spot spot = {
+        .node = caller == NO_INDEX ? record->spot.node : thread_spot(thread, caller)->node,
+        .caller = caller,
+        .site = definitions_site(applier->definitions, &like),
+        .revision = applier->process->revision,
+    };
+    g_array_append_val(thread->spots, spot);
+}
+
+static void apply_samples(struct applier *applier, const struct record *record)
+{
+    struct spot *spot = thread_spot(applier->thread, record->samples.spot);
+    note_change(applier, (struct change){CHANGE_SPOT, applier->thread_index, record->samples.spot,
+                                         .count = (int64_t)(record->samples.count - spot->samples),
+                                         .total = (int64_t)(record->samples.cpu_ns - spot->cpu_ns)});
+    spot->samples = record->samples.count;
+    spot->cpu_ns = record->samples.cpu_ns;
+    spot->revision = applier->process->revision;
+}
+
 static void add_gauge_sample(struct counter *counter, double value)
 {
     counter->min = counter->samples ? MIN(counter->min, value) : value;
@@ -262,7 +291,8 @@ static void (*const appliers[])(struct applier *, const struct record *) = {
     [WIRE_METRIC] = apply_metric,   [WIRE_FRAME] = apply_frame,
     [WIRE_WAIT] = apply_wait,       [WIRE_PAIR] = apply_pair,
     [WIRE_COUNTER] = apply_counter, [WIRE_METADATA] = apply_metadata,
-    [WIRE_WARNING] = apply_warning,
+    [WIRE_WARNING] = apply_warning, [WIRE_SPOT] = apply_spot,
+    [WIRE_SAMPLES] = apply_samples,
 };
 
 static void apply_header(struct process *process, const struct header_record *header)

@@ -135,6 +135,23 @@ static void read_pair(struct wire_reader *fields, struct record *record)
     record->pair.bytes = get_amount(fields);
 }
 
+static void read_spot(struct wire_reader *fields, struct record *record)
+{
+    record->spot.index = get_index(fields);
+    record->spot.node = get_index(fields);
+    record->spot.caller = get_index(fields);
+    record->spot.module = get_index(fields);
+    record->spot.build_id = get_index(fields);
+    record->spot.offset = wire_get_uint(fields);
+}
+
+static void read_samples(struct wire_reader *fields, struct record *record)
+{
+    record->samples.spot = get_index(fields);
+    record->samples.count = get_amount(fields);
+    record->samples.cpu_ns = get_amount(fields);
+}
+
 static void read_counter(struct wire_reader *fields, struct record *record)
 {
     record->counter.name = get_index(fields);
@@ -165,7 +182,8 @@ static const struct {
     [WIRE_METRIC] = {"METRIC", read_metric},    [WIRE_FRAME] = {"FRAME", read_frame},
     [WIRE_WAIT] = {"WAIT", read_wait},          [WIRE_PAIR] = {"PAIR", read_pair},
     [WIRE_COUNTER] = {"COUNTER", read_counter}, [WIRE_METADATA] = {"METADATA", read_note},
-    [WIRE_WARNING] = {"WARNING", read_note},
+    [WIRE_WARNING] = {"WARNING", read_note}, [WIRE_SPOT] = {"SPOT", read_spot},
+    [WIRE_SAMPLES] = {"SAMPLES", read_samples},
 };
 
 static bool bad_fields(const char *record_name, struct error *err)

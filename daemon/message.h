@@ -61,6 +61,15 @@ struct record {
             uint64_t messages, bytes;
         } pair;
         struct {
+            uint32_t index, node, module, build_id;
+            uint32_t caller; /* an index plus one, or 0 */
+            uint64_t offset;
+        } spot;
+        struct {
+            uint32_t spot;
+            uint64_t count, cpu_ns;
+        } samples;
+        struct {
             uint32_t name;
             enum wire_counter_kind kind;
             uint64_t samples;

@@ -13,6 +13,7 @@ struct checker {
     /* Of the thread that the last THREAD record chose. */
     int64_t thread;
     uint32_t node_count;
+    uint32_t spot_count;
     int32_t last_peer;
     uint32_t waits;
     uint32_t metrics_in_a_row;
@@ -29,6 +30,7 @@ static const char *check_thread(struct checker *checker, uint32_t index)
     checker->thread_count = MAX(checker->thread_count, index + 1);
     checker->thread = index;
     checker->node_count = thread ? thread->nodes->len : 1;
+    checker->spot_count = thread ? thread->spots->len : 0;
     checker->last_peer = -1;
     checker->waits = 0;
     return NULL;
@@ -55,6 +57,16 @@ static const char *check_definition(struct checker *checker, const struct record
                  : check_name(checker, MAX(record->node.module, record->node.build_id), true);
 }
 
+static const char *check_spot(struct checker *checker, const struct record *record)
+{
+    if (record->spot.caller > record->spot.index || record->spot.index > checker->spot_count)
+        return "spots are out of order";
+    checker->spot_count = MAX(checker->spot_count, record->spot.index + 1);
+    const char *fault = check_node(checker, record->spot.node);
+    return fault ? fault
+                 : check_name(checker, MAX(record->spot.module, record->spot.build_id), true);
+}
+
 static const char *check_metric(struct checker *checker, const struct record *record)
 {
     if (++checker->metrics_in_a_row > METRICS_PER_NODE_MAX)
@@ -77,6 +89,11 @@ static const char *check_in_thread(struct checker *checker, const struct record 
         return check_metric(checker, record);
     case WIRE_FRAME:
         return check_node(checker, record->frame.node);
+    case WIRE_SPOT:
+        return check_spot(checker, record);
+    case WIRE_SAMPLES:
+        return record->samples.spot < checker->spot_count ? NULL
+                                                          : "a spot is used before its SPOT record";
     case WIRE_WAIT:
         if (++checker->waits > MIN(record->wait.total, WAITS_MAX))
             return "a thread has too many WAIT records";

@@ -36,13 +36,14 @@ CREATE TABLE metric (
 );
 
 CREATE TABLE site (
-    id       INTEGER PRIMARY KEY,
-    module   TEXT NOT NULL,
-    build_id TEXT NOT NULL,
-    address  INTEGER NOT NULL,
-    function TEXT,
-    file     TEXT,
-    line     INTEGER
+    id        INTEGER PRIMARY KEY,
+    module    TEXT NOT NULL,
+    build_id  TEXT NOT NULL,
+    address   INTEGER NOT NULL,
+    function  TEXT,
+    signature TEXT,
+    file      TEXT,
+    line      INTEGER
 );
 
 CREATE TABLE path (
@@ -81,6 +82,8 @@ CREATE TABLE process (
     dropped_events   INTEGER NOT NULL,
     has_events       INTEGER NOT NULL -- derived: it used MPI or perfd's API
 );
+
+CREATE INDEX process_by_parent ON process (parent_identity);
 
 CREATE TABLE process_counter (
     process INTEGER NOT NULL REFERENCES process,
@@ -168,6 +171,19 @@ CREATE TABLE thread_pair (
     FOREIGN KEY (process, thread) REFERENCES thread
 ) WITHOUT ROWID;
 
+CREATE TABLE spot (
+    process INTEGER NOT NULL,
+    thread  INTEGER NOT NULL,
+    id      INTEGER NOT NULL,
+    node    INTEGER NOT NULL,
+    caller  INTEGER,
+    site    INTEGER NOT NULL REFERENCES site,
+    samples INTEGER NOT NULL,
+    cpu_ns  INTEGER NOT NULL,
+    PRIMARY KEY (process, thread, id),
+    FOREIGN KEY (process, thread, node) REFERENCES node
+) WITHOUT ROWID;
+
 CREATE TABLE thread_frame (
     process INTEGER NOT NULL,
     thread  INTEGER NOT NULL,
@@ -192,13 +208,18 @@ CREATE TABLE thread_wait (
     FOREIGN KEY (process, thread) REFERENCES thread
 ) WITHOUT ROWID;
 
--- The processes whose figures count: those with events or, if none has any, all but the runners.
--- Where none of them has a rank, all are rank 0.
+-- The processes whose figures count: those with events and their forked descendants or, if none has
+-- any, all but the runners. Where none of them has a rank, all are rank 0.
 CREATE VIEW processes AS
-WITH measured AS (
-    SELECT * FROM process
+WITH RECURSIVE family (identity) AS (
+    SELECT identity FROM process
     WHERE NOT is_runner
       AND has_events = (SELECT max(has_events) FROM process WHERE NOT is_runner)
+    UNION
+    SELECT process.identity FROM family JOIN process ON parent_identity = family.identity
+    WHERE NOT is_runner
+), measured AS (
+    SELECT * FROM process WHERE NOT is_runner AND identity IN family
 )
 SELECT id AS process,
        CASE WHEN EXISTS (SELECT 1 FROM measured WHERE rank IS NOT NULL) THEN rank ELSE 0 END AS rank,
@@ -312,6 +333,45 @@ SELECT name, function AS caller, file, line, sum(calls) AS calls,
        printf('0x%x', address) AS address
 FROM nodes CROSS JOIN site ON site.id = site_id
 GROUP BY region_id, site_id ORDER BY total(exclusive_s) DESC;
+
+-- One thread's samples at one address in one call path. Where those of a node stand for more time
+-- than it has of its own, they share that time.
+CREATE VIEW spots AS
+WITH symbols AS (
+    SELECT function, count(DISTINCT coalesce(signature, function)) AS namesakes
+    FROM site WHERE id IN (SELECT site FROM spot) GROUP BY function
+)
+SELECT p.rank, p.process, spot.thread, path.merged AS path_id, region.name AS region, region.kind,
+       CASE WHEN namesakes > 1 THEN coalesce(signature, site.function)
+            WHEN site.function IS NOT NULL THEN site.function
+            WHEN module = '' THEN '(unknown code)'
+            ELSE printf('%s+0x%x', substr(module, length(rtrim(module, replace(module, '/', ''))) + 1),
+                        address - 1) END AS name,
+       file, line, nullif(module, '') AS module, samples,
+       cpu_ns * min(1e-9, n.exclusive_ticks * process.seconds_per_tick /
+                          total(cpu_ns) OVER (PARTITION BY spot.process, spot.thread, spot.node))
+           AS estimated_s
+FROM processes p
+CROSS JOIN process ON process.id = p.process
+CROSS JOIN spot ON spot.process = p.process
+CROSS JOIN node n ON (n.process, n.thread, n.id) = (spot.process, spot.thread, spot.node)
+CROSS JOIN path ON path.id = n.path
+CROSS JOIN region ON region.id = path.region
+CROSS JOIN site ON site.id = spot.site
+LEFT JOIN symbols ON symbols.function = site.function
+WHERE cpu_ns;
+
+CREATE VIEW samples AS
+SELECT name, total(estimated_s) AS estimated_s, sum(samples) AS samples
+FROM spots WHERE kind <> 'mpi' GROUP BY name ORDER BY total(estimated_s) DESC;
+
+CREATE VIEW samples_by_rank AS
+SELECT rank, name, total(estimated_s) AS estimated_s, sum(samples) AS samples
+FROM spots WHERE kind <> 'mpi' GROUP BY rank, name ORDER BY rank, total(estimated_s) DESC;
+
+CREATE VIEW sampled_lines AS
+SELECT name, file, line, total(estimated_s) AS estimated_s, sum(samples) AS samples
+FROM spots WHERE kind <> 'mpi' GROUP BY name, file, line ORDER BY total(estimated_s) DESC;
 
 CREATE VIEW metrics AS
 SELECT p.rank, region.name, region.kind, metric.name AS metric, total(v.amount) AS amount

@@ -38,6 +38,8 @@ enum wire_record {
     WIRE_METADATA = 12,
     WIRE_WARNING = 13,
     WIRE_REPLY = 14,
+    WIRE_SPOT = 15,
+    WIRE_SAMPLES = 16,
 };
 
 enum wire_report_flag {

@@ -3,6 +3,7 @@
 #ifndef PERFD_CORE_ADAPTER_H
 #define PERFD_CORE_ADAPTER_H
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -94,6 +95,20 @@ PERFD_API void perfd_continuing(void);
 
 /* A library may have been unloaded, so an address may now mean other code. */
 PERFD_API void perfd_modules_changed(void);
+
+/* Around dlclose, so that samples are tied to the library that they were taken in. */
+PERFD_API void perfd_unloading(void);
+PERFD_API void perfd_unloaded(void);
+
+/* Whether a thread that the caller is about to start should call perfd_sample_thread first. */
+PERFD_API bool perfd_is_sampling(void);
+PERFD_API void perfd_sample_thread(void);
+
+/* In a child, once fork has returned. */
+PERFD_API void perfd_sample_child(void);
+
+/* Add the sampler's signal to a handler's mask, or take it out. Async-signal-safe. */
+PERFD_API void perfd_hold_samples(sigset_t *mask, bool is_held);
 
 /* For system calls that need a process with one thread. If the first returns true, the reporter
  * thread has ended, and the second starts it again. */

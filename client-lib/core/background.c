@@ -23,6 +23,13 @@
 #define CLOSE_RANGE_UNSHARE 2
 #endif
 
+static FAST_TLS volatile bool is_starting;
+
+bool background_is_starting(void)
+{
+    return is_starting;
+}
+
 static int add_tls_size(struct dl_phdr_info *info, size_t info_size, void *total)
 {
     (void)info_size;
@@ -38,7 +45,9 @@ static int start_with_signals_blocked(pthread_t *thread, const pthread_attr_t *a
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
+    is_starting = true;
     int error = pthread_create(thread, attributes, run, data);
+    is_starting = false;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return error;
 }

@@ -9,6 +9,9 @@
 /* Start one with a small stack and all signals blocked. Returns 0 or an errno. */
 int background_start(pthread_t *thread, void *(*run)(void *), void *data);
 
+/* Whether the caller is inside background_start. */
+bool background_is_starting(void);
+
 /* Give the calling thread an empty descriptor table of its own. The program then cannot close its
  * descriptors, pass them to a child, or find its own numbered differently. */
 bool background_isolate_descriptors(void);

@@ -27,13 +27,13 @@ void *perfd_allocate(size_t bytes)
     return client_take(bytes, _Alignof(max_align_t), NEED_ESSENTIAL);
 }
 
-static const char *setting(const char *variable)
+const char *client_setting(const char *variable)
 {
     const char *value = secure_getenv(variable);
     return value && value[0] ? value : NULL;
 }
 
-static void refuse(const char *variable, const char *value, const char *rule)
+void client_refuse(const char *variable, const char *value, const char *rule)
 {
     perfd_warn(variable, "%s=%.100s was ignored: it must be %s", variable, value, rule);
 }
@@ -41,18 +41,18 @@ static void refuse(const char *variable, const char *value, const char *rule)
 static uint64_t quantity(const char *variable, bool (*parse)(const char *, uint64_t *),
                          uint64_t value, const char *rule)
 {
-    const char *text = setting(variable);
+    const char *text = client_setting(variable);
     if (text && !parse(text, &value))
-        refuse(variable, text, rule);
+        client_refuse(variable, text, rule);
     return value;
 }
 
 static bool choose_tsc(void)
 {
     bool may_use_tsc = true;
-    const char *text = setting("PERFD_CLOCK");
+    const char *text = client_setting("PERFD_CLOCK");
     if (text && !setting_clock(text, &may_use_tsc))
-        refuse("PERFD_CLOCK", text, SETTING_CLOCK_RULE);
+        client_refuse("PERFD_CLOCK", text, SETTING_CLOCK_RULE);
     return may_use_tsc && clock_tsc_is_trustworthy();
 }
 
@@ -64,6 +64,7 @@ static void after_fork(void)
     annotations_after_fork(&client.annotations);
     warnings_after_fork(&client.warnings);
     reporter_after_fork(&client.reporter);
+    sampling_after_fork(&client.sampling);
     atomic_store(&client.dropped_events, 0);
     errno = saved_errno;
 }
@@ -117,4 +118,5 @@ __attribute__((constructor)) static void start(void)
 {
     if (!perfd_is_starter())
         threads_self();
+    sampling_start();
 }

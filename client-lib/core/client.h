@@ -6,6 +6,7 @@
 #include "client-lib/core/identity.h"
 #include "client-lib/core/modules.h"
 #include "client-lib/core/reporter.h"
+#include "client-lib/core/sampling.h"
 #include "client-lib/core/threads.h"
 #include "client-lib/core/usage.h"
 #include "client-lib/core/warnings.h"
@@ -32,6 +33,7 @@ struct client {
     struct usage usage;
     struct identity identity;
     struct reporter reporter;
+    struct sampling sampling;
     struct warnings warnings;
 };
 
@@ -45,6 +47,10 @@ static inline void client_init(void)
     if (!ACQUIRE(client.is_initialised))
         client_init_once();
 }
+
+/* The value of a PERFD_ variable, or NULL; and the warning for one that breaks its `rule`. */
+const char *client_setting(const char *variable);
+void client_refuse(const char *variable, const char *value, const char *rule);
 
 /* arena_take, with a warning when it fails. */
 void *client_take(size_t size, size_t alignment, enum need need);

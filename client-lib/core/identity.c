@@ -61,7 +61,8 @@ void identity_init(struct identity *identity, bool use_tsc)
 
 void identity_after_fork(struct identity *identity, bool use_tsc)
 {
-    identity->parent_id = identity->id;
+    if (!reporter_is_dormant()) /* else no daemon has heard of the parent */
+        identity->parent_id = identity->id;
     begin_life(identity, use_tsc);
 }
 

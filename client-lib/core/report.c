@@ -169,6 +169,7 @@ bool report_build(struct report *report, unsigned flags, size_t headroom)
         report->name_count = 0;
     }
 
+    report->has_samples = sampling_lock();
     wire_put_preamble(out, WIRE_REPORT);
     put_header(report, flags);
     if (report->is_full)
@@ -176,6 +177,8 @@ bool report_build(struct report *report, unsigned flags, size_t headroom)
     uint32_t index = 0;
     for (struct thread *at = ACQUIRE(client.threads.first); at; at = ACQUIRE(at->next))
         report_put_thread(report, at, index++);
+    if (report->has_samples)
+        sampling_unlock();
     put_usage(report);
     for (struct annotation *at = ACQUIRE(client.annotations.newest); at; at = at->older) {
         put_counter(report, at);

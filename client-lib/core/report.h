@@ -9,6 +9,7 @@ struct report {
     struct wire_writer writer;
     uint64_t sequence;
     bool is_full;
+    bool has_samples;    /* it holds their lock */
     uint32_t generation; /* counts full reports, each of which numbers the names anew */
     uint32_t name_count;
 };
@@ -23,6 +24,8 @@ bool report_build(struct report *report, unsigned flags, size_t headroom);
 uint32_t report_name(struct report *report, const struct perfd_name *name);
 
 void report_put_thread(struct report *report, struct thread *thread, uint32_t index);
+
+void report_put_spots(struct report *report, struct spots *spots);
 
 /* Sums may have overflowed, and the wire takes only finite numbers. */
 void report_put_number(struct report *report, double value);

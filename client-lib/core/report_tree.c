@@ -210,6 +210,8 @@ void report_put_thread(struct report *report, struct thread *thread, uint32_t in
     if (has_waits)
         put_waits(report, &board);
     put_pairs(report, ACQUIRE(thread->peers));
+    if (report->has_samples && thread->spots)
+        report_put_spots(report, thread->spots);
     if (!must_appear && out->size == size_when_empty)
         out->size = size_before; /* it ended long ago */
 }

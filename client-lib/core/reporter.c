@@ -43,6 +43,19 @@ static void serve(struct reporter *reporter)
     wake_all(&reporter->served);
 }
 
+bool reporter_is_dormant(void)
+{
+    return atomic_load(&client.reporter.awaits_event) &&
+           atomic_load(&client.sampling.sampled_ns) < SAMPLES_WORTH_NS;
+}
+
+static uint64_t next_round_ns(uint64_t due_ns)
+{
+    uint64_t collect_ns = clock_monotonic_ns() + SAMPLING_COLLECT_NS;
+    bool is_earlier = ACQUIRE(client.sampling.sampler) && collect_ns < due_ns;
+    return is_earlier || reporter_is_dormant() ? collect_ns : due_ns;
+}
+
 static void *run(void *data)
 {
     struct reporter *reporter = data;
@@ -54,12 +67,13 @@ static void *run(void *data)
         serve(reporter);
         if (atomic_load(&reporter->state) == REPORTER_STOPPING)
             break;
-        if (clock_monotonic_ns() >= due_ns) {
+        sampling_collect();
+        if (clock_monotonic_ns() >= due_ns && !reporter_is_dormant()) {
             delivery_send_slice(&reporter->delivery);
             /* On one grid for all processes of the host. */
             due_ns = (clock_monotonic_ns() / client.slice_ns + 1) * client.slice_ns;
         }
-        sleep_while_equal(&reporter->wakeups, wakeups, due_ns);
+        sleep_while_equal(&reporter->wakeups, wakeups, next_round_ns(due_ns));
     }
     zmtp_close(&reporter->delivery.link);
     return NULL;
@@ -84,12 +98,26 @@ static void launch(struct reporter *reporter)
     atomic_store(&reporter->state, error ? REPORTER_ABSENT : REPORTER_RUNNING);
 }
 
-void reporter_start(void)
+static void start_once(void)
 {
     if (!change_state(REPORTER_UNSTARTED, REPORTER_STARTING))
         return;
     usage_begin(&client.usage, client.identity.parent_id != 0);
     launch(&client.reporter);
+}
+
+void reporter_start(void)
+{
+    if (atomic_exchange(&client.reporter.awaits_event, false))
+        wake_reporter(&client.reporter);
+    start_once();
+}
+
+void reporter_start_dormant(void)
+{
+    if (atomic_load(&client.reporter.state) == REPORTER_UNSTARTED)
+        atomic_store(&client.reporter.awaits_event, true);
+    start_once();
 }
 
 void reporter_after_fork(struct reporter *reporter)
@@ -98,6 +126,7 @@ void reporter_after_fork(struct reporter *reporter)
     reporter->has_private_descriptors = false;
     atomic_store(&reporter->ending, ((struct ending){WIRE_RUNNING, 0}));
     atomic_store(&reporter->served, atomic_load(&reporter->requested));
+    atomic_store(&reporter->awaits_event, false);
     atomic_store(&reporter->tid, 0);
     atomic_store(&reporter->state, REPORTER_UNSTARTED);
 }
@@ -129,7 +158,7 @@ static void await_last_report(struct reporter *reporter, uint64_t deadline_ns)
 void perfd_ending(enum wire_ending how, int status)
 {
     struct ending running = {WIRE_RUNNING, 0};
-    if (!is_reporting_process())
+    if (!is_reporting_process() || reporter_is_dormant())
         return;
     int saved_errno = errno;
     atomic_compare_exchange_strong(&client.reporter.ending, &running,

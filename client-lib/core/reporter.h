@@ -23,6 +23,7 @@ struct ending {
 /* It is woken through futexes, since it shares no descriptor with the program. */
 struct reporter {
     _Atomic enum reporter_state state;
+    atomic_bool awaits_event;
     _Atomic struct ending ending;
     _Atomic uint32_t wakeups;
     _Atomic uint32_t requested; /* last reports asked for */
@@ -37,7 +38,11 @@ struct reporter {
 /* Does nothing after the first time. */
 void reporter_start(void);
 
-/* A forked child has no reporter until its first event, so that fork and exec cost nothing. */
+/* For a sampled child. It sends nothing until it has an event, or has run for SAMPLES_WORTH_NS. */
+void reporter_start_dormant(void);
+bool reporter_is_dormant(void);
+
+/* Unless it is sampled, a forked child has no reporter until its first event. */
 void reporter_after_fork(struct reporter *reporter);
 
 bool reporter_is_caller(void);

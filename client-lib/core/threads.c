@@ -15,6 +15,7 @@
 #define SEPARATE_TREES_MAX 4096
 
 FAST_TLS struct thread *this_thread;
+FAST_TLS struct thread *tree_in_waiting;
 static FAST_TLS struct thread *tree_before_fork;
 static FAST_TLS bool is_attaching;
 static FAST_TLS unsigned char exit_rounds;
@@ -57,6 +58,9 @@ static void on_thread_exit(void *value)
         pthread_setspecific(client.threads.exit_key, value);
         return;
     }
+    if (tree_in_waiting)
+        this_thread = tree_in_waiting;
+    tree_in_waiting = NULL;
     if (this_thread)
         retire(this_thread);
     if (thread_id() == getpid())
@@ -80,11 +84,30 @@ void threads_after_fork(struct threads *threads)
     *threads =
         (struct threads){.exit_key = threads->exit_key, .has_exit_key = threads->has_exit_key};
     pthread_mutex_init(&threads->lock, NULL);
-    if (this_thread)
-        tree_before_fork = this_thread;
-    this_thread = NULL;
+    if (this_thread || tree_in_waiting)
+        tree_before_fork = this_thread ? this_thread : tree_in_waiting;
+    this_thread = tree_in_waiting = NULL;
     if (!client.is_starter)
         watch_for_exit(threads);
+}
+
+static void add(struct threads *threads, struct thread *thread)
+{
+    if (threads->last)
+        PUBLISH(threads->last->next, thread);
+    else
+        PUBLISH(threads->first, thread);
+    threads->last = thread;
+    threads->count++;
+}
+
+bool threads_try_add(struct thread *thread)
+{
+    if (pthread_mutex_trylock(&client.threads.lock) != 0)
+        return false;
+    add(&client.threads, thread);
+    pthread_mutex_unlock(&client.threads.lock);
+    return true;
 }
 
 static struct thread *create_or_reuse(struct threads *threads)
@@ -93,12 +116,7 @@ static struct thread *create_or_reuse(struct threads *threads)
                   PEEK(client.arena.used) > client.arena.size / 4;
     struct thread *thread = frugal && threads->idle ? NULL : tree_create();
     if (thread) {
-        if (threads->last)
-            PUBLISH(threads->last->next, thread);
-        else
-            PUBLISH(threads->first, thread);
-        threads->last = thread;
-        threads->count++;
+        add(threads, thread);
     } else if ((thread = threads->idle)) {
         threads->idle = thread->next_idle;
     }
@@ -139,6 +157,25 @@ static void move_in(struct thread *thread)
     watch_for_exit(&client.threads);
 }
 
+static struct thread *own_tree(void)
+{
+    pthread_mutex_lock(&client.threads.lock);
+    struct thread *thread = create_or_reuse(&client.threads);
+    pthread_mutex_unlock(&client.threads.lock);
+    if (thread)
+        move_in(thread);
+    return thread;
+}
+
+void threads_prepare(void)
+{
+    if (this_thread || is_attaching)
+        return;
+    is_attaching = true;
+    tree_in_waiting = own_tree();
+    is_attaching = false;
+}
+
 struct thread *threads_attach(void)
 {
     if (is_attaching)
@@ -147,12 +184,9 @@ struct thread *threads_attach(void)
     is_attaching = true;
     client_init();
 
-    pthread_mutex_lock(&client.threads.lock);
-    struct thread *thread = create_or_reuse(&client.threads);
-    pthread_mutex_unlock(&client.threads.lock);
-    if (thread)
-        move_in(thread);
+    struct thread *thread = tree_in_waiting ? tree_in_waiting : own_tree();
     this_thread = thread;
+    tree_in_waiting = NULL;
     reporter_start();
 
     is_attaching = false;

@@ -12,6 +12,9 @@
 
 extern __attribute__((visibility("hidden"))) FAST_TLS struct thread *this_thread;
 
+/* The tree that threads_prepare made, until the thread's first event. */
+extern __attribute__((visibility("hidden"))) FAST_TLS struct thread *tree_in_waiting;
+
 struct threads {
     pthread_mutex_t lock;
     pthread_key_t exit_key;
@@ -29,6 +32,12 @@ void threads_after_fork(struct threads *threads);
 
 /* This thread's tree, made if need be; the first also starts the reporter. NULL without memory. */
 struct thread *threads_attach(void);
+
+/* In a forked child: make the tree now, for samples, but leave the first event to attach it. */
+void threads_prepare(void);
+
+/* List a tree that no thread writes. False if the list is busy. */
+bool threads_try_add(struct thread *thread);
 
 /* Warn if the calling thread is still inside a region; `when` ends the sentence. */
 void threads_flag_open_regions(const char *when);

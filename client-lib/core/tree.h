@@ -23,6 +23,7 @@
 
 struct module;
 struct skip;
+struct spots;
 
 /* One metric column of a node. */
 struct cell {
@@ -104,6 +105,7 @@ struct thread {
     struct node_block *_Atomic last_block;
     struct peer_table *_Atomic peers;
     struct wait_board *_Atomic board;
+    struct spots *spots; /* its samples, or NULL */
     struct thread *_Atomic next;
     struct thread *next_idle;
     _Atomic pid_t tid;

@@ -28,6 +28,9 @@ const struct next_functions *next(void)
     find(&functions.sigaltstack, "sigaltstack");
     find(&functions.signal, "signal");
     find(&functions.sysv_signal, "__sysv_signal");
+    find(&functions.pthread_create, "pthread_create");
+    find(&functions.thrd_create, "thrd_create");
+    find(&functions.fork, "fork");
     find(&functions.dlclose, "dlclose");
     find(&functions.unshare, "unshare");
     find(&functions.setns, "setns");

@@ -4,7 +4,9 @@
 #ifndef PERFD_PROCESS_NEXT_H
 #define PERFD_PROCESS_NEXT_H
 
+#include <pthread.h>
 #include <signal.h>
+#include <threads.h>
 
 #define INTERPOSED __attribute__((visibility("default")))
 
@@ -20,6 +22,9 @@ struct next_functions {
     int (*sigaltstack)(const stack_t *, stack_t *);
     sighandler_t (*signal)(int, sighandler_t);
     sighandler_t (*sysv_signal)(int, sighandler_t);
+    int (*pthread_create)(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
+    int (*thrd_create)(thrd_t *, thrd_start_t, void *);
+    pid_t (*fork)(void);
     int (*dlclose)(void *);
     int (*unshare)(int);
     int (*setns)(int, int);

@@ -85,7 +85,17 @@ static int set_watched(int number, const struct sigaction *action, struct sigact
 INTERPOSED int sigaction(int sig, const struct sigaction *act, struct sigaction *oact)
 {
     atomic_store(&was_called, true);
-    return is_watched(sig) ? set_watched(sig, act, oact) : next()->sigaction(sig, act, oact);
+    /* A signal stack may have room for one signal's frame, but not for a sample's on top. */
+    struct sigaction held;
+    if (act && act->sa_flags & SA_ONSTACK) {
+        held = *act;
+        perfd_hold_samples(&held.sa_mask, true);
+        act = &held;
+    }
+    int result = is_watched(sig) ? set_watched(sig, act, oact) : next()->sigaction(sig, act, oact);
+    if (result == 0 && oact)
+        perfd_hold_samples(&oact->sa_mask, false);
+    return result;
 }
 
 INTERPOSED sighandler_t signal(int sig, sighandler_t handler)

@@ -6,7 +6,9 @@
 
 INTERPOSED int dlclose(void *handle)
 {
+    perfd_unloading();
     int result = next()->dlclose(handle);
     perfd_modules_changed();
+    perfd_unloaded();
     return result;
 }

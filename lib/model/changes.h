@@ -12,6 +12,7 @@ enum change_type {
     CHANGE_PAIR = 3,    /* thread, index is the peer: messages and bytes */
     CHANGE_COUNTER = 4, /* index of the counter: amount, if it is cumulative */
     CHANGE_SAMPLES = 5, /* index of the counter: samples and their sum, if it is not */
+    CHANGE_SPOT = 6,    /* thread, index of the spot: samples and nanoseconds */
 };
 
 /* Changes with equal keys (the first four fields) add up. */

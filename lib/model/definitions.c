@@ -186,6 +186,7 @@ const struct site *definitions_site(struct definitions *definitions, const struc
         .build_id = intern(definitions, like->build_id ? like->build_id : ""),
         .offset = like->offset,
         .function = intern(definitions, like->function),
+        .signature = intern(definitions, like->signature),
         .file = intern(definitions, like->file),
         .line = like->line,
     };

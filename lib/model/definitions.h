@@ -22,7 +22,7 @@ struct metric {
     const char *name;
 };
 
-/* A return address. The last three are filled only in a job read from disk, once a process of the
+/* A return address. The last four are filled only in a job read from disk, once a process of the
  * job's user has resolved them; until then they are NULL and 0. */
 struct site {
     uint32_t id;
@@ -30,6 +30,7 @@ struct site {
     const char *build_id; /* hex; "" when the module has none */
     uint64_t offset;      /* the address as the module's ELF file gives it */
     const char *function;
+    const char *signature; /* `function` with its parameters, if its symbol has them */
     const char *file;
     uint32_t line;
 };

@@ -86,18 +86,40 @@ void job_warn(struct job *job, const char *text)
     job->revision++;
 }
 
-GPtrArray *job_measured(const struct job *job)
+/* The ids of the processes with events, and of their descendants, which may have reported first. */
+static GHashTable *ids_with_events(const struct job *job)
 {
-    GPtrArray *with_events = g_ptr_array_new();
-    g_autoptr(GPtrArray) without = g_ptr_array_new();
+    GHashTable *ids = g_hash_table_new(g_int64_hash, g_int64_equal);
+    g_autoptr(GPtrArray) children = g_ptr_array_new();
     for (guint i = 0; i < job->processes->len; i++) {
         struct process *process = job->processes->pdata[i];
-        if (!process->is_runner)
-            g_ptr_array_add(process_has_events(process) ? with_events : without, process);
+        if (!process->is_runner && process_has_events(process))
+            g_hash_table_add(ids, &process->id);
+        else if (!process->is_runner && process->parent_id)
+            g_ptr_array_add(children, process);
     }
-    if (with_events->len == 0)
-        g_ptr_array_extend(with_events, without, NULL, NULL);
-    return with_events;
+    for (guint known = 0; known < g_hash_table_size(ids);) {
+        known = g_hash_table_size(ids);
+        for (guint i = 0; i < children->len; i++) {
+            struct process *child = children->pdata[i];
+            if (g_hash_table_contains(ids, &child->parent_id))
+                g_hash_table_add(ids, &child->id);
+        }
+    }
+    return ids;
+}
+
+GPtrArray *job_measured(const struct job *job)
+{
+    g_autoptr(GHashTable) ids = ids_with_events(job);
+    GPtrArray *measured = g_ptr_array_new();
+    for (guint i = 0; i < job->processes->len; i++) {
+        struct process *process = job->processes->pdata[i];
+        if (!process->is_runner &&
+            (g_hash_table_size(ids) == 0 || g_hash_table_contains(ids, &process->id)))
+            g_ptr_array_add(measured, process);
+    }
+    return measured;
 }
 
 int64_t job_latest_ns(const struct job *job)

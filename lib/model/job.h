@@ -52,8 +52,9 @@ struct process *job_edit_process(struct job *job, uint32_t index);
 /* Adds the warning unless the job has it already. */
 void job_warn(struct job *job, const char *text);
 
-/* The processes whose figures count, in order of arrival: those with events or, in a job that has
- * none, all but the runners. Free the array with g_ptr_array_unref. */
+/* The processes whose figures count, in order of arrival: those with events and their forked
+ * descendants or, in a job that has no events, all but the runners.
+ * Free the array with g_ptr_array_unref. */
 GPtrArray *job_measured(const struct job *job);
 
 /* The time of the job's latest report or ending. */

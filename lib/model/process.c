@@ -27,6 +27,7 @@ static void thread_destroy(void *data)
     g_array_unref(thread->nodes);
     g_array_unref(thread->values);
     g_array_unref(thread->pairs);
+    g_array_unref(thread->spots);
     g_array_unref(thread->stack);
     g_array_unref(thread->waits);
     g_free(thread);
@@ -38,6 +39,7 @@ static void *thread_copy(const void *original, void *unused G_GNUC_UNUSED)
     thread->nodes = g_array_copy(thread->nodes);
     thread->values = g_array_copy(thread->values);
     thread->pairs = g_array_copy(thread->pairs);
+    thread->spots = g_array_copy(thread->spots);
     thread->stack = g_array_copy(thread->stack);
     thread->waits = g_array_copy(thread->waits);
     return thread;
@@ -111,6 +113,7 @@ struct thread *process_add_thread(struct process *process)
         .nodes = NEW_ARRAY(struct node),
         .values = NEW_ARRAY(struct value),
         .pairs = NEW_ARRAY(struct pair),
+        .spots = NEW_ARRAY(struct spot),
         .stack = NEW_ARRAY(uint32_t),
         .waits = NEW_ARRAY(struct wait),
     };

@@ -33,6 +33,17 @@ struct value {
     uint32_t next; /* the node's next value, or NO_INDEX */
 };
 
+/* A code address at which samples found a thread, or a caller of such code, while `node` was its
+ * innermost open call. The site is one byte past the instruction's start, like a return address. */
+struct spot {
+    uint32_t node;
+    uint32_t caller; /* index of an earlier spot of the same node, or NO_INDEX */
+    const struct site *site;
+    uint64_t samples; /* that ended here */
+    uint64_t cpu_ns;  /* that they stand for */
+    uint64_t revision;
+};
+
 /* Point-to-point traffic from a thread to a rank of its process's MPI_COMM_WORLD. */
 struct pair {
     int32_t peer;
@@ -58,6 +69,7 @@ struct thread {
     GArray *nodes;       /* struct node; two may share a path, and then they add up */
     GArray *values;      /* struct value */
     GArray *pairs;       /* struct pair, sorted by peer */
+    GArray *spots;       /* struct spot */
     GArray *stack;       /* uint32_t node indexes, root first; empty once the thread has ended. In
                           * a process that has ended, it is where the thread was last seen. */
     GArray *waits;       /* struct wait */
@@ -156,6 +168,11 @@ enum wire_counter_kind counter_kind_named(const char *name);
 static inline struct node *thread_node(const struct thread *thread, uint32_t index)
 {
     return &g_array_index(thread->nodes, struct node, index);
+}
+
+static inline struct spot *thread_spot(const struct thread *thread, uint32_t index)
+{
+    return &g_array_index(thread->spots, struct spot, index);
 }
 
 static inline uint64_t node_ticks(const struct node *node)

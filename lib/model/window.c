@@ -11,6 +11,8 @@ static void zero_thread(struct thread *thread)
     }
     for (guint i = 0; i < thread->values->len; i++)
         g_array_index(thread->values, struct value, i).amount = 0;
+    for (guint i = 0; i < thread->spots->len; i++)
+        thread_spot(thread, i)->samples = thread_spot(thread, i)->cpu_ns = 0;
     g_array_set_size(thread->pairs, 0);
 }
 
@@ -62,6 +64,10 @@ static void set_in_thread(struct thread *thread, const struct thread *whole_run,
     if (change->type == CHANGE_VALUE && names_node && change->metric < metrics->len)
         thread_value(thread, change->index, metrics->pdata[change->metric])->amount =
             change->amount;
+    if (change->type == CHANGE_SPOT && change->index < thread->spots->len) {
+        thread_spot(thread, change->index)->samples = at_least_zero(change->count);
+        thread_spot(thread, change->index)->cpu_ns = at_least_zero(change->total);
+    }
     if (change->type == CHANGE_PAIR && change->index <= INT32_MAX) {
         struct pair *pair = thread_pair(thread, (int32_t)change->index);
         pair->messages = at_least_zero(change->count);

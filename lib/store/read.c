@@ -194,6 +194,19 @@ static bool read_pair(struct cursor *cursor)
     return cursor_require(cursor, ascends, "peer");
 }
 
+static bool read_spot(struct cursor *cursor)
+{
+    const struct thread *thread = owning_thread(cursor);
+    struct spot spot = {0};
+    return thread && append(cursor, 2, thread->spots, &spot) &&
+           cursor_require(cursor, spot.node < thread->nodes->len, "node") &&
+           cursor_require(cursor,
+                          spot.caller == NO_INDEX ||
+                              (spot.caller < thread->spots->len - 1 &&
+                               thread_spot(thread, spot.caller)->node == spot.node),
+                          "caller");
+}
+
 static bool read_frame(struct cursor *cursor)
 {
     const struct thread *thread = owning_thread(cursor);
@@ -236,6 +249,7 @@ static const row_reader readers[TABLE_COUNT] = {
     [TABLE_NODE] = read_node,
     [TABLE_VALUE] = read_value,
     [TABLE_PAIR] = read_pair,
+    [TABLE_SPOT] = read_spot,
     [TABLE_FRAME] = read_frame,
     [TABLE_WAIT] = read_wait,
 };

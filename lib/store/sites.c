@@ -63,6 +63,7 @@ static void resolve_all(struct naming *naming, site_resolver resolve, void *cont
         if (!resolve(&site, context))
             continue;
         site.function = keep(naming, site.function);
+        site.signature = keep(naming, site.signature);
         site.file = keep(naming, site.file);
         g_array_index(naming->sites, struct site, named++) = site;
     }
@@ -71,8 +72,9 @@ static void resolve_all(struct naming *naming, site_resolver resolve, void *cont
 
 static bool update_rows(const struct naming *naming, sqlite3 *db, struct error *err)
 {
-    static const char sql[] = "UPDATE site SET function = ?, file = ?, line = nullif(?, 0) "
-                              "WHERE id = ? AND module = ? AND build_id = ? AND address = ?";
+    static const char sql[] = 
+        "UPDATE site SET function = ?1, file = ?2, line = nullif(?3, 0), signature = ?8 "
+        "WHERE id = ?4 AND module = ?5 AND build_id = ?6 AND address = ?7";
     g_autoptr(sqlite3_stmt) update = NULL;
     if (sqlite3_prepare_v2(db, sql, -1, &update, NULL) != SQLITE_OK)
         return database_failed(db, err);
@@ -85,6 +87,7 @@ static bool update_rows(const struct naming *naming, sqlite3 *db, struct error *
         sqlite3_bind_text(update, 5, site->module, -1, SQLITE_STATIC);
         sqlite3_bind_text(update, 6, site->build_id, -1, SQLITE_STATIC);
         sqlite3_bind_int64(update, 7, (int64_t)site->offset);
+        sqlite3_bind_text(update, 8, site->signature, -1, SQLITE_STATIC);
         if (sqlite3_step(update) != SQLITE_DONE)
             return database_failed(db, err);
         sqlite3_reset(update);

@@ -23,8 +23,8 @@ sqlite3 *store_image_open(GBytes *image, struct error *err);
 /* The job in an open database. */
 struct job *store_read_database(sqlite3 *db, struct error *err);
 
-/* Finds `function`, `file` and `line` for a site; the strings need last only until its next call.
- */
+/* Finds what is known of a site's function and line; the strings need last only until its next
+ * call. */
 typedef bool (*site_resolver)(struct site *site, void *context);
 
 /* Store names for the sites that have none, in an open database or in an experiment directory. */

@@ -73,6 +73,7 @@ static const struct column site_columns[] = {
     {MEMBER(site, build_id), COLUMN_TEXT},
     {NAMED("address", site, offset), COLUMN_INT64},
     {MEMBER(site, function), COLUMN_TEXT, .optional = true},
+    {MEMBER(site, signature), COLUMN_TEXT, .optional = true},
     {MEMBER(site, file), COLUMN_TEXT, .optional = true},
     {MEMBER(site, line), COLUMN_UINT32, NULL_FOR(0)},
     {0},
@@ -166,6 +167,15 @@ static const struct column pair_columns[] = {
     {0},
 };
 
+static const struct column spot_columns[] = {
+    {MEMBER(spot, node), COLUMN_UINT32},
+    {MEMBER(spot, caller), COLUMN_UINT32, NULL_FOR(NO_INDEX)},
+    {MEMBER(spot, site), COLUMN_SITE},
+    {MEMBER(spot, samples), COLUMN_INT64, .nonnegative = true},
+    {MEMBER(spot, cpu_ns), COLUMN_INT64, .nonnegative = true},
+    {0},
+};
+
 static const struct column frame_columns[] = {
     {.name = "node", .type = COLUMN_UINT32},
     {0},
@@ -184,9 +194,9 @@ static const struct column wait_columns[] = {
 
 /* perfctl stores names behind the daemon's back, and a row without any must not wipe them. */
 static const char keep_site_names[] =
-    "ON CONFLICT (id) DO UPDATE SET (module, build_id, address, function, file, line) = "
+    "ON CONFLICT (id) DO UPDATE SET (module, build_id, address, function, signature, file, line) = "
     "(excluded.module, excluded.build_id, excluded.address, "
-    " excluded.function, excluded.file, excluded.line) "
+    " excluded.function, excluded.signature, excluded.file, excluded.line) "
     "WHERE coalesce(excluded.function, excluded.file) IS NOT NULL OR "
     "(module, build_id, address) <> (excluded.module, excluded.build_id, excluded.address)";
 
@@ -221,6 +231,8 @@ const struct table tables[TABLE_COUNT] = {
         .order = "process, thread, id"},
     [TABLE_PAIR] = {"thread_pair", {"process", "thread"}, pair_columns,
         .order = "process, thread, peer"},
+    [TABLE_SPOT] = {"spot", {"process", "thread", "id"}, spot_columns,
+        .order = "process, thread, id"},
     [TABLE_FRAME] = {"thread_frame", {"process", "thread", "depth"}, frame_columns,
         .order = "process, thread, depth", .stale = OF_THREAD},
     [TABLE_WAIT] = {"thread_wait", {"process", "thread", "id"}, wait_columns,

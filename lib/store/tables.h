@@ -24,6 +24,7 @@ enum table_id {
     TABLE_NODE,
     TABLE_VALUE,
     TABLE_PAIR,
+    TABLE_SPOT,
     TABLE_FRAME,
     TABLE_WAIT,
     TABLE_COUNT

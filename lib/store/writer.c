@@ -121,6 +121,10 @@ static void write_thread(struct writer *writer, uint32_t process_id, uint32_t id
         if (is_new(writer, pair->revision))
             rows_put(writer->rows, TABLE_PAIR, keys, pair);
     }
+    for (uint32_t index = 0; index < thread->spots->len; index++)
+        if (is_new(writer, thread_spot(thread, index)->revision))
+            rows_put(writer->rows, TABLE_SPOT, KEYS(process_id, id, index),
+                     thread_spot(thread, index));
 }
 
 static const struct slice *slice_at(const GArray *slices, uint32_t index)

@@ -98,3 +98,28 @@ bool setting_clock(const char *text, bool *may_use_tsc)
     *may_use_tsc = is_word(text, "auto");
     return true;
 }
+
+bool setting_is_off(const char *text)
+{
+    return is_word(text, "0") || is_word(text, "no") || is_word(text, "off") ||
+           is_word(text, "false");
+}
+
+bool setting_sample(const char *text, enum sample_mode *mode)
+{
+    if (is_word(text, "pc") || is_word(text, "1") || is_word(text, "on"))
+        *mode = SAMPLE_PC;
+    else if (is_word(text, "stacks"))
+        *mode = SAMPLE_STACKS;
+    else if (setting_is_off(text))
+        *mode = SAMPLE_OFF;
+    else
+        return false;
+    return true;
+}
+
+bool setting_sample_rate(const char *text, uint64_t *per_second)
+{
+    static const struct unit units[] = {{"", 1}, {"hz", 1}, {"khz", 1e3}, {NULL, 0}};
+    return parse_between(text, units, 1, SETTING_SAMPLE_RATE_MAX, per_second);
+}

@@ -18,6 +18,21 @@
 
 #define SETTING_CLOCK_RULE "auto or monotonic"
 
+#define SETTING_SAMPLE_RULE "pc, stacks or off"
+
+#define SETTING_SAMPLE_RATE_DEFAULT 250
+#define SETTING_SAMPLE_RATE_MAX 1000
+#define SETTING_SAMPLE_RATE_RULE "a rate from 1 to 1000 a second"
+
+enum sample_mode {
+    SAMPLE_OFF,
+    SAMPLE_PC,
+    SAMPLE_STACKS,
+};
+
+/* For a switch: "0", "no", "off" or "false". */
+bool setting_is_off(const char *text);
+
 /* "4096", "64K", "1.5 MiB", "2gb": units are powers of 1024. */
 bool parse_size(const char *text, uint64_t *bytes);
 
@@ -28,5 +43,7 @@ bool parse_duration(const char *text, uint64_t *ns);
 bool setting_memory(const char *text, uint64_t *bytes);
 bool setting_slice(const char *text, uint64_t *ns);
 bool setting_clock(const char *text, bool *may_use_tsc);
+bool setting_sample(const char *text, enum sample_mode *mode);
+bool setting_sample_rate(const char *text, uint64_t *per_second);
 
 #endif

@@ -1,0 +1,135 @@
+/* The inbox of samples, and the lock on what they add up to. */
+#include "client-lib/core/sampling.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "client-lib/core/client.h"
+
+#define LOCK_PATIENCE_NS (100 * NS_PER_MS)
+#define LOCK_RETRY_NS 50000
+
+enum slot_state {
+    SLOT_FREE,
+    SLOT_FILLING,
+    SLOT_FULL,
+};
+
+static struct sample *slot_at(const struct sampling *sampling, uint32_t index)
+{
+    return (void *)(sampling->slots + index * sampling->slot_bytes);
+}
+
+static struct sample *claim_slot(struct sampling *sampling)
+{
+    while (atomic_load(&sampling->cursor) < SAMPLING_SLOTS) {
+        uint32_t index = atomic_fetch_add(&sampling->cursor, 1), state = SLOT_FREE;
+        if (index < SAMPLING_SLOTS &&
+            atomic_compare_exchange_strong(&slot_at(sampling, index)->state, &state, SLOT_FILLING))
+            return slot_at(sampling, index);
+    }
+    atomic_fetch_add(&sampling->lost, 1);
+    return NULL;
+}
+
+void sampling_take(const uintptr_t *addresses, size_t count, uint64_t cpu_ns)
+{
+    struct sampling *sampling = &client.sampling;
+    struct sample *sample = PEEK(client.recording_off) ? NULL : claim_slot(sampling);
+    if (!sample)
+        return;
+    sample->thread = this_thread ? this_thread : tree_in_waiting;
+    sample->node = sample->thread ? PEEK(sample->thread->current) : NULL;
+    if (!sample->node) {
+        sample->tid = (pid_t)syscall(SYS_gettid);
+        syscall(SYS_prctl, PR_GET_NAME, sample->thread_name);
+    }
+    sample->unloads = atomic_load(&sampling->unloads_ended);
+    sample->is_amid_unload = sample->unloads != atomic_load(&sampling->unloads_begun);
+    sample->cpu_ns = cpu_ns;
+    sample->count = (uint32_t)count;
+    for (size_t i = 0; i < count; i++)
+        sample->addresses[i] = addresses[i];
+    atomic_fetch_add(&sampling->sampled_ns, cpu_ns);
+    PUBLISH(sample->state, SLOT_FULL);
+}
+
+static void empty_inbox(struct sampling *sampling)
+{
+    uint32_t used = atomic_exchange(&sampling->cursor, 0);
+    if (used > sampling->slots_used)
+        sampling->slots_used = used < SAMPLING_SLOTS ? used : SAMPLING_SLOTS;
+    uint64_t lost = atomic_exchange(&sampling->lost, 0);
+    for (; lost > 0; lost--)
+        perfd_warn("samples-late", "samples came faster than they were collected, and were "
+                                   "dropped; lower PERFD_SAMPLE_RATE");
+    for (uint32_t index = 0; index < sampling->slots_used; index++) {
+        struct sample *sample = slot_at(sampling, index);
+        if (ACQUIRE(sample->state) != SLOT_FULL)
+            continue;
+        if (!sample_totals_add(&sampling->totals, sample))
+            perfd_warn("samples-full", "samples at new addresses were dropped, and their time "
+                                       "stays with their regions; raise PERFD_MEMORY");
+        PUBLISH(sample->state, SLOT_FREE);
+    }
+    sample_totals_publish(&sampling->totals);
+}
+
+bool sampling_lock(void)
+{
+    struct sampling *sampling = &client.sampling;
+    if (!ACQUIRE(sampling->sampler))
+        return false;
+    int saved_errno = errno;
+    bool is_held = false;
+    for (uint64_t deadline_ns = clock_monotonic_ns() + LOCK_PATIENCE_NS;
+         !(is_held = !atomic_exchange(&sampling->is_locked, true)) &&
+         clock_monotonic_ns() < deadline_ns;)
+        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = LOCK_RETRY_NS}, NULL);
+    if (is_held)
+        empty_inbox(sampling);
+    errno = saved_errno;
+    return is_held;
+}
+
+void sampling_unlock(void)
+{
+    atomic_store(&client.sampling.is_locked, false);
+}
+
+void sampling_collect(void)
+{
+    if (atomic_load(&client.sampling.cursor) && sampling_lock())
+        sampling_unlock();
+}
+
+/* Addresses are tied to their modules before one of those goes, and again before another comes. */
+void perfd_unloading(void)
+{
+    sampling_collect();
+    atomic_fetch_add(&client.sampling.unloads_begun, 1);
+}
+
+void perfd_unloaded(void)
+{
+    atomic_fetch_add(&client.sampling.unloads_ended, 1);
+    sampling_collect();
+}
+
+void sampling_after_fork(struct sampling *sampling)
+{
+    if (!ACQUIRE(sampling->sampler))
+        return;
+    madvise(sampling->slots, SAMPLING_SLOTS * sampling->slot_bytes, MADV_DONTNEED);
+    sample_totals_after_fork(&sampling->totals);
+    sampling->slots_used = 0;
+    atomic_store(&sampling->cursor, 0);
+    atomic_store(&sampling->lost, 0);
+    atomic_store(&sampling->sampled_ns, 0);
+    atomic_store(&sampling->unloads_ended, atomic_load(&sampling->unloads_begun));
+    atomic_store(&sampling->is_locked, false);
+}
