@@ -6,6 +6,7 @@ cli_perfctl_SOURCES = \
 	cli/command.h \
 	cli/connection.c cli/connection.h \
 	cli/fields.h \
+	cli/functions.c cli/functions.h \
 	cli/jobs.c \
 	cli/keepers.c cli/keepers.h \
 	cli/libomp.c cli/libomp.h \
@@ -17,6 +18,7 @@ cli_perfctl_SOURCES = \
 	cli/report.c cli/report.h \
 	cli/report_annotations.c \
 	cli/report_data.c \
+	cli/report_samples.c cli/report_samples.h \
 	cli/report_text.c \
 	cli/save.c \
 	cli/run.c \

@@ -25,7 +25,8 @@ struct module {
     Elf *debug;
     Dwarf *dwarf;
     GArray *functions; /* struct extent, sorted */
-    GArray *units;
+    GArray *units;     /* the same; NULL until a line is asked for */
+    GArray *starts;    /* of functions, with a symbol or not; NULL until asked for */
 };
 
 static bool has_build_id(Elf *elf, const char *wanted)
@@ -141,25 +142,19 @@ struct module *module_open(const char *path, const char *build_id)
     struct module *module = g_new0(struct module, 1);
     module->main = open_elf(path, build_id);
     module->debug = open_debug_file(module->main, path, build_id);
-    if (module->debug)
-        module->dwarf = dwarf_begin_elf(module->debug, DWARF_C_READ, NULL);
-    if (module->main && !module->dwarf)
-        module->dwarf = dwarf_begin_elf(module->main, DWARF_C_READ, NULL);
 
     module->functions = g_array_new(FALSE, FALSE, sizeof(struct extent));
-    module->units = g_array_new(FALSE, FALSE, sizeof(struct extent));
     add_functions(module->functions, module->debug);
     add_functions(module->functions, module->main);
-    add_units(module->units, module->dwarf);
     g_array_sort(module->functions, compare_extents);
-    g_array_sort(module->units, compare_extents);
     return module;
 }
 
 void module_close(struct module *module)
 {
     g_array_unref(module->functions);
-    g_array_unref(module->units);
+    g_clear_pointer(&module->units, g_array_unref);
+    g_clear_pointer(&module->starts, g_array_unref);
     dwarf_end(module->dwarf);
     elf_end(module->debug);
     elf_end(module->main);
@@ -186,6 +181,46 @@ const char *module_symbol_at(const struct module *module, uint64_t address)
     return function ? function->symbol : NULL;
 }
 
+/* The words of .eh_frame_hdr, if it has the one form that linkers write: the encodings, a pointer,
+ * a count, and for each function its start and its entry, both relative to `*base`. */
+static const Elf_Data *unwind_index(Elf *elf, uint64_t *base)
+{
+    static const uint8_t form[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
+                                   DW_EH_PE_datarel | DW_EH_PE_sdata4};
+    GElf_Phdr segment;
+    for (int index = 0; elf && gelf_getphdr(elf, index, &segment); index++) {
+        if (segment.p_type != PT_GNU_EH_FRAME)
+            continue;
+        Elf_Data *data =
+            elf_getdata_rawchunk(elf, (int64_t)segment.p_offset, segment.p_filesz, ELF_T_WORD);
+        *base = segment.p_vaddr;
+        bool fits = data && data->d_size >= sizeof form;
+        return fits && memcmp(data->d_buf, form, sizeof form) == 0 ? data : NULL;
+    }
+    return NULL;
+}
+
+static GArray *list_starts(Elf *elf)
+{
+    GArray *starts = g_array_new(FALSE, FALSE, sizeof(struct extent));
+    uint64_t base = 0;
+    const Elf_Data *index = unwind_index(elf, &base);
+    for (size_t word = 3; index && word < index->d_size / sizeof(int32_t); word += 2) {
+        struct extent extent = {base + (uint64_t)((const int32_t *)index->d_buf)[word],
+                                .size = UINT64_MAX};
+        g_array_append_val(starts, extent);
+    }
+    return starts;
+}
+
+uint64_t module_function_start(struct module *module, uint64_t address)
+{
+    if (!module->starts)
+        module->starts = list_starts(module->main);
+    const struct extent *function = extent_at(module->starts, address);
+    return function ? function->start : 0;
+}
+
 static char *source_path(Dwarf_Die *unit, const char *file)
 {
     Dwarf_Attribute attribute;
@@ -193,8 +228,21 @@ static char *source_path(Dwarf_Die *unit, const char *file)
     return dir && g_path_is_absolute(dir) ? g_canonicalize_filename(file, dir) : g_strdup(file);
 }
 
-char *module_line_at(const struct module *module, uint64_t address, uint32_t *line)
+static void read_units(struct module *module)
 {
+    if (module->debug)
+        module->dwarf = dwarf_begin_elf(module->debug, DWARF_C_READ, NULL);
+    if (module->main && !module->dwarf)
+        module->dwarf = dwarf_begin_elf(module->main, DWARF_C_READ, NULL);
+    module->units = g_array_new(FALSE, FALSE, sizeof(struct extent));
+    add_units(module->units, module->dwarf);
+    g_array_sort(module->units, compare_extents);
+}
+
+char *module_line_at(struct module *module, uint64_t address, uint32_t *line)
+{
+    if (!module->units)
+        read_units(module);
     *line = 0;
     const struct extent *extent = extent_at(module->units, address);
     Dwarf_Die unit;

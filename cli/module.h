@@ -15,7 +15,11 @@ void module_close(struct module *module);
 /* The function whose extent holds `address`, or NULL. The name lasts as long as the module. */
 const char *module_symbol_at(const struct module *module, uint64_t address);
 
+/* Where the function at `address` starts, by the tables for exceptions, which stripping leaves.
+ * 0 if there are none. */
+uint64_t module_function_start(struct module *module, uint64_t address);
+
 /* The source file, which the caller frees with g_free; or NULL, with `line` 0. */
-char *module_line_at(const struct module *module, uint64_t address, uint32_t *line);
+char *module_line_at(struct module *module, uint64_t address, uint32_t *line);
 
 #endif

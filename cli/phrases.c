@@ -129,3 +129,10 @@ void print_warnings(FILE *out, const char *prefix, const json_t *job)
         output_line(out, "%swarning: the figures lack %s", prefix,
                     format_plural(number_at(job, "dropped_events"), "dropped call").text);
 }
+
+struct word phrase_calls(const json_t *row)
+{
+    if (text_is(row, "kind", "sample"))
+        return (struct word){"sampled"};
+    return format_count(text_is(row, "kind", "root") ? NAN : number_at(row, "calls"));
+}

@@ -25,4 +25,7 @@ void print_heading(const json_t *result, const json_t *request);
 /* The JOB's warnings, a line each after `prefix`. */
 void print_warnings(FILE *out, const char *prefix, const json_t *job);
 
+/* The CALLS cell of a row of a report. */
+struct word phrase_calls(const json_t *row);
+
 #endif

@@ -14,7 +14,7 @@ static const struct view_option options[] = {
      "self, total, calls, sent, max, imbalance, longest, name or a counter", 0},
     {"top", "top", VIEW_LIMIT, "N", "only the first N rows, and in a tree their callers", 0},
     {"depth", "depth", VIEW_LIMIT, "N", "only N levels of a tree", 0},
-    {"wide", "wide", VIEW_FLAG, NULL, "all columns: kind, shortest and longest call, counters", 0},
+    {"wide", "wide", VIEW_FLAG, NULL, "all columns, and even the least of sampled functions", 0},
     {0},
 };
 

@@ -3,6 +3,7 @@
 
 #include "cli/fields.h"
 #include "cli/report.h"
+#include "cli/report_samples.h"
 #include "cli/table.h"
 
 /* The path of the current row of a tree. All paths together are quadratic in the tree's depth, so
@@ -72,6 +73,7 @@ struct sheet {
     struct table *table;
     bool is_tree;
     bool has_rank_column;
+    bool has_samples;
     const char *breakdown; /* or NULL */
     const char *const *site_keys;
     const char *const *thread_keys;
@@ -95,6 +97,8 @@ static void add_columns(const struct sheet *sheet)
         g_autofree char *exclusive = g_strconcat(sheet->counters->pdata[i], "_exclusive", NULL);
         table_columns(sheet->table, (const char *const[]){inclusive, exclusive, NULL});
     }
+    if (sheet->has_samples)
+        table_columns(sheet->table, (const char *const[]){"sampled_in", "estimated_s", NULL});
 }
 
 static void add_line(const struct sheet *sheet, const json_t *row, const char *path,
@@ -115,6 +119,10 @@ static void add_line(const struct sheet *sheet, const json_t *row, const char *p
     for (guint i = 0; i < sheet->counters->len; i++)
         table_values(sheet->table, json_object_get(counters, sheet->counters->pdata[i]),
                      (const char *const[]){"inclusive", "exclusive", NULL});
+    if (sheet->has_samples) {
+        table_value(sheet->table, json_object_get(row, "sampled_in"));
+        table_value(sheet->table, json_object_get(figures, "estimated_s"));
+    }
 }
 
 static void add_lines(const struct sheet *sheet, const json_t *row, const char *path)
@@ -131,7 +139,7 @@ static void add_lines(const struct sheet *sheet, const json_t *row, const char *
 
 void report_print_csv(const json_t *result, const json_t *request)
 {
-    const json_t *rows = report_rows(result);
+    json_auto_t *rows = report_rows_to_list(result, request);
     g_autoptr(GPtrArray) counters = report_counter_names(rows);
     bool by_thread = flag_at(request, "by_thread");
     bool by_rank = flag_at(request, "by_rank") && !by_thread;
@@ -139,6 +147,7 @@ void report_print_csv(const json_t *result, const json_t *request)
         .table = table_create(stdout, OUTPUT_CSV),
         .is_tree = flag_at(request, "tree"),
         .has_rank_column = by_rank,
+        .has_samples = report_has_samples(rows),
         .breakdown = by_thread ? "by_thread"
                      : by_rank ? "by_rank"
                                : NULL,

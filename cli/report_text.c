@@ -2,6 +2,7 @@
 #include "cli/fields.h"
 #include "cli/phrases.h"
 #include "cli/report.h"
+#include "cli/report_samples.h"
 #include "cli/table.h"
 #include "schema/wire.h"
 
@@ -19,6 +20,8 @@ struct page {
     GPtrArray *counters;
     double total_s;
     bool has_estimates;
+    bool has_samples;
+    bool has_split_root;
 };
 
 static bool is_byte_count(const char *counter)
@@ -85,7 +88,8 @@ static void add_columns(const struct page *page)
 
 static void add_time(const struct page *page, const json_t *figures, const char *key)
 {
-    table_textf(page->table, "%s%s", flag_at(figures, "estimated") ? "~" : "",
+    bool is_marked = flag_at(figures, "estimated") && !isnan(number_at(figures, key));
+    table_textf(page->table, "%s%s", is_marked ? "~" : "",
                 format_seconds(number_at(figures, key)).text);
 }
 
@@ -113,14 +117,15 @@ static void add_amount(const struct page *page, double amount, bool is_bytes)
 static void add_figures(struct page *page, const json_t *figures)
 {
     const char *first = page->is_tree ? "inclusive_s" : "exclusive_s";
-    page->has_estimates |= flag_at(figures, "estimated");
+    bool is_root = text_is(figures, "kind", "root");
+    page->has_estimates |= flag_at(figures, "estimated") && integer_at(figures, "calls") > 0;
+    page->has_split_root |= is_root && json_object_get(figures, "estimated_s");
     table_text(page->table, format_share(number_at(figures, first) / page->total_s).text);
     add_time(page, figures, first);
     add_time(page, figures, page->is_tree ? "exclusive_s" : "inclusive_s");
     if (page->has_spread)
         add_spread(page, figures);
-    bool is_root = text_is(figures, "kind", "root");
-    table_text(page->table, is_root ? NULL : format_count(number_at(figures, "calls")).text);
+    table_text(page->table, phrase_calls(figures).text);
     if (page->has_call_times) {
         table_text(page->table, format_seconds(number_at(figures, "shortest_s")).text);
         table_text(page->table, format_seconds(number_at(figures, "longest_s")).text);
@@ -179,20 +184,26 @@ static void print_legend(const struct page *page, const json_t *result)
                page->is_tree ? "TOTAL" : "SELF");
     else if (threads > 1)
         printf("Times are sums over %s.\n", parts.text);
-    puts("SELF of (root) is the time outside all regions and MPI calls.");
+    if (page->has_samples)
+        puts("Sampled functions are estimates of CPU time; an indented one is part of the row "
+             "above.");
+    puts(page->has_split_root ? "SELF of (root) is what they leave outside all regions: time "
+                                "asleep or waiting for a CPU."
+                              : "SELF of (root) is the time outside all regions and MPI calls.");
     if (page->has_estimates)
         puts("~ marks an estimate: only some of the calls were timed.");
 }
 
 void report_print_text(const json_t *result, const json_t *request)
 {
-    const json_t *rows = report_rows(result);
+    json_auto_t *rows = report_rows_to_read(result, request);
     g_autoptr(GPtrArray) counters = counters_to_show(rows, request);
     bool is_wide = flag_at(request, "wide");
     struct page page = {
         .table = table_create(stdout, OUTPUT_TEXT),
         .is_tree = flag_at(request, "tree"),
         .has_sent = any_positive(rows, "bytes_sent"),
+        .has_samples = report_has_samples(rows),
         .counters = counters,
         .total_s = number_at(result, "total_s"),
     };
@@ -201,7 +212,7 @@ void report_print_text(const json_t *result, const json_t *request)
     page.has_spread = integer_at(result, "selected_ranks") > 1 && !page.breakdown;
     page.has_call_times = any_known(rows, "longest_s") &&
                           (is_wide || !page.has_spread || text_is(request, "sort", "longest"));
-    page.has_kind = is_wide || has_namesakes(rows);
+    page.has_kind = is_wide || has_namesakes(report_rows(result));
     add_columns(&page);
     for (size_t i = 0; i < json_array_size(rows); i++)
         add_row(&page, json_array_get(rows, i));

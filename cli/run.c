@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "cli/command.h"
+#include "cli/functions.h"
 #include "cli/run_child.h"
 #include "cli/run_environment.h"
 #include "cli/run_job.h"
@@ -73,6 +74,11 @@ static void say_warnings(const json_t *summary)
         say("warning: %s", json_string_value(json_array_get(warnings, i)));
 }
 
+static json_t *ask_report(void *connection, json_t *request, struct error *err)
+{
+    return connection_request(connection, "job.report", request, NULL, err);
+}
+
 static void conclude(struct run_job *job, int wait_status, bool is_quiet)
 {
     struct error err;
@@ -87,8 +93,7 @@ static void conclude(struct run_job *job, int wait_status, bool is_quiet)
     const json_t *summary = json_object_get(closed, "job");
     json_auto_t *which = json_pack("{ss}", "job", job->id);
     bool has_directory = complete_directory(job, summary, which);
-    json_auto_t *report =
-        is_quiet ? NULL : connection_request(job->connection, "job.report", which, NULL, &err);
+    json_auto_t *report = is_quiet ? NULL : functions_ask(ask_report, job->connection, which, &err);
     if (report)
         summary_print(stderr, report, has_directory ? shown_directory(job) : job->id);
     else

@@ -33,6 +33,18 @@ static bool is_clock(const char *text)
     return setting_clock(text, &may_use_tsc);
 }
 
+static bool is_sample(const char *text)
+{
+    enum sample_mode mode;
+    return setting_sample(text, &mode);
+}
+
+static bool is_sample_rate(const char *text)
+{
+    uint64_t per_second;
+    return setting_sample_rate(text, &per_second);
+}
+
 static bool is_path(const char *text)
 {
     return text[0];
@@ -55,6 +67,10 @@ static const struct option options[] = {
      SETTING_CLOCK_RULE},
     {"openmp", 0, NULL, "run gcc's OpenMP code on libomp, to record it", NULL, NULL, NULL},
     {"exact", 0, NULL, "time every call, whatever that costs", NULL, NULL, NULL},
+    {"sample", 0, "WHAT", "sample the running function (pc), or its callers too (stacks)", "pc",
+     is_sample, SETTING_SAMPLE_RULE},
+    {"sample-rate", 0, "N", "samples for each second that a thread runs (250)", "250",
+     is_sample_rate, SETTING_SAMPLE_RATE_RULE},
     {"no-sample", 0, NULL, "never interrupt the program to sample it", NULL, NULL, NULL},
 };
 
@@ -122,19 +138,12 @@ static char *variable_of(const struct option *option)
     return g_strconcat("PERFD_", g_strdelimit(name, "-", '_'), NULL);
 }
 
-static bool is_off(const char *text)
-{
-    static const char *const words[] = {"0", "no", "off", "false", NULL};
-    g_autofree char *word = g_strstrip(g_ascii_strdown(text, -1));
-    return g_strv_contains(words, word);
-}
-
 /* Completes `value` from the environment or the preset, and checks it. */
 static bool complete(const struct option *option, char **value)
 {
     g_autofree char *variable = variable_of(option);
     const char *inherited = *value ? NULL : g_getenv(variable);
-    if (inherited && inherited[0] && (option->operand || !is_off(inherited)))
+    if (inherited && inherited[0] && (option->operand || !setting_is_off(inherited)))
         *value = g_strdup(inherited);
     if (!*value)
         *value = g_strdup(option->preset);
@@ -158,7 +167,9 @@ static void keep(struct run_settings *settings, char *const values[OPTION_COUNT]
         g_autofree char *variable = variable_of(&options[i]);
         g_autofree char *assignment = g_strconcat(variable, "=", values[i], NULL);
         json_object_set_new(settings->used, options[i].name, text_json(values[i]));
-        if (g_strcmp0(values[i], options[i].preset) != 0 || g_getenv(variable))
+        /* Sampling is the one thing that a program started directly goes without. */
+        if (g_strcmp0(values[i], options[i].preset) != 0 || g_getenv(variable) ||
+            options[i].is_valid == is_sample)
             g_strv_builder_add(for_job, assignment);
     }
     settings->for_job = g_strv_builder_end(for_job);

@@ -4,6 +4,7 @@
 
 #include "cli/fields.h"
 #include "cli/phrases.h"
+#include "cli/report_samples.h"
 #include "cli/table.h"
 
 #define ROWS_SHOWN 5
@@ -12,20 +13,22 @@ static void add_row(struct table *table, const json_t *row, double total_s, bool
 {
     bool is_root = text_is(row, "kind", "root");
     table_textf(table, "  %s", format_share(number_at(row, "exclusive_s") / total_s).text);
-    table_text(table, format_seconds(number_at(row, "exclusive_s")).text);
+    table_textf(table, "%s%s", flag_at(row, "estimated") ? "~" : "",
+                format_seconds(number_at(row, "exclusive_s")).text);
     if (has_spread) {
         double rank = number_at(row, "exclusive_max_rank");
         table_text(table, format_seconds(number_at(row, "exclusive_min_s")).text);
         table_text(table, format_seconds(number_at(row, "exclusive_max_s")).text);
         table_text(table, isnan(rank) ? NULL : format_word("(%.0f)", rank).text);
     }
-    table_text(table, is_root ? NULL : format_count(number_at(row, "calls")).text);
-    table_textf(table, "%s%s", text_or(row, "name", ""), is_root ? ": outside all regions" : "");
+    table_text(table, phrase_calls(row).text);
+    const char *root_note = json_object_get(row, "estimated_s") ? ": asleep or waiting for a CPU"
+                                                                : ": outside all regions";
+    table_textf(table, "%s%s", text_or(row, "name", ""), is_root ? root_note : "");
 }
 
-static void print_costliest(FILE *out, const json_t *report)
+static void print_costliest(FILE *out, const json_t *report, const json_t *rows)
 {
-    const json_t *rows = json_object_get(report, "regions");
     bool has_spread = integer_at(report, "selected_ranks") > 1;
     struct table *table = table_create(out, OUTPUT_TEXT);
     table_column(table, "SHARE", TABLE_RIGHT);
@@ -37,8 +40,12 @@ static void print_costliest(FILE *out, const json_t *report)
     }
     table_column(table, "CALLS", TABLE_RIGHT);
     table_column(table, "NAME", TABLE_LEFT);
-    for (size_t i = 0; i < MIN(json_array_size(rows), ROWS_SHOWN); i++)
+    for (size_t i = 0, shown = 0; i < json_array_size(rows) && shown < ROWS_SHOWN; i++) {
+        if (integer_at(json_array_get(rows, i), "depth") > 0)
+            continue;
         add_row(table, json_array_get(rows, i), number_at(report, "total_s"), has_spread);
+        shown++;
+    }
     table_finish(table);
 }
 
@@ -64,13 +71,14 @@ static struct word phrase_mpi_share(const json_t *report)
 void summary_print(FILE *out, const json_t *report, const char *source)
 {
     const json_t *job = json_object_get(report, "job");
-    bool has_regions = json_array_size(json_object_get(report, "regions")) > 1;
+    json_auto_t *rows = report_rows_to_read(report, NULL);
+    bool has_regions = json_array_size(rows) > 1;
     output_line(out, "perfctl: job %s %s after %s, %s%s", text_or(job, "id", "-"),
                 text_is(job, "state", "running") ? "is still running" : phrase_job_state(job).text,
                 format_seconds(number_at(job, "wall_s")).text,
                 format_plural(number_at(job, "ranks"), "rank").text, phrase_mpi_share(report).text);
     if (has_regions)
-        print_costliest(out, report);
+        print_costliest(out, report, rows);
     print_warnings(out, "perfctl: ", job);
     if (integer_at(job, "processes") == 0)
         return;

@@ -1,5 +1,6 @@
 #include "cli/symbols.h"
 
+#include <inttypes.h>
 #include <libiberty/demangle.h>
 #include <stdlib.h>
 
@@ -8,6 +9,7 @@
 struct symbols {
     GHashTable *modules; /* "BUILD_ID PATH" to struct module */
     char *function;      /* of the latest answer */
+    char *signature;
     char *file;
 };
 
@@ -29,6 +31,7 @@ void symbols_destroy(struct symbols *symbols)
         return;
     g_hash_table_unref(symbols->modules);
     g_free(symbols->function);
+    g_free(symbols->signature);
     g_free(symbols->file);
     g_free(symbols);
 }
@@ -57,14 +60,46 @@ static void drop_suffixes(char *name)
     }
 }
 
-static char *readable_name(const char *symbol)
+static char *readable_name(const char *symbol, int flags)
 {
     g_autofree char *name = g_strdup(symbol);
     drop_suffixes(name);
-    char *demangled = cplus_demangle(name, DMGL_AUTO | DMGL_ANSI);
+    char *demangled = cplus_demangle(name, DMGL_AUTO | DMGL_ANSI | flags);
     char *readable = g_strdup(demangled ? demangled : name);
     free(demangled);
     return readable;
+}
+
+/* Code with no symbol goes by where its function starts, if the module tells that much. */
+static char *place_name(struct module *module, const char *path, uint64_t address)
+{
+    g_autofree char *file = g_path_get_basename(path);
+    if (g_str_has_prefix(file, "linux-vdso."))
+        return g_strdup("[vdso]");
+    uint64_t start = module_function_start(module, address);
+    return start ? g_strdup_printf("%s+0x%" PRIx64, file, start) : NULL;
+}
+
+/* A return address may be the first of the next line, or of the next function. */
+static uint64_t address_of(const struct site *site)
+{
+    return site->offset - 1;
+}
+
+bool symbols_resolve_function(struct site *site, struct symbols *symbols)
+{
+    if (site->offset == 0)
+        return false;
+    struct module *module = module_of(symbols, site);
+    const char *symbol = module_symbol_at(module, address_of(site));
+    g_free(symbols->function);
+    g_free(symbols->signature);
+    symbols->function = symbol ? readable_name(symbol, 0) : NULL;
+    symbols->signature = symbol ? readable_name(symbol, DMGL_PARAMS)
+                                : place_name(module, site->module, address_of(site));
+    site->function = symbols->function;
+    site->signature = g_strcmp0(symbols->signature, site->function) ? symbols->signature : NULL;
+    return site->function || site->signature;
 }
 
 bool symbols_resolve(struct site *site, void *context)
@@ -72,13 +107,9 @@ bool symbols_resolve(struct site *site, void *context)
     struct symbols *symbols = context;
     if (site->offset == 0)
         return false;
-    /* A return address may be the first of the next line, or of the next function. */
-    uint64_t address = site->offset - 1;
-    struct module *module = module_of(symbols, site);
-    const char *symbol = module_symbol_at(module, address);
-    g_free(symbols->function);
+    bool has_name = symbols_resolve_function(site, symbols);
     g_free(symbols->file);
-    site->function = symbols->function = symbol ? readable_name(symbol) : NULL;
-    site->file = symbols->file = module_line_at(module, address, &site->line);
-    return site->function || site->file;
+    symbols->file = module_line_at(module_of(symbols, site), address_of(site), &site->line);
+    site->file = symbols->file;
+    return has_name || site->file;
 }

@@ -15,4 +15,7 @@ void symbols_destroy(struct symbols *symbols);
  * at the module's path is no longer the one that ran. */
 bool symbols_resolve(struct site *site, void *symbols);
 
+/* The same without the source line, which can take much longer. */
+bool symbols_resolve_function(struct site *site, struct symbols *symbols);
+
 #endif

@@ -5,6 +5,7 @@
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/fields.h"
+#include "cli/functions.h"
 #include "cli/phrases.h"
 #include "cli/sites.h"
 #include "cli/source.h"
@@ -88,12 +89,23 @@ static bool read_command_line(const struct view *view, char **argv, struct argum
     return is_valid;
 }
 
+struct question {
+    struct source *source;
+    const char *analysis;
+};
+
+static json_t *ask(void *context, json_t *request, struct error *err)
+{
+    const struct question *question = context;
+    return source_analyse(question->source, question->analysis, request, err);
+}
+
 static json_t *fetch(const struct view *view, const char *name, json_t *request, struct error *err)
 {
     struct source *source = source_open(name, err);
     if (!source)
         return NULL;
-    json_t *result = source_analyse(source, view->analysis, request, err);
+    json_t *result = functions_ask(ask, &(struct question){source, view->analysis}, request, err);
     source_close(source);
     sites_name(result);
     return result;

@@ -214,9 +214,10 @@ static void apply_spot(struct applier *applier, const struct record *record)
 static void apply_samples(struct applier *applier, const struct record *record)
 {
     struct spot *spot = thread_spot(applier->thread, record->samples.spot);
-    note_change(applier, (struct change){CHANGE_SPOT, applier->thread_index, record->samples.spot,
-                                         .count = (int64_t)(record->samples.count - spot->samples),
-                                         .total = (int64_t)(record->samples.cpu_ns - spot->cpu_ns)});
+    note_change(applier,
+                (struct change){CHANGE_SPOT, applier->thread_index, record->samples.spot,
+                                .count = (int64_t)(record->samples.count - spot->samples),
+                                .total = (int64_t)(record->samples.cpu_ns - spot->cpu_ns)});
     spot->samples = record->samples.count;
     spot->cpu_ns = record->samples.cpu_ns;
     spot->revision = applier->process->revision;

@@ -182,7 +182,7 @@ static const struct {
     [WIRE_METRIC] = {"METRIC", read_metric},    [WIRE_FRAME] = {"FRAME", read_frame},
     [WIRE_WAIT] = {"WAIT", read_wait},          [WIRE_PAIR] = {"PAIR", read_pair},
     [WIRE_COUNTER] = {"COUNTER", read_counter}, [WIRE_METADATA] = {"METADATA", read_note},
-    [WIRE_WARNING] = {"WARNING", read_note}, [WIRE_SPOT] = {"SPOT", read_spot},
+    [WIRE_WARNING] = {"WARNING", read_note},    [WIRE_SPOT] = {"SPOT", read_spot},
     [WIRE_SAMPLES] = {"SAMPLES", read_samples},
 };
 

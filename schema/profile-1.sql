@@ -343,9 +343,11 @@ WITH symbols AS (
 )
 SELECT p.rank, p.process, spot.thread, path.merged AS path_id, region.name AS region, region.kind,
        CASE WHEN namesakes > 1 THEN coalesce(signature, site.function)
-            WHEN site.function IS NOT NULL THEN site.function
+            WHEN coalesce(site.function, signature) IS NOT NULL
+                THEN coalesce(site.function, signature)
             WHEN module = '' THEN '(unknown code)'
-            ELSE printf('%s+0x%x', substr(module, length(rtrim(module, replace(module, '/', ''))) + 1),
+            ELSE printf('%s+0x%x',
+                        substr(module, length(rtrim(module, replace(module, '/', ''))) + 1),
                         address - 1) END AS name,
        file, line, nullif(module, '') AS module, samples,
        cpu_ns * min(1e-9, n.exclusive_ticks * process.seconds_per_tick /

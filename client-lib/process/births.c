@@ -47,8 +47,8 @@ INTERPOSED int pthread_create(pthread_t *newthread, const pthread_attr_t *attr,
                               void *(*start_routine)(void *), void *arg)
 {
     struct start *kept = keep((struct start){.posix = start_routine, .argument = arg});
-    int error =
-        next()->pthread_create(newthread, attr, kept ? run_posix : start_routine, kept ? kept : arg);
+    int error = next()->pthread_create(newthread, attr, kept ? run_posix : start_routine,
+                                       kept ? kept : arg);
     if (error)
         free(kept);
     return error;

@@ -183,7 +183,8 @@ static struct cursor open_entry(const uint8_t *entry)
     uint32_t size;
     memcpy(&size, entry, sizeof size);
     bool is_long = size == UINT32_MAX;
-    return (struct cursor){entry + sizeof size, entry + sizeof size + (is_long ? 0 : size), is_long};
+    return (struct cursor){entry + sizeof size, entry + sizeof size + (is_long ? 0 : size),
+                           is_long};
 }
 
 static bool read_extra_data(struct machine *machine, const char *letters, struct cursor in)

@@ -93,7 +93,8 @@ size_t unwind(const ucontext_t *context, struct stack_bounds stack, uintptr_t *a
     size_t count = 0;
     while (count < capacity && step(&frame, stack))
         addresses[count++] = frame.registers[REGISTER_RETURN];
-    return count;
+    /* The frame that says it has no caller is the thread's entry point, and tells nothing. */
+    return count - (count > 0 && frame.registers[REGISTER_RETURN] == 0);
 }
 
 #else

@@ -1,7 +1,9 @@
 lib_libtool_common_la_SOURCES += \
 	lib/analysis/analysis.c lib/analysis/analysis.h \
 	lib/analysis/annotations.c lib/analysis/annotations.h \
+	lib/analysis/branches.c lib/analysis/branches.h \
 	lib/analysis/comm.c \
+	lib/analysis/functions.c lib/analysis/functions.h \
 	lib/analysis/layout.c lib/analysis/layout.h \
 	lib/analysis/options.c lib/analysis/options.h \
 	lib/analysis/order.c lib/analysis/order.h \
@@ -10,6 +12,7 @@ lib_libtool_common_la_SOURCES += \
 	lib/analysis/ranks.c \
 	lib/analysis/report.c \
 	lib/analysis/result.c lib/analysis/result.h \
+	lib/analysis/samples.c lib/analysis/samples.h \
 	lib/analysis/scope.c lib/analysis/scope.h \
 	lib/analysis/stacks.c \
 	lib/analysis/summary.c \

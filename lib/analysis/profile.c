@@ -1,7 +1,8 @@
 #include "lib/analysis/profile.h"
 
-/* Until spread_finish, `mean_s` holds the sum. */
-static void spread_add(struct spread *spread, bool is_first, int32_t rank, double seconds)
+#include "lib/analysis/result.h"
+
+void spread_add(struct spread *spread, bool is_first, int32_t rank, double seconds)
 {
     if (is_first || seconds < spread->min_s)
         spread->min_s = seconds;
@@ -12,7 +13,7 @@ static void spread_add(struct spread *spread, bool is_first, int32_t rank, doubl
     spread->mean_s += seconds;
 }
 
-static void spread_finish(struct spread *spread, uint32_t ranks_seen, uint32_t ranks)
+void spread_finish(struct spread *spread, uint32_t ranks_seen, uint32_t ranks)
 {
     if (ranks_seen < ranks)
         spread->min_s = 0;
@@ -20,6 +21,15 @@ static void spread_finish(struct spread *spread, uint32_t ranks_seen, uint32_t r
         spread->max_rank = NO_RANK;
     else
         spread->mean_s /= ranks;
+}
+
+void spread_put(const struct spread *spread, const char *const keys[4], json_t *object)
+{
+    bool is_known = spread->max_rank != NO_RANK;
+    put_real(object, keys[0], is_known ? spread->min_s : NAN);
+    put_real(object, keys[1], is_known ? spread->mean_s : NAN);
+    put_real(object, keys[2], is_known ? spread->max_s : NAN);
+    put_rank(object, keys[3], spread->max_rank);
 }
 
 static void add_rank(struct profile *profile, const struct tally *tally, int32_t rank)

@@ -13,6 +13,11 @@ struct spread {
     int32_t max_rank;
 };
 
+/* Until spread_finish, `mean_s` holds the sum. */
+void spread_add(struct spread *spread, bool is_first, int32_t rank, double seconds);
+void spread_finish(struct spread *spread, uint32_t ranks_seen, uint32_t ranks);
+void spread_put(const struct spread *spread, const char *const keys[4], json_t *object);
+
 struct total {
     struct figures figures;
     uint32_t ranks; /* that ran it, NO_RANK aside */

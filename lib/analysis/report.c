@@ -3,6 +3,7 @@
 #include "lib/analysis/options.h"
 #include "lib/analysis/order.h"
 #include "lib/analysis/result.h"
+#include "lib/analysis/samples.h"
 #include "lib/analysis/table.h"
 #include "lib/base/text.h"
 
@@ -11,12 +12,14 @@ struct request {
     bool sites;
     bool by_rank;
     bool by_thread;
+    bool ask_names;
     struct order_request order;
 };
 
 struct report {
     const struct scope *scope;
     struct request request;
+    struct functions functions;
     struct profile profile;
     json_t **objects; /* by row; NULL for a row that is not shown */
 };
@@ -30,6 +33,7 @@ static bool read_request(const json_t *options, struct request *request, struct 
     return option_flag(options, "sites", &request->sites, err) &&
            option_flag(options, "by_rank", &request->by_rank, err) &&
            option_flag(options, "by_thread", &request->by_thread, err) &&
+           option_flag(options, "ask_names", &request->ask_names, err) &&
            option_text(options, "sort", &request->order.sort, err) &&
            option_limit(options, "top", &request->order.top, err) &&
            option_limit(options, "depth", &request->order.depth, err);
@@ -46,15 +50,6 @@ static uint64_t count_entries(const struct report *report, const GArray *rows)
     return entries;
 }
 
-static void put_spread(json_t *object, const struct spread *spread, const char *const keys[4])
-{
-    bool is_known = spread->max_rank != NO_RANK;
-    put_real(object, keys[0], is_known ? spread->min_s : NAN);
-    put_real(object, keys[1], is_known ? spread->mean_s : NAN);
-    put_real(object, keys[2], is_known ? spread->max_s : NAN);
-    put_rank(object, keys[3], spread->max_rank);
-}
-
 static void put_total(json_t *object, const struct row *row, const struct total *total)
 {
     static const char *const exclusive_keys[] = {"exclusive_min_s", "exclusive_mean_s",
@@ -62,8 +57,8 @@ static void put_total(json_t *object, const struct row *row, const struct total 
     static const char *const inclusive_keys[] = {"inclusive_min_s", "inclusive_mean_s",
                                                  "inclusive_max_s", "inclusive_max_rank"};
     figures_put(&total->figures, row->region, object);
-    put_spread(object, &total->exclusive, exclusive_keys);
-    put_spread(object, &total->inclusive, inclusive_keys);
+    spread_put(&total->exclusive, exclusive_keys, object);
+    spread_put(&total->inclusive, inclusive_keys, object);
 }
 
 static json_t *rows_json(struct report *report, const GArray *rows)
@@ -105,11 +100,6 @@ static void hand_out(const struct report *report, struct tally *tally, const cha
         put(json_object_get(report->objects[row], breakdown), key, object);
     }
     tally_reset(tally);
-}
-
-static char *rank_key(int32_t rank)
-{
-    return rank == NO_RANK ? g_strdup("none") : g_strdup_printf("%d", rank);
 }
 
 static void add_rank(const struct report *report, struct tally *tally, guint first, guint end)
@@ -184,10 +174,24 @@ static bool put_rows(struct report *report, json_t *result, struct error *err)
     put_count(result, "omitted", omitted);
     put(result, report->request.tree ? "paths" : "regions", rows_json(report, rows));
     add_breakdowns(report);
-    put_array(result, "samples");
+    const struct samples_request samples = {
+        report->scope,   &report->profile.layout, &report->functions,       &report->request.order,
+        report->objects, report->request.by_rank, report->request.by_thread};
+    if (!samples_put(&samples, result, err))
+        return false;
     put(result, "counters", annotations_counters(report->scope, 0, report->scope->members->len));
     put(result, "metadata", annotations_metadata(report->scope));
     return true;
+}
+
+static bool put_profile(struct report *report, json_t *result, struct error *err)
+{
+    profile_init(&report->profile, report->scope, report->request.tree, report->request.sites);
+    report->objects = g_new0(json_t *, report->profile.layout.count);
+    bool done = put_rows(report, result, err);
+    g_free(report->objects);
+    profile_clear(&report->profile);
+    return done;
 }
 
 bool analyse_report(const struct scope *scope, const json_t *options, json_t *result,
@@ -196,10 +200,11 @@ bool analyse_report(const struct scope *scope, const json_t *options, json_t *re
     struct report report = {.scope = scope};
     if (!read_request(options, &report.request, err))
         return false;
-    profile_init(&report.profile, scope, report.request.tree, report.request.sites);
-    report.objects = g_new0(json_t *, report.profile.layout.count);
-    bool done = put_rows(&report, result, err);
-    g_free(report.objects);
-    profile_clear(&report.profile);
+    functions_init(&report.functions, scope->job, options);
+    bool needs_names = report.request.ask_names && report.functions.unnamed->len;
+    if (needs_names)
+        put(result, "unnamed", functions_unnamed(&report.functions));
+    bool done = needs_names || put_profile(&report, result, err);
+    functions_clear(&report.functions);
     return done;
 }

@@ -46,6 +46,11 @@ void put_rank(json_t *object, const char *key, int32_t rank)
     put(object, key, rank == NO_RANK ? NULL : json_integer(rank));
 }
 
+char *rank_key(int32_t rank)
+{
+    return rank == NO_RANK ? g_strdup("none") : g_strdup_printf("%d", rank);
+}
+
 void put_site(json_t *object, const struct site *site)
 {
     json_t *place = site ? json_object() : NULL;

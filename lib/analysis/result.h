@@ -24,6 +24,9 @@ void put_amount(json_t *object, const char *key, double value); /* an integer if
 void put_rank(json_t *object, const char *key, int32_t rank);
 void put_site(json_t *object, const struct site *site);
 
+/* A rank as a key of "by_rank". Free it with g_free. */
+char *rank_key(int32_t rank);
+
 /* "state", and the "exit_status" or "signal" that goes with it. */
 void put_ending(json_t *object, const struct process *process);
 

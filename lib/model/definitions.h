@@ -30,7 +30,8 @@ struct site {
     const char *build_id; /* hex; "" when the module has none */
     uint64_t offset;      /* the address as the module's ELF file gives it */
     const char *function;
-    const char *signature; /* `function` with its parameters, if its symbol has them */
+    /* A C++ `function` with its parameters; for one with no symbol, "module+0xSTART". */
+    const char *signature;
     const char *file;
     uint32_t line;
 };

@@ -72,7 +72,7 @@ static void resolve_all(struct naming *naming, site_resolver resolve, void *cont
 
 static bool update_rows(const struct naming *naming, sqlite3 *db, struct error *err)
 {
-    static const char sql[] = 
+    static const char sql[] =
         "UPDATE site SET function = ?1, file = ?2, line = nullif(?3, 0), signature = ?8 "
         "WHERE id = ?4 AND module = ?5 AND build_id = ?6 AND address = ?7";
     g_autoptr(sqlite3_stmt) update = NULL;

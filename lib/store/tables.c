@@ -197,7 +197,7 @@ static const char keep_site_names[] =
     "ON CONFLICT (id) DO UPDATE SET (module, build_id, address, function, signature, file, line) = "
     "(excluded.module, excluded.build_id, excluded.address, "
     " excluded.function, excluded.signature, excluded.file, excluded.line) "
-    "WHERE coalesce(excluded.function, excluded.file) IS NOT NULL OR "
+    "WHERE coalesce(excluded.function, excluded.signature, excluded.file) IS NOT NULL OR "
     "(module, build_id, address) <> (excluded.module, excluded.build_id, excluded.address)";
 
 #define OF_PROCESS "process = ?1"
