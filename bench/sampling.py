@@ -1,0 +1,100 @@
+"""What sampling costs, and how well its shares agree with those of `perf record`."""
+
+from collections import Counter
+from collections.abc import Iterator
+from statistics import median
+
+from idle import ns_and_wakeups
+from workbench import Figure, Workbench
+
+ROUNDS = 5
+LAMMPS = ["mpirun.openmpi", "-np", "2", "lmp", "-in", "melt", "-log", "none", "-screen", "none"]
+MELT = """
+lattice fcc 0.8442
+region cube block 0 20 0 20 0 20
+create_box 1 cube
+create_atoms 1 box
+mass 1 1
+velocity all create 1.5 4711
+pair_style lj/cut 2.5
+pair_coeff 1 1 1 1
+neigh_modify every 20 check no
+fix move all nve
+run 1000
+"""
+
+
+def query(bench: Workbench, sql: str) -> dict[str, float]:
+    return {row["name"]: row["amount"] for row in bench.ask("sql", sql)["rows"]}
+
+
+def signal_percents(bench: Workbench, mode: str) -> list[float]:
+    rounds = bench.rounds("perfctl", "run", "--sample", mode, "--", bench.compile("sampling.c"))
+    top = bench.ask("report")["samples"][0]
+    if top["name"] != "work" or top["samples"] < 100:
+        raise RuntimeError("the program was not sampled")
+    pairs = zip(rounds["sampled"], rounds["held"], strict=True)
+    return [100 * (sampled / held - 1) for sampled, held in pairs]
+
+
+def background_percent(bench: Workbench, *options: str) -> float:
+    """The CPU time of the reporter threads and the daemon, against that of LAMMPS."""
+    daemon_ns = ns_and_wakeups(bench.daemon.pid)[0]
+    bench.run("perfctl", "run", "--quiet", *options, "--", *LAMMPS)
+    daemon_ns = ns_and_wakeups(bench.daemon.pid)[0] - daemon_ns
+    used = query(bench, "SELECT name, sum(value) AS amount FROM counters GROUP BY name")
+    return 100 * (used["reporter_cpu_s"] + daemon_ns / 1e9) / used["cpu_s"]
+
+
+def cost(bench: Workbench) -> Iterator[Figure]:
+    signals = median(signal_percents(bench, "pc"))
+    added = [
+        background_percent(bench) - background_percent(bench, "--no-sample") for _ in range(ROUNDS)
+    ]
+    yield Figure(
+        "CPU time added by default sampling",
+        f"signals: {signals:.2f} %",
+        f"reporters and daemon: {median(added):.2f} %",
+        [signals + background for background in added],
+        "%",
+        0.5,
+    )
+    stacks = signal_percents(bench, "stacks")
+    yield Figure("the signals of `--sample stacks`, 5 frames deep", "", "", stacks, "%")
+
+
+def shares(amounts: dict[str, float]) -> dict[str, float]:
+    return {name: 100 * amount / sum(amounts.values()) for name, amount in amounts.items()}
+
+
+def both_shares(bench: Workbench) -> tuple[dict[str, float], dict[str, float]]:
+    """Of all the ranks' CPU time in one run, by perfd and by perf."""
+    bench.run("perf", "record", "-e", "cpu-clock", "-N", "--", "perfctl", "run", "--", *LAMMPS)
+    lines = bench.run("perf", "script", "--comms", "lmp", "-F", "ip,sym").splitlines()
+    by_perf = Counter(line.split(maxsplit=1)[-1] for line in lines)
+    ours = query(bench, "SELECT name, sum(estimated_s) AS amount FROM spots GROUP BY name")
+    return shares(ours), shares(dict(by_perf))
+
+
+def agreement(bench: Workbench) -> Figure:
+    top, gaps, our_tops, their_tops = "LAMMPS_NS::PairLJCut::compute", [], [], []
+    for _ in range(ROUNDS):
+        ours, theirs = both_shares(bench)
+        names = [name for name in ours | theirs if name.startswith("LAMMPS_NS::")]
+        gaps.append(max(abs(ours.get(name, 0) - theirs.get(name, 0)) for name in names))
+        our_tops.append(ours[top])
+        their_tops.append(theirs[top])
+    return Figure(
+        "largest gap in the share of a LAMMPS function",
+        f"`PairLJCut::compute`: {median(our_tops):.1f} %",
+        f"`perf record`: {median(their_tops):.1f} %",
+        gaps,
+        "points",
+        3,
+    )
+
+
+def measure(bench: Workbench) -> Iterator[Figure]:
+    (bench.dir / "melt").write_text(MELT)
+    yield from cost(bench)
+    yield agreement(bench)
