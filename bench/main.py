@@ -9,10 +9,12 @@ from pathlib import Path
 import footprint
 import idle
 import regions
+import sampling
 from workbench import Figure, Workbench
 
 BENCHMARKS: dict[str, Callable[[Workbench], Iterable[Figure]]] = {
     "regions": regions.measure,
+    "sampling": sampling.measure,
     "footprint": footprint.measure,
     "idle": idle.measure,
 }

@@ -77,8 +77,7 @@ static json_t *sample_rows(const struct style *style, const json_t *region, long
     json_t *rows = json_array();
     for (size_t i = 0; i < json_array_size(samples); i++) {
         const json_t *sample = json_array_get(samples, i);
-        bool only_repeats = style->has_times && !style->is_tree &&
-                            text_is(sample, "name", text_or(region, "name", ""));
+        bool only_repeats = !style->is_tree && text_is(sample, "name", text_or(region, "name", ""));
         if (!only_repeats &&
             number_at(sample, style->is_tree ? "inclusive_s" : "estimated_s") >= style->least_s)
             json_array_append_new(rows, sample_row(style, region, sample, depth));

@@ -90,6 +90,11 @@ bool symbols_resolve_function(struct site *site, struct symbols *symbols)
 {
     if (site->offset == 0)
         return false;
+    if (site_is_in_perfd(site)) { /* its wrappers have the very names of the calls they measure */
+        site->function = "(perfd)";
+        site->signature = NULL;
+        return true;
+    }
     struct module *module = module_of(symbols, site);
     const char *symbol = module_symbol_at(module, address_of(site));
     g_free(symbols->function);
@@ -105,9 +110,9 @@ bool symbols_resolve_function(struct site *site, struct symbols *symbols)
 bool symbols_resolve(struct site *site, void *context)
 {
     struct symbols *symbols = context;
-    if (site->offset == 0)
-        return false;
     bool has_name = symbols_resolve_function(site, symbols);
+    if (site->offset == 0 || site_is_in_perfd(site))
+        return has_name;
     g_free(symbols->file);
     symbols->file = module_line_at(module_of(symbols, site), address_of(site), &site->line);
     site->file = symbols->file;

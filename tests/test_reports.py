@@ -317,7 +317,8 @@ def test_a_wrong_selection(module_box, ring):
 
 
 def test_the_manual_has_every_option_and_key(module_box, marked, ring):
-    manual = (PROGRAMS.parents[1] / "docs" / "reports.md").read_text()
+    docs = PROGRAMS.parents[1] / "docs"
+    manual = (docs / "reports.md").read_text() + (docs / "sampling.md").read_text()
 
     def keys(value):
         if isinstance(value, list):

@@ -9,9 +9,8 @@ import pytest
 
 import wire
 from harness import PROGRAMS, mpirun, need, paths, regions, shared_path, wait_for
-from wire import ACK, ERROR, NAME, THREAD, Client, one_region, record
+from wire import ACK, ERROR, NAME, SAMPLES, SPOT, THREAD, Client, one_region, record
 
-SPOT, SAMPLES = 15, 16
 MAIN = record(THREAD, 0, 1, "main")
 
 

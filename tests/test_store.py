@@ -49,7 +49,10 @@ def make_experiment(directory, sites=()):
                                     (0, 0, 1, 0, 1, 4, 4, 2, 0, -1, 0, 2);"""
         )
         for number, site in enumerate(sites):
-            db.execute("INSERT INTO site VALUES (?, ?, ?, ?, NULL, NULL, NULL)", (number, *site))
+            db.execute(
+                "INSERT INTO site (id, module, build_id, address) VALUES (?, ?, ?, ?)",
+                (number, *site),
+            )
         db.commit()
     return directory
 

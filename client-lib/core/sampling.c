@@ -36,6 +36,13 @@ static struct sample *claim_slot(struct sampling *sampling)
     return NULL;
 }
 
+/* A worker that has been dismissed is at rest from then on, though its path is closed later. */
+static const struct perfd_node *open_node(const struct thread *thread)
+{
+    bool is_at_rest = PEEK(thread->dismissal.state) && thread->dismissal.rest;
+    return is_at_rest ? thread->dismissal.rest : PEEK(thread->current);
+}
+
 void sampling_take(const uintptr_t *addresses, size_t count, uint64_t cpu_ns)
 {
     struct sampling *sampling = &client.sampling;
@@ -43,7 +50,7 @@ void sampling_take(const uintptr_t *addresses, size_t count, uint64_t cpu_ns)
     if (!sample)
         return;
     sample->thread = this_thread ? this_thread : tree_in_waiting;
-    sample->node = sample->thread ? PEEK(sample->thread->current) : NULL;
+    sample->node = sample->thread ? open_node(sample->thread) : NULL;
     if (!sample->node) {
         sample->tid = (pid_t)syscall(SYS_gettid);
         syscall(SYS_prctl, PR_GET_NAME, sample->thread_name);

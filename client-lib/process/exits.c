@@ -32,7 +32,10 @@ INTERPOSED int daemon(int nochdir, int noclose)
     pid_t child = fork();
     if (child > 0)
         _exit(0);
-    return child < 0 ? -1 : next()->daemon(nochdir, noclose);
+    int result = child < 0 ? -1 : next()->daemon(nochdir, noclose);
+    if (result == 0)
+        perfd_sample_child();
+    return result;
 }
 
 static int exec_failed(int result)

@@ -73,12 +73,8 @@ static double *seconds_per_ns(const struct process *process, const struct thread
 /* A stack begins with the C library starting a thread, or with perfd's wrapper of an MPI call. */
 static bool is_preamble(const struct spot *spot)
 {
-    static const char *const prefixes[] = {"/libc.so", "/libperfd", "/mpi-"};
-    const char *slash = strrchr(spot->site->module, '/');
-    for (size_t i = 0; slash && i < G_N_ELEMENTS(prefixes); i++)
-        if (g_str_has_prefix(slash, prefixes[i]))
-            return spot->cpu_ns == 0;
-    return false;
+    return spot->cpu_ns == 0 &&
+           (strstr(spot->site->module, "/libc.so") || site_is_in_perfd(spot->site));
 }
 
 void branches_add_thread(struct branches *branches, const struct process *process,

@@ -201,6 +201,12 @@ const struct path *definitions_path(struct definitions *definitions, const struc
     return find_or_add(definitions->paths, list, &wanted, sizeof wanted);
 }
 
+bool site_is_in_perfd(const struct site *site)
+{
+    const char *slash = strrchr(site->module, '/');
+    return slash && (g_str_has_prefix(slash, "/libperfd") || strstr(site->module, "/perfd/mpi-"));
+}
+
 const char *region_kind_name(enum wire_kind kind)
 {
     return kind_names[kind];

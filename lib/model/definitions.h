@@ -7,6 +7,7 @@
 #define PERFD_MODEL_DEFINITIONS_H
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "schema/wire.h"
@@ -73,6 +74,9 @@ const struct metric *definitions_metric(struct definitions *definitions, const c
 const struct site *definitions_site(struct definitions *definitions, const struct site *like);
 const struct path *definitions_path(struct definitions *definitions, const struct path *parent,
                                     const struct region *region, const struct site *site);
+
+/* Whether it lies in perfd's client or one of its adapters. */
+bool site_is_in_perfd(const struct site *site);
 
 /* "mpi", "region", "root"... as in JSON and SQL, and back; an unknown name is WIRE_REGION. */
 const char *region_kind_name(enum wire_kind kind);

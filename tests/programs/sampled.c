@@ -158,8 +158,9 @@ static void wrong_tables(char **arguments)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        {"shares", shares},   {"regions", regions}, {"phases", phases},
-        {"threads", threads}, {"forks", forks},     {"plugins", plugins},
+        {"shares", shares},   {"regions", regions},
+        {"phases", phases},   {"threads", threads},
+        {"forks", forks},     {"plugins", plugins},
         {"callers", callers}, {"wrong-tables", wrong_tables},
     };
     (void)argc;

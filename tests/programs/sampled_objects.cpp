@@ -10,7 +10,8 @@
 
 #include "burn.h"
 
-namespace physics {
+namespace physics
+{
 struct Solver {
     static APART void step(int tenths)
     {

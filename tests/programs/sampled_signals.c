@@ -102,7 +102,8 @@ static void burn_in_handler(int number)
 static void on_signal_stack(void (*handler)(int), size_t size)
 {
     const size_t page = (size_t)getpagesize();
-    char *pages = mmap(NULL, page + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *pages =
+        mmap(NULL, page + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     CHECK(mprotect(pages, page, PROT_NONE) == 0);
     CHECK(sigaltstack(&(stack_t){.ss_sp = pages + page, .ss_size = size}, NULL) == 0);
     struct sigaction action = {.sa_handler = handler, .sa_flags = SA_ONSTACK}, shown;
@@ -158,9 +159,9 @@ static void unblocks(char **arguments)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        {"sleeps", sleeps},   {"own-timers", own_timers},     {"resets", resets},
-        {"blocks", blocks},   {"changes-user", changes_user}, {"small-stack", small_stack},
-        {"execs", execs},     {"unblocks", unblocks},
+        {"sleeps", sleeps}, {"own-timers", own_timers},     {"resets", resets},
+        {"blocks", blocks}, {"changes-user", changes_user}, {"small-stack", small_stack},
+        {"execs", execs},   {"unblocks", unblocks},
     };
     (void)argc;
     return run_scenario(scenarios, COUNT(scenarios), argv);

@@ -25,7 +25,7 @@ static void dump_definitions(GString *out, const struct definition_lists *lists)
     for (guint id = 0; id < lists->sites->len; id++) {
         const struct site *site = lists->sites->pdata[id];
         TEXT(site->module), TEXT(site->build_id), INTEGER(site->offset);
-        TEXT(site->function), TEXT(site->file), INTEGER(site->line);
+        TEXT(site->function), TEXT(site->signature), TEXT(site->file), INTEGER(site->line);
     }
     for (guint id = 1; id < lists->paths->len; id++) {
         const struct path *path = lists->paths->pdata[id];
@@ -50,6 +50,11 @@ static void dump_thread(GString *out, const struct thread *thread)
     for (guint i = 0; i < thread->pairs->len; i++) {
         const struct pair *pair = &g_array_index(thread->pairs, struct pair, i);
         INTEGER(pair->peer), INTEGER(pair->messages), INTEGER(pair->bytes);
+    }
+    for (guint i = 0; i < thread->spots->len; i++) {
+        const struct spot *spot = thread_spot(thread, i);
+        INTEGER(spot->node), INTEGER(spot->caller), INTEGER(spot->site->id);
+        INTEGER(spot->samples), INTEGER(spot->cpu_ns);
     }
     for (guint i = 0; i < thread->stack->len; i++)
         INTEGER(g_array_index(thread->stack, uint32_t, i));

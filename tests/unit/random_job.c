@@ -66,6 +66,7 @@ static void add_node(struct edit *edit)
     like.offset = any_bits(edit);
     if (below(edit, 4) == 0) {
         like.function = any_text(edit);
+        like.signature = below(edit, 2) ? any_text(edit) : NULL;
         like.file = any_text(edit);
         like.line = below(edit, 3);
     }
@@ -100,6 +101,25 @@ static void change_pair(struct edit *edit)
     pair->messages = any_bits(edit);
     pair->bytes = any_bits(edit);
     pair->revision = edit->process->revision;
+}
+
+static void change_spot(struct edit *edit)
+{
+    struct thread *thread = edit->thread;
+    const uint32_t count = thread->spots->len;
+    if (count == 0 || below(edit, 2)) {
+        const struct site like = {.module = any_text(edit), .offset = any_bits(edit)};
+        struct spot added = {.caller = count && below(edit, 2) ? below(edit, count) : NO_INDEX};
+        added.node = added.caller == NO_INDEX ? below(edit, thread->nodes->len)
+                                              : thread_spot(thread, added.caller)->node;
+        added.site = definitions_site(edit->job->definitions, &like);
+        g_array_append_val(thread->spots, added);
+    }
+    struct spot *spot =
+        thread_spot(thread, thread->spots->len > count ? count : below(edit, count));
+    spot->samples = any_bits(edit) >> 24;
+    spot->cpu_ns = any_bits(edit) >> 16;
+    spot->revision = edit->process->revision;
 }
 
 static void change_stack(struct edit *edit)
@@ -208,8 +228,9 @@ struct job *random_job_create(GRand *random)
 void random_job_grow(struct job *job, GRand *random, int edits)
 {
     static void (*const kinds[])(struct edit *) = {
-        add_node,    add_node,     add_node,       change_node, change_node, change_value,
-        change_pair, change_stack, change_counter, add_notes,   add_slices,  change_process,
+        add_node,     add_node,    add_node,       change_node,  change_node,
+        change_value, change_pair, change_spot,    change_stack, change_counter,
+        add_notes,    add_slices,  change_process,
     };
     for (; edits > 0; edits--) {
         struct edit edit = {.random = random, .job = job};
