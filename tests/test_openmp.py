@@ -270,7 +270,7 @@ def test_counts_are_exact_while_the_reporter_races_the_workers(box, compiler):
 
 
 def test_no_call_is_lost_when_memory_is_used_up(box):
-    run = Run(box, "clang", "crowded", "--memory", "64K")
+    run = Run(box, "clang", "crowded", "--memory", "64K", "--no-sample")
     assert run.printed("total") == 400 * THREADS
     assert len(run.warnings) == 1
     assert "PERFD_MEMORY" in run.warnings[0]
