@@ -5,10 +5,11 @@ import resource
 import signal
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 
-from harness import Result, calls, wait_for
+from harness import Result, calls, mpirun, wait_for
 from harness.scenarios import final_report, live_report, script, without_perfd
 
 EXECS = ["execl", "execlp", "execle", "execv", "execvp", "execvpe", "execve", "fexecve", "execveat"]
@@ -270,3 +271,18 @@ def test_a_file_size_limit_does_not_end_a_program_with_no_daemon(box):
     box.stop_daemon(signal.SIGKILL)
     command = ["prlimit", "--fsize=0", box.compile("driver.c")]
     assert box.run(*command, input=script("visit 1 a")) == Result(0, "", "")
+
+
+def test_a_call_site_belongs_to_the_library_that_was_loaded_at_the_time(box):
+    def library(name):
+        flags = ["-shared", "-fPIC", f"-DCALLER={name}"]
+        return [box.compile("reloaded.c", mpi="openmpi", flags=flags), name]
+
+    command = [box.compile("reloaded.c", mpi="openmpi"), *library("one"), *library("two") * 2]
+    addresses = box.perfctl("run", "--", *mpirun(1), *command).stdout.split()
+    assert len(set(addresses)) < len(addresses), "no address was used twice"
+    sites = Counter()
+    for row in box.json("report", "--sites")["regions"]:
+        if row["name"] == "MPI_Barrier":
+            sites[row["site"]["function"]] += row["calls"]
+    assert sites == {"one": 1, "two": 2}
