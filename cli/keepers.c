@@ -1,9 +1,11 @@
 #include "cli/keepers.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/command.h"
 #include "cli/fields.h"
+#include "cli/private_daemon.h"
 #include "lib/analysis/analysis.h"
 #include "lib/store/catalog.h"
 #include "lib/wire/runtime_dir.h"
@@ -27,11 +29,29 @@ static char *real_name(const char *path)
     return g_strdup(realpath(path, real) ? real : path);
 }
 
+/* Last reports that were left for the next daemon. Without them a job that ended cleanly would read
+ * as killed. Only the directory's owner can list them, and only they may start a daemon there. */
+static bool has_pending_reports(const char *runtime_dir)
+{
+    struct stat status;
+    g_autofree char *path = g_build_filename(runtime_dir, WIRE_PENDING_DIR, NULL);
+    if (strcmp(runtime_dir, RUNTIME_DIR_SYSTEM) == 0 || stat(path, &status) != 0 ||
+        status.st_uid != geteuid())
+        return false;
+    g_autoptr(GDir) listing = g_dir_open(path, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));)
+        if (g_str_has_suffix(name, WIRE_PENDING_SUFFIX))
+            return true;
+    return false;
+}
+
 /* False when the directory is not to be trusted, and so neither is its catalog. */
 static bool add_daemon(GPtrArray *keepers, const char *runtime_dir, int timeout_ms)
 {
     struct error err;
     struct connection *connection = connection_open(runtime_dir, &err);
+    if (!connection && err.code == ERROR_NOT_FOUND && has_pending_reports(runtime_dir))
+        connection = private_daemon_connect(runtime_dir, &err);
     if (!connection) {
         if (err.code != ERROR_NOT_FOUND)
             say("%s", err.message);

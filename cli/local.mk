@@ -23,6 +23,7 @@ cli_perfctl_SOURCES = \
 	cli/save.c \
 	cli/run.c \
 	cli/run_child.c cli/run_child.h \
+	cli/run_copy.c cli/run_copy.h \
 	cli/run_environment.c cli/run_environment.h \
 	cli/run_job.c cli/run_job.h \
 	cli/run_settings.c cli/run_settings.h \

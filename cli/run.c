@@ -1,18 +1,15 @@
 #include <poll.h>
+#include <stdint.h>
 #include <stdlib.h>
 
 #include "cli/command.h"
 #include "cli/functions.h"
 #include "cli/run_child.h"
+#include "cli/run_copy.h"
 #include "cli/run_environment.h"
 #include "cli/run_job.h"
 #include "cli/summary.h"
-#include "cli/symbols.h"
-#include "lib/store/experiment.h"
-#include "lib/store/store.h"
 
-/* perfctl itself failed, before the command was started; as env and timeout have it. */
-#define EXIT_CANNOT_MEASURE 125
 #define RECONNECT_MS 250
 
 /* The directory as the user would type it. */
@@ -28,43 +25,24 @@ static const char *shown_directory(const struct run_job *job)
 
 static void supervise(struct child *child, struct run_job *job)
 {
-    while (!child->has_ended) {
+    for (int64_t copy_due_us = 0; !child->has_ended;) {
+        int64_t now_us = g_get_monotonic_time();
+        if (now_us >= copy_due_us) {
+            int64_t pause_ms = run_copy_refresh(job);
+            copy_due_us = pause_ms < 0 ? INT64_MAX : now_us + pause_ms * 1000;
+        }
         struct pollfd watched[] = {
             {.fd = child->signal_fd, .events = POLLIN},
             {.fd = job->connection ? connection_fd(job->connection) : -1, .events = POLLIN},
         };
-        poll(watched, G_N_ELEMENTS(watched), job->connection ? -1 : RECONNECT_MS);
+        int64_t wait_ms = job->connection ? (copy_due_us - now_us) / 1000 + 1 : RECONNECT_MS;
+        poll(watched, G_N_ELEMENTS(watched), (int)MIN(wait_ms, INT_MAX));
         child_attend(child);
-        if (!child->has_ended && (!job->connection || watched[1].revents))
+        bool is_lost =
+            !job->connection || watched[1].revents || connection_is_broken(job->connection);
+        if (is_lost && !child->has_ended)
             run_job_reconnect(job);
     }
-}
-
-static bool copy_out(const struct run_job *job, json_t *which, struct symbols *symbols,
-                     struct error *err)
-{
-    g_autoptr(GBytes) image = NULL;
-    json_auto_t *saved = connection_request(job->connection, "job.save", which, &image, err);
-    sqlite3 *db = saved ? store_image_open(image, err) : NULL;
-    bool done = db && store_resolve_sites(db, symbols_resolve, symbols, err) &&
-                experiment_claim(job->directory, err) && experiment_save(job->directory, db, err);
-    sqlite3_close(db);
-    return done;
-}
-
-/* Names the call sites while their files are still there. Returns whether the directory is whole.
- */
-static bool complete_directory(const struct run_job *job, const json_t *summary, json_t *which)
-{
-    struct error err;
-    struct symbols *symbols = symbols_create();
-    bool is_there = json_is_string(json_object_get(summary, "directory"));
-    if (is_there && !store_resolve_sites_in(job->directory, symbols_resolve, symbols, &err))
-        say("call sites have no names in the results: %s", err.message);
-    if (!job->daemon_stores && !(is_there = copy_out(job, which, symbols, &err)))
-        say("%s; the daemon still has the results: perfctl save %s DIR", err.message, job->id);
-    symbols_destroy(symbols);
-    return is_there;
 }
 
 static void say_warnings(const json_t *summary)
@@ -92,7 +70,7 @@ static void conclude(struct run_job *job, int wait_status, bool is_quiet)
         return;
     const json_t *summary = json_object_get(closed, "job");
     json_auto_t *which = json_pack("{ss}", "job", job->id);
-    bool has_directory = complete_directory(job, summary, which);
+    bool has_directory = run_copy_complete(job, summary);
     json_auto_t *report = is_quiet ? NULL : functions_ask(ask_report, job->connection, which, &err);
     if (report)
         summary_print(stderr, report, has_directory ? shown_directory(job) : job->id);
@@ -115,6 +93,7 @@ static int measure(struct child *child, const struct run_settings *settings, str
             say("job %s, saving to %s/", job.id, shown_directory(&job));
         environment = run_environment_join(environment, job.token, job.runtime_dir);
         child_start(child, settings->command, environment);
+        run_job_announce(&job, child->pid);
         supervise(child, &job);
         conclude(&job, child->wait_status, settings->is_quiet);
     }

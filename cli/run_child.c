@@ -63,8 +63,14 @@ static G_NORETURN void become_command(const struct child *child, char **command,
 }
 
 /* Whoever is at the other end of a pipe must see it close when the command closes it. */
-static void let_go_of_input_and_output(void)
+static void let_go_of_descriptors(void)
 {
+    g_autoptr(GDir) listing = g_dir_open("/proc/self/fd", 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        int fd = (int)strtol(name, NULL, 10);
+        if (fd > STDERR_FILENO && fcntl(fd, F_GETFD) == 0) /* perfctl's own close on exec */
+            close(fd);
+    }
     int null_fd = open("/dev/null", O_RDWR | O_CLOEXEC);
     if (null_fd < 0)
         return;
@@ -90,7 +96,7 @@ void child_start(struct child *child, char **command, char **environment)
         child->wait_status = W_EXITCODE(EXIT_CANNOT_EXECUTE, 0);
         return;
     }
-    let_go_of_input_and_output();
+    let_go_of_descriptors();
     child->witness = witness_create();
 }
 

@@ -53,6 +53,8 @@ char **run_environment_create(const struct run_settings *settings, struct error 
     }
     /* A program built with AddressSanitizer otherwise refuses to start behind a preload. */
     environment = extend(environment, "ASAN_OPTIONS", "verify_asan_link_order=0", NULL);
+    /* ThreadSanitizer would end a forked child for the reporter thread that its parent had. */
+    environment = extend(environment, "TSAN_OPTIONS", "die_after_fork=0", NULL);
     for (char **assignment = settings->for_job; *assignment; assignment++) {
         g_auto(GStrv) parts = g_strsplit(*assignment, "=", 2);
         environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);

@@ -15,14 +15,13 @@
 /* A daemon may stop, being idle or killed, between being reached and being asked. */
 #define ATTEMPTS 3
 
-/* Runners that one launcher started with one directory share a job. */
-static char *choose_token(const char *output)
+/* Runners that one launcher started with one directory share a job. `rank` is -1 for any other. */
+static char *choose_token(const char *output, int *rank)
 {
     struct launch launch;
     g_autofree char *random = g_uuid_string_random();
-    g_autofree char *shared = launch_detect(&launch) && !g_getenv("PERFD_JOB")
-                                  ? g_strconcat(launch.token, "\n", output, NULL)
-                                  : NULL;
+    *rank = launch_detect(&launch) && !g_getenv("PERFD_JOB") ? launch.rank : -1;
+    g_autofree char *shared = *rank >= 0 ? g_strconcat(launch.token, "\n", output, NULL) : NULL;
     g_autofree char *digest =
         g_compute_checksum_for_string(G_CHECKSUM_SHA256, shared ? shared : random, -1);
     return g_strdup_printf("run:%.32s", digest);
@@ -72,12 +71,15 @@ static json_t *ask_to_open(struct run_job *job, struct connection *connection, i
     return opened;
 }
 
-static json_t *open_request(const struct run_job *job, const struct run_settings *settings,
-                            const char *place)
+static json_t *open_request(const struct run_settings *settings, const char *place)
 {
+    int rank;
+    g_autofree char *token = choose_token(settings->output, &rank);
     g_autofree char *command = command_line(settings->command);
-    json_t *request = json_pack("{ss so sO}", "token", job->token, "command", text_json(command),
+    json_t *request = json_pack("{ss so sO}", "token", token, "command", text_json(command),
                                 "settings", settings->used);
+    if (rank >= 0)
+        json_object_set_new(request, "rank", json_integer(rank));
     /* JSON cannot carry every path; perfctl then fills the directory itself. */
     if (g_utf8_validate(place, -1, NULL))
         json_object_set_new(request, settings->output ? "output" : "cwd", json_string(place));
@@ -97,8 +99,7 @@ static char *directory_of(const json_t *opened, const struct run_job *job,
 bool run_job_open(struct run_job *job, const struct run_settings *settings, struct error *err)
 {
     g_autofree char *place = settings->output ? g_strdup(settings->output) : g_get_current_dir();
-    *job = (struct run_job){.token = choose_token(settings->output)};
-    job->request = open_request(job, settings, place);
+    *job = (struct run_job){.request = open_request(settings, place)};
 
     json_auto_t *opened = NULL;
     bool may_retry = true;
@@ -109,10 +110,25 @@ bool run_job_open(struct run_job *job, const struct run_settings *settings, stru
     }
     if (!opened)
         return false;
+    job->token = g_strdup(json_string_value(json_object_get(opened, "token")));
+    json_object_set(job->request, "token", json_object_get(opened, "token"));
     job->runtime_dir = g_strdup(connection_runtime_dir(job->connection));
     job->directory = directory_of(opened, job, settings, place);
     job->is_first = json_is_true(json_object_get(opened, "created"));
-    return job->daemon_stores || experiment_claim(job->directory, err);
+    if (job->daemon_stores || !job->is_first || experiment_claim(job->directory, err))
+        return true;
+    json_decref(run_job_close(job, W_EXITCODE(EXIT_CANNOT_MEASURE, 0), &(struct error){0}));
+    return false;
+}
+
+void run_job_announce(struct run_job *job, pid_t command)
+{
+    struct error err;
+    bool may_retry;
+    json_object_set_new(job->request, "pid", json_integer(command));
+    job->lost_us = g_get_monotonic_time();
+    json_decref(
+        ask_to_open(job, g_steal_pointer(&job->connection), REOPEN_TIMEOUT_MS, &may_retry, &err));
 }
 
 static bool reopen(struct run_job *job, bool may_start, int timeout_ms, bool *may_retry,

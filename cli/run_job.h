@@ -5,6 +5,9 @@
 #include "cli/connection.h"
 #include "cli/run_settings.h"
 
+/* perfctl itself failed, before the command was started; as env and timeout have it. */
+#define EXIT_CANNOT_MEASURE 125
+
 struct run_job {
     char *token;
     char *id;
@@ -24,6 +27,9 @@ struct run_job {
 /* Opens the job, and makes its directory. Clear it after a failure too. */
 bool run_job_open(struct run_job *job, const struct run_settings *settings, struct error *err);
 void run_job_clear(struct run_job *job);
+
+/* Tell the daemon the command's pid, so that the job stays open if perfctl is killed. */
+void run_job_announce(struct run_job *job, pid_t command);
 
 /* Call when the connection has closed, and now and then while it is NULL. A private daemon is
  * started again at once. The user's own is given time to come back, and the system's is left to

@@ -154,11 +154,25 @@ static bool complete(const struct option *option, char **value)
     return false;
 }
 
+/* Absolute, with links and ".." followed as the kernel would, as far as the path exists. */
+static char *resolve_path(const char *path)
+{
+    char real[PATH_MAX];
+    g_autofree char *parent = g_path_get_dirname(path);
+    if (realpath(path, real))
+        return g_strdup(real);
+    if (strcmp(parent, path) == 0)
+        return g_canonicalize_filename(path, NULL);
+    g_autofree char *resolved = resolve_path(parent);
+    g_autofree char *name = g_path_get_basename(path);
+    return g_str_has_suffix(path, "/") ? g_steal_pointer(&resolved)
+                                       : g_canonicalize_filename(name, resolved);
+}
+
 static void keep(struct run_settings *settings, char *const values[OPTION_COUNT])
 {
     g_autoptr(GStrvBuilder) for_job = g_strv_builder_new();
-    settings->output =
-        values[OPTION_OUTPUT] ? g_canonicalize_filename(values[OPTION_OUTPUT], NULL) : NULL;
+    settings->output = values[OPTION_OUTPUT] ? resolve_path(values[OPTION_OUTPUT]) : NULL;
     settings->is_quiet = values[OPTION_QUIET];
     settings->used = json_object();
     for (size_t i = FIRST_CLIENT_OPTION; i < OPTION_COUNT; i++) {

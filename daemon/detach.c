@@ -5,6 +5,7 @@
 #include <glib.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -55,6 +56,16 @@ static void unbind(void)
     sched_setaffinity(0, sizeof all, &all);
 }
 
+/* The daemon serves other jobs than the one whose limits it inherits. */
+static void lift_limits(void)
+{
+    static const int resources[] = {RLIMIT_AS, RLIMIT_CPU, RLIMIT_DATA, RLIMIT_FSIZE};
+    struct rlimit limit;
+    for (size_t i = 0; i < G_N_ELEMENTS(resources); i++)
+        if (getrlimit(resources[i], &limit) == 0)
+            setrlimit(resources[i], &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
 int detach_begin(void)
 {
     int ready[2];
@@ -68,6 +79,7 @@ int detach_begin(void)
         await_readiness(child, ready[0]);
     setsid();
     unbind();
+    lift_limits();
     return ready[1];
 }
 

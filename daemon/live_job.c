@@ -7,6 +7,8 @@
 
 #include "daemon/jobs.h"
 #include "daemon/log.h"
+#include "daemon/runtime.h"
+#include "daemon/sources.h"
 #include "daemon/workers.h"
 #include "lib/analysis/analysis.h"
 #include "lib/store/catalog.h"
@@ -59,8 +61,8 @@ static void write_checkpoint(void *task)
     checkpoint->stored = write_store(checkpoint);
     if (checkpoint->stored && checkpoint->must_list) {
         json_auto_t *summary = analysis_summary(checkpoint->snapshot);
-        checkpoint->stored = catalog_update(checkpoint->state_dir, checkpoint->snapshot, summary,
-                                            &checkpoint->error);
+        checkpoint->must_list = !catalog_update(checkpoint->state_dir, checkpoint->snapshot,
+                                                summary, &checkpoint->error);
     }
     for (guint i = 0; checkpoint->stored && i < checkpoint->files->len; i++)
         unlink(checkpoint->files->pdata[i]);
@@ -102,6 +104,15 @@ static bool note_failure(struct live_job *live, struct checkpoint *checkpoint)
     return false;
 }
 
+/* The results are safe even if the list of jobs cannot be written. */
+static void note_listing(struct live_job *live, const struct checkpoint *checkpoint)
+{
+    live->is_listed = !checkpoint->must_list;
+    live->listed_state = checkpoint->snapshot->state;
+    if (!live->is_listed)
+        log_line("job %s of uid %u: %s", live->job->id, live->job->uid, checkpoint->error.message);
+}
+
 static void call_waiters(struct live_job *live, uint64_t revision, bool stored)
 {
     while (live->waiters->len) {
@@ -126,8 +137,7 @@ static void finish_checkpoint(void *task)
     drop_unsaved_warning(live->job);
     if (checkpoint->stored) {
         live->stored_revision = written->revision;
-        live->listed_state = written->state;
-        live->is_listed = true;
+        note_listing(live, checkpoint);
         live->failures = 0;
         g_ptr_array_unref(checkpoint->files);
     } else {
@@ -140,7 +150,7 @@ static void finish_checkpoint(void *task)
     live->is_writing = false;
     if (again || live->waiters->len)
         start_checkpoint(live);
-    else if (live_job_is_unsaved(live))
+    else if (live_job_is_unsaved(live) || !has_ended(live->job)) /* readers go by its age */
         live_job_changed(live);
     jobs_review(live->daemon->jobs);
 }
@@ -151,6 +161,9 @@ static void start_checkpoint(struct live_job *live)
         return;
     live->is_writing = true;
     evtimer_del(live->checkpoint_timer);
+    if (!runtime_is_intact(live->daemon->runtime))
+        job_warn(live->job, "the daemon's runtime directory was removed, so processes that started "
+                            "after that are missing; set PERFD_RUNTIME_DIR to one that lasts");
     struct checkpoint *checkpoint = g_new(struct checkpoint, 1);
     *checkpoint = (struct checkpoint){
         .live = live,
@@ -248,26 +261,8 @@ bool live_job_is_unsaved(const struct live_job *live)
     return live->is_writing || (is_behind && live->failures < FAILURES_MAX);
 }
 
-/* A runner sends no reports. While nothing else does, as for a static program, it keeps the time.
- */
-static void keep_time(struct job *job)
-{
-    guint runner = job->processes->len;
-    for (guint i = 0; i < job->processes->len; i++) {
-        const struct process *process = job->processes->pdata[i];
-        if (process->ending == WIRE_RUNNING && !process->is_runner)
-            return;
-        if (process->ending == WIRE_RUNNING)
-            runner = i;
-    }
-    if (runner < job->processes->len) {
-        struct process *process = job_edit_process(job, runner);
-        process->latest_ns = MAX(process->latest_ns, g_get_real_time() * 1000);
-    }
-}
-
 struct job *live_job_snapshot(struct live_job *live)
 {
-    keep_time(live->job);
+    sources_stamp_runners(live);
     return job_snapshot(live->job);
 }

@@ -38,6 +38,8 @@ daemon_perfd_SOURCES = \
 	daemon/request_status.c \
 	daemon/requests.c \
 	daemon/requests.h \
+	daemon/runners.c \
+	daemon/runners.h \
 	daemon/runtime.c \
 	daemon/runtime.h \
 	daemon/sources.c \

@@ -29,7 +29,8 @@ static int serve(const struct options *options, int ready_fd)
     struct error err;
     struct daemon daemon = {
         .runtime = runtime_claim(options->runtime_dir,
-                                 options->is_system || options->runtime_dir_was_chosen, &err),
+                                 options->is_system || options->runtime_dir_was_chosen,
+                                 options->idle_exit_ns, &err),
         .state_dir = options->state_dir,
         .is_system = options->is_system,
         .idle_exit_ns = (int64_t)options->idle_exit_ns,

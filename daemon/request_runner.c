@@ -1,7 +1,6 @@
 /* job.open and job.close: `perfctl run` holds a job open around its command. */
-#include "daemon/jobs.h"
 #include "daemon/requests.h"
-#include "daemon/sources.h"
+#include "daemon/runners.h"
 #include "lib/analysis/analysis.h"
 #include "lib/base/text.h"
 #include "lib/store/experiment.h"
@@ -13,6 +12,7 @@
 #define SURVIVOR_WAIT_AFTER_FAILURE_MS 2000
 #define SURVIVOR_POLL_MS 5
 #define SETTINGS_MAX 256
+#define TOKEN_BYTES_MAX (LAUNCH_TOKEN_MAX - 16) /* leaves room for a suffix */
 
 struct opening {
     struct request *request;
@@ -27,31 +27,6 @@ struct closing {
     bool is_last;
 };
 
-static struct source *find_runner(const struct live_job *live, pid_t pid)
-{
-    for (guint i = 0; live && i < live->sources->len; i++) {
-        const struct process *process = source_process(live->sources->pdata[i]);
-        if (process->is_runner && process->pid == pid && process->ending != WIRE_VANISHED)
-            return live->sources->pdata[i];
-    }
-    return NULL;
-}
-
-static bool add_runner(struct live_job *live, const struct request *request,
-                       const struct job_plan *plan, struct error *err)
-{
-    uint64_t id = (uint64_t)g_random_int() << 31 ^ g_random_int();
-    struct source *source = sources_add(request->daemon->sources, live, id | 1, request->pid, err);
-    if (!source)
-        return false;
-    struct process *runner = job_edit_process(live->job, source->index);
-    runner->is_runner = true;
-    runner->command = job_text(live->job, plan->command ? plan->command : "");
-    runner->start_ns = runner->latest_ns = plan->start_ns;
-    source_settle(source);
-    return true;
-}
-
 static bool read_plan(const struct request *request, struct job_plan *plan, struct error *err)
 {
     *plan = (struct job_plan){.uid = request->uid, .start_ns = g_get_real_time() * 1000};
@@ -60,9 +35,8 @@ static bool read_plan(const struct request *request, struct job_plan *plan, stru
         !request_text(request, "output", &plan->output, err) ||
         !request_text(request, "cwd", &plan->cwd, err))
         return false;
-    if (!plan->token || !plan->token[0] || strlen(plan->token) >= LAUNCH_TOKEN_MAX)
-        return error_set(err, ERROR_INVALID, "\"token\" must have 1 to %d bytes",
-                         LAUNCH_TOKEN_MAX - 1);
+    if (!plan->token || !plan->token[0] || strlen(plan->token) > TOKEN_BYTES_MAX)
+        return error_set(err, ERROR_INVALID, "\"token\" must have 1 to %d bytes", TOKEN_BYTES_MAX);
     return json_object_size(json_object_get(request->body, "settings")) <= SETTINGS_MAX ||
            error_set(err, ERROR_LIMIT, "a job may have %d settings", SETTINGS_MAX);
 }
@@ -86,8 +60,8 @@ static json_t *describe_opened(const struct job *job, const struct job_plan *pla
     first.start_ns = job->start_ns;
     g_autofree char *directory =
         job->directory[0] ? g_strdup(job->directory) : job_plan_directory(&first, job->id);
-    return json_pack("{ss so sb sb}", "id", job->id, "directory", text_json(directory), "stores",
-                     job->directory[0] != '\0', "created", created);
+    return json_pack("{ss ss so sb sb}", "id", job->id, "token", job->token, "directory",
+                     text_json(directory), "stores", job->directory[0] != '\0', "created", created);
 }
 
 /* Once the runner has its answer, the job survives the daemon. */
@@ -97,27 +71,58 @@ static void finish_opening(void *context, bool stored G_GNUC_UNUSED)
     request_succeed(opening->request, opening->result);
 }
 
-void handle_job_open(struct request *request)
+/* -1 when the key is absent, or is no such number. */
+static int32_t whole_number_at(const struct request *request, const char *key)
+{
+    const json_t *value = json_object_get(request->body, key);
+    json_int_t number = json_is_integer(value) ? json_integer_value(value) : -1;
+    return number >= 0 && number < INT32_MAX ? (int32_t)number : -1;
+}
+
+static struct live_job *existing_job(const struct request *request, const char *token, int32_t rank)
 {
     struct jobs *jobs = request->daemon->jobs;
+    struct live_job *live = jobs_find_token(jobs, request->uid, token);
+    if (!live && rank != NO_RANK)
+        live = runners_job_of_launch(jobs, request->uid, token, request->pid, rank);
+    if (!live && json_is_true(json_object_get(request->body, "resume")))
+        live = jobs_revive(jobs, request->uid, token);
+    return live;
+}
+
+static struct live_job *new_job(const struct request *request, struct job_plan plan, int32_t rank,
+                                struct error *err)
+{
+    g_autofree char *own_token = g_strdup_printf("%s:%08x", plan.token, g_random_int());
+    if (rank != NO_RANK && !json_object_get(request->body, "pid"))
+        plan.token = own_token;
+    struct live_job *live = jobs_start(request->daemon->jobs, &plan, err);
+    if (live)
+        keep_settings(live->job, json_object_get(request->body, "settings"));
+    return live;
+}
+
+void handle_job_open(struct request *request)
+{
     struct job_plan plan;
     struct error err;
     if (!read_plan(request, &plan, &err)) {
         request_fail(request, &err);
         return;
     }
-    struct live_job *live = jobs_find_token(jobs, plan.uid, plan.token);
-    if (!live && json_is_true(json_object_get(request->body, "resume")))
-        live = jobs_revive(jobs, plan.uid, plan.token);
-    bool created = !live;
-    if (created && (live = jobs_start(jobs, &plan, &err)))
-        keep_settings(live->job, json_object_get(request->body, "settings"));
-    if (!live || !(find_runner(live, request->pid) || add_runner(live, request, &plan, &err))) {
+    int32_t rank = whole_number_at(request, "rank"), command_pid = whole_number_at(request, "pid");
+    struct live_job *existing = existing_job(request, plan.token, rank);
+    struct live_job *live = existing ? existing : new_job(request, plan, rank, &err);
+    struct source *runner =
+        live ? runners_enrol(live, request->pid, rank, plan.command, &err) : NULL;
+    if (!runner) {
         request_fail(request, &err);
         return;
     }
+    if (command_pid > 0)
+        runners_follow_command(runner, command_pid);
     struct opening *opening = g_new(struct opening, 1);
-    *opening = (struct opening){request, describe_opened(live->job, &plan, created)};
+    *opening = (struct opening){request, describe_opened(live->job, &plan, !existing)};
     live_job_store(live, finish_opening, opening);
 }
 
@@ -142,16 +147,6 @@ static void await_survivors(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNU
     live_job_store(closing->live, finish_closing, closing);
 }
 
-static bool has_open_runner(const struct job *job)
-{
-    for (guint i = 0; i < job->processes->len; i++) {
-        const struct process *process = job->processes->pdata[i];
-        if (process->is_runner && process->ending == WIRE_RUNNING)
-            return true;
-    }
-    return false;
-}
-
 static struct source *read_closing(const struct request *request, enum wire_ending *ending,
                                    int *status, struct error *err)
 {
@@ -168,7 +163,7 @@ static struct source *read_closing(const struct request *request, enum wire_endi
     *ending = signal ? WIRE_SIGNALLED : WIRE_EXITED;
     *status = (int)json_integer_value(number);
     struct source *runner =
-        find_runner(jobs_find_id(request->daemon->jobs, request->uid, id), request->pid);
+        runners_find(jobs_find_id(request->daemon->jobs, request->uid, id), request->pid);
     if (!runner)
         error_set(err, ERROR_NOT_FOUND, "this process has not opened a job %.64s", id);
     return runner;
@@ -185,9 +180,7 @@ void handle_job_close(struct request *request)
         return;
     }
     daemon_catch_up(request->daemon);
-    struct process *process = job_edit_process(runner->live->job, runner->index);
-    process->latest_ns = MAX(process->latest_ns, g_get_real_time() * 1000);
-    source_end(runner, ending, status);
+    bool is_last = runners_close(runner, ending, status);
 
     int64_t wait_ms = status ? SURVIVOR_WAIT_AFTER_FAILURE_MS : SURVIVOR_WAIT_MS;
     struct closing *closing = g_new(struct closing, 1);
@@ -196,7 +189,7 @@ void handle_job_close(struct request *request)
         .live = runner->live,
         .timer = evtimer_new(request->daemon->base, await_survivors, closing),
         .deadline_us = g_get_monotonic_time() + wait_ms * 1000,
-        .is_last = !has_open_runner(runner->live->job),
+        .is_last = is_last,
     };
     await_survivors(-1, 0, closing);
 }

@@ -12,6 +12,9 @@
 #include "schema/control.h"
 #include "schema/wire.h"
 
+#define PRIVATE_LOCK_BYTES 2
+#define PRIVATE_WAIT_MS 3000
+
 struct runtime {
     char *path;
     int dir_fd;
@@ -38,21 +41,27 @@ static bool open_directory(struct runtime *runtime, bool is_shared, struct error
     return true;
 }
 
-/* A record lock, because the kernel can tell who holds one. */
-static bool lock(struct runtime *runtime, struct error *err)
+/* A record lock, because the kernel tells who holds one, and its length says what kind of daemon
+ * that is. A private one is waited for, since it may only be sitting out its idle time. */
+static bool lock(struct runtime *runtime, bool is_private, struct error *err)
 {
-    struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    const struct flock wanted = {.l_type = F_WRLCK, .l_len = is_private ? PRIVATE_LOCK_BYTES : 1};
     runtime->lock_fd =
         openat(runtime->dir_fd, CONTROL_LOCK_FILE, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
     if (runtime->lock_fd < 0)
         return cannot(runtime, "make the lock file", err);
-    if (fcntl(runtime->lock_fd, F_SETLK, &whole) == 0)
-        return true;
-    if (errno != EAGAIN && errno != EACCES)
-        return cannot(runtime, "take the lock", err);
-    fcntl(runtime->lock_fd, F_GETLK, &whole);
-    return error_set(err, ERROR_LIMIT, "another daemon (pid %d) is already running in %s",
-                     (int)whole.l_pid, runtime->path);
+    for (int waited_ms = 0; fcntl(runtime->lock_fd, F_SETLK, &wanted) != 0; waited_ms += 10) {
+        struct flock held = wanted;
+        if ((errno != EAGAIN && errno != EACCES) || fcntl(runtime->lock_fd, F_GETLK, &held) != 0)
+            return cannot(runtime, "take the lock", err);
+        bool leaves = held.l_len == PRIVATE_LOCK_BYTES;
+        if (held.l_type != F_UNLCK && (is_private || !leaves || waited_ms >= PRIVATE_WAIT_MS))
+            return error_set(err, ERROR_LIMIT, "another daemon (pid %d) is already running in %s%s",
+                             (int)held.l_pid, runtime->path,
+                             leaves ? "; it will stop when its jobs have ended" : "");
+        g_usleep(10000);
+    }
+    return true;
 }
 
 /* Anyone who can reach the directory may leave a report here, but not see or remove another's. */
@@ -78,11 +87,11 @@ static void destroy(struct runtime *runtime)
     g_free(runtime);
 }
 
-struct runtime *runtime_claim(const char *path, bool is_shared, struct error *err)
+struct runtime *runtime_claim(const char *path, bool is_shared, bool is_private, struct error *err)
 {
     struct runtime *runtime = g_new(struct runtime, 1);
     *runtime = (struct runtime){g_canonicalize_filename(path, NULL), -1, -1};
-    if (open_directory(runtime, is_shared, err) && lock(runtime, err) &&
+    if (open_directory(runtime, is_shared, err) && lock(runtime, is_private, err) &&
         make_pending_dir(runtime, err))
         return runtime;
     destroy(runtime);
@@ -94,6 +103,13 @@ void runtime_release(struct runtime *runtime)
     unlinkat(runtime->dir_fd, CONTROL_SOCKET, 0);
     unlinkat(runtime->dir_fd, WIRE_INGEST_SOCKET, 0);
     destroy(runtime);
+}
+
+bool runtime_is_intact(const struct runtime *runtime)
+{
+    struct stat status;
+    return fstat(runtime->lock_fd, &status) == 0 && status.st_nlink > 0 &&
+           access(runtime->path, F_OK) == 0;
 }
 
 const char *runtime_path(const struct runtime *runtime)

@@ -6,10 +6,13 @@
 
 /* Make the directory if need be, and lock it. `is_shared` lets other users reach a new one.
  * ERROR_LIMIT means that another daemon has it. */
-struct runtime *runtime_claim(const char *path, bool is_shared, struct error *err);
+struct runtime *runtime_claim(const char *path, bool is_shared, bool is_private, struct error *err);
 
 /* Removes the sockets, which tells clients that no daemon has died here. */
 void runtime_release(struct runtime *runtime);
+
+/* False once it has been removed or unmounted, after which no client can connect. */
+bool runtime_is_intact(const struct runtime *runtime);
 
 const char *runtime_path(const struct runtime *runtime);
 

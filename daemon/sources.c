@@ -116,6 +116,17 @@ void sources_forget(struct sources *sources, struct live_job *live)
     g_ptr_array_set_size(live->sources, 0);
 }
 
+void sources_stamp_runners(struct live_job *live)
+{
+    for (guint i = 0; i < live->sources->len; i++) {
+        const struct source *source = live->sources->pdata[i];
+        if (source_process(source)->is_runner && watch_is_alive(source->watch)) {
+            struct process *runner = job_edit_process(live->job, source->index);
+            runner->latest_ns = MAX(runner->latest_ns, g_get_real_time() * 1000);
+        }
+    }
+}
+
 void source_settle(struct source *source)
 {
     update_watch(source);

@@ -29,6 +29,9 @@ struct source *sources_add(struct sources *sources, struct live_job *live, uint6
 void sources_adopt(struct sources *sources, struct live_job *live);
 void sources_forget(struct sources *sources, struct live_job *live);
 
+/* Runners send no reports: note that those of this job that live do so now. */
+void sources_stamp_runners(struct live_job *live);
+
 /* Call when the process is new, or its ending has changed. */
 void source_settle(struct source *source);
 

@@ -51,13 +51,20 @@ struct watch *watch_create(struct event_base *base, pid_t pid, uint64_t birth,
     watch->timer = evtimer_new(base, on_timer, watch);
     watch->pidfd = (int)syscall(SYS_pidfd_open, pid, 0);
     /* Checked after the open, so that the pidfd cannot be a later owner's of this pid. */
-    if (watch->pidfd >= 0 && procfs_alive(pid, birth)) {
+    if (!procfs_alive(pid, birth)) {
+        begin_grace(-1, 0, watch);
+    } else if (watch->pidfd >= 0) {
         watch->readable = event_new(base, watch->pidfd, EV_READ, begin_grace, watch);
         event_add(watch->readable, NULL);
     } else {
-        timer_start(watch->timer, 0);
+        timer_start(watch->timer, POLL_MS);
     }
     return watch;
+}
+
+bool watch_is_alive(const struct watch *watch)
+{
+    return watch && !watch->is_dead;
 }
 
 void watch_destroy(struct watch *watch)

@@ -3,6 +3,7 @@
 #define PERFD_DAEMON_WATCH_H
 
 #include <event2/event.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -11,5 +12,8 @@
 struct watch *watch_create(struct event_base *base, pid_t pid, uint64_t birth,
                            void (*on_death)(void *context), void *context);
 void watch_destroy(struct watch *watch);
+
+/* False for NULL, and from the moment that the death is noticed. */
+bool watch_is_alive(const struct watch *watch);
 
 #endif

@@ -14,16 +14,10 @@ static void put_times(json_t *summary, const struct job *job)
     put_real(summary, "age_s", job->state == JOB_RUNNING ? MAX(age_s, 0) : NAN);
 }
 
-/* How the command of `perfctl run` ended. Of several runners, the first that failed speaks. */
+/* How the command of `perfctl run` ended. */
 static void put_outcome(json_t *summary, const struct job *job)
 {
-    const struct process *runner = NULL;
-    for (guint i = 0; i < job->processes->len && job->state != JOB_RUNNING; i++) {
-        const struct process *process = job->processes->pdata[i];
-        bool is_clean = !runner || (runner->ending == WIRE_EXITED && runner->status == 0);
-        if (process->is_runner && is_clean)
-            runner = process;
-    }
+    const struct process *runner = job->state == JOB_RUNNING ? NULL : job_deciding_runner(job);
     enum wire_ending ending = runner ? runner->ending : WIRE_RUNNING;
     put(summary, "exit_status", ending == WIRE_EXITED ? json_integer(runner->status) : NULL);
     put(summary, "signal", ending == WIRE_SIGNALLED ? json_integer(runner->status) : NULL);

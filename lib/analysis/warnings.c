@@ -92,6 +92,13 @@ static void warn_of_nothing_recorded(json_t *warnings, const struct scope *whole
                        "process; perfctl ranks shows its CPU time, memory and I/O");
 }
 
+static void warn_of_lost_runner(json_t *warnings, const struct job *job)
+{
+    const struct process *runner = job->state == JOB_RUNNING ? NULL : job_deciding_runner(job);
+    if (runner && runner->ending == WIRE_VANISHED)
+        warn(warnings, "perfctl run was killed, so the command's exit status is not known");
+}
+
 static bool has_vanished(const struct scope *whole G_GNUC_UNUSED, const struct process *process)
 {
     return process->ending == WIRE_VANISHED;
@@ -185,6 +192,7 @@ json_t *warnings_of(const struct scope *whole)
         json_array_append_new(warnings, text_json(whole->job->warnings->pdata[i]));
     warn_of_troubles(warnings, whole, everyone);
     warn_of_nothing_recorded(warnings, whole);
+    warn_of_lost_runner(warnings, whole->job);
     warn_of_processes(warnings, whole, has_vanished,
                       "ended with no last report (SIGKILL, or out of memory?)");
     warn_of_processes(warnings, whole, scope_is_silent,

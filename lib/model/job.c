@@ -124,10 +124,14 @@ GPtrArray *job_measured(const struct job *job)
 
 int64_t job_latest_ns(const struct job *job)
 {
-    int64_t latest_ns = job->start_ns;
+    /* A runner's time is the daemon's clock, which would hide the age of the reports. */
+    int64_t latest_ns = job->start_ns, runners_ns = job->start_ns;
+    bool is_reporting = false;
     for (guint i = 0; i < job->processes->len; i++) {
         const struct process *process = job->processes->pdata[i];
-        latest_ns = MAX(latest_ns, process->latest_ns);
+        int64_t *time_ns = process->is_runner ? &runners_ns : &latest_ns;
+        *time_ns = MAX(*time_ns, process->latest_ns);
+        is_reporting |= !process->is_runner && process->ending == WIRE_RUNNING;
     }
-    return latest_ns;
+    return is_reporting ? latest_ns : MAX(latest_ns, runners_ns);
 }

@@ -64,6 +64,10 @@ int64_t job_latest_ns(const struct job *job);
  * A runner whose command succeeded makes it finished. */
 void job_settle(struct job *job);
 
+/* The runner whose ending stands for the job: the first whose command failed, else one that
+ * vanished, else any. NULL in a job that has none. */
+const struct process *job_deciding_runner(const struct job *job);
+
 /* For a job read from disk that no daemon serves: mark the processes that have gone since it was
  * written as vanished, settle it, and warn if it still runs. On another host, only an old
  * `saved_ns` can tell. */

@@ -45,41 +45,104 @@ static int64_t end_ns(const struct process *process)
     return process->latest_ns + (process->ending == WIRE_VANISHED ? 2 * process->slice_ns : 0);
 }
 
+static bool has_finalized(const struct process *process)
+{
+    for (guint i = 0; i < process->threads->len; i++) {
+        const struct thread *thread = process->threads->pdata[i];
+        for (guint k = 0; k < thread->nodes->len; k++)
+            if (strcmp(thread_node(thread, k)->path->region->name, "MPI_Finalize") == 0)
+                return true;
+    }
+    return false;
+}
+
+/* A launcher answers a rank that leaves without MPI_Finalize by killing the others. */
+static enum job_state outcome_for_launcher(const struct process *process)
+{
+    bool left_early =
+        process->uses_mpi && process->ending == WIRE_EXITED && !has_finalized(process);
+    return left_early ? JOB_FAILED : outcome(process);
+}
+
 /* Forked workers do not count: it is usual for their parent to end them with a signal. */
-static const struct process *first_to_end_badly(const GPtrArray *processes)
+static const struct process *first_to_end_badly(const GPtrArray *processes,
+                                                enum job_state (*judge)(const struct process *))
 {
     const struct process *first = NULL;
     for (guint i = 0; i < processes->len; i++) {
         const struct process *process = processes->pdata[i];
-        if (!process->parent_id && outcome(process) != JOB_FINISHED &&
-            (!first || end_ns(process) < end_ns(first)))
+        if (!process->parent_id && (!first || end_ns(process) < end_ns(first)) &&
+            judge(process) != JOB_FINISHED)
             first = process;
     }
     return first;
 }
 
+static int weight_of(const struct process *runner)
+{
+    return runner->ending == WIRE_VANISHED ? 1 : outcome(runner) == JOB_FINISHED ? 0 : 2;
+}
+
+const struct process *job_deciding_runner(const struct job *job)
+{
+    const struct process *best = NULL;
+    for (guint i = 0; i < job->processes->len; i++) {
+        const struct process *runner = job->processes->pdata[i];
+        if (!runner->is_runner || runner->parent_id)
+            continue;
+        int lead = best ? weight_of(runner) - weight_of(best) : 1;
+        if (lead > 0 || (lead == 0 && runner->latest_ns < best->latest_ns))
+            best = runner;
+    }
+    return best;
+}
+
+/* Shells and launchers exit with 128 plus the signal that ended their child. */
+static int signal_behind(const struct process *runner)
+{
+    if (runner->ending == WIRE_SIGNALLED)
+        return runner->status;
+    return runner->status > 128 && runner->status < 128 + NSIG ? runner->status - 128 : 0;
+}
+
+static enum job_state state_after_failure(const struct process *runner, const GPtrArray *measured)
+{
+    int signal = signal_behind(runner);
+    const struct process *bad = first_to_end_badly(measured, outcome_for_launcher);
+    if (is_crash(signal))
+        return JOB_FAILED;
+    /* A helper program's ending, such as SIGPIPE in a pipeline, says nothing about the job. */
+    if (bad && process_has_events(bad))
+        return outcome_for_launcher(bad);
+    return signal ? JOB_KILLED : JOB_FAILED;
+}
+
+/* Whether the job went on to a clean end after its runner had been killed. */
+static bool outlived(const struct job *job, const struct process *runner)
+{
+    const struct process *last = runner;
+    for (guint i = 0; i < job->processes->len; i++) {
+        const struct process *process = job->processes->pdata[i];
+        if (!process->is_runner && !process->parent_id && end_ns(process) > end_ns(last))
+            last = process;
+    }
+    return outcome(last) == JOB_FINISHED;
+}
+
 static enum job_state state_of(const struct job *job)
 {
-    g_autoptr(GPtrArray) closed_runners = g_ptr_array_new();
-    bool runner_vanished = false;
-    for (guint i = 0; i < job->processes->len; i++) {
-        struct process *process = job->processes->pdata[i];
-        if (process->ending == WIRE_RUNNING)
+    for (guint i = 0; i < job->processes->len; i++)
+        if (((const struct process *)job->processes->pdata[i])->ending == WIRE_RUNNING)
             return JOB_RUNNING;
-        if (process->is_runner && process->ending == WIRE_VANISHED)
-            runner_vanished = true;
-        else if (process->is_runner)
-            g_ptr_array_add(closed_runners, process);
-    }
-    const struct process *bad_runner = first_to_end_badly(closed_runners);
-    if (closed_runners->len && !bad_runner && !runner_vanished)
+    const struct process *runner = job_deciding_runner(job);
+    if (runner && outcome(runner) == JOB_FINISHED)
         return JOB_FINISHED;
-
     g_autoptr(GPtrArray) measured = job_measured(job);
-    const struct process *bad = first_to_end_badly(measured);
-    if (bad || bad_runner)
-        return outcome(bad ? bad : bad_runner);
-    return measured->len ? JOB_FINISHED : JOB_KILLED;
+    if (runner && runner->ending != WIRE_VANISHED)
+        return state_after_failure(runner, measured);
+    if (first_to_end_badly(measured, outcome))
+        return outcome_for_launcher(first_to_end_badly(measured, outcome_for_launcher));
+    return !runner || outlived(job, runner) ? JOB_FINISHED : JOB_KILLED;
 }
 
 void job_settle(struct job *job)

@@ -102,7 +102,7 @@ struct warning {
 struct process {
     uint64_t id;        /* random; new after each fork and exec */
     uint64_t parent_id; /* of the process that forked this one, or 0 */
-    bool is_runner;     /* a `perfctl run`: it has no threads, and ends as its command does */
+    bool is_runner;     /* a `perfctl run` or, with a parent, its command; it has no threads */
     const char *host;
     pid_t pid;
     uint64_t birth; /* see procfs_stat; 0 when unknown */

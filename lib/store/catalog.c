@@ -11,6 +11,7 @@
 #include "schema/control.h"
 
 #define SYSTEM_STATE_DIR "/var/lib/perfd"
+#define SYSTEM_IDS_AFTER 1000000 /* apart from those of the user's own daemons */
 #define ENTRY_FILE "job.json"
 #define ID_MAX INT64_MAX
 
@@ -141,7 +142,8 @@ char *catalog_allocate(const char *state_dir, uid_t uid, struct error *err)
     if (!make_private(dir, err))
         return NULL;
     g_autoptr(GArray) taken = list_numbers(dir, 1, ID_MAX);
-    uint64_t last = taken->len ? g_array_index(taken, uint64_t, 0) : 0;
+    uint64_t before_first = strcmp(state_dir, SYSTEM_STATE_DIR) == 0 ? SYSTEM_IDS_AFTER : 0;
+    uint64_t last = taken->len ? g_array_index(taken, uint64_t, 0) : before_first;
     int cause = EEXIST;
     while (cause == EEXIST && last < ID_MAX) {
         g_autofree char *id = g_strdup_printf("%" PRIu64, ++last);

@@ -1,12 +1,16 @@
 #include "lib/wire/launcher.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include "lib/wire/procfs.h"
+
+#define SLURM_FIRST_SPECIAL_STEP 0xfffffff0 /* batch, extern, interactive */
 
 struct launcher {
     const char *name;
@@ -82,10 +86,26 @@ static bool detect(const struct launcher *launcher, struct launch *launch)
     return true;
 }
 
+static bool is_slurms(const struct launcher *launcher)
+{
+    return strcmp(launcher->name, "slurm") == 0 || strcmp(launcher->name, "pmix") == 0;
+}
+
+/* Slurm describes an interactive shell as a launch too, but its commands are jobs of their own.
+ * Tasks that srun starts from there inherit the variable, and not the terminal. */
+static bool is_interactive_shell(void)
+{
+    if (strtoul(variable("SLURM_STEP_ID"), NULL, 10) >= SLURM_FIRST_SPECIAL_STEP)
+        return true;
+    int fd =
+        variable("SLURM_PTY_PORT")[0] ? open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    return fd >= 0 && close(fd) == 0;
+}
+
 bool launch_detect(struct launch *launch)
 {
     for (size_t i = 0; i < COUNT(launchers); i++)
-        if (detect(&launchers[i], launch))
+        if (detect(&launchers[i], launch) && !(is_slurms(&launchers[i]) && is_interactive_shell()))
             return true;
     *launch = (struct launch){.rank = -1};
     return false;

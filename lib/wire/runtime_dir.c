@@ -40,10 +40,19 @@ void runtime_dirs_find(struct runtime_dirs *dirs)
         dirs->count = 1;
         return;
     }
+    char lasting[32];
+    struct stat status;
     const char *session = secure_getenv("XDG_RUNTIME_DIR");
-    if (is_own_directory(session))
-        snprintf(dirs->paths[dirs->count++], PATH_MAX, "%s/perfd", session);
-    snprintf(dirs->paths[dirs->count++], PATH_MAX, "/tmp/perfd-%u", (unsigned)geteuid());
+    bool has_session = is_own_directory(session);
+    snprintf(lasting, sizeof lasting, "/tmp/perfd-%u", (unsigned)geteuid());
+    /* The login manager removes /run/user/UID at logout, and a job may outlive that. */
+    bool lasting_first =
+        !has_session || (strncmp(session, "/run/user/", 10) == 0 &&
+                         (lstat(lasting, &status) != 0 || status.st_uid == geteuid()));
+    dirs->count = has_session ? 2 : 1;
+    snprintf(dirs->paths[!lasting_first], PATH_MAX, "%s", lasting);
+    if (has_session)
+        snprintf(dirs->paths[lasting_first], PATH_MAX, "%s/perfd", session);
     snprintf(dirs->paths[dirs->count++], PATH_MAX, "%s", RUNTIME_DIR_SYSTEM);
 }
 
