@@ -29,11 +29,12 @@ static inline __attribute__((always_inline)) void read_clock(void)
 /* Runs the statements `count` times, and prints the name and the nanoseconds for each time. */
 #define TIME_LOOP(name, count, ...)                                                                \
     do {                                                                                           \
+        const long turns = (count);                                                                \
         double start_ns = cpu_ns();                                                                \
-        for (long turn = 0; turn < (count); turn++) {                                              \
+        for (long turn = 0; turn < turns; turn++) {                                                \
             __VA_ARGS__;                                                                           \
         }                                                                                          \
-        printf("%s %.3f\n", name, (cpu_ns() - start_ns) / (double)(count));                        \
+        printf("%s %.3f\n", name, (cpu_ns() - start_ns) / (double)turns);                          \
     } while (0)
 
 #endif

@@ -93,7 +93,9 @@ void request_answer(struct request *request, GBytes *reply)
 
 void request_succeed(struct request *request, json_t *result)
 {
-    request_answer(request, reply_encode(result, NULL, NULL));
+    static const struct error if_null = {.code = ERROR_FAILED,
+                                         .message = "the answer could not be encoded"};
+    request_answer(request, reply_encode(result, NULL, &if_null));
 }
 
 void request_fail(struct request *request, const struct error *err)
