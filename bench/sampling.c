@@ -7,8 +7,8 @@
 #include "../client-lib/sampler/sampler.h"
 #include "rounds.h"
 
-#define ROUNDS 150
-#define STEPS 20000000
+#define ROUNDS 200
+#define STEPS 10000000
 
 /* While its signal is pending, a timer does not run again. */
 static void hold_samples(int how)

@@ -18,7 +18,7 @@ mass 1 1
 velocity all create 1.5 4711
 pair_style lj/cut 2.5
 pair_coeff 1 1 1 1
-neigh_modify every 20 check no
+neigh_modify delay 0 every 20 check no
 fix move all nve
 run 1000
 """
@@ -30,8 +30,7 @@ def query(bench: Workbench, sql: str) -> dict[str, float]:
 
 def signal_percents(bench: Workbench, mode: str) -> list[float]:
     rounds = bench.rounds("perfctl", "run", "--sample", mode, "--", bench.compile("sampling.c"))
-    top = bench.ask("report")["samples"][0]
-    if top["name"] != "work" or top["samples"] < 100:
+    if query(bench, "SELECT name, samples AS amount FROM samples").get("work", 0) < 100:
         raise RuntimeError("the program was not sampled")
     pairs = zip(rounds["sampled"], rounds["held"], strict=True)
     return [100 * (sampled / held - 1) for sampled, held in pairs]

@@ -88,7 +88,9 @@ static void add_columns(const struct page *page)
 
 static void add_time(const struct page *page, const json_t *figures, const char *key)
 {
-    bool is_marked = flag_at(figures, "estimated") && !isnan(number_at(figures, key));
+    bool is_remainder = text_is(figures, "kind", "root") && json_object_get(figures, "estimated_s");
+    bool is_marked = flag_at(figures, "estimated") && !isnan(number_at(figures, key)) &&
+                     !(is_remainder && strcmp(key, "inclusive_s") == 0);
     table_textf(page->table, "%s%s", is_marked ? "~" : "",
                 format_seconds(number_at(figures, key)).text);
 }

@@ -107,9 +107,12 @@ void perfd_sample_thread(void)
     errno = saved_errno;
 }
 
+/* ThreadSanitizer ends a child that starts a thread, if its parent had more than one. */
+extern void thread_sanitizer_init(void) __asm__("__tsan_init") __attribute__((weak));
+
 void perfd_sample_child(void)
 {
-    if (!ACQUIRE(client.sampling.sampler))
+    if (!ACQUIRE(client.sampling.sampler) || thread_sanitizer_init)
         return;
     int saved_errno = errno;
     threads_prepare();

@@ -1,10 +1,13 @@
 /* A thread can be sampled only by a timer of its own, so each new one is given that. */
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "client-lib/core/adapter.h"
 #include "client-lib/process/next.h"
+
+#define POOL_SIZE 128
 
 struct start {
     void *(*posix)(void *);
@@ -12,21 +15,43 @@ struct start {
     void *argument;
 };
 
+/* Tried before malloc, since a thread's first call to free gives it a heap of its own. */
+static struct start pool[POOL_SIZE];
+static atomic_bool is_taken[POOL_SIZE];
+
+static struct start *take_room(void)
+{
+    for (size_t i = 0; i < POOL_SIZE; i++)
+        if (!atomic_exchange(&is_taken[i], true))
+            return &pool[i];
+    int saved_errno = errno;
+    struct start *room = malloc(sizeof *room);
+    errno = saved_errno;
+    return room;
+}
+
+static void release(struct start *room)
+{
+    size_t index = ((uintptr_t)room - (uintptr_t)pool) / sizeof *pool;
+    if (index < POOL_SIZE)
+        atomic_store(&is_taken[index], false);
+    else
+        free(room);
+}
+
 /* NULL if the thread is to start as it would without perfd. */
 static struct start *keep(struct start start)
 {
-    int saved_errno = errno;
-    struct start *kept = perfd_is_sampling() ? malloc(sizeof *kept) : NULL;
+    struct start *kept = perfd_is_sampling() ? take_room() : NULL;
     if (kept)
         *kept = start;
-    errno = saved_errno;
     return kept;
 }
 
 static struct start begin(struct start *kept)
 {
     const struct start start = *kept;
-    free(kept);
+    release(kept);
     perfd_sample_thread();
     return start;
 }
@@ -50,7 +75,7 @@ INTERPOSED int pthread_create(pthread_t *newthread, const pthread_attr_t *attr,
     int error = next()->pthread_create(newthread, attr, kept ? run_posix : start_routine,
                                        kept ? kept : arg);
     if (error)
-        free(kept);
+        release(kept);
     return error;
 }
 
@@ -59,7 +84,7 @@ INTERPOSED int thrd_create(thrd_t *thr, thrd_start_t func, void *arg)
     struct start *kept = keep((struct start){.iso = func, .argument = arg});
     int result = next()->thrd_create(thr, kept ? run_iso : func, kept ? kept : arg);
     if (result != thrd_success)
-        free(kept);
+        release(kept);
     return result;
 }
 
