@@ -7,8 +7,9 @@ from statistics import median
 from idle import ns_and_wakeups
 from workbench import Figure, Workbench
 
-ROUNDS = 5
-LAMMPS = ["mpirun.openmpi", "-np", "2", "lmp", "-in", "melt", "-log", "none", "-screen", "none"]
+ROUNDS = 3
+MPIRUN = ["mpirun.openmpi", "-np", "2", "--bind-to", "none", "--mca", "mpi_yield_when_idle", "1"]
+LAMMPS = [*MPIRUN, "lmp", "-in", "melt", "-log", "none", "-screen", "none"]
 MELT = """
 lattice fcc 0.8442
 region cube block 0 20 0 20 0 20
@@ -20,7 +21,7 @@ pair_style lj/cut 2.5
 pair_coeff 1 1 1 1
 neigh_modify delay 0 every 20 check no
 fix move all nve
-run 1000
+run 600
 """
 
 
@@ -95,5 +96,5 @@ def agreement(bench: Workbench) -> Figure:
 
 def measure(bench: Workbench) -> Iterator[Figure]:
     (bench.dir / "melt").write_text(MELT)
-    yield from cost(bench)
     yield agreement(bench)
+    yield from cost(bench)

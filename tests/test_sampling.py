@@ -141,6 +141,13 @@ def test_a_forked_worker_counts_and_a_helper_program_does_not(box):
     assert [row["forked"] for row in rows_of(box, "SELECT forked FROM processes")] == [0, 1]
 
 
+def test_a_program_built_with_thread_sanitizer_can_still_fork(box):
+    if box.sanitized:
+        pytest.skip("ThreadSanitizer cannot share a process with AddressSanitizer")
+    program = box.compile("sampled.c", link=None, flags=["-DWITHOUT_PERFD", "-fsanitize=thread"])
+    assert "ThreadSanitizer" not in run(box, program, "forks", "true")
+
+
 def test_a_library_that_takes_anothers_address_keeps_its_own_samples(box):
     run(box, unmodified(box), "plugins", plugin(box, "first"), plugin(box, "second"))
     seconds = sampled(box.json("report", "out"))
