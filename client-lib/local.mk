@@ -61,6 +61,8 @@ client_lib_libperfd_process_la_LDFLAGS = $(CLIENT_LINK) -version-info 0:0:0
 client_lib_libperfd_process_la_LIBADD = client-lib/libperfd.la -ldl
 client_lib_libperfd_process_la_SOURCES = \
 	client-lib/process/births.c \
+	client-lib/process/death.c \
+	client-lib/process/death.h \
 	client-lib/process/exits.c \
 	client-lib/process/namespaces.c \
 	client-lib/process/next.c \

@@ -407,7 +407,7 @@ WITH usage AS (
            sum(value) FILTER (WHERE name = 'cpu_s') AS cpu_s,
            sum(value) FILTER (WHERE name = 'run_queue_s') AS run_queue_s,
            sum(whole) FILTER (WHERE name = 'rss_bytes') AS rss_bytes,
-           max(peak) FILTER (WHERE name = 'rss_bytes') AS peak_rss_bytes,
+           max(peak) FILTER (WHERE name = 'peak_rss_bytes') AS peak_rss_bytes,
            sum(whole) FILTER (WHERE name = 'minor_faults') AS minor_faults,
            sum(whole) FILTER (WHERE name = 'major_faults') AS major_faults,
            sum(whole) FILTER (WHERE name = 'voluntary_switches') AS voluntary_switches,

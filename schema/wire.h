@@ -113,7 +113,8 @@ enum wire_counter_kind {
 /* Counters of a process. The reporter thread's own use is in none but the last. */
 #define WIRE_CPU_S "cpu_s"
 #define WIRE_RUN_QUEUE_S "run_queue_s"
-#define WIRE_RSS_BYTES "rss_bytes" /* the one gauge */
+#define WIRE_RSS_BYTES "rss_bytes" /* this and the next are gauges */
+#define WIRE_PEAK_RSS_BYTES "peak_rss_bytes"
 #define WIRE_MINOR_FAULTS "minor_faults"
 #define WIRE_MAJOR_FAULTS "major_faults"
 #define WIRE_VOLUNTARY_SWITCHES "voluntary_switches"

@@ -87,7 +87,8 @@ PERFD_API void *perfd_allocate(size_t bytes);
 PERFD_API bool perfd_is_starter(void);
 
 /* The process is about to end: send the last report, and wait a bounded time for its receipt.
- * The first reason given stands. Async-signal-safe; does nothing in a vfork child. */
+ * The first reason stands, or a signal after it. Async-signal-safe; does nothing in a vfork child.
+ */
 PERFD_API void perfd_ending(enum wire_ending how, int status);
 
 /* Takes back perfd_ending(WIRE_EXECED) after an exec that failed. */

@@ -1,5 +1,5 @@
-/* The client's memory: one mapping of PERFD_MEMORY bytes, handed out without locks and never freed.
- * It is not malloc, so it works in a forked child and leaves the program's heap alone. */
+/* The client's memory: up to PERFD_MEMORY bytes, mapped as needed, taken without locks, never
+ * freed. It is not malloc, so it works in a forked child and leaves the program's heap alone. */
 #ifndef PERFD_CORE_ARENA_H
 #define PERFD_CORE_ARENA_H
 
@@ -15,16 +15,15 @@ enum need {
 };
 
 struct arena {
-    char *base;
+    struct chunk *_Atomic chunk;
     size_t size;
     atomic_size_t used;
     atomic_bool only_reserve_left;
 };
 
-/* Takes less if the system refuses that much. */
 void arena_init(struct arena *arena, size_t size);
 
-/* Zeroed; NULL when there is no room. `alignment` is a power of two. */
+/* Zeroed; NULL when there is no room. `alignment` is a power of two, at most 64. */
 void *arena_take(struct arena *arena, size_t size, size_t alignment, enum need need);
 
 /* Zeroed pages outside the arena, for the reporter's buffers; NULL on failure. */

@@ -115,7 +115,7 @@ static void *keep(void *unused)
     struct procfs_stat stat;
     pthread_detach(pthread_self());
     while (procfs_stat(0, &stat) && program_has_threads(&stat))
-        usleep(KEEPER_PERIOD_US);
+        usleep(stat.state == 'Z' ? KEEPER_PERIOD_US : 20 * KEEPER_PERIOD_US);
     /* With the reporter gone, the last thread to return exits the process, as without perfd. */
     perfd_reporter_suspend();
     return unused;
@@ -124,6 +124,8 @@ static void *keep(void *unused)
 void keeper_start(void)
 {
     pthread_t keeper;
+    if (atomic_exchange(&client.keeper_pid, getpid()) == getpid())
+        return;
     if (start_with_signals_blocked(&keeper, NULL, keep, NULL) != 0)
         perfd_reporter_suspend();
 }

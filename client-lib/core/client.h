@@ -23,6 +23,7 @@ struct client {
     _Alignas(CACHE_LINE) struct arena arena;
     uint64_t slice_ns;
     size_t background_stack_bytes;
+    _Atomic pid_t keeper_pid; /* of the process that has a keeper thread */
     _Atomic uint64_t dropped_events;
     struct threads threads;
     struct annotations annotations;

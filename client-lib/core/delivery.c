@@ -125,41 +125,49 @@ static void leave_in_file(struct delivery *delivery)
     const char *dir = delivery->daemon_dir;
     if (!dir && client.identity.under_runner)
         dir = delivery->dirs.paths[0];
-    if (delivery->link.unsent_size) /* the buffer is about to change under it */
-        zmtp_close(&delivery->link);
     int dir_fd = dir ? runtime_dir_open(dir) : -1;
     if (dir_fd < 0)
         return;
-    if (build(delivery, WIRE_FULL)) {
-        const struct wire_writer *message = &delivery->report.writer;
-        char draft[64], name[sizeof draft + sizeof WIRE_PENDING_SUFFIX];
-        snprintf(draft, sizeof draft, WIRE_PENDING_DIR "/%016" PRIx64, client.identity.id);
-        snprintf(name, sizeof name, "%s" WIRE_PENDING_SUFFIX, draft);
-        if (!write_file(dir_fd, draft, message->data + ZMTP_HEADROOM,
-                        message->size - ZMTP_HEADROOM) ||
-            renameat(dir_fd, draft, dir_fd, name) != 0)
-            unlinkat(dir_fd, draft, 0);
-    }
-    delivery->needs_full = true; /* the connection has not seen this report's names */
+    const struct wire_writer *message = &delivery->report.writer;
+    char draft[64], name[sizeof draft + sizeof WIRE_PENDING_SUFFIX];
+    snprintf(draft, sizeof draft, WIRE_PENDING_DIR "/%016" PRIx64, client.identity.id);
+    snprintf(name, sizeof name, "%s" WIRE_PENDING_SUFFIX, draft);
+    if (!write_file(dir_fd, draft, message->data + ZMTP_HEADROOM, message->size - ZMTP_HEADROOM) ||
+        renameat(dir_fd, draft, dir_fd, name) != 0)
+        unlinkat(dir_fd, draft, 0);
     close(dir_fd);
+}
+
+/* Sends the report that has been built, again if the daemon is replaced meanwhile. */
+static bool get_stored(struct delivery *delivery, uint64_t deadline_ns)
+{
+    const uint64_t sequence = delivery->report.sequence;
+    while (delivery->acknowledged != sequence && clock_monotonic_ns() < deadline_ns &&
+           clock_monotonic_ns() >= delivery->retry_ns &&
+           become_idle(delivery, deadline_ns, NS_PER_S)) {
+        zmtp_send(&delivery->link, delivery->report.writer.data, delivery->report.writer.size);
+        delivery->needs_full = false;
+        while (delivery->acknowledged != sequence && !delivery->needs_full &&
+               exchange(delivery, deadline_ns))
+            continue;
+    }
+    delivery->is_overdue |= clock_monotonic_ns() >= deadline_ns;
+    return delivery->stored == sequence;
 }
 
 void delivery_send_last(struct delivery *delivery, uint64_t deadline_ns)
 {
-    /* A search of PATH is one exec after another: do not wait for a stopped daemon each time. */
     exchange(delivery, 0);
+    if (delivery->link.state == ZMTP_OPEN && delivery->link.unsent_size)
+        zmtp_close(&delivery->link); /* the buffer is about to change under it */
+    /* Built at once and whole, so that no waiting is in its times and it can stand in a file. */
+    if (!build(delivery, WIRE_FULL | WIRE_WANT_ACK))
+        return;
+    /* A search of PATH is one exec after another: do not wait for a stopped daemon each time. */
     bool hopeless = delivery->is_overdue && delivery->link.state != ZMTP_CLOSED;
-    while (!hopeless && become_idle(delivery, deadline_ns, NS_PER_S) &&
-           send_report(delivery, WIRE_WANT_ACK)) {
-        const uint64_t sequence = delivery->report.sequence;
-        while (delivery->acknowledged != sequence && !delivery->needs_full &&
-               exchange(delivery, deadline_ns))
-            continue;
-        if (delivery->stored == sequence)
-            return;
-        hopeless = delivery->acknowledged == sequence || clock_monotonic_ns() >= deadline_ns;
-    }
-    delivery->is_overdue |= clock_monotonic_ns() >= deadline_ns;
+    if (!hopeless && get_stored(delivery, deadline_ns))
+        return;
+    delivery->needs_full = true; /* the connection may not have seen this report's names */
     leave_in_file(delivery);
 }
 

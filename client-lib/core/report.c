@@ -19,6 +19,7 @@ static const char *const usage_names[USAGE_COUNT] = {
     [USAGE_IO_WRITTEN] = WIRE_IO_WRITTEN_BYTES,
     [USAGE_REPORTER_CPU] = WIRE_REPORTER_CPU_S,
     [USAGE_RSS] = WIRE_RSS_BYTES,
+    [USAGE_PEAK_RSS] = WIRE_PEAK_RSS_BYTES,
 };
 
 /* Not malloc: the last report may be built while a crashed thread holds the heap's lock. */
@@ -107,7 +108,7 @@ static void put_usage(struct report *report)
         uint32_t name = report_name(report, &client.usage_names[i]);
         size_t record = wire_record_begin(out, WIRE_COUNTER);
         wire_put_uint(out, name);
-        wire_put_uint(out, i == USAGE_RSS ? WIRE_GAUGE : WIRE_CUMULATIVE);
+        wire_put_uint(out, i >= USAGE_RSS ? WIRE_GAUGE : WIRE_CUMULATIVE);
         wire_put_number(out, client.usage.latest[i]);
         wire_record_end(out, record);
     }

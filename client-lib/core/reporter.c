@@ -12,6 +12,7 @@
 /* How long an ending process waits for the daemon. Launchers follow SIGTERM with SIGKILL in 1 s. */
 #define ACK_WAIT_NS NS_PER_S
 #define ACK_WAIT_ON_SIGNAL_NS (300 * NS_PER_MS)
+#define ACK_WAIT_OF_HELPER_NS (50 * NS_PER_MS) /* a script may run thousands of those */
 #define FILE_WAIT_NS (300 * NS_PER_MS)
 
 static void sleep_while_equal(_Atomic uint32_t *word, uint32_t value, uint64_t deadline_ns)
@@ -68,8 +69,11 @@ static void *run(void *data)
         if (atomic_load(&reporter->state) == REPORTER_STOPPING)
             break;
         sampling_collect();
+        if (atomic_exchange(&reporter->is_urgent, false))
+            due_ns = 0;
         if (clock_monotonic_ns() >= due_ns && !reporter_is_dormant()) {
-            delivery_send_slice(&reporter->delivery);
+            if (atomic_load(&reporter->ending).how == WIRE_RUNNING)
+                delivery_send_slice(&reporter->delivery);
             /* On one grid for all processes of the host. */
             due_ns = (clock_monotonic_ns() / client.slice_ns + 1) * client.slice_ns;
         }
@@ -104,6 +108,9 @@ static void start_once(void)
         return;
     usage_begin(&client.usage, client.identity.parent_id != 0);
     launch(&client.reporter);
+    /* Loaded by another thread, the library will not hear of the first one's end. */
+    if (!client.identity.parent_id && syscall(SYS_gettid) != client.identity.pid)
+        keeper_start();
 }
 
 void reporter_start(void)
@@ -138,10 +145,12 @@ static bool is_reporting_process(void)
            getpid() == client.identity.pid;
 }
 
-static void await_last_report(struct reporter *reporter, uint64_t deadline_ns)
+/* Without `is_news` it only waits for the report that another thread has asked for. */
+static void await_last_report(struct reporter *reporter, uint64_t deadline_ns, bool is_news)
 {
-    atomic_store(&reporter->deadline_ns, deadline_ns);
-    uint32_t ticket = atomic_fetch_add(&reporter->requested, 1) + 1;
+    if (is_news)
+        atomic_store(&reporter->deadline_ns, deadline_ns);
+    uint32_t ticket = atomic_fetch_add(&reporter->requested, is_news) + is_news;
     if (change_state(REPORTER_ABSENT, REPORTER_STANDING_IN)) {
         serve(reporter);
         zmtp_close(&reporter->delivery.link);
@@ -155,18 +164,34 @@ static void await_last_report(struct reporter *reporter, uint64_t deadline_ns)
         sleep_while_equal(&reporter->served, served, deadline_ns);
 }
 
+static uint64_t ack_wait_ns(enum wire_ending how)
+{
+    const struct thread *first = ACQUIRE(client.threads.first);
+    bool is_brief = clock_monotonic_ns() - client.identity.start.monotonic_ns < ACK_WAIT_NS;
+    if (is_brief && first && !ACQUIRE(first->next) && PEEK(first->first_block->count) == 1)
+        return ACK_WAIT_OF_HELPER_NS;
+    return how == WIRE_SIGNALLED ? ACK_WAIT_ON_SIGNAL_NS : ACK_WAIT_NS;
+}
+
+/* The first reason stands, unless an exit or an exec is overtaken by a signal. */
+static bool set_ending(struct reporter *reporter, struct ending ending, struct ending *before)
+{
+    *before = atomic_load(&reporter->ending);
+    bool may_yield = before->how == WIRE_EXITED || before->how == WIRE_EXECED;
+    return (before->how == WIRE_RUNNING || (may_yield && ending.how == WIRE_SIGNALLED)) &&
+           atomic_compare_exchange_strong(&reporter->ending, before, ending);
+}
+
 void perfd_ending(enum wire_ending how, int status)
 {
-    struct ending running = {WIRE_RUNNING, 0};
+    struct ending before;
     if (!is_reporting_process() || reporter_is_dormant())
         return;
     int saved_errno = errno;
-    atomic_compare_exchange_strong(&client.reporter.ending, &running,
-                                   ((struct ending){how, status}));
-    uint64_t wait_ns = how == WIRE_SIGNALLED ? ACK_WAIT_ON_SIGNAL_NS : ACK_WAIT_NS;
-    await_last_report(&client.reporter, clock_monotonic_ns() + wait_ns);
+    bool is_news = set_ending(&client.reporter, (struct ending){how, status}, &before);
+    await_last_report(&client.reporter, clock_monotonic_ns() + ack_wait_ns(how), is_news);
     /* Another thread is handling a signal that, without perfd, would have ended this one too. */
-    if (how != WIRE_SIGNALLED && running.how == WIRE_SIGNALLED)
+    if (how != WIRE_SIGNALLED && before.how == WIRE_SIGNALLED)
         sleep(1);
     errno = saved_errno;
 }
@@ -174,9 +199,14 @@ void perfd_ending(enum wire_ending how, int status)
 void perfd_continuing(void)
 {
     struct ending execed = {WIRE_EXECED, 0};
-    if (is_reporting_process())
-        atomic_compare_exchange_strong(&client.reporter.ending, &execed,
-                                       ((struct ending){WIRE_RUNNING, 0}));
+    if (!is_reporting_process() ||
+        !atomic_compare_exchange_strong(&client.reporter.ending, &execed,
+                                        ((struct ending){WIRE_RUNNING, 0})))
+        return;
+    int saved_errno = errno;
+    atomic_store(&client.reporter.is_urgent, true);
+    wake_reporter(&client.reporter);
+    errno = saved_errno;
 }
 
 bool perfd_reporter_suspend(void)

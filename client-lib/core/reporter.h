@@ -24,6 +24,7 @@ struct ending {
 struct reporter {
     _Atomic enum reporter_state state;
     atomic_bool awaits_event;
+    atomic_bool is_urgent; /* the next report is due at once */
     _Atomic struct ending ending;
     _Atomic uint32_t wakeups;
     _Atomic uint32_t requested; /* last reports asked for */

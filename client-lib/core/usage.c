@@ -13,7 +13,7 @@
 #include "client-lib/core/arena.h"
 #include "lib/wire/procfs.h"
 
-#define TASKS_MAX 16384
+#define TASKS_MAX 8192
 /* Room for about 32 threads: a slice reads no more, whatever the program has. */
 #define DIRECTORY_BYTES_PER_SLICE 1024
 
@@ -112,13 +112,14 @@ static void read_all(struct usage *usage, bool in_reporter_thread, double *value
     values[USAGE_RUN_QUEUE] =
         run_queue_seconds(usage, in_reporter_thread ? (pid_t)syscall(SYS_gettid) : 0);
 
-    char text[512];
+    char text[2048];
     double own_read_bytes = (double)usage->own_read_bytes;
     read_text(usage, "/proc/self/io", text, sizeof text);
     values[USAGE_IO_READ] = number_after(text, "rchar: ") - own_read_bytes;
     values[USAGE_IO_WRITTEN] = number_after(text, "wchar: ");
-    read_text(usage, "/proc/thread-self/statm", text, sizeof text);
-    values[USAGE_RSS] = number_after(text, " ") * (double)getpagesize();
+    read_text(usage, "/proc/thread-self/status", text, sizeof text);
+    values[USAGE_RSS] = number_after(text, "VmRSS:") * 1024;
+    values[USAGE_PEAK_RSS] = number_after(text, "VmHWM:") * 1024;
 }
 
 void usage_begin(struct usage *usage, bool since_fork)
@@ -130,7 +131,7 @@ void usage_begin(struct usage *usage, bool since_fork)
     *usage = (struct usage){.sweep = {.previous = previous, .current = current}};
     if (!since_fork)
         read_all(usage, false, usage->baseline);
-    usage->baseline[USAGE_RSS] = 0;
+    usage->baseline[USAGE_RSS] = usage->baseline[USAGE_PEAK_RSS] = 0;
     if (isnan(usage->baseline[USAGE_RUN_QUEUE])) /* a new thread has no statistics yet */
         usage->baseline[USAGE_RUN_QUEUE] = 0;
 }
@@ -142,7 +143,7 @@ void usage_sample(struct usage *usage, bool in_reporter_thread)
     for (size_t i = 0; i < USAGE_COUNT; i++) {
         double value = values[i] - usage->baseline[i];
         /* The reporter's share is read an instant apart from the whole, so the rest can dip. */
-        if (i == USAGE_RSS || isnan(value) || !isgreater(usage->latest[i], value))
+        if (i >= USAGE_RSS || isnan(value) || !isgreater(usage->latest[i], value))
             usage->latest[i] = value;
     }
 }

@@ -17,7 +17,8 @@ enum usage_counter {
     USAGE_IO_READ,
     USAGE_IO_WRITTEN,
     USAGE_REPORTER_CPU,
-    USAGE_RSS, /* the only one that is not cumulative */
+    USAGE_RSS, /* from here on they are not cumulative */
+    USAGE_PEAK_RSS,
     USAGE_COUNT
 };
 

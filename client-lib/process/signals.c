@@ -3,11 +3,11 @@
  * The handler stands only where the program has the default action, and is shown to the program as
  * that. Python and Open MPI install their own handlers only over the default, and a handler that
  * restores the default and raises its signal again comes back here. */
-#include <errno.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
 #include "client-lib/core/adapter.h"
+#include "client-lib/process/death.h"
 #include "client-lib/process/next.h"
 #include "client-lib/process/spare_stack.h"
 
@@ -28,21 +28,10 @@ static bool is_watched(int number)
     return false;
 }
 
-/* The signal stays blocked until this returns, so the process dies, and dumps its core, at the very
- * place where it was hit. */
-static void on_fatal_signal(int number)
-{
-    const struct sigaction default_action = {.sa_handler = SIG_DFL};
-    int saved_errno = errno;
-    perfd_ending(WIRE_SIGNALLED, number);
-    next()->sigaction(number, &default_action, NULL);
-    raise(number);
-    errno = saved_errno;
-}
-
 static void stand_in_for_default(int number, struct sigaction *old)
 {
-    struct sigaction action = {.sa_handler = on_fatal_signal, .sa_flags = SA_ONSTACK | SA_RESTART};
+    struct sigaction action = {.sa_sigaction = death_by_signal,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
     sigfillset(&action.sa_mask);
     next()->sigaction(number, &action, old);
 }
@@ -51,11 +40,14 @@ static void stand_in_for_default(int number, struct sigaction *old)
 static void on_one_shot(int number, siginfo_t *info, void *context)
 {
     const struct sigaction own = asked[number];
-    asked[number].sa_handler = SIG_DFL;
+    if (!is_vfork_child())
+        asked[number].sa_handler = SIG_DFL;
     stand_in_for_default(number, NULL);
-    if (own.sa_flags & SA_SIGINFO)
+    if (own.sa_handler == SIG_DFL) /* another thread has had the one shot */
+        death_by_signal(number, info, context);
+    else if (own.sa_handler != SIG_IGN && own.sa_flags & SA_SIGINFO)
         own.sa_sigaction(number, info, context);
-    else
+    else if (own.sa_handler != SIG_IGN)
         own.sa_handler(number);
 }
 
@@ -69,15 +61,16 @@ static void stand_in_for_one_shot(int number, struct sigaction action, struct si
 static int set_watched(int number, const struct sigaction *action, struct sigaction *old)
 {
     const struct sigaction asked_before = asked[number];
-    if (action)
+    const bool stands_in = action && !is_vfork_child();
+    if (stands_in)
         asked[number] = *action;
-    if (action && action->sa_handler == SIG_DFL)
+    if (stands_in && action->sa_handler == SIG_DFL)
         stand_in_for_default(number, old);
-    else if (action && action->sa_handler != SIG_IGN && action->sa_flags & SA_RESETHAND)
+    else if (stands_in && action->sa_handler != SIG_IGN && action->sa_flags & SA_RESETHAND)
         stand_in_for_one_shot(number, *action, old);
     else if (next()->sigaction(number, action, old) != 0)
         return -1;
-    if (old && (old->sa_handler == on_fatal_signal || old->sa_sigaction == on_one_shot))
+    if (old && (old->sa_sigaction == death_by_signal || old->sa_sigaction == on_one_shot))
         *old = asked_before;
     return 0;
 }
@@ -127,6 +120,19 @@ INTERPOSED sighandler_t __sysv_signal(int sig, sighandler_t handler)
     return sysv_signal(sig, handler);
 }
 
+/* Other names of `signal`. */
+INTERPOSED sighandler_t bsd_signal(int sig, sighandler_t handler);
+
+INTERPOSED sighandler_t bsd_signal(int sig, sighandler_t handler)
+{
+    return signal(sig, handler);
+}
+
+INTERPOSED sighandler_t ssignal(int sig, sighandler_t handler)
+{
+    return signal(sig, handler);
+}
+
 __attribute__((constructor)) static void install(void)
 {
     /* Opened late, this library cannot hide its handler; and the kernel spares the first process of
@@ -136,6 +142,7 @@ __attribute__((constructor)) static void install(void)
     if (!atomic_load(&was_called) || getpid() == 1 || perfd_is_starter())
         return;
     atomic_store(&is_standing_in, true);
+    death_init();
     spare_stack_install();
     for (size_t i = 0; i < sizeof fatal_signals / sizeof fatal_signals[0]; i++)
         if (next()->sigaction(fatal_signals[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)

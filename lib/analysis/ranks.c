@@ -27,8 +27,8 @@ static void put_usage(json_t *row, const struct process *process)
         const struct counter *counter = process_system_counter(process, system_counters[i].name);
         system_counters[i].put(row, system_counters[i].name, counter ? counter->value : NAN);
     }
-    const struct counter *rss = process_system_counter(process, WIRE_RSS_BYTES);
-    put_amount(row, "peak_rss_bytes", rss ? fmax(rss->max, rss->value) : NAN);
+    const struct counter *peak = process_system_counter(process, WIRE_PEAK_RSS_BYTES);
+    put_amount(row, WIRE_PEAK_RSS_BYTES, peak ? fmax(peak->max, peak->value) : NAN);
 }
 
 static uint64_t thread_ticks(const struct thread *thread)

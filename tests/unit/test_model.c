@@ -96,6 +96,7 @@ struct end {
     int at_ms;
     bool is_runner;
     bool is_forked;
+    bool is_rank;
 };
 
 static enum job_state state_after(struct end first, struct end second)
@@ -109,6 +110,7 @@ static enum job_state state_after(struct end first, struct end second)
         process->latest_ns = ends[i].at_ms * INT64_C(1000000);
         process->slice_ns = SLICE_NS;
         process->is_runner = ends[i].is_runner;
+        process->uses_mpi = ends[i].is_rank;
         process->parent_id = ends[i].is_forked;
         job_add_process(job, process);
     }
@@ -125,11 +127,12 @@ static void the_first_to_end_badly_decides_the_state(void **state)
     const struct end crash = {WIRE_SIGNALLED, SIGSEGV, .at_ms = 1000};
     const struct end killed_early = {WIRE_SIGNALLED, SIGTERM, .at_ms = 500};
     const struct end killed_late = {WIRE_SIGNALLED, SIGTERM, .at_ms = 2000};
-    const struct end vanished = {WIRE_VANISHED, .at_ms = 950};
+    const struct end vanished = {WIRE_VANISHED, .at_ms = 950, .is_rank = true};
     const struct end worker = {WIRE_SIGNALLED, SIGTERM, .is_forked = true};
     const struct end good_runner = {WIRE_EXITED, .is_runner = true};
     const struct end bad_runner = {WIRE_EXITED, 1, .is_runner = true};
-    const struct end lost_runner = {WIRE_VANISHED, .is_runner = true};
+    const struct end lost_runner = {WIRE_VANISHED, .at_ms = 100, .is_runner = true};
+    const struct end clean_late = {WIRE_EXITED, .at_ms = 2000};
     assert_int_equal(state_after(crash, running), JOB_RUNNING);
     assert_int_equal(state_after(killed_late, crash), JOB_FAILED);
     assert_int_equal(state_after(crash, killed_early), JOB_KILLED);
@@ -138,7 +141,8 @@ static void the_first_to_end_badly_decides_the_state(void **state)
     assert_int_equal(state_after(good_runner, crash), JOB_FINISHED);
     assert_int_equal(state_after(bad_runner, clean), JOB_FAILED);
     assert_int_equal(state_after(bad_runner, vanished), JOB_KILLED);
-    assert_int_equal(state_after(lost_runner, clean), JOB_FINISHED);
+    assert_int_equal(state_after(lost_runner, clean), JOB_KILLED);
+    assert_int_equal(state_after(lost_runner, clean_late), JOB_FINISHED);
 }
 
 int main(void)

@@ -1,0 +1,64 @@
+"""The program behaves as it does without perfd, and perfd's own doings are not in its figures."""
+
+import os
+import signal
+
+import pytest
+
+from harness import regions
+from harness.scenarios import figures, final_report, live_report, tell, without_perfd
+
+
+@pytest.fixture
+def program(box):
+    return box.compile("unnoticed.c")
+
+
+@pytest.mark.parametrize(
+    ("scenario", "status", "output"),
+    [("vfork", 0, "handled\n"), ("sigsuspend", -signal.SIGTERM, "")],
+)
+def test_signals_act_as_without_perfd(box, program, scenario, status, output):
+    for command in ([without_perfd(box, "unnoticed.c")], ["perfctl", "run", "--", program]):
+        result = box.run(*command, scenario, check=False)
+        assert (result.returncode, result.stdout) == (status, output)
+
+
+def test_no_thread_goes_on_after_a_crash(box, daemon, program):
+    process = box.spawn(program, "abort")
+    process.expect("ready")
+    live_report(box, {"work": 1})
+    os.kill(daemon, signal.SIGSTOP)
+    result = process.wait(check=False)
+    os.kill(daemon, signal.SIGCONT)
+    assert (result.returncode, result.stdout) == (-signal.SIGABRT, "ready\n")
+    assert final_report(box)["job"]["state"] == "failed"
+
+
+def test_waiting_for_a_stopped_daemon_is_not_the_programs_time(box, daemon):
+    driver = box.spawn(box.compile("driver.c"))
+    tell(driver, "visit 1 first")
+    live_report(box, {"first": 1})
+    os.kill(daemon, signal.SIGSTOP)
+    driver.send("begin last\nexit 0\n")
+    driver.wait()
+    os.kill(daemon, signal.SIGCONT)
+    assert regions(final_report(box))["last"]["inclusive_s"] < 1  # the length of the wait
+
+
+def test_unused_memory_is_not_mapped(box, program):
+    def lockable_kb(memory):
+        result = box.run(program, "lockable", env={"PERFD_MEMORY": memory, "MALLOC_ARENA_MAX": 1})
+        return figures(result.stdout)["lockable_kb"]
+
+    assert lockable_kb("256M") - lockable_kb("1M") < 8 << 10
+
+
+def test_a_peak_between_two_slices_is_seen(box, program):
+    [row] = box.json("ranks", box.record(program, "peak"))["ranks"]
+    assert row["peak_rss_bytes"] > 60 << 20 > row["rss_bytes"]
+
+
+def test_a_library_loaded_by_another_thread_lets_the_process_end(box):
+    plain = without_perfd(box, "unnoticed.c")
+    assert box.run(plain, "load", box.installation.lib / "libperfd.so").stdout == "buffered\n"
