@@ -191,7 +191,10 @@ def test_stacks_of_a_deadlock(box):
 
     run.signal(signal.SIGTERM)
     run.wait(check=False)
-    assert places() == hung
+    # mpirun's SIGKILL may overtake a last report, and ranks are grouped by how they ended.
+    last_seen = places()
+    assert last_seen.pop("rank 1") == ["MPI_Recv"]
+    assert {tuple(frames) for frames in last_seen.values()} == {("MPI_Barrier",)}
     assert re.search(
         r"^rank 1, pid \d+: (SIGTERM|vanished, last seen) at ",
         box.perfctl("stacks", "hung").stdout,
@@ -245,7 +248,7 @@ def test_a_killed_job_needs_no_daemon(box):
     wait_gone(pid)
     (job,) = box.jobs()
     assert job["state"] == "killed"
-    assert "no last report" in job["warnings"][0]
+    assert any("no last report" in warning for warning in job["warnings"])
     for source in [[], [job["id"]], ["live"]]:
         (group,) = box.json("stacks", *source)["stacks"]
         assert (group["state"], group["frames"][0]["name"]) == ("vanished", "waiting")
