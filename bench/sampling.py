@@ -69,9 +69,10 @@ def shares(amounts: dict[str, float]) -> dict[str, float]:
 
 def both_shares(bench: Workbench) -> tuple[dict[str, float], dict[str, float]]:
     """Of all the ranks' CPU time in one run, by perfd and by perf."""
-    bench.run("perf", "record", "-e", "cpu-clock", "-N", "--", "perfctl", "run", "--", *LAMMPS)
-    lines = bench.run("perf", "script", "--comms", "lmp", "-F", "ip,sym").splitlines()
-    by_perf = Counter(line.split(maxsplit=1)[-1] for line in lines)
+    perf = ["perf", "record", "-e", "cpu-clock", "--no-buildid", "-o", "perf.data", "--"]
+    bench.run(*perf, "perfctl", "run", "--", *LAMMPS)
+    script = bench.run("perf", "script", "-i", "perf.data", "--comms", "lmp", "-F", "ip,sym")
+    by_perf = Counter(line.split(maxsplit=1)[-1] for line in script.splitlines())
     ours = query(bench, "SELECT name, sum(estimated_s) AS amount FROM spots GROUP BY name")
     return shares(ours), shares(dict(by_perf))
 

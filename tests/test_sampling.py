@@ -113,10 +113,10 @@ def test_ranks_are_told_apart_and_mpi_calls_keep_their_time(box):
     assert by_rank == {"0": about(0.2), "1": about(0.6)}
     assert report["job"]["processes"] == 2
 
-    barrier = paths(box.json("report", "out", "--tree"))["MPI_Barrier",]
-    assert 0 < sum(sampled(barrier).values()) <= barrier["exclusive_s"] + 1e-9
-    assert sampled(regions(report)["MPI_Barrier"]) == {}
-    assert "sched_yield" not in sampled(report)
+    call = paths(box.json("report", "out", "--tree"))["MPI_Allreduce",]
+    assert 0.05 < sampled(call)["combine"] <= call["exclusive_s"] + 1e-9
+    assert sampled(regions(report)["MPI_Allreduce"]) == {}
+    assert "combine" not in sampled(report)
     query = "SELECT rank, estimated_s FROM samples_by_rank WHERE name = 'heavy'"
     by_sql = {str(row["rank"]): row["estimated_s"] for row in rows_of(box, query)}
     assert by_sql == pytest.approx(by_rank)
