@@ -86,6 +86,14 @@ PERFD_API void *perfd_allocate(size_t bytes);
 /* Whether this is a launcher or a shell, which is left alone unless it has events. */
 PERFD_API bool perfd_is_starter(void);
 
+/* The kind of this thread's innermost open call; WIRE_TEXT before its first event. */
+PERFD_API enum wire_kind perfd_open_kind(void);
+
+/* For adapters of functions that anything may call: whether this thread's first event may come now.
+ * Not so in perfd's own threads and start-up, in a vfork child, or in a signal handler that would
+ * have to start the reporter. Async-signal-safe. */
+PERFD_API bool perfd_may_attach(void);
+
 /* The process is about to end: send the last report, and wait a bounded time for its receipt.
  * The first reason stands, or a signal after it. Async-signal-safe; does nothing in a vfork child.
  */

@@ -113,6 +113,7 @@ static bool program_has_threads(const struct procfs_stat *stat)
 static void *keep(void *unused)
 {
     struct procfs_stat stat;
+    threads_disown();
     pthread_detach(pthread_self());
     while (procfs_stat(0, &stat) && program_has_threads(&stat))
         usleep(stat.state == 'Z' ? KEEPER_PERIOD_US : 20 * KEEPER_PERIOD_US);

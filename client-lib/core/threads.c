@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <signal.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -192,4 +193,38 @@ struct thread *threads_attach(void)
     is_attaching = false;
     errno = saved_errno;
     return thread;
+}
+
+void threads_disown(void)
+{
+    is_attaching = true;
+}
+
+enum wire_kind perfd_open_kind(void)
+{
+    const struct perfd_node *node = this_thread ? PEEK(this_thread->current) : NULL;
+    return node ? node->region->kind : WIRE_TEXT;
+}
+
+/* A handler runs with its signal blocked. */
+static bool may_be_in_handler(void)
+{
+    int saved_errno = errno;
+    bool found = false;
+    sigset_t blocked;
+    struct sigaction action;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    for (int number = 1; !found && number < NSIG; number++)
+        found = sigismember(&blocked, number) == 1 && sigaction(number, NULL, &action) == 0 &&
+                action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
+    errno = saved_errno;
+    return found;
+}
+
+bool perfd_may_attach(void)
+{
+    if (is_attaching || exit_rounds >= PTHREAD_DESTRUCTOR_ITERATIONS - 1 ||
+        !ACQUIRE(client.is_initialised) || getpid() != client.identity.pid)
+        return false;
+    return atomic_load(&client.reporter.state) != REPORTER_UNSTARTED || !may_be_in_handler();
 }

@@ -39,6 +39,9 @@ void threads_prepare(void);
 /* List a tree that no thread writes. False if the list is busy. */
 bool threads_try_add(struct thread *thread);
 
+/* The calling thread is perfd's own, and never gets a tree. */
+void threads_disown(void);
+
 /* Warn if the calling thread is still inside a region; `when` ends the sentence. */
 void threads_flag_open_regions(const char *when);
 

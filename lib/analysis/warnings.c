@@ -80,6 +80,14 @@ static void warn_of_troubles(json_t *warnings, const struct scope *whole, const 
     }
 }
 
+static bool has_library_calls(const struct scope *whole)
+{
+    for (guint i = 0; i < whole->members->len; i++)
+        if (process_has_library_calls(scope_member(whole, i)->process))
+            return true;
+    return false;
+}
+
 static void warn_of_nothing_recorded(json_t *warnings, const struct scope *whole)
 {
     if (whole->job->state == JOB_RUNNING || whole->job->state == JOB_IMPORTED)
@@ -87,7 +95,7 @@ static void warn_of_nothing_recorded(json_t *warnings, const struct scope *whole
     if (whole->members->len == 0)
         warn(warnings, "no process reported: perfd cannot see into a statically linked or setuid "
                        "program, and does not measure shells and launchers");
-    else if (!process_has_events(scope_member(whole, 0)->process))
+    else if (!process_has_events(scope_member(whole, 0)->process) && !has_library_calls(whole))
         warn(warnings, "no MPI call or region was seen, so the job was recorded as a plain "
                        "process; perfctl ranks shows its CPU time, memory and I/O");
 }

@@ -185,18 +185,42 @@ const struct counter *process_system_counter(const struct process *process, cons
     return NULL;
 }
 
+static bool is_library_call(const struct node *node)
+{
+    return node->path->region->kind == WIRE_LIBRARY;
+}
+
+static bool thread_has_events(const struct thread *thread)
+{
+    for (guint i = 0; i < thread->nodes->len; i++) {
+        const struct node *node = &g_array_index(thread->nodes, struct node, i);
+        if (i == 0 ? node->first_value != NO_INDEX : !is_library_call(node))
+            return true;
+    }
+    return false;
+}
+
 bool process_has_events(const struct process *process)
 {
     if (process->uses_mpi || process->metadata->len || process->dropped_events)
         return true;
-    for (guint i = 0; i < process->threads->len; i++) {
-        const struct thread *thread = process->threads->pdata[i];
-        if (thread->nodes->len > 1 || thread->values->len)
+    for (guint i = 0; i < process->threads->len; i++)
+        if (thread_has_events(process->threads->pdata[i]))
             return true;
-    }
     for (guint i = 0; i < process->counters->len; i++)
         if (g_array_index(process->counters, struct counter, i).kind == WIRE_SAMPLED)
             return true;
+    return false;
+}
+
+bool process_has_library_calls(const struct process *process)
+{
+    for (guint i = 0; i < process->threads->len; i++) {
+        const struct thread *thread = process->threads->pdata[i];
+        for (guint n = 0; n < thread->nodes->len; n++)
+            if (is_library_call(&g_array_index(thread->nodes, struct node, n)))
+                return true;
+    }
     return false;
 }
 

@@ -150,8 +150,10 @@ uint32_t thread_add_node(struct thread *thread, uint32_t parent, const struct pa
 /* One of the counters that every process samples, such as WIRE_CPU_S. NULL when it is unknown. */
 const struct counter *process_system_counter(const struct process *process, const char *name);
 
-/* Whether it used MPI or perfd's API, unlike a helper program that only had the library loaded. */
+/* Whether it used MPI or perfd's API, unlike a helper program that only had the library loaded.
+ * Calls of a wrapped library do not count, since any `cat` in a job script makes them. */
 bool process_has_events(const struct process *process);
+bool process_has_library_calls(const struct process *process);
 
 /* "running", "exited", "signalled", "aborted", "execed", "vanished", and back. */
 const char *ending_name(enum wire_ending ending);
