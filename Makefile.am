@@ -33,6 +33,10 @@ include client-lib/mpi/local.mk
 include client-lib/openmp/local.mk
 include client-lib/fortran/local.mk
 include client-lib/sampler/local.mk
+include client-lib/library/local.mk
+include client-lib/blas/local.mk
+include client-lib/io/local.mk
 include daemon/local.mk
 include cli/local.mk
+include cli/headers/local.mk
 include tests/local.mk

@@ -34,7 +34,7 @@ PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.36])
 PKG_CHECK_MODULES([ZMQ], [libzmq >= 4.3])
 PKG_CHECK_MODULES([EVENT], [libevent_core >= 2.1 libevent_pthreads])
 PKG_CHECK_MODULES([SMARTCOLS], [smartcols])
-PKG_CHECK_MODULES([DW], [libdw])
+PKG_CHECK_MODULES([DW], [libdw libelf])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([IBERTY_LIBS], [-liberty])],
@@ -43,6 +43,7 @@ AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([IBERTY_LIBS], [-liberty])],
 PERFD_FIND_MPI
 PERFD_FIND_OMPT
 PERFD_FIND_FORTRAN
+PERFD_FIND_LIBCLANG
 
 # Programs must find libperfd under any prefix, but a system directory needs no run path.
 AS_IF([test "x$prefix" = x/usr], [PC_RPATH=], [PC_RPATH='-Wl,-rpath,${libdir}'])
@@ -57,4 +58,5 @@ perfd $PACKAGE_VERSION
   MPI adapters:  ${PERFD_MPI_SUMMARY:-none (no MPI compiler wrapper was found)}
   OpenMP:        $PERFD_OPENMP_SUMMARY
   Fortran:       $PERFD_FORTRAN_SUMMARY
+  wrap create:   $PERFD_LIBCLANG_SUMMARY
   unit tests:    $have_cmocka])

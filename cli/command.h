@@ -21,5 +21,6 @@ int command_save(int argc, char **argv);
 int command_sql(int argc, char **argv);
 int command_stacks(int argc, char **argv);
 int command_status(int argc, char **argv);
+int command_wrap(int argc, char **argv);
 
 #endif

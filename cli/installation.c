@@ -47,3 +47,8 @@ char *installation_library(const char *name, struct error *err)
 {
     return find(LIBDIR, name, err);
 }
+
+char *installation_header(const char *name, struct error *err)
+{
+    return find(INCLUDEDIR, name, err);
+}

@@ -5,8 +5,10 @@
 
 #include "lib/base/error.h"
 
-/* The absolute path of a program or a library; free it with g_free. NULL when it is missing. */
+/* The absolute path of a program, library or header; free it with g_free. NULL when it is missing.
+ */
 char *installation_program(const char *name, struct error *err);
 char *installation_library(const char *name, struct error *err);
+char *installation_header(const char *name, struct error *err);
 
 #endif

@@ -41,7 +41,16 @@ cli_perfctl_SOURCES = \
 	cli/table.c cli/table.h \
 	cli/units.c cli/units.h \
 	cli/view.c cli/view.h \
-	cli/witness.c cli/witness.h
-cli_perfctl_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DLIBDIR='"$(libdir)"'
+	cli/witness.c cli/witness.h \
+	cli/wrap.c cli/wrap.h \
+	cli/wrap_build.c \
+	cli/wrap_check.c \
+	cli/wrap_create.c \
+	cli/wrap_library.c \
+	cli/wrap_plan.c \
+	cli/wrap_store.c cli/wrap_store.h \
+	cli/wrap_tool.c
+cli_perfctl_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DLIBDIR='"$(libdir)"' \
+	-DINCLUDEDIR='"$(includedir)"'
 cli_perfctl_CFLAGS = $(TOOL_CFLAGS) $(SMARTCOLS_CFLAGS) $(DW_CFLAGS)
 cli_perfctl_LDADD = $(TOOL_LIBS) $(SMARTCOLS_LIBS) $(DW_LIBS) $(IBERTY_LIBS)

@@ -4,6 +4,7 @@
 
 #include "cli/installation.h"
 #include "cli/libomp.h"
+#include "cli/wrap_store.h"
 
 static const struct {
     const char *file;
@@ -25,7 +26,7 @@ static char **extend(char **environment, const char *variable, const char *befor
 }
 
 /* The user's own preloads stay in front. */
-static char **preload(char **environment, const char *path)
+char **run_environment_preload(char **environment, const char *path)
 {
     if (!strchr(path, ' '))
         return extend(environment, "LD_PRELOAD", NULL, path);
@@ -38,10 +39,16 @@ static char **preload(char **environment, const char *path)
 char **run_environment_create(const struct run_settings *settings, struct error *err)
 {
     g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "PERFD_OUTPUT");
+    const char *wrap = json_string_value(json_object_get(settings->used, "wrap"));
+    g_auto(GStrv) wrappers = wrap ? wrap_store_preloads(wrap, err) : g_new0(char *, 1);
+    if (!wrappers)
+        return NULL;
+    for (GStrv path = wrappers; *path; path++)
+        environment = run_environment_preload(environment, *path);
     for (size_t i = 0; i < G_N_ELEMENTS(preloads); i++) {
         g_autofree char *path = installation_library(preloads[i].file, err);
         if (path)
-            environment = preload(environment, path);
+            environment = run_environment_preload(environment, path);
         else if (!preloads[i].is_optional)
             return NULL;
     }
@@ -49,7 +56,7 @@ char **run_environment_create(const struct run_settings *settings, struct error 
         g_autofree char *libomp = libomp_find(err);
         if (!libomp)
             return NULL;
-        environment = preload(environment, libomp);
+        environment = run_environment_preload(environment, libomp);
     }
     /* A program built with AddressSanitizer otherwise refuses to start behind a preload. */
     environment = extend(environment, "ASAN_OPTIONS", "verify_asan_link_order=0", NULL);

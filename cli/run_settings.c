@@ -66,6 +66,8 @@ static const struct option options[] = {
     {"clock", 0, "CLOCK", "auto (the TSC where it can be trusted) or monotonic", "auto", is_clock,
      SETTING_CLOCK_RULE},
     {"openmp", 0, NULL, "run gcc's OpenMP code on libomp, to record it", NULL, NULL, NULL},
+    {"wrap", 0, "NAME,...", "record a library's calls: blas, io, or one of perfctl wrap list", NULL,
+     NULL, NULL},
     {"exact", 0, NULL, "time every call, whatever that costs", NULL, NULL, NULL},
     {"sample", 0, "WHAT", "sample the running function (pc), or its callers too (stacks)", "pc",
      is_sample, SETTING_SAMPLE_RULE},
@@ -104,18 +106,32 @@ static size_t count_own_words(char **argv)
     return count;
 }
 
+/* An operand such as "NAME,..." may be given several times. */
+static bool is_list(const struct option *option)
+{
+    return option->operand && g_str_has_suffix(option->operand, ",...");
+}
+
+/* Takes `given`. Of an option that is no list, the last counts. */
+static char *merge(const struct option *option, char **given)
+{
+    g_auto(GStrv) all = given;
+    return is_list(option) ? g_strjoinv(",", all) : g_strdup(all[g_strv_length(all) - 1]);
+}
+
 /* Fills `values` with what was given; a switch that is on is "1". */
 static bool read_words(char **argv, size_t count, char *values[OPTION_COUNT])
 {
     gboolean switches[OPTION_COUNT] = {0};
+    char **given[OPTION_COUNT] = {0};
     GOptionEntry entries[OPTION_COUNT + 1] = {0};
     for (size_t i = 0; i < OPTION_COUNT; i++) {
         const struct option *option = &options[i];
         entries[i] = (GOptionEntry){
             .long_name = option->name,
             .short_name = option->letter,
-            .arg = option->operand ? G_OPTION_ARG_FILENAME : G_OPTION_ARG_NONE,
-            .arg_data = option->operand ? (void *)&values[i] : &switches[i],
+            .arg = option->operand ? G_OPTION_ARG_FILENAME_ARRAY : G_OPTION_ARG_NONE,
+            .arg_data = option->operand ? (void *)&given[i] : &switches[i],
             .description = option->help,
             .arg_description = option->operand,
         };
@@ -123,7 +139,11 @@ static bool read_words(char **argv, size_t count, char *values[OPTION_COUNT])
     struct arguments arguments;
     g_autofree char **words = g_memdup2(argv, (count + 1) * sizeof *argv);
     words[count] = NULL;
-    if (!arguments_parse(&arguments, &usage, entries, words))
+    const bool is_parsed = arguments_parse(&arguments, &usage, entries, words);
+    for (size_t i = 0; i < OPTION_COUNT; i++)
+        if (given[i])
+            values[i] = merge(&options[i], given[i]);
+    if (!is_parsed)
         return false;
     arguments_clear(&arguments);
     for (size_t i = 0; i < OPTION_COUNT; i++)

@@ -1,0 +1,54 @@
+/* A longjmp out of a library, as from an error handler, ends the calls that it skips. */
+#undef _FORTIFY_SOURCE /* which would rename these functions */
+#include <setjmp.h>
+
+#include "client-lib/library/frames.h"
+
+typedef void (*jump_function)(struct __jmp_buf_tag *, int);
+
+/* The C library scrambles the stack pointer in a jmp_buf with a secret of the process. */
+#if defined(__x86_64__)
+static uintptr_t stack_pointer_in(const struct __jmp_buf_tag *buffer)
+{
+    uintptr_t secret, word = (uintptr_t)buffer->__jmpbuf[6];
+    __asm__("movq %%fs:0x30, %0" : "=r"(secret));
+    return (word >> 17 | word << 47) ^ secret;
+}
+#else
+static __attribute__((noinline)) uintptr_t stack_pointer_in(const struct __jmp_buf_tag *buffer)
+{
+    jmp_buf own;
+    uintptr_t here;
+    _setjmp(own);
+    __asm__ volatile("mov %0, sp" : "=r"(here));
+    return buffer->__jmpbuf[13] ^ own->__jmpbuf[13] ^ here;
+}
+#endif
+
+#define JUMPS(X) X(longjmp) X(_longjmp) X(siglongjmp) X(__longjmp_chk)
+
+#define DEFINE(name)                                                                               \
+    static _Atomic jump_function next_##name;                                                      \
+    static jump_function find_##name(void)                                                         \
+    {                                                                                              \
+        if (!next_##name)                                                                          \
+            next_##name = (jump_function)perfd_library_next(&next_##name, #name);                  \
+        return next_##name;                                                                        \
+    }                                                                                              \
+    INTERPOSED void name(jmp_buf buffer, int value)                                                \
+    {                                                                                              \
+        frames_unwind_to(stack_pointer_in(buffer));                                                \
+        find_##name()(buffer, value);                                                              \
+        __builtin_unreachable();                                                                   \
+    }
+
+void __longjmp_chk(jmp_buf buffer, int value) __attribute__((noreturn));
+
+JUMPS(DEFINE)
+
+/* Signal handlers jump too, and must not search. */
+__attribute__((constructor)) static void find_early(void)
+{
+#define FIND(name) find_##name();
+    JUMPS(FIND)
+}
