@@ -235,5 +235,10 @@ def test_an_unknown_wrapper_is_refused_before_the_job(shapes, name, message):
     assert not (shapes.work / "started").exists()
 
 
+def test_a_program_started_directly_warns_that_it_has_no_wrapper(box, daemon):
+    box.run(box.compile("driver.c"), env={"PERFD_WRAP": "io"})
+    assert any("PERFD_WRAP=io was ignored" in text for text in box.wait_job("finished")["warnings"])
+
+
 def test_perfctl_does_not_load_libclang(box):
     assert "clang" not in box.run("ldd", box.installation.bin / "perfctl").stdout

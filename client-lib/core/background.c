@@ -113,12 +113,13 @@ static bool program_has_threads(const struct procfs_stat *stat)
 static void *keep(void *unused)
 {
     struct procfs_stat stat;
-    threads_disown();
+    threads_work_for_perfd(true);
     pthread_detach(pthread_self());
     while (procfs_stat(0, &stat) && program_has_threads(&stat))
         usleep(stat.state == 'Z' ? KEEPER_PERIOD_US : 20 * KEEPER_PERIOD_US);
     /* With the reporter gone, the last thread to return exits the process, as without perfd. */
     perfd_reporter_suspend();
+    threads_work_for_perfd(false);
     return unused;
 }
 

@@ -56,6 +56,18 @@ static bool choose_tsc(void)
     return may_use_tsc && clock_tsc_is_trustworthy();
 }
 
+/* Only libperfd-library defines it. */
+__attribute__((weak, visibility("default"))) unsigned perfd_library_unloads(void);
+
+static void check_wrappers(void)
+{
+    const char *names = client_setting("PERFD_WRAP");
+    if (names && !perfd_library_unloads)
+        perfd_warn("PERFD_WRAP",
+                   "PERFD_WRAP=%.100s was ignored: wrappers must be preloaded, as by perfctl run",
+                   names);
+}
+
 static void after_fork(void)
 {
     int saved_errno = errno;
@@ -94,6 +106,7 @@ static void initialise(void)
     identity_init(&client.identity, client.use_tsc);
     threads_init(&client.threads);
     runtime_dirs_find(&client.reporter.delivery.dirs);
+    check_wrappers();
     pthread_atfork(NULL, NULL, after_fork);
     on_exit(at_exit, NULL);
     PUBLISH(client.is_initialised, true);

@@ -60,7 +60,7 @@ static uint64_t next_round_ns(uint64_t due_ns)
 static void *run(void *data)
 {
     struct reporter *reporter = data;
-    threads_disown();
+    threads_work_for_perfd(true);
     atomic_store(&reporter->tid, (pid_t)syscall(SYS_gettid));
     prctl(PR_SET_NAME, "perfd-reporter");
     reporter->has_private_descriptors = background_isolate_descriptors();

@@ -195,9 +195,9 @@ struct thread *threads_attach(void)
     return thread;
 }
 
-void threads_disown(void)
+void threads_work_for_perfd(bool is_so)
 {
-    is_attaching = true;
+    is_attaching = is_so;
 }
 
 enum wire_kind perfd_open_kind(void)

@@ -39,8 +39,8 @@ void threads_prepare(void);
 /* List a tree that no thread writes. False if the list is busy. */
 bool threads_try_add(struct thread *thread);
 
-/* The calling thread is perfd's own, and never gets a tree. */
-void threads_disown(void);
+/* While it works for perfd, the calling thread gets no tree. */
+void threads_work_for_perfd(bool is_so);
 
 /* Warn if the calling thread is still inside a region; `when` ends the sentence. */
 void threads_flag_open_regions(const char *when);
