@@ -25,6 +25,12 @@ struct import {
     void **slot;
 };
 
+/* The word may be in AddressSanitizer's own records, which it guards. */
+static __attribute__((no_sanitize("address"), noinline)) void *bound_to(const struct import *import)
+{
+    return *import->slot;
+}
+
 /* Returns true to stop. */
 typedef bool (*import_visitor)(const struct import *import, const void *context);
 
@@ -101,7 +107,7 @@ static void rebind(const struct import *import, void *address)
 static bool is_misleading(const struct import *import, const void *unused)
 {
     const struct function function =
-        import->is_weak ? wrappers_function_at(*import->slot) : (struct function){0};
+        import->is_weak ? wrappers_function_at(bound_to(import)) : (struct function){0};
     (void)unused;
     return function.wrapper && !function_definitions(function).count;
 }
@@ -116,12 +122,12 @@ static bool clear_if_misleading(const struct import *import, const void *unused)
 /* An unbound call of a versioned function is left out: it may want an older version. */
 static struct function ambiguous_function(const struct import *import)
 {
-    struct function function = wrappers_function_at(*import->slot);
+    struct function function = wrappers_function_at(bound_to(import));
     struct object holder;
     if (!function.wrapper && import->is_call) {
         function = wrappers_function_named(import->symbol);
         if (!function.wrapper || function_facts(function)->version ||
-            !object_of(*import->slot, &holder) || holder.order != import->object->order)
+            !object_of(bound_to(import), &holder) || holder.order != import->object->order)
             return (struct function){0};
     }
     return function.wrapper && function_definitions(function).count > 1 ? function
@@ -147,7 +153,7 @@ static bool mend(const struct import *import, const void *context)
 
 static bool may_borrow(const struct import *import, const void *unused)
 {
-    const struct function function = wrappers_function_at(*import->slot);
+    const struct function function = wrappers_function_at(bound_to(import));
     (void)unused;
     return function.wrapper && !function_state(function)->fixed_route;
 }
@@ -156,7 +162,7 @@ static bool may_borrow(const struct import *import, const void *unused)
 static bool keep_lender(const struct import *import, const void *context)
 {
     const struct scope *scope = context;
-    const struct function function = wrappers_function_at(*import->slot);
+    const struct function function = wrappers_function_at(bound_to(import));
     void *target = may_borrow(import, NULL) ? scope_find(NULL, function) : NULL;
     struct scope lender;
     if (target && scope_find(scope->own, function) != target)
