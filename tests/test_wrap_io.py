@@ -97,14 +97,14 @@ def test_perfds_own_io_is_left_out(box):
 
 def test_strace_agrees(box):
     (box.work / "from").write_bytes(bytes(1_234_567))
-    command = ["dd", "if=from", "of=to", "bs=10000", "conv=fsync", "status=none"]
+    command = ["dd", "if=from", "of=to", "bs=8192", "conv=fsync", "status=none"]
     box.run(need("strace"), "-o", "log", "-P", "from", "-P", box.work / "to", *command)
     counts, sums = Counter(), Counter()
     for name, result in re.findall(r"^(\w+)\(.* = (\d+)$", (box.work / "log").read_text(), re.M):
         counts[name] += 1
         sums[name] += int(result)
     rows = figures(box, measure(box, "io", *command)[1])
-    assert rows["read"] == (counts["read"], sums["read"], 0) == (125, 1_234_567, 0)
+    assert rows["read"] == (counts["read"], sums["read"], 0) == (152, 1_234_567, 0)
     assert rows["write"] == (counts["write"], 0, sums["write"])
     assert rows["fsync"][0] == counts["fsync"]
 
@@ -112,7 +112,7 @@ def test_strace_agrees(box):
 @pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
 def test_mpi_keeps_its_own_io_and_helpers_stay_out(box, mpi):
     program = box.compile("wrap/mpi_files.c", link=None, mpi=mpi)
-    script = 'echo text > note; cat note note | dd of=copy status=none; "$@"'
+    script = 'echo text > note; cat note note | tee copy; "$@"'
     _, directory = measure(box, "io", "sh", "-c", script, "sh", *mpirun(2, mpi), program)
     rows = regions(box.json("report", directory))
     assert amount(rows["MPI_File_write_at"], "bytes_written") == 8000
