@@ -13,6 +13,7 @@ void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int fail(const struct error *err);
 
 int command_comm(int argc, char **argv);
+int command_doctor(int argc, char **argv);
 int command_jobs(int argc, char **argv);
 int command_ranks(int argc, char **argv);
 int command_report(int argc, char **argv);

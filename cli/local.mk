@@ -5,6 +5,13 @@ cli_perfctl_SOURCES = \
 	cli/comm.c \
 	cli/command.h \
 	cli/connection.c cli/connection.h \
+	cli/doctor.c cli/doctor.h \
+	cli/doctor_building.c \
+	cli/doctor_daemon.c \
+	cli/doctor_machine.c \
+	cli/doctor_mpi.c \
+	cli/doctor_recording.c \
+	cli/doctor_trial.c cli/doctor_trial.h \
 	cli/fields.h \
 	cli/functions.c cli/functions.h \
 	cli/jobs.c \
@@ -51,6 +58,12 @@ cli_perfctl_SOURCES = \
 	cli/wrap_store.c cli/wrap_store.h \
 	cli/wrap_tool.c
 cli_perfctl_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DLIBDIR='"$(libdir)"' \
-	-DINCLUDEDIR='"$(includedir)"'
+	-DINCLUDEDIR='"$(includedir)"' -DFORTRAN_COMPILER='"$(FC)"'
 cli_perfctl_CFLAGS = $(TOOL_CFLAGS) $(SMARTCOLS_CFLAGS) $(DW_CFLAGS)
 cli_perfctl_LDADD = $(TOOL_LIBS) $(SMARTCOLS_LIBS) $(DW_LIBS) $(IBERTY_LIBS)
+
+doctor_probedir = $(pkglibdir)
+doctor_probe_PROGRAMS = cli/probe
+cli_probe_SOURCES = cli/doctor_probe.c cli/doctor_probe.h
+cli_probe_LDFLAGS = $(AM_LDFLAGS) -export-dynamic
+cli_probe_LDADD = client-lib/libperfd.la -ldl

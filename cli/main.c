@@ -25,6 +25,7 @@ static const struct command commands[] = {
     {"save", command_save, "copy a job into an experiment directory"},
     {"wrap", command_wrap, "make, list or remove wrappers that record a library's calls"},
     {"status", command_status, "show the daemon"},
+    {"doctor", command_doctor, "try what works on this machine, and say how to mend the rest"},
     {"help", command_help, "describe a command and its options"},
 };
 
