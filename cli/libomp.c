@@ -6,14 +6,17 @@
 
 #include "cli/installation.h"
 
+/* A runtime does not free what its constructor took, so it stays loaded. */
+#define OPEN_FLAGS (RTLD_LAZY | RTLD_NODELETE)
+
 #define ADVICE "install libomp-dev, or name its libomp.so in PERFD_LIBOMP"
 
 static void *open_runtime(struct error *err)
 {
     const char *named = g_getenv("PERFD_LIBOMP");
     const bool is_named = named && named[0];
-    void *handle = dlopen(is_named ? named : "libomp.so.5", RTLD_LAZY);
-    if (!handle && (is_named || !(handle = dlopen("libomp.so", RTLD_LAZY))))
+    void *handle = dlopen(is_named ? named : "libomp.so.5", OPEN_FLAGS);
+    if (!handle && (is_named || !(handle = dlopen("libomp.so", OPEN_FLAGS))))
         error_set(err, ERROR_NOT_FOUND, "--openmp needs LLVM's OpenMP runtime (%s); " ADVICE,
                   dlerror());
     return handle;
