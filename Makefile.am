@@ -29,6 +29,7 @@ include lib/local.mk
 include lib/store/local.mk
 include lib/analysis/local.mk
 include client-lib/local.mk
+include client-lib/compiler/local.mk
 include client-lib/mpi/local.mk
 include client-lib/openmp/local.mk
 include client-lib/fortran/local.mk
@@ -38,5 +39,6 @@ include client-lib/blas/local.mk
 include client-lib/io/local.mk
 include daemon/local.mk
 include cli/local.mk
+include cli/compilers/local.mk
 include cli/headers/local.mk
 include tests/local.mk

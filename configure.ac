@@ -50,6 +50,7 @@ AS_IF([test "x$prefix" = x/usr], [PC_RPATH=], [PC_RPATH='-Wl,-rpath,${libdir}'])
 AC_SUBST([PC_RPATH])
 
 AC_CONFIG_FILES([Makefile client-lib/perfd.pc client-lib/perfd-mpi.pc])
+AC_CONFIG_FILES([client-lib/compiler/perfd-compiler.pc])
 AC_OUTPUT
 
 AC_MSG_NOTICE([

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import footprint
+import functions
 import idle
 import regions
 import sampling
@@ -14,6 +15,7 @@ from workbench import Figure, Workbench
 
 BENCHMARKS: dict[str, Callable[[Workbench], Iterable[Figure]]] = {
     "regions": regions.measure,
+    "functions": functions.measure,
     "sampling": sampling.measure,
     "footprint": footprint.measure,
     "idle": idle.measure,

@@ -12,6 +12,7 @@ static const struct {
 } preloads[] = {
     {"libperfd-mpi.so.0", true},
     {OPENMP_ADAPTER, true},
+    {"libperfd-compiler.so.0", false},
     {"libperfd-process.so.0", false},
 };
 

@@ -21,8 +21,15 @@ client_lib_libperfd_la_SOURCES = \
 	client-lib/core/delivery.h \
 	client-lib/core/detours.c \
 	client-lib/core/detours.h \
+	client-lib/core/frames.c \
+	client-lib/core/frames.h \
+	client-lib/core/function_detours.c \
+	client-lib/core/function_detours.h \
+	client-lib/core/functions.c \
 	client-lib/core/identity.c \
 	client-lib/core/identity.h \
+	client-lib/core/machine_stack.c \
+	client-lib/core/machine_stack.h \
 	client-lib/core/metrics.c \
 	client-lib/core/modules.c \
 	client-lib/core/modules.h \

@@ -24,6 +24,36 @@ PERFD_API struct perfd_node *perfd_enter(const struct perfd_name *region, const 
 /* Leave `node`, and whatever was left open inside it. */
 PERFD_API void perfd_leave(struct perfd_node *node);
 
+/* A compiler-instrumented function. The strings hold until its module is unloaded. */
+struct perfd_function {
+    const struct perfd_name *region; /* as reports show it; NULL without memory */
+    const char *full_name;           /* with parameters; NULL if it has no symbol, as is the next */
+    const char *mangled_name;
+    size_t size;    /* of its code; 0 when unknown */
+    bool is_hidden; /* not to be recorded */
+};
+
+/* Called off the hot path with signals blocked, but perhaps inside a handler or the program's
+ * malloc. `epoch` changes whenever a library may have been unloaded. */
+typedef struct perfd_function perfd_function_namer(const void *function, uint32_t epoch);
+
+/* A compiler's hooks: their two arguments, then their own return address and the stack pointer of
+ * their caller. Exits may be missing. Both are async-signal-safe. */
+PERFD_API void perfd_function_enter(const void *function, const void *call_site,
+                                    const void *hook_site, uintptr_t sp,
+                                    perfd_function_namer *name);
+PERFD_API void perfd_function_exit(const void *function, const void *call_site,
+                                   const void *hook_site, uintptr_t sp);
+
+enum perfd_landing {
+    PERFD_AT_SETJMP,
+    PERFD_AT_CATCH,
+};
+
+/* The thread goes on with the stack pointer `sp`, so the functions below it end now. Without this
+ * they end at the thread's next event. */
+PERFD_API void perfd_functions_landing(uintptr_t sp, enum perfd_landing how);
+
 /* Add to a metric column (a WIRE_TEXT name) of a node, before or after leaving it. */
 PERFD_API void perfd_add(struct perfd_node *node, const struct perfd_name *metric, double amount);
 
@@ -82,6 +112,9 @@ PERFD_API void perfd_warn(const char *key, const char *format, ...)
 /* Take `bytes` out of PERFD_MEMORY, zeroed and never freed. NULL (and a warning) when it is full.
  */
 PERFD_API void *perfd_allocate(size_t bytes);
+
+/* The same for what an adapter can do without, which leaves the reserve for threads and MPI. */
+PERFD_API void *perfd_allocate_if_spare(size_t bytes);
 
 /* Whether this is a launcher or a shell, which is left alone unless it has events. */
 PERFD_API bool perfd_is_starter(void);

@@ -27,6 +27,12 @@ void *perfd_allocate(size_t bytes)
     return client_take(bytes, _Alignof(max_align_t), NEED_ESSENTIAL);
 }
 
+void *perfd_allocate_if_spare(size_t bytes)
+{
+    client_init();
+    return client_take(bytes, _Alignof(max_align_t), NEED_ORDINARY);
+}
+
 const char *client_setting(const char *variable)
 {
     const char *value = secure_getenv(variable);
@@ -93,6 +99,8 @@ static void initialise(void)
 {
     client.root = (struct perfd_name){.text = WIRE_ROOT_NAME, .kind = WIRE_ROOT};
     client.overflow = (struct perfd_name){.text = WIRE_OVERFLOW_NAME, .kind = WIRE_REGION};
+    client.function_overflow =
+        (struct perfd_name){.text = WIRE_OVERFLOW_NAME, .kind = WIRE_FUNCTION};
     client.bytes_sent.text = WIRE_BYTES_SENT;
     client.flops.text = WIRE_FLOPS;
     client.work_bytes.text = WIRE_WORK_BYTES;
@@ -115,8 +123,13 @@ static void initialise(void)
 void client_init_once(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static FAST_TLS volatile bool is_inside; /* the program's own malloc may have hooks */
+    if (is_inside)
+        return;
     int saved_errno = errno;
+    is_inside = true;
     pthread_once(&once, initialise);
+    is_inside = false;
     errno = saved_errno;
 }
 

@@ -30,6 +30,8 @@ struct client {
 
     /* Names that must exist even when memory is used up. */
     struct perfd_name root, overflow, bytes_sent, flops, work_bytes, usage_names[USAGE_COUNT];
+    /* Reported as `overflow`, but the end of a region does not close it. */
+    struct perfd_name function_overflow;
 
     struct usage usage;
     struct identity identity;

@@ -1,6 +1,7 @@
 #include "client-lib/core/detours.h"
 
 #include "client-lib/core/client.h"
+#include "client-lib/core/frames.h"
 #include "client-lib/core/skips.h"
 
 static bool is_overflow(const struct perfd_node *node)
@@ -35,8 +36,11 @@ static struct thread *recording_thread(void)
     struct thread *thread = threads_self();
     if (PEEK(client.recording_off))
         return NULL;
-    if (thread && !thread->is_growing)
+    if (thread && !thread->is_growing) {
+        if (thread->frames)
+            frames_settle(thread);
         return thread;
+    }
     atomic_fetch_add(&client.dropped_events, 1);
     return NULL;
 }
@@ -81,7 +85,9 @@ static void close_inside(struct thread *thread, const struct perfd_node *node, u
         skips_cut(thread, kept);
         if (top == node)
             return;
-        if (!top->region->is_parameter)
+        if (top->region->kind == WIRE_FUNCTION)
+            frames_closing(thread, top);
+        else if (!top->region->is_parameter)
             flag_unended(top->region, ended);
         tree_close(thread, top, now_ticks);
     }
@@ -147,11 +153,8 @@ static bool end_named(struct thread *thread, const struct perfd_name *region)
     return false;
 }
 
-void detour_end(const struct perfd_name *region, const char *text)
+static void end(struct thread *thread, const struct perfd_name *region, const char *text)
 {
-    struct thread *thread = threads_self();
-    if (!thread)
-        return;
     struct perfd_node *node = PEEK(thread->current), *owner = without_parameters(node);
     const struct skip *skip = skips_top(thread);
     if (node->skipped && (!skip || skip->region == region))
@@ -162,16 +165,55 @@ void detour_end(const struct perfd_name *region, const char *text)
         flag_stray_end(thread, text);
 }
 
+/* Functions nest by themselves, so a region may end while one that is younger goes on. */
+static void set_functions_aside(struct thread *thread)
+{
+    const struct perfd_node *node = PEEK(thread->current);
+    if (thread->frames && node->region->kind == WIRE_FUNCTION && !node->skipped) {
+        frames_settle(thread);
+        frames_suspend(thread);
+    }
+}
+
+static void take_functions_up(struct thread *thread)
+{
+    if (thread->frames)
+        frames_resume(thread);
+}
+
+void detour_end(const struct perfd_name *region, const char *text)
+{
+    struct thread *thread = threads_self();
+    if (!thread)
+        return;
+    set_functions_aside(thread);
+    end(thread, region, text);
+    take_functions_up(thread);
+}
+
+/* The open node that stands for `node`, which may have outlived the function that entered it. */
+static struct perfd_node *open_as(const struct thread *thread, const struct perfd_node *node)
+{
+    struct perfd_node *lifted = NULL;
+    for (struct perfd_node *open = PEEK(thread->current); open; open = open->parent) {
+        if (open == node)
+            return open;
+        if (!lifted && open->region == node->region && open->site == node->site)
+            lifted = open;
+    }
+    return thread->frames && thread->frames->has_lifted ? lifted : NULL;
+}
+
 void detour_leave(struct perfd_node *node)
 {
     struct thread *thread = this_thread;
-    struct perfd_node *open = thread ? PEEK(thread->current) : NULL;
-    if (open && open == node && is_overflow(node) && node->skipped) {
-        skips_cut(thread, node->skipped - 1);
+    if (!thread)
         return;
-    }
-    while (open && open != node)
-        open = open->parent;
-    if (open)
-        detour_close_through(thread, node);
+    set_functions_aside(thread);
+    struct perfd_node *open = open_as(thread, node);
+    if (open == PEEK(thread->current) && open && is_overflow(open) && open->skipped)
+        skips_cut(thread, open->skipped - 1);
+    else if (open)
+        detour_close_through(thread, open);
+    take_functions_up(thread);
 }

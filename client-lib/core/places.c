@@ -65,10 +65,15 @@ static void close_down_to(struct thread *thread, const struct perfd_node *kept, 
     }
 }
 
-static void open_without_call(struct thread *thread, struct perfd_node *node, uint64_t ticks)
+void places_forget_extremes(struct perfd_node *node)
 {
     POKE(node->max_ticks, EXTREMES_UNKNOWN);
     POKE(node->min_ticks, 0);
+}
+
+void places_open_without_call(struct thread *thread, struct perfd_node *node, uint64_t ticks)
+{
+    places_forget_extremes(node);
     PUBLISH(node->entered_ticks, ticks);
     PUBLISH(node->state, PEEK(node->state) | NODE_OPEN);
     PUBLISH(thread->current, node);
@@ -81,7 +86,7 @@ static void open_overflow(struct thread *thread, uint64_t ticks)
     if (PEEK(thread->current)->region != &client.overflow)
         node = tree_child(thread, &client.overflow, NULL, NEED_ESSENTIAL);
     if (node)
-        open_without_call(thread, node, ticks);
+        places_open_without_call(thread, node, ticks);
 }
 
 static bool has_skips_inside(const struct thread *thread, const struct perfd_node *kept)
@@ -115,7 +120,7 @@ static void move(const struct perfd_node *place, bool is_interruption)
             open_overflow(thread, now_ticks);
             return;
         }
-        open_without_call(thread, node, now_ticks);
+        places_open_without_call(thread, node, now_ticks);
     }
 }
 

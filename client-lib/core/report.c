@@ -44,6 +44,8 @@ uint32_t report_name(struct report *report, const struct perfd_name *name)
     struct perfd_name *own = (struct perfd_name *)name; /* the id is the reporter's to write */
     if (!own)
         return 0;
+    if (own == &client.function_overflow)
+        own = &client.overflow;
     if (own->generation != report->generation) {
         own->generation = report->generation;
         own->id = ++report->name_count;

@@ -36,3 +36,16 @@ void skips_cut(struct thread *thread, uint32_t level)
     thread->skip_count = count;
     node->skipped = level;
 }
+
+void skips_move(struct thread *thread, struct perfd_node *closed)
+{
+    struct perfd_node *node = PEEK(thread->current);
+    for (uint32_t i = 0; closed->skipped && i < thread->skip_count; i++) {
+        if (thread->skips[i].node == closed) {
+            thread->skips[i].node = node;
+            thread->skips[i].level += node->skipped;
+        }
+    }
+    node->skipped += closed->skipped;
+    closed->skipped = 0;
+}

@@ -23,4 +23,7 @@ const struct skip *skips_top(const struct thread *thread);
 /* End all but the outer `level` skipped regions of the current node. */
 void skips_cut(struct thread *thread, uint32_t level);
 
+/* The skipped regions of `closed` go on inside the current node. */
+void skips_move(struct thread *thread, struct perfd_node *closed);
+
 #endif

@@ -9,6 +9,7 @@
 
 #include "client-lib/core/background.h"
 #include "client-lib/core/client.h"
+#include "client-lib/core/frames.h"
 #include "client-lib/core/skips.h"
 
 /* Past this many trees, or a quarter of the memory, a new thread goes on in the tree of one that
@@ -154,6 +155,7 @@ static void move_in(struct thread *thread)
     tree_open(thread, thread->root, since_start ? client.identity.start.ticks : client_ticks());
     if (tree_before_fork)
         inherit_path(thread, tree_before_fork);
+    frames_move_in(thread, tree_before_fork);
     tree_before_fork = NULL;
     watch_for_exit(&client.threads);
 }
@@ -186,9 +188,10 @@ struct thread *threads_attach(void)
     client_init();
 
     struct thread *thread = tree_in_waiting ? tree_in_waiting : own_tree();
+    tree_in_waiting = thread;
+    reporter_start(); /* first, so that its calls of the program's malloc are not recorded */
     this_thread = thread;
     tree_in_waiting = NULL;
-    reporter_start();
 
     is_attaching = false;
     errno = saved_errno;

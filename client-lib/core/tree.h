@@ -21,6 +21,7 @@
 
 #define NODE_OPEN UINT64_C(1)
 
+struct frames;
 struct module;
 struct skip;
 struct spots;
@@ -95,6 +96,7 @@ struct perfd_dismissal {
 struct thread {
     struct perfd_node *_Atomic current; /* NULL once the thread has ended */
     struct perfd_node **buckets;        /* nodes by parent, region and site */
+    struct frames *frames;              /* NULL until an instrumented function is entered */
     unsigned bucket_shift;
     uint32_t node_count;
     bool is_growing; /* set against a signal handler that marks regions */

@@ -71,6 +71,9 @@ PERFD_API void perfd_end_handle(const void *handle);
 #define PERFD_NULL_ nullptr
 }
 
+/* The guard is no function of the program's, so -finstrument-functions leaves it out. */
+#define PERFD_UNHOOKED_ __attribute__((no_instrument_function))
+
 namespace perfd
 {
 
@@ -78,15 +81,15 @@ namespace perfd
 class scope
 {
   public:
-    explicit scope(const char *name) noexcept : handle_(perfd_begin_handle(name))
+    PERFD_UNHOOKED_ explicit scope(const char *name) noexcept : handle_(perfd_begin_handle(name))
     {
     }
-    explicit scope(perfd_literal &literal) noexcept
+    PERFD_UNHOOKED_ explicit scope(perfd_literal &literal) noexcept
     {
         perfd_begin_literal(&literal);
         handle_ = __atomic_load_n(&literal.name, __ATOMIC_ACQUIRE);
     }
-    ~scope()
+    PERFD_UNHOOKED_ ~scope()
     {
         perfd_end_handle(handle_);
     }

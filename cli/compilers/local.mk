@@ -1,0 +1,21 @@
+bin_PROGRAMS += cli/compilers/perfd-instrument
+
+cli_compilers_perfd_instrument_SOURCES = \
+	cli/compilers/additions.c cli/compilers/additions.h \
+	cli/compilers/command_line.c cli/compilers/command_line.h \
+	cli/compilers/main.c \
+	cli/installation.c cli/installation.h
+cli_compilers_perfd_instrument_CPPFLAGS = $(cli_perfctl_CPPFLAGS)
+cli_compilers_perfd_instrument_CFLAGS = $(TOOL_CFLAGS)
+cli_compilers_perfd_instrument_LDFLAGS = $(AM_LDFLAGS) -Wl,--as-needed
+cli_compilers_perfd_instrument_LDADD = $(TOOL_LIBS) $(IBERTY_LIBS)
+
+# The program chooses its compiler by the name that it is called under.
+compiler_wrappers = perfd-cc perfd-c++ perfd-fc perfd-mpicc perfd-mpicxx perfd-mpifort
+
+install-exec-hook:
+	cd '$(DESTDIR)$(bindir)' && for name in $(compiler_wrappers); do \
+		ln -sf perfd-instrument "$$name" || exit; done
+
+uninstall-hook:
+	for name in $(compiler_wrappers); do rm -f '$(DESTDIR)$(bindir)'/"$$name"; done

@@ -1,0 +1,144 @@
+/* perfd-instrument, and under other names perfd-cc, perfd-c++, perfd-fc and perfd-COMPILER: runs a
+ * compiler so that what it builds is recorded. It prints nothing of its own unless it fails. */
+#include <errno.h>
+#include <glib.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/compilers/additions.h"
+
+#define PREFIX "perfd-"
+#define GENERAL_NAME "perfd-instrument"
+
+/* Set for the compiler, so that a wrapper inside it, as with OMPI_CC=perfd-cc, adds nothing. */
+#define DEPTH_VARIABLE "PERFD_WRAPPER_DEPTH"
+#define DEPTH_MAX 8
+
+#define EXIT_USAGE 2
+#define EXIT_CANNOT_RUN 126
+#define EXIT_NOT_FOUND 127
+
+static const struct wrapper {
+    const char *name;
+    const char *variable;
+    const char *compiler;
+} wrappers[] = {
+    {"perfd-cc", "PERFD_CC", "gcc"},
+    {"perfd-c++", "PERFD_CXX", "g++"},
+    {"perfd-fc", "PERFD_FC", "gfortran"},
+};
+
+static const char usage[] =
+    "usage: " GENERAL_NAME " COMPILER [ARGUMENT...]\n"
+    "Runs the compiler so that perfd records the functions of what it builds.\n"
+    "\n"
+    "perfd-cc, perfd-c++ and perfd-fc do so for gcc, g++ and gfortran, or for the commands in\n"
+    "PERFD_CC, PERFD_CXX and PERFD_FC. A link to this program named perfd-X does so for X.\n"
+    "PERFD_SYSTEM_HEADERS=1 instruments the functions of system headers too.\n";
+
+G_GNUC_PRINTF(2, 3) G_GNUC_NORETURN static void fail(int status, const char *format, ...)
+{
+    va_list list;
+    va_start(list, format);
+    fprintf(stderr, "%s: ", program_invocation_short_name);
+    vfprintf(stderr, format, list);
+    fputc('\n', stderr);
+    va_end(list);
+    exit(status);
+}
+
+static char **one_word(const char *word)
+{
+    return g_strdupv((char *[]){(char *)word, NULL});
+}
+
+/* An inner wrapper does not follow the variable, which is what led to it. */
+static char **compiler_of(const struct wrapper *wrapper, bool is_inner)
+{
+    const char *text = is_inner ? NULL : getenv(wrapper->variable);
+    char **words = NULL;
+    if (!text || !text[0])
+        return one_word(wrapper->compiler);
+    if (!g_shell_parse_argv(text, NULL, &words, NULL))
+        fail(EXIT_USAGE, "%s is not a command; set it to one such as \"ccache %s\"",
+             wrapper->variable, wrapper->compiler);
+    return words;
+}
+
+/* In "perfd-instrument ccache gcc", the first word is not yet the compiler. */
+static char **take_compiler(char ***arguments)
+{
+    char **first = *arguments, **end = first;
+    if (*first && (strcmp(*first, "--help") == 0 || strcmp(*first, "-h") == 0)) {
+        fputs(usage, stdout);
+        exit(EXIT_SUCCESS);
+    }
+    if (!*first || **first == '-') {
+        fputs(usage, stderr);
+        exit(EXIT_USAGE);
+    }
+    while (end[1] && end[1][0] != '-' &&
+           (g_str_has_suffix(*end, "ccache") || g_str_has_suffix(*end, "distcc") ||
+            g_str_has_suffix(*end, GENERAL_NAME)))
+        end++;
+    *arguments = ++end;
+    char **words = g_new0(char *, end - first + 1);
+    for (char **word = first; word < end; word++)
+        words[word - first] = g_strdup(*word);
+    return words;
+}
+
+static char **find_compiler(const char *name, char ***arguments, bool is_inner)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(wrappers); i++)
+        if (strcmp(name, wrappers[i].name) == 0)
+            return compiler_of(&wrappers[i], is_inner);
+    if (g_str_has_prefix(name, PREFIX) && strcmp(name, GENERAL_NAME) != 0)
+        return one_word(name + strlen(PREFIX));
+    return take_compiler(arguments);
+}
+
+static bool wants_system_headers(void)
+{
+    const char *text = getenv("PERFD_SYSTEM_HEADERS");
+    if (text && text[0] && strcmp(text, "0") != 0 && strcmp(text, "1") != 0)
+        fail(EXIT_USAGE, "PERFD_SYSTEM_HEADERS must be 0 or 1");
+    return g_strcmp0(text, "1") == 0;
+}
+
+static char **unchanged(char **compiler, char **arguments)
+{
+    GStrvBuilder *builder = g_strv_builder_new();
+    for (char **word = compiler; *word; word++)
+        g_strv_builder_add(builder, *word);
+    for (char **word = arguments; *word; word++)
+        g_strv_builder_add(builder, *word);
+    char **command = g_strv_builder_end(builder);
+    g_strv_builder_unref(builder);
+    return command;
+}
+
+int main(int argc, char **argv)
+{
+    const char *depth_text = getenv(DEPTH_VARIABLE);
+    const size_t depth = depth_text ? strtoul(depth_text, NULL, 10) : 0;
+    if (depth >= DEPTH_MAX)
+        fail(EXIT_USAGE, "the compiler leads back to this wrapper; name the real one by its path");
+    char **arguments = argv + (argc > 0);
+    g_auto(GStrv) compiler = find_compiler(program_invocation_short_name, &arguments, depth > 0);
+    g_autofree char *deeper = g_strdup_printf("%zu", depth + 1);
+    setenv(DEPTH_VARIABLE, deeper, 1);
+
+    struct error err = {0};
+    g_auto(GStrv) command =
+        depth > 0 ? unchanged(compiler, arguments)
+                  : additions_apply(compiler, arguments, wants_system_headers(), &err);
+    if (!command)
+        fail(EXIT_FAILURE, "%s", err.message);
+    execvp(command[0], command);
+    fail(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN,
+         "cannot run %s: %s; install it, or choose a compiler as `" GENERAL_NAME " --help` says",
+         command[0], strerror(errno));
+}

@@ -1,0 +1,3 @@
+#include "client-lib/compiler/link/marker.h"
+
+const char marker __asm__(MARKER_NAME) = 1;

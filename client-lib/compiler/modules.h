@@ -1,0 +1,28 @@
+/* Every module whose symbols have been read, also those that are unloaded by now. Naming's lock
+ * guards all of it. */
+#ifndef PERFD_COMPILER_MODULES_H
+#define PERFD_COMPILER_MODULES_H
+
+#include "client-lib/compiler/symbols.h"
+
+struct hooked_module {
+    struct hooked_module *older;
+    struct symbols symbols;
+    uint64_t fingerprint;
+    uint64_t file_identity; /* 0 when the file could not be read */
+    const void *segments;   /* where it was last seen, in `epoch` */
+    uint32_t epoch;
+    bool
+        has_hooks; /* if not, it only lends its addresses to functions that are inlined elsewhere */
+    char name[];
+};
+
+struct hooked_module *modules_newest(void);
+
+/* Reads the file when it is new. NULL when there is no memory. */
+struct hooked_module *modules_get(const struct image *image, uint32_t epoch);
+
+/* The same, for a module with hooks; others are passed over. */
+void modules_note_if_hooked(const struct image *image, uint32_t epoch);
+
+#endif
