@@ -247,7 +247,9 @@ CALLED void jumping_handler(int number)
 
 UNHOOKED void tick_every(long us, void (*function)(int))
 {
-    const struct sigaction action = {.sa_handler = function, .sa_flags = SA_ONSTACK};
+    /* AddressSanitizer loses track at a jump from a signal stack that it does not know. */
+    const int flags = function == jumping_handler ? 0 : SA_ONSTACK;
+    const struct sigaction action = {.sa_handler = function, .sa_flags = flags};
     sigaction(SIGALRM, &action, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, us}, {0, us}}, NULL);
 }
