@@ -37,6 +37,9 @@ static const struct {
     {"mpirun", check_mpirun, true},
     {"OpenMP", check_openmp, true},
     {"Fortran module", check_fortran, true},
+    {"perfd-cc", check_compiler_wrapper, true},
+    {"perfd-c++", check_compiler_wrapper, true},
+    {"perfd-fc", check_compiler_wrapper, true},
     {"shipped wrappers", check_shipped_wrappers, true},
     {"wrap create", check_new_wrappers, true},
 };

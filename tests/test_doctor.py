@@ -22,6 +22,9 @@ TRIED = [
     "mpirun",
     "OpenMP",
     "Fortran module",
+    "perfd-cc",
+    "perfd-c++",
+    "perfd-fc",
     "shipped wrappers",
     "wrap create",
 ]
@@ -192,7 +195,7 @@ def test_openmp_that_is_missing_or_switched_off(box):
 def test_a_compiler_that_does_not_work(box):
     fake(box, "gfortran", "echo licence expired >&2; exit 1")
     rows = doctor(box, tools=["pkg-config"])
-    assert failures(rows) == ["Fortran module"]
+    assert failures(rows) == ["Fortran module", "perfd-fc"]
     assert "licence expired" in row_of(rows, "Fortran module")["detail"]
 
 
