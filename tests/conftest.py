@@ -25,6 +25,7 @@ hypothesis.settings.load_profile("perfd")
 @pytest.fixture(scope="session")
 def installation(tmp_path_factory: pytest.TempPathFactory) -> Installation:
     processes.adopt_orphans()
+    processes.restore_signals()
     resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
     prefix = Path(os.getenv("PERFD_PREFIX") or PROJECT / "build" / "test" / "prefix")
     return Installation(prefix.resolve(), tmp_path_factory.mktemp("programs"))

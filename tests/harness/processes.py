@@ -66,6 +66,13 @@ def adopt_orphans() -> None:
     assert ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
 
 
+def restore_signals() -> None:
+    """A shell starts a background job with some signals ignored, and children inherit that."""
+    for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)  # exec turns a handler into the default
+
+
 def end_descendants(spare: Collection[int]) -> None:
     def none_left() -> bool:
         left = descendants(os.getpid(), spare)
