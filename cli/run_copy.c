@@ -10,15 +10,16 @@
 /* A large job is copied less often, so that copying takes at most a fiftieth of the time. */
 #define PAUSE_PER_COPY_TIME 50
 
-/* `symbols` may be NULL. */
-static bool copy_out(const struct run_job *job, struct symbols *symbols, struct error *err)
+static bool copy_out(const struct run_job *job, bool with_names, struct error *err)
 {
     g_autoptr(GBytes) image = NULL;
     json_auto_t *which = json_pack("{ss}", "job", job->id);
     json_auto_t *saved = connection_request(job->connection, "job.save", which, &image, err);
-    g_autoptr(sqlite3) db = saved ? store_image_open(image, err) : NULL;
-    return db && (!symbols || store_resolve_sites(db, symbols_resolve, symbols, err)) &&
-           experiment_save(job->directory, db, err);
+    if (!saved)
+        return false;
+    g_autoptr(sqlite3) db =
+        with_names ? symbols_open_image(image, err) : store_image_open(image, err);
+    return db && experiment_save(job->directory, db, err);
 }
 
 int run_copy_refresh(const struct run_job *job)
@@ -27,7 +28,7 @@ int run_copy_refresh(const struct run_job *job)
         return -1;
     struct error err; /* the last copy tells of a failure that lasts */
     int64_t start_us = g_get_monotonic_time();
-    if (!job->connection || !copy_out(job, NULL, &err))
+    if (!job->connection || !copy_out(job, false, &err))
         return REFRESH_MS;
     return (int)MAX(REFRESH_MS, PAUSE_PER_COPY_TIME * (g_get_monotonic_time() - start_us) / 1000);
 }
@@ -39,7 +40,7 @@ bool run_copy_complete(const struct run_job *job, const json_t *summary)
     bool is_there = json_is_string(json_object_get(summary, "directory"));
     if (is_there && !store_resolve_sites_in(job->directory, symbols_resolve, symbols, &err))
         say("call sites have no names in the results: %s", err.message);
-    if (!job->daemon_stores && !(is_there = copy_out(job, symbols, &err)))
+    if (!job->daemon_stores && !(is_there = copy_out(job, true, &err)))
         say("%s; the daemon still has the results: perfctl save %s DIR", err.message, job->id);
     symbols_destroy(symbols);
     return is_there;

@@ -28,13 +28,8 @@ static struct job *job_with_site_names(const char *name, struct error *err)
         return NULL;
     g_autoptr(GBytes) image = source_image(source, err);
     source_close(source);
-    g_autoptr(sqlite3) db = image ? store_image_open(image, err) : NULL;
-    if (!db)
-        return NULL;
-    struct symbols *symbols = symbols_create();
-    bool named = store_resolve_sites(db, symbols_resolve, symbols, err);
-    symbols_destroy(symbols);
-    return named ? store_read_database(db, err) : NULL;
+    g_autoptr(sqlite3) db = symbols_open_image(image, err);
+    return db ? store_read_database(db, err) : NULL;
 }
 
 static bool save_copy(struct job *job, const char *dir, struct error *err)

@@ -49,13 +49,8 @@ static GBytes *empty_image(struct error *err)
 static sqlite3 *open_read_only(const char *name, bool needs_job, struct error *err)
 {
     g_autoptr(GBytes) image = name || needs_job ? image_of(name, err) : empty_image(err);
-    g_autoptr(sqlite3) db = image ? store_image_open(image, err) : NULL;
-    if (!db)
-        return NULL;
-    struct symbols *symbols = symbols_create();
-    bool named = store_resolve_sites(db, symbols_resolve, symbols, err);
-    symbols_destroy(symbols);
-    return named && database_exec(db, "PRAGMA query_only = ON", err) ? g_steal_pointer(&db) : NULL;
+    g_autoptr(sqlite3) db = symbols_open_image(image, err);
+    return db && database_exec(db, "PRAGMA query_only = ON", err) ? g_steal_pointer(&db) : NULL;
 }
 
 static void put_text(struct table *table, sqlite3_stmt *statement, int column)

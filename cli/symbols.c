@@ -118,3 +118,13 @@ bool symbols_resolve(struct site *site, void *context)
     site->file = symbols->file;
     return has_name || site->file;
 }
+
+sqlite3 *symbols_open_image(GBytes *image, struct error *err)
+{
+    sqlite3 *db = image ? store_image_open(image, err) : NULL;
+    struct symbols *symbols = symbols_create();
+    if (db && !store_resolve_sites(db, symbols_resolve, symbols, err))
+        g_clear_pointer(&db, sqlite3_close);
+    symbols_destroy(symbols);
+    return db;
+}

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "lib/model/definitions.h"
+#include "lib/store/store.h"
 
 struct symbols;
 
@@ -15,7 +15,10 @@ void symbols_destroy(struct symbols *symbols);
  * at the module's path is no longer the one that ran. */
 bool symbols_resolve(struct site *site, void *symbols);
 
-/* The same without the source line, which can take much longer. */
+/* As store_image_open, with every site resolved that can be. NULL for a NULL `image`. */
+sqlite3 *symbols_open_image(GBytes *image, struct error *err);
+
+/* The same as symbols_resolve without the source line, which can take much longer. */
 bool symbols_resolve_function(struct site *site, struct symbols *symbols);
 
 #endif

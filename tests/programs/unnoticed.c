@@ -14,7 +14,8 @@ static void on_signal(int number)
 static void vfork_child_resets_a_handler(char **arguments)
 {
     (void)arguments;
-    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_RESETHAND}, NULL);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_RESETHAND},
+              NULL);
     pid_t child = vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
     if (child == 0) {
         signal(SIGUSR1, SIG_DFL); /* NOLINT(clang-analyzer-unix.Vfork) */
@@ -70,7 +71,9 @@ static void brief_peak(char **arguments)
 {
     (void)arguments;
     const size_t size = 60 << 20;
-    munmap(mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0), size);
+    munmap(
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0),
+        size);
 }
 
 static void *load(void *path)
@@ -89,9 +92,12 @@ static void load_in_a_thread_and_leave(char **arguments)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        {"vfork", vfork_child_resets_a_handler}, {"sigsuspend", signal_in_sigsuspend},
-        {"abort", abort_beside_a_thread},        {"lockable", print_lockable_size},
-        {"peak", brief_peak},                    {"load", load_in_a_thread_and_leave},
+        {"vfork", vfork_child_resets_a_handler},
+        {"sigsuspend", signal_in_sigsuspend},
+        {"abort", abort_beside_a_thread},
+        {"lockable", print_lockable_size},
+        {"peak", brief_peak},
+        {"load", load_in_a_thread_and_leave},
     };
     (void)argc;
     return run_scenario(scenarios, COUNT(scenarios), argv);
