@@ -71,7 +71,7 @@ static const struct option options[] = {
     {"exact", 0, NULL, "time every call, whatever that costs", NULL, NULL, NULL},
     {"sample", 0, "WHAT", "sample the running function (pc), or its callers too (stacks)", "pc",
      is_sample, SETTING_SAMPLE_RULE},
-    {"sample-rate", 0, "N", "samples for each second that a thread runs (250)", "250",
+    {"sample-rate", 0, "N", "samples for each second that a thread runs (125)", "125",
      is_sample_rate, SETTING_SAMPLE_RATE_RULE},
     {"no-sample", 0, NULL, "never interrupt the program to sample it", NULL, NULL, NULL},
 };

@@ -16,7 +16,12 @@ def program(box):
 
 @pytest.mark.parametrize(
     ("scenario", "status", "output"),
-    [("vfork", 0, "handled\n"), ("sigsuspend", -signal.SIGTERM, "")],
+    [
+        ("vfork", 0, "handled\n"),
+        ("sigsuspend", -signal.SIGTERM, ""),
+        ("raw-exit", 0, "7\n"),
+        ("jump", 0, "changed\n"),
+    ],
 )
 def test_signals_act_as_without_perfd(box, program, scenario, status, output):
     for command in ([without_perfd(box, "unnoticed.c")], ["perfctl", "run", "--", program]):
@@ -62,3 +67,15 @@ def test_a_peak_between_two_slices_is_seen(box, program):
 def test_a_library_loaded_by_another_thread_lets_the_process_end(box):
     plain = without_perfd(box, "unnoticed.c")
     assert box.run(plain, "load", box.installation.lib / "libperfd.so").stdout == "buffered\n"
+
+
+def test_thread_sanitizer_finds_no_race_in_the_client(box):
+    if box.sanitized:
+        pytest.skip("ThreadSanitizer cannot share a process with AddressSanitizer")
+    box.record(box.compile("unnoticed.c", flags=["-fsanitize=thread"]), "busy")
+
+
+def test_threads_briefer_than_a_tick_are_sampled(box, program):
+    samples = box.json("report", box.record(program, "brief"))["samples"]
+    # They use 1.5 s. On a crowded core threads begin at ticks, and so meet fewer than their share.
+    assert 0.3 < sum(sample["estimated_s"] for sample in samples) < 3

@@ -42,7 +42,8 @@ def plugin(box, name):
 
 def run(box, *command, options=()):
     """The summary of a job, which is then the latest."""
-    return box.perfctl("run", "-o", "out", *options, "--", *command).stderr
+    finest = {"PERFD_SAMPLE_RATE": 250}
+    return box.perfctl("run", "-o", "out", *options, "--", *command, env=finest).stderr
 
 
 def rows_of(box, query, source="out"):

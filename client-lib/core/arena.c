@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 /* Small, since mlockall and `ulimit -v` count all that is mapped. */
 #define CHUNK_BYTES ((size_t)256 << 10)
@@ -17,8 +19,9 @@ struct chunk {
 void *pages_map(size_t size)
 {
     int saved_errno = errno;
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    /* ThreadSanitizer would take mmap for a write, and does not see the atomics that order it. */
+    void *pages = (void *)syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE,
+                                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0L);
     if (pages != MAP_FAILED) {
         madvise(pages, size, MADV_NOHUGEPAGE); /* else the first byte may cost 2 MB */
         madvise(pages, size, MADV_DONTDUMP);

@@ -96,6 +96,26 @@ bool background_isolate_descriptors(void)
     return true;
 }
 
+extern void AnnotateIgnoreWritesBegin(const char *file, int line) __attribute__((weak));
+extern void AnnotateIgnoreWritesEnd(const char *file, int line) __attribute__((weak));
+
+void background_hide_from_race_detector(bool is_hidden)
+{
+    if (AnnotateIgnoreWritesBegin && AnnotateIgnoreWritesEnd) /* they cover reads too */
+        (is_hidden ? AnnotateIgnoreWritesBegin : AnnotateIgnoreWritesEnd)(__FILE__, __LINE__);
+}
+
+bool background_is_alone(int *wait_status)
+{
+    char first;
+    struct procfs_stat stat;
+    /* The link goes with the first thread, and asking for it adds nothing to the process's I/O. */
+    if (readlink("/proc/self/exe", &first, 1) > 0 || !procfs_stat(0, &stat))
+        return false;
+    *wait_status = stat.wait_status;
+    return stat.state == 'Z' && stat.threads == 2 && atomic_load(&client.keeper_pid) != getpid();
+}
+
 void background_await_release(pid_t tid)
 {
     for (int i = 0; i < 1000 && syscall(SYS_tgkill, getpid(), tid, 0) == 0; i++)

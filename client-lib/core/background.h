@@ -16,6 +16,14 @@ bool background_is_starting(void);
  * descriptors, pass them to a child, or find its own numbered differently. */
 bool background_isolate_descriptors(void);
 
+/* ThreadSanitizer sees this thread's calls into the C library, but not the atomics that order them.
+ * It must be switched back before the thread ends. */
+void background_hide_from_race_detector(bool is_hidden);
+
+/* Whether the program's last thread has left by the bare exit system call, so that only the caller
+ * keeps the process alive. Gives the wait status that the process would have had. */
+bool background_is_alone(int *wait_status);
+
 /* pthread_join returns a moment before the kernel stops counting the thread: wait for that. */
 void background_await_release(pid_t tid);
 

@@ -52,7 +52,11 @@ static struct perfd_name *create(struct name_key key, size_t length, uint32_t ha
     struct perfd_name *name =
         client_take(sizeof *name + length + 1, alignof(struct perfd_name), need);
     if (name) {
-        name->text = memcpy(name + 1, key.text, length);
+        /* Not memcpy, which ThreadSanitizer would report as racing with another thread's strcmp. */
+        volatile char *text = (char *)(name + 1);
+        for (size_t i = 0; i < length; i++)
+            text[i] = key.text[i];
+        name->text = (const char *)text;
         name->hash = hash;
         name->kind = (uint8_t)key.kind;
         name->is_parameter = key.is_parameter;

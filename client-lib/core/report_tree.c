@@ -88,7 +88,8 @@ static void put_totals(struct report *report, const struct perfd_node *node,
     wire_put_uint(out, reading->calls);
     wire_put_uint(out, untimed < reading->calls ? reading->calls - untimed : 0);
     wire_put_uint(out, reading->closed_ticks);
-    bool has_extremes = reading->calls && min_ticks <= max_ticks && max_ticks != EXTREMES_UNKNOWN;
+    bool has_extremes =
+        node->parent && reading->calls && min_ticks <= max_ticks && max_ticks != EXTREMES_UNKNOWN;
     wire_put_uint(out, has_extremes ? min_ticks : 1);
     wire_put_uint(out, has_extremes ? max_ticks : 0);
     wire_record_end(out, record);

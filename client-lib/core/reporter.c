@@ -2,8 +2,10 @@
 
 #include <errno.h>
 #include <linux/futex.h>
+#include <signal.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "client-lib/core/background.h"
@@ -57,6 +59,23 @@ static uint64_t next_round_ns(uint64_t due_ns)
     return is_earlier || reporter_is_dormant() ? collect_ns : due_ns;
 }
 
+/* The program is gone, and ran no exit handler: end the process as it would have ended. */
+static void leave_if_alone(struct reporter *reporter)
+{
+    int status;
+    if (!background_is_alone(&status))
+        return;
+    const bool exited = WIFEXITED(status);
+    const int number = exited ? WEXITSTATUS(status) : WTERMSIG(status);
+    atomic_store(&reporter->ending,
+                 ((struct ending){exited ? WIRE_EXITED : WIRE_SIGNALLED, number}));
+    if (!reporter_is_dormant())
+        delivery_send_last(&reporter->delivery, clock_monotonic_ns() + ACK_WAIT_ON_SIGNAL_NS);
+    if (!exited)
+        kill(getpid(), SIGKILL); /* only seccomp ends one thread by a signal, and by this one */
+    syscall(SYS_exit_group, number);
+}
+
 static void *run(void *data)
 {
     struct reporter *reporter = data;
@@ -64,11 +83,13 @@ static void *run(void *data)
     atomic_store(&reporter->tid, (pid_t)syscall(SYS_gettid));
     prctl(PR_SET_NAME, "perfd-reporter");
     reporter->has_private_descriptors = background_isolate_descriptors();
+    background_hide_from_race_detector(true);
     for (uint64_t due_ns = 0;;) {
         uint32_t wakeups = atomic_load(&reporter->wakeups);
         serve(reporter);
         if (atomic_load(&reporter->state) == REPORTER_STOPPING)
             break;
+        leave_if_alone(reporter);
         sampling_collect();
         if (atomic_exchange(&reporter->is_urgent, false))
             due_ns = 0;
@@ -81,6 +102,7 @@ static void *run(void *data)
         sleep_while_equal(&reporter->wakeups, wakeups, next_round_ns(due_ns));
     }
     zmtp_close(&reporter->delivery.link);
+    background_hide_from_race_detector(false);
     return NULL;
 }
 

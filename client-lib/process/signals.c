@@ -3,13 +3,21 @@
  * The handler stands only where the program has the default action, and is shown to the program as
  * that. Python and Open MPI install their own handlers only over the default, and a handler that
  * restores the default and raises its signal again comes back here. */
+#include <errno.h>
 #include <stdatomic.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "client-lib/core/adapter.h"
 #include "client-lib/process/death.h"
 #include "client-lib/process/next.h"
 #include "client-lib/process/spare_stack.h"
+
+#define HANDLER_STACK_BYTES 8192
+
+#ifndef AT_MINSIGSTKSZ
+#define AT_MINSIGSTKSZ 51
+#endif
 
 static const int fatal_signals[] = {
     SIGHUP,  SIGINT,  SIGQUIT, SIGILL,  SIGTRAP, SIGABRT, SIGBUS,  SIGFPE,    SIGUSR1, SIGSEGV,
@@ -18,6 +26,7 @@ static const int fatal_signals[] = {
 
 static atomic_bool is_standing_in;
 static atomic_bool was_called;
+static atomic_bool has_small_stack;
 static struct sigaction asked[NSIG]; /* by the program, where a handler of this file stands */
 
 static bool is_watched(int number)
@@ -75,12 +84,36 @@ static int set_watched(int number, const struct sigaction *action, struct sigact
     return 0;
 }
 
+/* A small signal stack has room for one signal's frame, but not for a sample's on top. Holding is
+ * kept to that case: a handler that is left by a jump, as those with SA_NODEFER often are, would
+ * leave the sampler's signal blocked, and with it the C library's setuid. */
+static bool needs_samples_held(const struct sigaction *action)
+{
+    return atomic_load(&has_small_stack) &&
+           (action->sa_flags & (SA_ONSTACK | SA_NODEFER)) == SA_ONSTACK;
+}
+
+void signals_note_stack(size_t size)
+{
+    if (size >= 2 * getauxval(AT_MINSIGSTKSZ) + HANDLER_STACK_BYTES ||
+        atomic_exchange(&has_small_stack, true))
+        return;
+    int saved_errno = errno;
+    struct sigaction action;
+    for (int number = 1; number < NSIG; number++) {
+        if (next()->sigaction(number, NULL, &action) == 0 && needs_samples_held(&action)) {
+            perfd_hold_samples(&action.sa_mask, true);
+            next()->sigaction(number, &action, NULL);
+        }
+    }
+    errno = saved_errno;
+}
+
 INTERPOSED int sigaction(int sig, const struct sigaction *act, struct sigaction *oact)
 {
     atomic_store(&was_called, true);
-    /* A signal stack may have room for one signal's frame, but not for a sample's on top. */
     struct sigaction held;
-    if (act && act->sa_flags & SA_ONSTACK) {
+    if (act && needs_samples_held(act)) {
         held = *act;
         perfd_hold_samples(&held.sa_mask, true);
         act = &held;

@@ -30,6 +30,8 @@ void spare_stack_install(void)
 INTERPOSED int sigaltstack(const stack_t *ss, stack_t *oss)
 {
     int result = next()->sigaltstack(ss, oss);
+    if (result == 0 && ss && !(ss->ss_flags & SS_DISABLE))
+        signals_note_stack(ss->ss_size);
     if (result == 0 && oss && spare_stack && oss->ss_sp == spare_stack)
         *oss = (stack_t){.ss_flags = SS_DISABLE};
     return result;

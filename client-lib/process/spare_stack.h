@@ -3,6 +3,11 @@
 #ifndef PERFD_PROCESS_SPARE_STACK_H
 #define PERFD_PROCESS_SPARE_STACK_H
 
+#include <stddef.h>
+
 void spare_stack_install(void);
+
+/* Tells signals.c of a signal stack that the program has set. */
+void signals_note_stack(size_t size);
 
 #endif

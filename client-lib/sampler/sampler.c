@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -13,6 +14,8 @@
 #include "client-lib/sampler/unwind.h"
 
 #define NS_PER_S 1000000000
+#define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
+#define SETTLING_NS 20000 /* a timer that is due while it is being set fires at once */
 
 /* As the kernel takes it. The C library's sigaction refuses the signal. */
 struct kernel_action {
@@ -24,7 +27,9 @@ struct kernel_action {
 
 static struct {
     sample_taker *take;
-    uint64_t period_ns;
+    uint64_t tick_ns;
+    uint64_t period_ns; /* a whole number of ticks */
+    atomic_uint threads_begun;
     bool wants_stacks;
     pthread_key_t exit_key;
     struct kernel_action of_c_library;
@@ -88,7 +93,11 @@ static bool install(sample_taker *take, uint64_t period_ns, bool wants_stacks)
         !(old->flags & SA_SIGINFO) || pthread_key_create(&process.exit_key, end_thread) != 0)
         return false;
     process.take = take;
-    process.period_ns = period_ns;
+    struct timespec tick = {0};
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    process.tick_ns = tick.tv_nsec > 0 ? (uint64_t)tick.tv_nsec : period_ns;
+    uint64_t ticks = (period_ns + process.tick_ns / 2) / process.tick_ns;
+    process.period_ns = (ticks ? ticks : 1) * process.tick_ns;
     process.wants_stacks = wants_stacks;
     /* The program's signal stack may be too small for a frame, and a handler of the program that
      * left by longjmp would abandon a sample half written. */
@@ -112,9 +121,13 @@ static bool begin_thread(void)
         return false;
     thread.timer_pid = getpid();
     pthread_setspecific(process.exit_key, &process);
-    /* With half a period first, a thread's time is rounded to the nearest period, and not down. */
+    /* Every tick that a thread meets must have the same chance to be a sample, or brief threads
+     * would get too few. So they begin at scattered ticks of the period. */
+    uint64_t scatter =
+        (atomic_fetch_add(&process.threads_begun, 1) + (uint64_t)getpid()) * GOLDEN_RATIO;
+    uint64_t skipped_ticks = (scatter >> 32) * (process.period_ns / process.tick_ns) >> 32;
     const struct itimerspec times = {timespec_of(process.period_ns),
-                                     timespec_of(process.period_ns / 2)};
+                                     timespec_of(skipped_ticks * process.tick_ns + SETTLING_NS)};
     return syscall(SYS_timer_settime, thread.timer, 0, &times, NULL) == 0;
 }
 

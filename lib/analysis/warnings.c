@@ -201,8 +201,9 @@ json_t *warnings_of(const struct scope *whole)
     warn_of_troubles(warnings, whole, everyone);
     warn_of_nothing_recorded(warnings, whole);
     warn_of_lost_runner(warnings, whole->job);
-    warn_of_processes(warnings, whole, has_vanished,
-                      "ended with no last report (SIGKILL, or out of memory?)");
+    warn_of_processes(
+        warnings, whole, has_vanished,
+        "ended with no last report (SIGKILL, out of memory, or an exit past the C library?)");
     warn_of_processes(warnings, whole, scope_is_silent,
                       "went silent (stopped, or starved of CPU time?)");
     warn_of_absent_ranks(warnings, whole, everyone);

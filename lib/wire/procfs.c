@@ -13,6 +13,7 @@ enum {
     FIELD_STATE = 3,
     FIELD_THREADS = 20,
     FIELD_START_TIME = 22,
+    FIELD_EXIT_CODE = 52,
 };
 
 ssize_t procfs_read(const char *path, char *buffer, size_t size)
@@ -40,8 +41,10 @@ bool procfs_stat(pid_t pid, struct procfs_stat *stat)
             stat->state = *at;
         if (field == FIELD_THREADS)
             stat->threads = (unsigned)strtoul(at, NULL, 10);
-        if (field == FIELD_START_TIME) {
+        if (field == FIELD_START_TIME)
             stat->birth = strtoull(at, NULL, 10);
+        if (field == FIELD_EXIT_CODE) {
+            stat->wait_status = (int)strtol(at, NULL, 10);
             return true;
         }
     }

@@ -12,7 +12,8 @@ ssize_t procfs_read(const char *path, char *buffer, size_t size);
 struct procfs_stat {
     char state; /* of the first thread: R, S, T, Z... */
     unsigned threads;
-    uint64_t birth; /* clock ticks from boot to its start; tells a reused pid from the old one */
+    int wait_status; /* of the first thread, once that has ended */
+    uint64_t birth;  /* clock ticks from boot to its start; tells a reused pid from the old one */
 };
 
 /* `pid` 0 is the caller. False if there is no such process. */

@@ -20,7 +20,7 @@
 
 #define SETTING_SAMPLE_RULE "pc, stacks or off"
 
-#define SETTING_SAMPLE_RATE_DEFAULT 250
+#define SETTING_SAMPLE_RATE_DEFAULT 125
 #define SETTING_SAMPLE_RATE_MAX 1000
 #define SETTING_SAMPLE_RATE_RULE "a rate from 1 to 1000 a second"
 

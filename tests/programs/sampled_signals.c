@@ -142,6 +142,7 @@ static void exec_in_handler(int number)
 static void execs(char **arguments)
 {
     (void)arguments;
+    on_signal_stack(exec_in_handler, 8192); /* samples are held once any stack is small */
     on_signal_stack(exec_in_handler, 1 << 20);
     raise(SIGUSR1);
     CHECK(!"exec returned");

@@ -1,7 +1,9 @@
 /* Things that a program can do which perfd's handlers, thread or memory might get in the way of. */
 #include <dlfcn.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 
 #include "scenario.h"
 
@@ -89,6 +91,67 @@ static void load_in_a_thread_and_leave(char **arguments)
     pthread_exit(NULL);
 }
 
+static void child_leaves_by_the_system_call(char **arguments)
+{
+    (void)arguments;
+    pid_t child = fork();
+    if (child == 0)
+        syscall(SYS_exit, 7);
+    printf("%d\n", WEXITSTATUS(wait_status(child)));
+}
+
+static jmp_buf way_out;
+
+static void jump_out(int number)
+{
+    longjmp(way_out, number); /* NOLINT(bugprone-signal-handler) */
+}
+
+static void *change_group(void *unused)
+{
+    CHECK(setgid(getgid()) == 0);
+    return unused;
+}
+
+/* setgid waits for every thread to take the signal that the sampler shares. */
+static void jump_out_of_a_handler(char **arguments)
+{
+    (void)arguments;
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = jump_out, .sa_flags = SA_ONSTACK}, NULL);
+    if (!setjmp(way_out))
+        raise(SIGUSR1);
+    pthread_join(start_thread(change_group, NULL), NULL);
+    say("changed");
+}
+
+static void *visit_and_work(void *unused)
+{
+    visit("a name that both threads use", 1);
+    burn_cpu_s(0.15);
+    return unused;
+}
+
+static void two_busy_threads(char **arguments)
+{
+    (void)arguments;
+    pthread_t one = start_thread(visit_and_work, NULL), other = start_thread(visit_and_work, NULL);
+    pthread_join(one, NULL);
+    pthread_join(other, NULL);
+}
+
+static void *work_briefly(void *unused)
+{
+    burn_cpu_s(0.001);
+    return unused;
+}
+
+static void many_brief_threads(char **arguments)
+{
+    (void)arguments;
+    for (int i = 0; i < 1500; i++)
+        pthread_join(start_thread(work_briefly, NULL), NULL);
+}
+
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
@@ -97,6 +160,10 @@ int main(int argc, char **argv)
         {"abort", abort_beside_a_thread},
         {"lockable", print_lockable_size},
         {"peak", brief_peak},
+        {"raw-exit", child_leaves_by_the_system_call},
+        {"jump", jump_out_of_a_handler},
+        {"busy", two_busy_threads},
+        {"brief", many_brief_threads},
         {"load", load_in_a_thread_and_leave},
     };
     (void)argc;
