@@ -357,3 +357,29 @@ def test_random_programs_agree_with_their_own_log(box, compiler, jumps, inlines,
         expected["/".join(line)] = expected.get("/".join(line), 0) + 1
     assert len(expected) > 100
     assert tree(report, "main") == expected
+
+
+OWN_HOOKS = """
+#define PLAIN __attribute__((no_instrument_function))
+int enters, exits;
+PLAIN void __cyg_profile_func_enter(void *function, void *site) { enters++; }
+PLAIN void __cyg_profile_func_exit(void *function, void *site) { exits++; }
+__attribute__((constructor)) static void early(void) {}
+"""
+USES_OWN_HOOKS = """
+#include <stdio.h>
+extern int enters, exits;
+static void work(void) {}
+int main(void) { work(); work(); printf("%d %d", enters, exits); }
+"""
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "perfd-cc"])
+def test_hooks_in_a_library_of_the_program_are_still_called(box, compiler):
+    (box.work / "own.c").write_text(OWN_HOOKS)
+    (box.work / "main.c").write_text(USES_OWN_HOOKS)
+    box.run("gcc", "-finstrument-functions", "-shared", "-fPIC", "own.c", "-o", "libown.so")
+    box.run(compiler, "-finstrument-functions", "main.c", box.work / "libown.so")
+    output, report = record(box, "./a.out")
+    assert output == box.run("./a.out").stdout == "4 3"
+    assert tree(report, "main")["work"] == 2

@@ -9,6 +9,7 @@ client_lib_libperfd_compiler_la_SOURCES = \
 	client-lib/compiler/jumps.c \
 	client-lib/compiler/modules.c client-lib/compiler/modules.h \
 	client-lib/compiler/naming.c client-lib/compiler/naming.h \
+	client-lib/compiler/other_hooks.c client-lib/compiler/other_hooks.h \
 	client-lib/compiler/spelling.c client-lib/compiler/spelling.h \
 	client-lib/compiler/symbols.c client-lib/compiler/symbols.h \
 	client-lib/compiler/workroom.c client-lib/compiler/workroom.h
