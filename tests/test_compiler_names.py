@@ -1,5 +1,6 @@
 """How instrumented functions are named, in every kind of module."""
 
+import platform
 import shutil
 
 import pytest
@@ -249,3 +250,22 @@ def test_the_adapter_keeps_its_demangler_to_itself(box):
         *("longjmp", "_longjmp", "siglongjmp", "__longjmp_chk"),
     }
     assert "libstdc++" not in box.run("readelf", "-d", library).stdout
+
+
+@pytest.mark.parametrize("flags", ["-O0", "-O2", "-O2 -no-pie -fno-pie"])
+def test_a_function_with_target_clones_has_its_name(box, flags):
+    if platform.machine() != "x86_64":
+        pytest.skip("the targets are those of x86-64")
+    write(
+        box,
+        main_c="""
+        static inline int inner(int x) { return x - 1; }
+        __attribute__((target_clones("sse3", "default"))) int kernel(int x) { return inner(x); }
+        int main(int count, char **words) { return kernel(count) + kernel(count); }""",
+    )
+    box.run("gcc", HOOKS, *flags.split(), "main.c")
+    assert counts(box, "./a.out", tree=True) == {
+        ("main",): 1,
+        ("main", "kernel"): 2,
+        ("main", "kernel", "inner"): 2,
+    }

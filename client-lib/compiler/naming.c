@@ -15,6 +15,7 @@ struct request {
     struct image image;
     uint32_t epoch;
     uintptr_t offset;
+    uintptr_t hook_offset;
     struct perfd_function answer;
 };
 
@@ -109,6 +110,8 @@ static void answer(void *data)
     struct request *request = data;
     const struct hooked_module *module = modules_get(&request->image, request->epoch);
     struct symbol *symbol = module ? symbols_at(&module->symbols, request->offset) : NULL;
+    if (module && !symbol)
+        symbol = symbols_clone_around(&module->symbols, request->hook_offset);
     if (symbol && !symbol->named)
         symbol->named = name_symbol(module, symbol);
     if (symbol && symbol->named) {
@@ -142,7 +145,8 @@ static void survey_modules(uint32_t epoch)
     atomic_store(&is_done, true);
 }
 
-struct perfd_function naming_function_at(const void *function, uint32_t epoch)
+struct perfd_function naming_function_at(const void *function, const void *hook_site,
+                                         uint32_t epoch)
 {
     struct request request = {.epoch = epoch};
     survey_modules(epoch);
@@ -150,6 +154,7 @@ struct perfd_function naming_function_at(const void *function, uint32_t epoch)
     if (!image_locate(function, &request.image))
         return (struct perfd_function){.region = perfd_intern(WIRE_FUNCTION, "(unknown function)")};
     request.offset = (uintptr_t)function - request.image.bias;
+    request.hook_offset = (uintptr_t)hook_site - request.image.bias;
     workroom_run(answer, &request);
     return request.answer;
 }

@@ -72,6 +72,13 @@ static void add(struct symbols *symbols, const ElfW(Sym) * entry, const char *ma
     *at_address = *of_name = symbols->count;
 }
 
+/* It chooses among the versions of a target_clones function, and is no rival for their name. */
+static bool is_resolver(const char *name)
+{
+    const char *suffix = strrchr(name, '.');
+    return suffix && strcmp(suffix, ".resolver") == 0;
+}
+
 static void add_table(struct symbols *symbols, const struct symbol_table *table, bool only_imported,
                       const char *module_name)
 {
@@ -82,6 +89,8 @@ static void add_table(struct symbols *symbols, const struct symbol_table *table,
         if (ELF64_ST_TYPE(entry->st_info) == STT_FILE) {
             const char *slash = strrchr(name, '/');
             unit = (struct unit){slash ? slash + 1 : name, hash_text(unit.hash, name)};
+        } else if (is_function(entry, only_imported) && is_resolver(name)) {
+            symbols->has_clones = true;
         } else if (is_function(entry, only_imported) && name[0]) {
             add(symbols, entry, name, &unit);
         } else if (strcmp(name, MARKER_NAME) == 0) {
@@ -130,6 +139,17 @@ struct symbol *symbols_at(const struct symbols *symbols, uintptr_t address)
         at = symbol->next_at_address;
     }
     return best;
+}
+
+struct symbol *symbols_clone_around(const struct symbols *symbols, uintptr_t address)
+{
+    for (uint32_t i = 0; symbols->has_clones && i < symbols->count; i++) {
+        struct symbol *symbol = &symbols->list[i];
+        if (address - symbol->entry->st_value < symbol->entry->st_size &&
+            strchr(symbol->mangled, '.'))
+            return symbol;
+    }
+    return NULL;
 }
 
 const struct symbol *symbols_named(const struct symbols *symbols, uint64_t short_hash,

@@ -26,6 +26,7 @@ struct symbols {
     uint32_t *by_name;
     uint32_t count;
     uint32_t mask;
+    bool has_clones;
     bool hides_system_functions;
 };
 
@@ -36,6 +37,10 @@ void symbols_read(struct symbols *symbols, const struct image_file *file, const 
 
 /* The best known of the functions that start there; NULL if there is none. */
 struct symbol *symbols_at(const struct symbols *symbols, uintptr_t address);
+
+/* A version of a target_clones function gives its hooks the address of a stub, which has no symbol.
+ * This is the version whose code holds `address`; NULL if there is none. */
+struct symbol *symbols_clone_around(const struct symbols *symbols, uintptr_t address);
 
 /* The next symbol with this short name after `previous`, or the first after NULL. */
 const struct symbol *symbols_named(const struct symbols *symbols, uint64_t short_hash,

@@ -35,7 +35,8 @@ struct perfd_function {
 
 /* Called off the hot path with signals blocked, but perhaps inside a handler or the program's
  * malloc. `epoch` changes whenever a library may have been unloaded. */
-typedef struct perfd_function perfd_function_namer(const void *function, uint32_t epoch);
+typedef struct perfd_function perfd_function_namer(const void *function, const void *hook_site,
+                                                   uint32_t epoch);
 
 /* A compiler's hooks: their two arguments, then their own return address and the stack pointer of
  * their caller. Exits may be missing. Both are async-signal-safe. */

@@ -153,7 +153,7 @@ static void open_call(struct thread *thread, const struct call *call, const stru
 static void enter_named(struct thread *thread, const struct call *call, perfd_function_namer *name)
 {
     struct edge edge = {.module_epoch = PEEK(client.modules.epoch)};
-    const struct perfd_function function = name(call->function, edge.module_epoch);
+    const struct perfd_function function = name(call->function, call->hook_site, edge.module_epoch);
     /* If a signal interrupted the making of a node, the frames were settled just before. */
     if (!thread->is_growing)
         frames_cut(thread, machine_stack_survivor_of(thread->frames, call, function.size));
