@@ -120,3 +120,63 @@ def test_mpi_keeps_its_own_io_and_helpers_stay_out(box, mpi):
     assert figures(box, directory)["write"] == (2, 0, 600)
     assert all(len(path) == 1 for path in calls(box.json("report", directory, "--tree")))
     assert len(box.json("sql", directory, "SELECT * FROM processes")["rows"]) == 2
+
+
+NAMESAKES = """
+int getline(char *line, int room) { return line[0] + room; }
+double fsync(double x, long a, long b, long c, long d, long e, long f, long g) {
+    return x + a + b + c + d + e + f + g;
+}
+int vdprintf(void) { return -7; }
+double early;
+__attribute__((constructor)) static void start(void) { early = fsync(0.5, 1, 2, 3, 4, 5, 6, 7); }
+"""
+USES_NAMESAKES = """
+int printf(const char *, ...), dprintf(int, const char *, ...), creat(const char *, int);
+int getline(char *, int);
+double fsync(double, long, long, long, long, long, long, long);
+extern double early;
+int main(void) {
+    printf("%d %g %g", getline("a", 3), early, fsync(0.25, 7, 6, 5, 4, 3, 2, 1));
+    return dprintf(creat("note", 0600), "%d", 12) != 2;
+}
+"""
+
+
+def test_a_librarys_own_functions_of_the_same_names_are_left_alone(box):
+    (box.work / "own.c").write_text(NAMESAKES)
+    (box.work / "main.c").write_text(USES_NAMESAKES)
+    box.run("gcc", "-shared", "-fPIC", "own.c", "-o", "libown.so")
+    box.run("gcc", "main.c", box.work / "libown.so")
+    result, directory = measure(box, "io", "./a.out")
+    assert result.stdout == "100 28.5 28.25"
+    assert figures(box, directory).keys() - {"printf"} == {"creat"}
+    (warning,) = box.json("report", directory)["job"]["warnings"]
+    assert "are not recorded" in warning
+
+
+WRITES_ONCE = """
+#include <fcntl.h>
+#include <unistd.h>
+int main(void) { return write(creat("note", 0600), "abc", 3) != 3; }
+"""
+STAND_IN = """
+#include <sys/syscall.h>
+#include <unistd.h>
+ssize_t write(int fd, const void *data, size_t size) { return syscall(SYS_write, fd, data, size); }
+"""
+
+
+def test_calls_to_a_sanitizers_runtime_are_recorded(box):
+    (box.work / "main.c").write_text(WRITES_ONCE)
+    box.run("gcc", "-fsanitize=address", "main.c")
+    assert figures(box, measure(box, "io", "./a.out")[1])["write"] == (1, 0, 3)
+
+
+def test_calls_to_a_later_preload_are_recorded(box):
+    (box.work / "main.c").write_text(WRITES_ONCE)
+    (box.work / "tool.c").write_text(STAND_IN)
+    box.run("gcc", "main.c")
+    box.run("gcc", "-shared", "-fPIC", "tool.c", "-o", "libtool.so")
+    _, directory = measure(box, "io", "sh", "-c", "LD_PRELOAD=$LD_PRELOAD:./libtool.so ./a.out")
+    assert figures(box, directory)["write"] == (1, 0, 3)

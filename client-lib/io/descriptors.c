@@ -13,8 +13,7 @@ static bool takes_mode(int flags)
 }
 
 #define OPEN(symbol, name, parameters, arguments)                                                  \
-    IO_FUNCTION(symbol, name, MOVES_NOTHING);                                                      \
-    IO_DECLARE(int, symbol, (LIST parameters, int flags, ...))                                     \
+    IO_DEFINE(int, symbol, symbol, name, MOVES_NOTHING, (LIST parameters, int flags, ...))         \
     {                                                                                              \
         va_list rest;                                                                              \
         va_start(rest, flags);                                                                     \

@@ -95,14 +95,6 @@ void io_files_changed(void)
     file_changes++;
 }
 
-void *io_next(struct io_function *function)
-{
-    void *next = function->next;
-    if (!next)
-        function->next = next = perfd_library_next(function, function->symbol);
-    return next;
-}
-
 void io_enter(struct frame *frame, struct io_function *function)
 {
     if (!function->region)
@@ -128,7 +120,11 @@ static void after_fork(void)
 __attribute__((constructor)) static void start(void)
 {
     for (struct io_function **at = __start_io_functions; at != __stop_io_functions; at++)
-        io_next(*at);
+        if (io_route(*at) != (*at)->wrapper && !perfd_is_starter())
+            perfd_warn("own-io-function",
+                       "calls of %s are not recorded, since a library of the program replaces that "
+                       "part of the C library",
+                       (*at)->symbol);
     if (perfd_is_starter())
         return;
     metrics[READS] = perfd_intern(WIRE_TEXT, WIRE_BYTES_READ);

@@ -37,8 +37,7 @@ static int64_t position_of(FILE *stream)
     ON(stream, type, name##_unlocked, name, direction, parameters, call, bytes)
 
 #define VARIADIC(symbol, like, name, direction, parameters, is_wanted, arguments, bytes)           \
-    IO_FUNCTION(symbol, name, direction);                                                          \
-    IO_DECLARE(int, symbol, (LIST parameters, ...))                                                \
+    IO_DEFINE(int, symbol, like, name, direction, (LIST parameters, ...))                          \
     {                                                                                              \
         va_list rest;                                                                              \
         va_start(rest, format);                                                                    \
@@ -50,8 +49,7 @@ static int64_t position_of(FILE *stream)
 
 /* The function, and its twin that takes a va_list. */
 #define FORMATTED(symbol, like, name, direction, parameters, is_wanted, arguments, bytes)          \
-    IO_FUNCTION(like, v##name, direction);                                                         \
-    IO_DECLARE(int, like, (LIST parameters, va_list rest))                                         \
+    IO_DEFINE(int, like, like, v##name, direction, (LIST parameters, va_list rest))                \
     {                                                                                              \
         BEFORE_##direction;                                                                        \
         IO_BODY(int, like, like, is_wanted, next(LIST arguments, rest), bytes);                    \
