@@ -58,6 +58,8 @@ char **run_environment_create(const struct run_settings *settings, struct error 
         if (!libomp)
             return NULL;
         environment = run_environment_preload(environment, libomp);
+        /* libomp remarks on stderr about calls that libgomp takes in silence. */
+        environment = g_environ_setenv(environment, "KMP_WARNINGS", "0", FALSE);
     }
     /* A program built with AddressSanitizer otherwise refuses to start behind a preload. */
     environment = extend(environment, "ASAN_OPTIONS", "verify_asan_link_order=0", NULL);

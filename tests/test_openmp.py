@@ -379,3 +379,11 @@ def test_elk_gives_the_same_energies(box):
     assert report["job"]["warnings"] == []
     assert regions(report)[IDLE]["calls"] > 0
     assert regions(report)[PARALLEL]["calls"] > regions(report)[IDLE]["calls"]
+
+
+def test_libomp_adds_no_remarks_unless_asked(box):
+    (box.work / "nested.c").write_text("#include <omp.h>\nint main(void) { omp_set_nested(1); }\n")
+    box.run("gcc", "-fopenmp", "nested.c")
+    run = ["run", "-q", "--openmp", "--", "./a.out"]
+    assert "OMP:" not in box.perfctl(*run).stderr
+    assert "OMP: Info" in box.perfctl(*run, env={"KMP_WARNINGS": 1}).stderr
