@@ -260,3 +260,20 @@ def test_build_systems_need_no_switch(box, tool):
         ("main", "count_to"): 3,
         ("main", "count_to", "next"): 30,
     }
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "flags", "expected"),
+    [
+        ("static", "", [], {"square": 1}),
+        ("", "extern inline int square(int);", [], {"square": 1}),
+        ("", "", ["-finstrument-functions-exclude-function-list=square"], {}),
+    ],
+)
+def test_the_manuals_cures_for_an_inline_function(box, before, after, flags, expected):
+    (box.work / "app.c").write_text(
+        f"{before} inline int square(int x) {{ return x * x; }} {after}\n"
+        "int main(int count, char **words) { return square(count) - 1; }\n"
+    )
+    box.run("perfd-cc", "-O2", *flags, "app.c")
+    assert recorded(box, "./a.out") == {"main": 1, **expected}
