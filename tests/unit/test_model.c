@@ -124,9 +124,9 @@ static void the_first_to_end_badly_decides_the_state(void **state)
 {
     (void)state;
     const struct end running = {.ending = WIRE_RUNNING}, clean = {.ending = WIRE_EXITED};
-    const struct end crash = {WIRE_SIGNALLED, SIGSEGV, .at_ms = 1000};
-    const struct end killed_early = {WIRE_SIGNALLED, SIGTERM, .at_ms = 500};
-    const struct end killed_late = {WIRE_SIGNALLED, SIGTERM, .at_ms = 2000};
+    const struct end crash = {WIRE_SIGNALLED, SIGSEGV, .at_ms = 1000, .is_rank = true};
+    const struct end killed_early = {WIRE_SIGNALLED, SIGTERM, .at_ms = 500, .is_rank = true};
+    const struct end killed_late = {WIRE_SIGNALLED, SIGTERM, .at_ms = 2000, .is_rank = true};
     const struct end vanished = {WIRE_VANISHED, .at_ms = 950, .is_rank = true};
     const struct end worker = {WIRE_SIGNALLED, SIGTERM, .is_forked = true};
     const struct end good_runner = {WIRE_EXITED, .is_runner = true};
