@@ -9,11 +9,12 @@
 static const struct {
     const char *file;
     bool is_optional;
-} preloads[] = {
-    {"libperfd-mpi.so.0", true},
-    {OPENMP_ADAPTER, true},
-    {"libperfd-compiler.so.0", false},
-    {"libperfd-process.so.0", false},
+} preloads[] =
+    {
+        {"libperfd-mpi.so.0", true},       {OPENMP_ADAPTER, true},
+        {"libperfd-compiler.so.0", false}, {"libperfd-process.so.0", false},
+        {"libperfd.so.0", false}, /* not that of another installation, which a program may be linked
+                                     to */
 };
 
 static char **extend(char **environment, const char *variable, const char *before,
