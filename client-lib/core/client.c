@@ -115,7 +115,7 @@ static void initialise(void)
     threads_init(&client.threads);
     runtime_dirs_find(&client.reporter.delivery.dirs);
     check_wrappers();
-    pthread_atfork(NULL, NULL, after_fork);
+    pthread_atfork(reporter_before_fork, NULL, after_fork);
     on_exit(at_exit, NULL);
     PUBLISH(client.is_initialised, true);
 }

@@ -15,6 +15,7 @@
 #define ACK_WAIT_NS NS_PER_S
 #define ACK_WAIT_ON_SIGNAL_NS (300 * NS_PER_MS)
 #define ACK_WAIT_OF_HELPER_NS (50 * NS_PER_MS) /* a script may run thousands of those */
+#define START_WAIT_NS (200 * NS_PER_MS)
 #define FILE_WAIT_NS (300 * NS_PER_MS)
 
 static void sleep_while_equal(_Atomic uint32_t *word, uint32_t value, uint64_t deadline_ns)
@@ -148,6 +149,16 @@ void reporter_start_dormant(void)
     if (atomic_load(&client.reporter.state) == REPORTER_UNSTARTED)
         atomic_store(&client.reporter.awaits_event, true);
     start_once();
+}
+
+void reporter_before_fork(void)
+{
+    const uint64_t deadline_ns = clock_monotonic_ns() + START_WAIT_NS;
+    int saved_errno = errno;
+    while (atomic_load(&client.reporter.state) == REPORTER_RUNNING &&
+           !atomic_load(&client.reporter.tid) && clock_monotonic_ns() < deadline_ns)
+        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 20000}, NULL);
+    errno = saved_errno;
 }
 
 void reporter_after_fork(struct reporter *reporter)

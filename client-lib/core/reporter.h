@@ -43,6 +43,9 @@ void reporter_start(void);
 void reporter_start_dormant(void);
 bool reporter_is_dormant(void);
 
+/* Waits for a thread that is still starting, and may hold locks that the child would inherit. */
+void reporter_before_fork(void);
+
 /* Unless it is sampled, a forked child has no reporter until its first event. */
 void reporter_after_fork(struct reporter *reporter);
 
