@@ -349,6 +349,8 @@ def random_program(seed, jumps, inlines):
     ],
 )
 def test_random_programs_agree_with_their_own_log(box, compiler, jumps, inlines, seed):
+    if box.sanitized and compiler.startswith("clang++") and not jumps:
+        pytest.skip("unannounced exceptions are told from the stack, which ASan's code changes")
     (box.work / "random.cpp").write_text(random_program(seed, jumps, inlines))
     box.run(*compiler.split(), "random.cpp")
     output, report = record(box, "./a.out")

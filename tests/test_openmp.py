@@ -373,8 +373,8 @@ def test_elk_gives_the_same_energies(box):
         (folder / "elk.in").write_text(text.replace("../../../", "/usr/share/elk-lapw/"))
         box.run(*runner, *mpirun(1), need("elk-lapw"), cwd=folder, env=env, timeout=600)
         energies.append([float(word) for word in (folder / "TOTENERGY.OUT").read_text().split()])
-    # Threads add their parts in any order, with perfd or without.
-    assert energies[1] == pytest.approx(energies[0], rel=1e-10)
+    # Threads add their parts in any order, with perfd or without: bare runs differ by 1e-10.
+    assert energies[1] == pytest.approx(energies[0], rel=1e-8)
     report = box.json("report")
     assert report["job"]["warnings"] == []
     assert regions(report)[IDLE]["calls"] > 0

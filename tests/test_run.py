@@ -100,7 +100,7 @@ def test_closed_standard_descriptors_stay_closed(box):
 def test_the_users_own_preload_stays_in_front(box):
     own = box.env.get("LD_PRELOAD", "libm.so.6")
     result = box.perfctl("run", "--", "printenv", "LD_PRELOAD", env={"LD_PRELOAD": own})
-    assert re.split("[: ]", result.stdout)[0] == own
+    assert result.stdout.startswith(f"{own}:")
 
 
 def count_signals(box, number, **options):

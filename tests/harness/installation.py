@@ -58,6 +58,10 @@ class Installation:
         self.sanitized = b"libasan.so" in found[0].read_bytes()
         self.libasan = _output(["gcc", "-print-file-name=libasan.so"]).strip()
 
+    def sanitizer_preload(self) -> str:
+        flags = ["-shared", "-fPIC", "-Wl,-z,initfirst"]
+        return f"{self.libasan}:{self.compile('early_asan.c', link=None, flags=flags)}"
+
     def pkg_config(self, *arguments: str) -> list[str]:
         path = os.pathsep.join([str(self.lib / "pkgconfig"), os.getenv("PKG_CONFIG_PATH", "")])
         return shlex.split(_output(["env", f"PKG_CONFIG_PATH={path}", "pkg-config", *arguments]))

@@ -16,7 +16,7 @@ _SUPPRESSIONS = "interceptor_via_lib:mca_rml_oob.so\n"
 _REPORT = re.compile(r"(ERROR|SUMMARY): \w+Sanitizer|Sanitizer: CHECK failed|:\d+: runtime error: ")
 
 
-def environment(folder: Path, libasan: str) -> dict[str, str]:
+def environment(folder: Path, preload: str) -> dict[str, str]:
     """Variables that send the reports of all processes to files in `folder`."""
     for program in ("perfd", "perfctl"):
         (folder / f"{program}.options").write_text(_OUR_PROGRAMS)
@@ -24,7 +24,7 @@ def environment(folder: Path, libasan: str) -> dict[str, str]:
     files = f"suppressions={folder}/suppressions:include_if_exists={folder}/%b.options"
     log = f"log_path={folder}/sanitizer"
     return {
-        "LD_PRELOAD": libasan,
+        "LD_PRELOAD": preload,
         "ASAN_OPTIONS": f"{_EVERYONE}:{log}:{files}",
         # Beside libasan, UBSan reports on stderr, and only its summary reaches the file.
         "UBSAN_OPTIONS": f"print_stacktrace=1:print_summary=1:report_error_type=1:{log}",
