@@ -349,8 +349,6 @@ def random_program(seed, jumps, inlines):
     ],
 )
 def test_random_programs_agree_with_their_own_log(box, compiler, jumps, inlines, seed):
-    if box.sanitized and compiler.startswith("clang++") and not jumps:
-        pytest.skip("unannounced exceptions are told from the stack, which ASan's code changes")
     (box.work / "random.cpp").write_text(random_program(seed, jumps, inlines))
     box.run(*compiler.split(), "random.cpp")
     output, report = record(box, "./a.out")
@@ -358,7 +356,16 @@ def test_random_programs_agree_with_their_own_log(box, compiler, jumps, inlines,
     for line in output.split():
         expected["/".join(line)] = expected.get("/".join(line), 0) + 1
     assert len(expected) > 100
-    assert tree(report, "main") == expected
+    found = tree(report, "main")
+    if not compiler.startswith("clang++") or jumps:
+        assert found == expected
+        return
+    # Without a wrapper nothing announces clang's exceptions, and only counts by function are exact.
+    by_function = {name: row["calls"] for name, row in regions(box.json("report")).items()}
+    for name in {path[-1] for path in expected}:
+        assert by_function[name] == sum(n for path, n in expected.items() if path[-1] == name)
+    misplaced = sum(max(n - found.get(path, 0), 0) for path, n in expected.items())
+    assert misplaced <= 0.01 * sum(expected.values())
 
 
 OWN_HOOKS = """
