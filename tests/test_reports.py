@@ -29,7 +29,9 @@ def marked(module_box):
 
 @pytest.fixture(scope="module")
 def ring(module_box):
-    return module_box.record(*mpirun(3), module_box.compile("ring.c", link=None, mpi="openmpi"))
+    program = module_box.compile("ring.c", link=None, mpi="openmpi")
+    # A chance sample would add a row of its own.
+    return module_box.record(*mpirun(3), program, env={"PERFD_NO_SAMPLE": 1})
 
 
 def sheet(box, command, *arguments):

@@ -58,9 +58,11 @@ class Installation:
         self.sanitized = b"libasan.so" in found[0].read_bytes()
         self.libasan = _output(["gcc", "-print-file-name=libasan.so"]).strip()
 
-    def sanitizer_preload(self) -> str:
+    def sanitizer_preload(self, folder: Path) -> str:
+        """One part is copied to `folder`, where a test can let other users read it."""
         flags = ["-shared", "-fPIC", "-Wl,-z,initfirst"]
-        return f"{self.libasan}:{self.compile('early_asan.c', link=None, flags=flags)}"
+        starter = shutil.copy(self.compile("early_asan.c", link=None, flags=flags), folder)
+        return f"{self.libasan}:{starter}"
 
     def pkg_config(self, *arguments: str) -> list[str]:
         path = os.pathsep.join([str(self.lib / "pkgconfig"), os.getenv("PKG_CONFIG_PATH", "")])

@@ -68,7 +68,7 @@ class Sandbox:
             "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
         }
         if self.sanitized:
-            env |= sanitizers.environment(self.logs, self.installation.sanitizer_preload())
+            env |= sanitizers.environment(self.logs, self.installation.sanitizer_preload(self.root))
         return env
 
     def spawn(self, *command: object, env: Environment | None = None, **options: Any) -> Process:
