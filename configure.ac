@@ -30,6 +30,7 @@ AC_SUBST([SANITIZER_FLAGS])
 
 PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.68])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
+PKG_CHECK_MODULES([PCRE2], [libpcre2-8 >= 10.32])
 PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.36])
 PKG_CHECK_MODULES([ZMQ], [libzmq >= 4.3])
 PKG_CHECK_MODULES([EVENT], [libevent_core >= 2.1 libevent_pthreads])

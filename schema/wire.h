@@ -15,12 +15,14 @@
 #define WIRE_INGEST_SOCKET "ingest.sock"
 #define WIRE_PENDING_DIR "pending"
 #define WIRE_PENDING_SUFFIX ".report"
+#define WIRE_DEFAULT_FILTER "default.filter"
 
 enum wire_message {
     WIRE_REPORT = 1, /* client to daemon */
     WIRE_ACK = 2,    /* the rest: daemon to client */
     WIRE_RESEND = 3,
     WIRE_ERROR = 4,
+    WIRE_ORDERS = 5,
 };
 
 enum wire_record {
@@ -40,6 +42,14 @@ enum wire_record {
     WIRE_REPLY = 14,
     WIRE_SPOT = 15,
     WIRE_SAMPLES = 16,
+    WIRE_FILTER = 17,
+    WIRE_FIRST_FILTER = 18,
+    WIRE_HITS = 19,
+    WIRE_FILTERED = 20,
+    WIRE_SET_FILTER = 21,
+    WIRE_LINE = 22,
+    WIRE_SET_LINES = 23,
+    WIRE_LINES_STATE = 24,
 };
 
 enum wire_report_flag {

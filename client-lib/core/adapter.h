@@ -17,20 +17,58 @@ struct perfd_node; /* a call path of the calling thread */
 /* Costs a hash of the text, so keep the result. NULL once PERFD_MEMORY is used up. */
 PERFD_API const struct perfd_name *perfd_intern(enum wire_kind kind, const char *text);
 
-/* Enter `region`, called from the return address `site` (or NULL). Returns NULL when the call is
- * not recorded; perfd_leave is then a no-op, as are the functions that take a node. */
+/* The same with the place where it is defined, which Score-P's file rules go by. The first holds.
+ */
+PERFD_API const struct perfd_name *perfd_intern_at(enum wire_kind kind, const char *text,
+                                                   const char *file, uint32_t line);
+
+/* Calls of MPI and OpenMP, fences and copies may wait for others, so every one is timed. This says
+ * that those of `region` never do. */
+PERFD_API void perfd_never_waits(const struct perfd_name *region);
+
+/* Enter `region`, called from the return address `site` (or NULL). A call that is not recorded gets
+ * NULL, or a node outside the tree if the filter follows it. Leave each once, inner ones first. */
 PERFD_API struct perfd_node *perfd_enter(const struct perfd_name *region, const void *site);
 
 /* Leave `node`, and whatever was left open inside it. */
 PERFD_API void perfd_leave(struct perfd_node *node);
+
+/* What the filter says about one call. */
+struct perfd_verdict {
+    bool is_recorded;
+    bool is_selected; /* for perfd, even if the program has switched recording off */
+    bool wants_fence;
+    uint32_t tools; /* bit N stands for perfd_tool_path(N) */
+};
+
+/* perfd_enter in two steps, for a caller with work to do between them. The first counts the call,
+ * so the second must be this thread's next event. */
+PERFD_API struct perfd_verdict perfd_judge(const struct perfd_name *region);
+PERFD_API struct perfd_node *perfd_enter_judged(const struct perfd_name *region,
+                                                struct perfd_verdict verdict);
+
+/* The libraries that the start-up filter loads; NULL after the last. */
+PERFD_API const char *perfd_tool_path(uint32_t index);
+
+/* Whether the filter in force has rules about source files. */
+PERFD_API bool perfd_filter_needs_files(void);
+
+/* Whether the filter in force drops all calls of `region` and has no use for them. An adapter may
+ * then stop reporting them, at the price of their hits, until its listener is called. */
+PERFD_API bool perfd_is_ignored(const struct perfd_name *region);
+
+/* Called in the reporter thread after the filter or the line patterns have changed. It must not
+ * wait, and has no access to the program's descriptors. There is one for a process. */
+PERFD_API void perfd_set_listener(void (*listener)(void));
 
 /* A compiler-instrumented function. The strings hold until its module is unloaded. */
 struct perfd_function {
     const struct perfd_name *region; /* as reports show it; NULL without memory */
     const char *full_name;           /* with parameters; NULL if it has no symbol, as is the next */
     const char *mangled_name;
-    size_t size;    /* of its code; 0 when unknown */
-    bool is_hidden; /* not to be recorded */
+    const char *file; /* its source; NULL if unknown, or unless perfd_filter_needs_files */
+    size_t size;      /* of its code; 0 when unknown */
+    bool is_hidden;   /* not to be recorded */
 };
 
 /* Called off the hot path with signals blocked, but perhaps inside a handler or the program's
