@@ -146,22 +146,27 @@ static bool receive_payload(struct connection *connection, const json_t *reply, 
 }
 
 static bool send_request(struct connection *connection, const char *name, json_t *arguments,
-                         struct error *err)
+                         GBytes *upload, struct error *err)
 {
+    size_t size = 0;
+    const char *bytes = upload ? g_bytes_get_data(upload, &size) : NULL;
     json_auto_t *request = arguments ? json_copy(arguments) : json_object();
+    if (upload)
+        json_object_set_new(request, "payload_bytes", json_integer((json_int_t)size));
     json_object_set_new(request, "request", json_string(name));
     g_autofree char *text = json_dumps(request, JSON_COMPACT);
-    return send_all(connection, text, strlen(text), err) && send_all(connection, "\n", 1, err);
+    return send_all(connection, text, strlen(text), err) && send_all(connection, "\n", 1, err) &&
+           send_all(connection, bytes, size, err);
 }
 
-json_t *connection_request(struct connection *connection, const char *name, json_t *arguments,
-                           GBytes **payload, struct error *err)
+static json_t *exchange(struct connection *connection, const char *name, json_t *arguments,
+                        GBytes *upload, GBytes **payload, struct error *err)
 {
     if (connection->broken) {
         break_off(connection, "has gone away", err);
         return NULL;
     }
-    if (!send_request(connection, name, arguments, err))
+    if (!send_request(connection, name, arguments, upload, err))
         return NULL;
     json_auto_t *reply = receive_reply(connection, err);
     json_t *result = json_object_get(reply, "result");
@@ -174,6 +179,18 @@ json_t *connection_request(struct connection *connection, const char *name, json
         error_set(err, error_code_named(code), "%s", message);
     }
     return NULL;
+}
+
+json_t *connection_request(struct connection *connection, const char *name, json_t *arguments,
+                           GBytes **payload, struct error *err)
+{
+    return exchange(connection, name, arguments, NULL, payload, err);
+}
+
+json_t *connection_upload(struct connection *connection, const char *name, json_t *arguments,
+                          GBytes *payload, struct error *err)
+{
+    return exchange(connection, name, arguments, payload, NULL, err);
 }
 
 void connection_set_timeout(struct connection *connection, int timeout_ms)

@@ -23,6 +23,10 @@ void connection_close(struct connection *connection);
 json_t *connection_request(struct connection *connection, const char *name, json_t *arguments,
                            GBytes **payload, struct error *err);
 
+/* The same with raw bytes in the request, and none in the reply. */
+json_t *connection_upload(struct connection *connection, const char *name, json_t *arguments,
+                          GBytes *payload, struct error *err);
+
 /* How long a request waits for a silent daemon; 30 s at first. */
 void connection_set_timeout(struct connection *connection, int timeout_ms);
 

@@ -13,6 +13,7 @@ cli_perfctl_SOURCES = \
 	cli/doctor_recording.c \
 	cli/doctor_trial.c cli/doctor_trial.h \
 	cli/fields.h \
+	cli/filter_set.c cli/filter_set.h \
 	cli/functions.c cli/functions.h \
 	cli/jobs.c \
 	cli/keepers.c cli/keepers.h \
@@ -32,6 +33,7 @@ cli_perfctl_SOURCES = \
 	cli/run_child.c cli/run_child.h \
 	cli/run_copy.c cli/run_copy.h \
 	cli/run_environment.c cli/run_environment.h \
+	cli/run_filter.c cli/run_filter.h \
 	cli/run_job.c cli/run_job.h \
 	cli/run_settings.c cli/run_settings.h \
 	cli/installation.c cli/installation.h \

@@ -7,6 +7,7 @@
 #include "cli/run_child.h"
 #include "cli/run_copy.h"
 #include "cli/run_environment.h"
+#include "cli/run_filter.h"
 #include "cli/run_job.h"
 #include "cli/summary.h"
 
@@ -85,9 +86,14 @@ static int measure(struct child *child, const struct run_settings *settings, str
     g_auto(GStrv) environment = refusal ? NULL : run_environment_create(settings, err);
     if (!environment)
         return refusal ? refusal : EXIT_CANNOT_MEASURE;
+    g_autoptr(GBytes) filter = settings->filter ? run_filter_read(settings->filter, err) : NULL;
+    if (settings->filter && !filter)
+        return EXIT_CANNOT_MEASURE;
 
     struct run_job job;
     bool is_open = run_job_open(&job, settings, err);
+    if (is_open && filter && !(is_open = run_filter_hand_over(filter, &job, &environment, err)))
+        run_job_abandon(&job);
     if (is_open) {
         if (job.is_first && !settings->is_quiet)
             say("job %s, saving to %s/", job.id, shown_directory(&job));

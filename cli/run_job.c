@@ -117,8 +117,13 @@ bool run_job_open(struct run_job *job, const struct run_settings *settings, stru
     job->is_first = json_is_true(json_object_get(opened, "created"));
     if (job->daemon_stores || !job->is_first || experiment_claim(job->directory, err))
         return true;
-    json_decref(run_job_close(job, W_EXITCODE(EXIT_CANNOT_MEASURE, 0), &(struct error){0}));
+    run_job_abandon(job);
     return false;
+}
+
+void run_job_abandon(struct run_job *job)
+{
+    json_decref(run_job_close(job, W_EXITCODE(EXIT_CANNOT_MEASURE, 0), &(struct error){0}));
 }
 
 void run_job_announce(struct run_job *job, pid_t command)

@@ -28,6 +28,9 @@ struct run_job {
 bool run_job_open(struct run_job *job, const struct run_settings *settings, struct error *err);
 void run_job_clear(struct run_job *job);
 
+/* Close a job whose command will not be started. */
+void run_job_abandon(struct run_job *job);
+
 /* Tell the daemon the command's pid, so that the job stays open if perfctl is killed. */
 void run_job_announce(struct run_job *job, pid_t command);
 

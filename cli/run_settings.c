@@ -45,6 +45,12 @@ static bool is_sample_rate(const char *text)
     return setting_sample_rate(text, &per_second);
 }
 
+static bool is_budget(const char *text)
+{
+    double share;
+    return setting_budget(text, &share);
+}
+
 static bool is_path(const char *text)
 {
     return text[0];
@@ -53,6 +59,7 @@ static bool is_path(const char *text)
 enum {
     OPTION_OUTPUT,
     OPTION_QUIET,
+    OPTION_FILTER,
     FIRST_CLIENT_OPTION,
 };
 
@@ -60,6 +67,8 @@ static const struct option options[] = {
     [OPTION_OUTPUT] = {"output", 'o', "DIR", "the experiment directory, new or empty", NULL,
                        is_path, "a path"},
     [OPTION_QUIET] = {"quiet", 'q', NULL, "print only errors and warnings", NULL, NULL, NULL},
+    [OPTION_FILTER] = {"filter", 0, "FILE", "record only what this filter selects", NULL, is_path,
+                       "a path"},
     {"memory", 0, "SIZE", "the most that each process spends on its profile (64M)", "64M",
      is_memory, SETTING_MEMORY_RULE},
     {"slice", 0, "TIME", "the time between reports (100ms)", "100ms", is_slice, SETTING_SLICE_RULE},
@@ -69,6 +78,8 @@ static const struct option options[] = {
     {"wrap", 0, "NAME,...", "record a library's calls: blas, io, or one of perfctl wrap list", NULL,
      NULL, NULL},
     {"exact", 0, NULL, "time every call, whatever that costs", NULL, NULL, NULL},
+    {"budget", 0, "PERCENT", "past this overhead, time only some short calls (2)", "2", is_budget,
+     SETTING_BUDGET_RULE},
     {"sample", 0, "WHAT", "sample the running function (pc), or its callers too (stacks)", "pc",
      is_sample, SETTING_SAMPLE_RULE},
     {"sample-rate", 0, "N", "samples for each second that a thread runs (125)", "125",
@@ -194,7 +205,10 @@ static void keep(struct run_settings *settings, char *const values[OPTION_COUNT]
     g_autoptr(GStrvBuilder) for_job = g_strv_builder_new();
     settings->output = values[OPTION_OUTPUT] ? resolve_path(values[OPTION_OUTPUT]) : NULL;
     settings->is_quiet = values[OPTION_QUIET];
+    settings->filter = g_strdup(values[OPTION_FILTER]);
     settings->used = json_object();
+    if (settings->filter)
+        json_object_set_new(settings->used, "filter", text_json(settings->filter));
     for (size_t i = FIRST_CLIENT_OPTION; i < OPTION_COUNT; i++) {
         if (!values[i])
             continue;
@@ -232,6 +246,7 @@ bool run_settings_parse(struct run_settings *settings, char **argv)
 void run_settings_clear(struct run_settings *settings)
 {
     g_free(settings->output);
+    g_free(settings->filter);
     json_decref(settings->used);
     g_strfreev(settings->for_job);
 }

@@ -232,6 +232,19 @@ json_t *source_analyse(struct source *source, const char *analysis, json_t *opti
     return source->job ? analysis_run(analysis, source->job, options, err) : result;
 }
 
+struct connection *source_daemon(struct source *source, const char **id, struct error *err)
+{
+    const struct job *job = source->job;
+    *id = source->id;
+    if (job && job->state == JOB_RUNNING)
+        error_set(err, ERROR_NOT_FOUND, "no daemon here serves job %s, which was started on %s",
+                  job->id, job->host);
+    else if (job)
+        error_set(err, ERROR_INVALID, "job %s is not running (%s); perfctl jobs lists your jobs",
+                  job->id, job_state_name(job->state));
+    return job ? NULL : source->connection;
+}
+
 GBytes *source_image(struct source *source, struct error *err)
 {
     GBytes *image = NULL;

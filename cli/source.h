@@ -18,6 +18,10 @@ void source_close(struct source *source);
 json_t *source_analyse(struct source *source, const char *analysis, json_t *options,
                        struct error *err);
 
+/* For requests that change the job: its daemon, which is the source's to close, and in `id` its id
+ * there. NULL when no daemon serves it. */
+struct connection *source_daemon(struct source *source, const char **id, struct error *err);
+
 /* The job as of now, as for store_image_open. */
 GBytes *source_image(struct source *source, struct error *err);
 

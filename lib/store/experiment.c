@@ -67,6 +67,11 @@ static bool write_file(const char *dir, const char *name, GBytes *content,
            error_set(err, ERROR_FAILED, "cannot write %s: %s", path, failure->message);
 }
 
+bool experiment_write_file(const char *dir, const char *name, GBytes *content, struct error *err)
+{
+    return write_file(dir, name, content, G_FILE_SET_CONTENTS_ONLY_EXISTING, err);
+}
+
 static void append_line(GString *text, const char *key, const char *value)
 {
     g_autofree char *line = g_strdup_printf("%s = %s", key, value);
@@ -89,8 +94,7 @@ bool experiment_write_settings(const char *dir, const struct job *job, struct er
         append_line(text, setting->key, setting->value);
     }
     g_autoptr(GBytes) content = g_string_free_to_bytes(text);
-    return write_file(dir, EXPERIMENT_SETTINGS_FILE, content, G_FILE_SET_CONTENTS_ONLY_EXISTING,
-                      err);
+    return experiment_write_file(dir, EXPERIMENT_SETTINGS_FILE, content, err);
 }
 
 bool experiment_save(const char *dir, sqlite3 *db, struct error *err)

@@ -18,6 +18,9 @@ bool experiment_claim(const char *dir, struct error *err);
 /* Write the job's command and settings as text, for people. */
 bool experiment_write_settings(const char *dir, const struct job *job, struct error *err);
 
+/* Add a file, which appears whole or not at all. */
+bool experiment_write_file(const char *dir, const char *name, GBytes *content, struct error *err);
+
 /* Fill a claimed directory from a database: profile.db appears whole or not at all. */
 bool experiment_save(const char *dir, sqlite3 *db, struct error *err);
 

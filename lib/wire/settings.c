@@ -123,3 +123,13 @@ bool setting_sample_rate(const char *text, uint64_t *per_second)
     static const struct unit units[] = {{"", 1}, {"hz", 1}, {"khz", 1e3}, {NULL, 0}};
     return parse_between(text, units, 1, SETTING_SAMPLE_RATE_MAX, per_second);
 }
+
+bool setting_budget(const char *text, double *share)
+{
+    double percent;
+    if (!parse_decimal(&text, &percent) || !(is_word(text, "") || is_word(text, "%")) ||
+        !(percent > 0 && percent <= 100))
+        return false;
+    *share = percent / 100;
+    return true;
+}

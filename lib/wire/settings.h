@@ -24,6 +24,9 @@
 #define SETTING_SAMPLE_RATE_MAX 1000
 #define SETTING_SAMPLE_RATE_RULE "a rate from 1 to 1000 a second"
 
+#define SETTING_BUDGET_DEFAULT 0.02
+#define SETTING_BUDGET_RULE "a percentage above 0 and at most 100"
+
 enum sample_mode {
     SAMPLE_OFF,
     SAMPLE_PC,
@@ -45,5 +48,8 @@ bool setting_slice(const char *text, uint64_t *ns);
 bool setting_clock(const char *text, bool *may_use_tsc);
 bool setting_sample(const char *text, enum sample_mode *mode);
 bool setting_sample_rate(const char *text, uint64_t *per_second);
+
+/* "2", "2%" and "2 %" all give 0.02. */
+bool setting_budget(const char *text, double *share);
 
 #endif
