@@ -214,10 +214,11 @@ def test_an_exception_caught_in_the_middle_of_a_recursion(box, build, how):
     assert tree(report, "main", "recursion") == dict.fromkeys(expected, 10)
 
 
+@pytest.mark.parametrize("flags", ["", "-static-libstdc++ -static-libgcc"])
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
-def test_time_after_a_catch_is_the_catchers(box, compiler):
+def test_time_after_a_catch_is_the_catchers(box, compiler, flags):
     source = PROGRAMS / "functions" / "exceptions.cpp"
-    box.run("perfd-c++", "-O2", source, env={"PERFD_CXX": need(compiler)})
+    box.run("perfd-c++", "-O2", source, *flags.split(), env={"PERFD_CXX": need(compiler)})
     _, report = record(box, "./a.out", "pause_after_catch")
     assert paths(report)["main", "pause_after_catch"]["exclusive_s"] > 0.049
 
@@ -307,11 +308,13 @@ static jmp_buf *landing;
 UNHOOKED unsigned draw(unsigned n) { state = state * 1103515245 + 12345; return (state >> 16) % n; }
 UNHOOKED void note(int depth, char name) { path[depth] = name; printf("%.*s\\n", depth + 1, path); }
 UNHOOKED void escape() { ESCAPE; }
+struct z { int depth; __attribute__((noinline)) ~z() { note(depth, 'z'); } };
 """
 
 
 def random_program(seed, jumps, inlines):
-    """Functions a to l call each other at random, escape, and print the path of each call."""
+    """Functions a to l call each other at random, escape, and print the path of each call.
+    Some have an object, whose destructor is z."""
     choose = random.Random(seed)
     names = "abcdefghijkl"
     catchers = set(choose.sample(names, 4)) | {"a"}
@@ -325,6 +328,8 @@ def random_program(seed, jumps, inlines):
         callees = [*choose.sample(names, 2), f"table[draw({len(names)})]"]
         body = "".join(f"if (depth < 7 && draw(3)) {callee}(depth + 1);" for callee in callees)
         body += "if (!draw(5)) escape();"
+        if not jumps and choose.random() < 0.5:
+            body = "const z guard{depth + 1};" + body
         if name in catchers and jumps:
             body = f"""jmp_buf here, *volatile outer = landing; for (volatile int n = 0; n < 2; n++)
                 {{ landing = &here; if (!setjmp(here)) {{ {body} }} }} landing = outer;"""
@@ -345,6 +350,7 @@ def random_program(seed, jumps, inlines):
         ("clang++ -O2 -finstrument-functions", True, True),
         ("clang++ -O2 -finstrument-functions", False, False),
         ("clang++ -O0 -finstrument-functions", False, False),
+        ("clang++ -O2 -finstrument-functions -static-libstdc++ -no-pie -fno-pie", False, False),
         ("perfd-instrument clang++ -O2", False, False),
     ],
 )
@@ -354,18 +360,10 @@ def test_random_programs_agree_with_their_own_log(box, compiler, jumps, inlines,
     output, report = record(box, "./a.out")
     expected = {}
     for line in output.split():
-        expected["/".join(line)] = expected.get("/".join(line), 0) + 1
+        path = "/".join(line).replace("z", "z::~z")
+        expected[path] = expected.get(path, 0) + 1
     assert len(expected) > 100
-    found = tree(report, "main")
-    if not compiler.startswith("clang++") or jumps:
-        assert found == expected
-        return
-    # Without a wrapper nothing announces clang's exceptions, and only counts by function are exact.
-    by_function = {name: row["calls"] for name, row in regions(box.json("report")).items()}
-    for name in {path[-1] for path in expected}:
-        assert by_function[name] == sum(n for path, n in expected.items() if path[-1] == name)
-    misplaced = sum(max(n - found.get(path, 0), 0) for path, n in expected.items())
-    assert misplaced <= 0.01 * sum(expected.values())
+    assert tree(report, "main") == expected
 
 
 OWN_HOOKS = """

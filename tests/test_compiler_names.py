@@ -248,6 +248,7 @@ def test_the_adapter_keeps_its_demangler_to_itself(box):
         "__cyg_profile_func_enter",
         "__cyg_profile_func_exit",
         *("longjmp", "_longjmp", "siglongjmp", "__longjmp_chk"),
+        "_Unwind_SetIP",
     }
     assert "libstdc++" not in box.run("readelf", "-d", library).stdout
 

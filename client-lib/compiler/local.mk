@@ -3,6 +3,7 @@ EXTRA_DIST += client-lib/compiler/exports.map
 
 lib_LTLIBRARIES += client-lib/libperfd-compiler.la
 client_lib_libperfd_compiler_la_SOURCES = \
+	client-lib/compiler/bindings.c client-lib/compiler/bindings.h \
 	client-lib/compiler/hash.h \
 	client-lib/compiler/hooks.c \
 	client-lib/compiler/image.c client-lib/compiler/image.h \
@@ -12,6 +13,7 @@ client_lib_libperfd_compiler_la_SOURCES = \
 	client-lib/compiler/other_hooks.c client-lib/compiler/other_hooks.h \
 	client-lib/compiler/spelling.c client-lib/compiler/spelling.h \
 	client-lib/compiler/symbols.c client-lib/compiler/symbols.h \
+	client-lib/compiler/unwinding.c \
 	client-lib/compiler/workroom.c client-lib/compiler/workroom.h
 client_lib_libperfd_compiler_la_CFLAGS = $(CLIENT_CFLAGS)
 # The demangler comes from a static library, and stays private.

@@ -1,5 +1,6 @@
-/* clang calls no exit hooks while an exception unwinds. Linked with --wrap=__cxa_begin_catch, this
- * ends the functions that were left as soon as a handler begins. */
+/* clang calls no exit hooks while an exception unwinds, and an unwinder that is linked in passes by
+ * unwinding.c. With --wrap=__cxa_begin_catch, this ends the functions that were left at a handler.
+ */
 #include "client-lib/core/adapter.h"
 
 __attribute__((visibility("default"))) void *__real___cxa_begin_catch(void *exception);
