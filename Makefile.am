@@ -6,7 +6,8 @@ AM_LDFLAGS = $(SANITIZER_FLAGS)
 
 # For everything that runs outside the user's process.
 TOOL_CFLAGS = $(AM_CFLAGS) $(GLIB_CFLAGS) $(JANSSON_CFLAGS) $(SQLITE_CFLAGS)
-TOOL_LIBS = lib/libtool-common.la lib/libwire.la $(GLIB_LIBS) $(JANSSON_LIBS) $(SQLITE_LIBS) -lm
+TOOL_LIBS = lib/libtool-common.la lib/libfilter.la lib/libwire.la \
+	$(GLIB_LIBS) $(JANSSON_LIBS) $(SQLITE_LIBS) -lm
 
 # For everything that runs inside it. A library that owns a thread or a handler is never unloaded.
 CLIENT_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
@@ -26,6 +27,7 @@ TESTS =
 
 include schema/local.mk
 include lib/local.mk
+include lib/filter/local.mk
 include lib/store/local.mk
 include lib/analysis/local.mk
 include client-lib/local.mk

@@ -13,6 +13,9 @@ cli_perfctl_SOURCES = \
 	cli/doctor_recording.c \
 	cli/doctor_trial.c cli/doctor_trial.h \
 	cli/fields.h \
+	cli/filter.c cli/filter.h \
+	cli/filter_check.c \
+	cli/filter_file.c cli/filter_file.h \
 	cli/filter_set.c cli/filter_set.h \
 	cli/functions.c cli/functions.h \
 	cli/jobs.c \

@@ -23,6 +23,7 @@ static const struct command commands[] = {
     {"stacks", command_stacks, "where each rank is now, or was last seen"},
     {"sql", command_sql, "run a read-only SQL query on a job"},
     {"save", command_save, "copy a job into an experiment directory"},
+    {"filter", command_filter, "choose what a job records, also while it runs"},
     {"wrap", command_wrap, "make, list or remove wrappers that record a library's calls"},
     {"status", command_status, "show the daemon"},
     {"doctor", command_doctor, "try what works on this machine, and say how to mend the rest"},

@@ -15,7 +15,11 @@
 #define FILTER_BYTES_MAX (4u << 20)
 #define FILTER_RULES_MAX 50000
 #define FILTER_SEQUENCE_MAX 64
+#define FILTER_ENCLOSURES_MAX 64
+#define FILTER_CONTEXTS_MAX 50000
 #define FILTER_TOOLS_MAX 16
+#define FILTER_MEMORY_MAX ((size_t)128 << 20) /* all of one filter; half may go to its statements  \
+                                               */
 #define FILTER_NO_RULE UINT32_MAX
 
 enum filter_action {
@@ -30,6 +34,13 @@ enum filter_fencing {
     FILTER_FENCING_DEFAULT,
     FILTER_FENCING_ON,
     FILTER_FENCING_OFF,
+};
+
+/* What of a subject a pattern is about. Only Score-P's rules have the last two. */
+enum filter_field {
+    FILTER_NAME,
+    FILTER_MANGLED_NAME,
+    FILTER_FILE,
 };
 
 /* From 1, both ends included. With no numbers given it is 1 to UINT64_MAX. */
@@ -49,7 +60,10 @@ struct filter_enclosure {
 struct filter_rule {
     enum filter_action action;
     uint32_t line;
-    const char *text; /* as written, without its comment */
+    const char *text;    /* as written, without its comment; Score-P's as "EXCLUDE pattern" */
+    const char *pattern; /* without quotes */
+    enum filter_field field;
+    uint32_t kinds; /* bit N stands for wire_kind N: those that it can apply to */
     struct filter_range calls;
     const struct filter_enclosure *enclosures; /* outer to inner */
     uint32_t enclosure_count;
@@ -74,6 +88,8 @@ struct filter {
     uint32_t history_length; /* of the longest sequence */
     const struct filter_rule *rules;
     uint32_t rule_count;
+    const char *const *contexts; /* their patterns, all different */
+    uint32_t context_count;
     const struct filter_tool *tools;
     uint32_t tool_count;
 };
@@ -132,6 +148,12 @@ struct filter_match {
  * when there is no memory. */
 const struct filter_match *filter_match(struct filter *filter,
                                         const struct filter_subject *subject);
+
+/* The kind that a `type` clause means by this word, in any letter case; else WIRE_TEXT. */
+enum wire_kind filter_kind_named(const char *word, size_t length);
+
+/* That word; NULL for a kind that has none. */
+const char *filter_kind_name(enum wire_kind kind);
 
 /* Whether calls of this kind need a selecting rule, if there is any. The others are the context. */
 static inline bool filter_selects_kind(enum wire_kind kind)

@@ -1,0 +1,70 @@
+#include "cli/filter.h"
+
+#include <glib.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cli/command.h"
+#include "cli/suggest.h"
+
+static const struct subcommand {
+    const char *name;
+    int (*run)(char **argv);
+    const char *summary;
+} subcommands[] = {
+    {"check", command_filter_check, "validate a filter file, and say which rule decides a name"},
+};
+
+static const char language[] =
+    "A filter is a Score-P filter file, or has one statement a line:\n"
+    "  axpy.*                              record only the kernels and functions named\n"
+    "  dot [ region cg_solve : 3 : 7 ]     only inside the 3rd to 7th cg_solve\n"
+    "  spmv:1011                           only its 1011th call\n"
+    "  .* [ type parallel_reduce ]         only of this type\n"
+    "  norm [ sequence pack unpack ]       only right after these two\n"
+    "  exclude MPI_Test.*                  never; this wins over other rules\n"
+    "  global_start [ region step : 100 ]  record from the entry of the 100th step\n"
+    "  global_stop [ region step : 110 ]   to the exit of the 110th\n";
+
+static int print_usage(FILE *out, int status)
+{
+    fputs("Usage: perfctl filter SUBCOMMAND [OPTION...]\n\n"
+          "Choose what a job records. Each subcommand has --help.\n\n"
+          "Subcommands:\n",
+          out);
+    for (size_t i = 0; i < G_N_ELEMENTS(subcommands); i++)
+        fprintf(out, "  %-8s %s\n", subcommands[i].name, subcommands[i].summary);
+    fprintf(out,
+            "\n%s\nExamples:\n"
+            "  perfctl filter check hot.filter --name dot\n"
+            "  perfctl run --filter hot.filter -- ./app\n",
+            language);
+    return status;
+}
+
+static int run_subcommand(const struct subcommand *subcommand, char **argv)
+{
+    g_autofree char *name = g_strconcat("filter ", subcommand->name, NULL);
+    argv[0] = name;
+    return subcommand->run(argv);
+}
+
+int command_filter(int argc, char **argv)
+{
+    if (argc < 2)
+        return print_usage(stderr, EXIT_USAGE);
+    if (g_str_equal(argv[1], "--help") || g_str_equal(argv[1], "-h"))
+        return print_usage(stdout, EXIT_SUCCESS);
+    struct suggestion suggestion = {.typed = argv[1]};
+    for (const struct subcommand *row = subcommands; row < subcommands + G_N_ELEMENTS(subcommands);
+         row++) {
+        if (g_str_equal(argv[1], row->name))
+            return run_subcommand(row, argv + 1);
+        suggestion_offer(&suggestion, row->name);
+    }
+    if (suggestion.best)
+        say("unknown subcommand \"%s\" (did you mean %s?)", argv[1], suggestion.best);
+    else
+        say("unknown subcommand \"%s\"; perfctl help filter lists them", argv[1]);
+    return EXIT_USAGE;
+}

@@ -1,0 +1,8 @@
+/* The subcommands of perfctl filter. Each gets "filter NAME" as argv[0], and returns the exit
+ * status. */
+#ifndef PERFD_CLI_FILTER_H
+#define PERFD_CLI_FILTER_H
+
+int command_filter_check(char **argv);
+
+#endif
