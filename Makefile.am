@@ -34,6 +34,7 @@ include client-lib/local.mk
 include client-lib/compiler/local.mk
 include client-lib/mpi/local.mk
 include client-lib/openmp/local.mk
+include client-lib/kokkos/local.mk
 include client-lib/fortran/local.mk
 include client-lib/sampler/local.mk
 include client-lib/library/local.mk

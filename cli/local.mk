@@ -20,6 +20,7 @@ cli_perfctl_SOURCES = \
 	cli/functions.c cli/functions.h \
 	cli/jobs.c \
 	cli/keepers.c cli/keepers.h \
+	cli/kokkos.c cli/kokkos.h \
 	cli/libomp.c cli/libomp.h \
 	cli/main.c \
 	cli/module.c cli/module.h \
@@ -29,6 +30,7 @@ cli_perfctl_SOURCES = \
 	cli/report.c cli/report.h \
 	cli/report_annotations.c \
 	cli/report_data.c \
+	cli/report_kokkos.c cli/report_kokkos.h \
 	cli/report_samples.c cli/report_samples.h \
 	cli/report_text.c \
 	cli/save.c \

@@ -3,6 +3,7 @@
 #include <glib.h>
 
 #include "cli/installation.h"
+#include "cli/kokkos.h"
 #include "cli/libomp.h"
 #include "cli/wrap_store.h"
 
@@ -62,6 +63,8 @@ char **run_environment_create(const struct run_settings *settings, struct error 
         /* libomp remarks on stderr about calls that libgomp takes in silence. */
         environment = g_environ_setenv(environment, "KMP_WARNINGS", "0", FALSE);
     }
+    if (!kokkos_set_up(&environment, settings->command, err))
+        return NULL;
     /* A program built with AddressSanitizer otherwise refuses to start behind a preload. */
     environment = extend(environment, "ASAN_OPTIONS", "verify_asan_link_order=0", NULL);
     /* ThreadSanitizer would end a forked child for the reporter thread that its parent had. */
