@@ -13,14 +13,25 @@ client_lib_libperfd_la_SOURCES = \
 	client-lib/core/arena.h \
 	client-lib/core/background.c \
 	client-lib/core/background.h \
+	client-lib/core/budget.c \
+	client-lib/core/budget.h \
+	client-lib/core/calls.h \
 	client-lib/core/client.c \
 	client-lib/core/client.h \
 	client-lib/core/clock.c \
 	client-lib/core/clock.h \
+	client-lib/core/context.c \
+	client-lib/core/context.h \
 	client-lib/core/delivery.c \
 	client-lib/core/delivery.h \
 	client-lib/core/detours.c \
 	client-lib/core/detours.h \
+	client-lib/core/drops.c \
+	client-lib/core/drops.h \
+	client-lib/core/estimates.c \
+	client-lib/core/estimates.h \
+	client-lib/core/first_filter.c \
+	client-lib/core/first_filter.h \
 	client-lib/core/frames.c \
 	client-lib/core/frames.h \
 	client-lib/core/function_detours.c \
@@ -28,6 +39,8 @@ client_lib_libperfd_la_SOURCES = \
 	client-lib/core/functions.c \
 	client-lib/core/identity.c \
 	client-lib/core/identity.h \
+	client-lib/core/judge.c \
+	client-lib/core/judge.h \
 	client-lib/core/machine_stack.c \
 	client-lib/core/machine_stack.h \
 	client-lib/core/metrics.c \
@@ -35,16 +48,27 @@ client_lib_libperfd_la_SOURCES = \
 	client-lib/core/modules.h \
 	client-lib/core/names.c \
 	client-lib/core/names.h \
+	client-lib/core/orders.c \
+	client-lib/core/orders.h \
+	client-lib/core/pace.c \
+	client-lib/core/pace.h \
 	client-lib/core/parameters.c \
 	client-lib/core/places.c \
 	client-lib/core/places.h \
+	client-lib/core/policy.c \
+	client-lib/core/policy.h \
+	client-lib/core/readings.c \
+	client-lib/core/readings.h \
 	client-lib/core/regions.c \
 	client-lib/core/report.c \
 	client-lib/core/report.h \
+	client-lib/core/report_filter.c \
 	client-lib/core/report_samples.c \
 	client-lib/core/report_tree.c \
 	client-lib/core/reporter.c \
 	client-lib/core/reporter.h \
+	client-lib/core/rulings.c \
+	client-lib/core/rulings.h \
 	client-lib/core/sample_totals.c \
 	client-lib/core/sample_totals.h \
 	client-lib/core/sampling.c \

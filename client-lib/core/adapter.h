@@ -97,7 +97,7 @@ PERFD_API void perfd_functions_landing(uintptr_t sp, enum perfd_landing how);
 PERFD_API void perfd_add(struct perfd_node *node, const struct perfd_name *metric, double amount);
 
 /* Count one point-to-point message: its bytes go to the node's WIRE_BYTES_SENT and, if `peer` is a
- * rank of this process's MPI_COMM_WORLD, to that pair. */
+ * rank of this process's MPI_COMM_WORLD, to that pair; that also if a rule drops the call. */
 PERFD_API void perfd_sent(struct perfd_node *node, int peer, uint64_t bytes);
 
 struct perfd_wait {

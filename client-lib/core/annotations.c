@@ -60,7 +60,7 @@ static struct annotation *annotation_named(const char *text)
 void perfd_counter(const char *name, double value)
 {
     struct annotation *counter;
-    if (!name || !isfinite(value) || PEEK(client.recording_off) ||
+    if (!name || !isfinite(value) || client_is_off() ||
         !(counter = annotation_named(name)))
         return;
     POKE(counter->latest, value);

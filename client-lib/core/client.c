@@ -79,6 +79,9 @@ static void after_fork(void)
     int saved_errno = errno;
     identity_after_fork(&client.identity, client.use_tsc);
     threads_after_fork(&client.threads);
+    drops_after_fork(&client.drops);
+    policy_after_fork(&client.policies);
+    budget_after_fork(&client.budget);
     annotations_after_fork(&client.annotations);
     warnings_after_fork(&client.warnings);
     reporter_after_fork(&client.reporter);
@@ -114,6 +117,9 @@ static void initialise(void)
     identity_init(&client.identity, client.use_tsc);
     threads_init(&client.threads);
     runtime_dirs_find(&client.reporter.delivery.dirs);
+    budget_init(&client.budget);
+    client_next_epoch();
+    policy_read_first(&client.policies);
     check_wrappers();
     pthread_atfork(reporter_before_fork, NULL, after_fork);
     on_exit(at_exit, NULL);

@@ -3,8 +3,11 @@
 #define PERFD_CORE_CLIENT_H
 
 #include "client-lib/core/annotations.h"
+#include "client-lib/core/budget.h"
+#include "client-lib/core/drops.h"
 #include "client-lib/core/identity.h"
 #include "client-lib/core/modules.h"
+#include "client-lib/core/policy.h"
 #include "client-lib/core/reporter.h"
 #include "client-lib/core/sampling.h"
 #include "client-lib/core/threads.h"
@@ -13,12 +16,16 @@
 
 struct client {
     /* Read on the hot path, and hardly ever written. */
-    _Alignas(CACHE_LINE) atomic_bool recording_off;
+    _Alignas(CACHE_LINE) _Atomic uint32_t switches; /* see policy.h */
+    /* What a node or an edge remembers holds for one epoch. A new filter begins the next, and so
+     * does the unloading of a library. */
+    _Atomic uint32_t epoch;
     bool use_tsc;
     atomic_bool is_initialised;
     bool is_starter;
     struct modules modules;
     struct names names;
+    struct policies policies;
 
     _Alignas(CACHE_LINE) struct arena arena;
     uint64_t slice_ns;
@@ -27,11 +34,15 @@ struct client {
     _Atomic uint64_t dropped_events;
     struct threads threads;
     struct annotations annotations;
+    struct drops drops;
+    struct budget budget;
+    void (*_Atomic listener)(void);
 
     /* Names that must exist even when memory is used up. */
     struct perfd_name root, overflow, bytes_sent, flops, work_bytes, usage_names[USAGE_COUNT];
     /* Reported as `overflow`, but the end of a region does not close it. */
     struct perfd_name function_overflow;
+    struct node_notes timeless_notes;
 
     struct usage usage;
     struct identity identity;
@@ -57,6 +68,16 @@ void client_refuse(const char *variable, const char *value, const char *rule);
 
 /* arena_take, with a warning when it fails. */
 void *client_take(size_t size, size_t alignment, enum need need);
+
+static inline bool client_is_off(void)
+{
+    return PEEK(client.switches) & SWITCHES_OFF;
+}
+
+static inline void client_next_epoch(void)
+{
+    atomic_fetch_add(&client.epoch, 2 * EPOCH_ASK);
+}
 
 static inline uint64_t client_ticks(void)
 {

@@ -10,10 +10,12 @@
 #include <unistd.h>
 
 #include "client-lib/core/client.h"
+#include "client-lib/core/orders.h"
 
 /* How long a slice's report waits for a daemon that takes no bytes. A last report waits behind it.
  */
 #define PATIENCE_NS (20 * NS_PER_MS)
+#define ORDERS_WAIT_NS (3 * NS_PER_MS)
 #define RETRY_AFTER_REFUSAL_NS (5 * NS_PER_S)
 
 static bool connect_to_daemon(struct delivery *delivery)
@@ -47,6 +49,9 @@ static void handle_reply(struct delivery *delivery, const uint8_t *message, size
         delivery->needs_full = true;
     if (type == WIRE_ERROR)
         delivery->retry_ns = clock_monotonic_ns() + RETRY_AFTER_REFUSAL_NS;
+    if (type == WIRE_ORDERS && reporter_is_caller() &&
+        atomic_load(&client.reporter.ending).how == WIRE_RUNNING)
+        orders_obey(&reader);
     while (type == WIRE_ACK && wire_next_record(&reader, &record, &fields)) {
         if (record != WIRE_REPLY)
             continue;
@@ -65,11 +70,17 @@ static bool exchange(struct delivery *delivery, uint64_t deadline_ns)
     return moved;
 }
 
+/* A long message comes in pieces, each once there is room for it. */
+static void take_in(struct delivery *delivery, uint64_t deadline_ns)
+{
+    for (uint64_t until_ns = 0; exchange(delivery, until_ns) && clock_monotonic_ns() < deadline_ns;)
+        until_ns = zmtp_is_receiving(&delivery->link) ? clock_monotonic_ns() + PATIENCE_NS : 0;
+}
+
 /* Connect if need be, and finish the handshake and the report under way. */
 static bool become_idle(struct delivery *delivery, uint64_t deadline_ns, uint64_t patience_ns)
 {
-    while (exchange(delivery, 0) && clock_monotonic_ns() < deadline_ns)
-        continue;
+    take_in(delivery, deadline_ns);
     if (delivery->link.state == ZMTP_CLOSED && !connect_to_daemon(delivery))
         return false;
     while (!zmtp_is_idle(&delivery->link)) {
@@ -100,8 +111,16 @@ static bool send_report(struct delivery *delivery, unsigned flags)
 void delivery_send_slice(struct delivery *delivery)
 {
     uint64_t deadline_ns = clock_monotonic_ns() + 5 * PATIENCE_NS;
-    if (become_idle(delivery, deadline_ns, PATIENCE_NS) && send_report(delivery, 0))
-        become_idle(delivery, deadline_ns, PATIENCE_NS);
+    if (!become_idle(delivery, deadline_ns, PATIENCE_NS) || !send_report(delivery, 0))
+        return;
+    become_idle(delivery, deadline_ns, PATIENCE_NS);
+    if (delivery->report.is_full)
+        delivery->listen_ns = clock_monotonic_ns() + ORDERS_WAIT_NS;
+}
+
+void delivery_listen(struct delivery *delivery)
+{
+    take_in(delivery, clock_monotonic_ns() + 5 * PATIENCE_NS);
 }
 
 static bool write_file(int dir_fd, const char *name, const uint8_t *data, size_t size)
@@ -175,6 +194,7 @@ void delivery_after_fork(struct delivery *delivery, bool had_private_descriptors
 {
     if (had_private_descriptors)
         delivery->link.state = ZMTP_CLOSED;
+    delivery->link.large = NULL; /* the parent may have been unmapping it */
     zmtp_close(&delivery->link);
     /* The fork may have caught the parent's reporter moving its buffer. */
     delivery->report = (struct report){.generation = delivery->report.generation + 1};

@@ -14,6 +14,7 @@ struct delivery {
     bool needs_full;
     bool is_overdue;   /* the daemon let a last report wait, and has said nothing since */
     uint64_t retry_ns; /* after a refusal, nothing is sent before this */
+    uint64_t listen_ns; /* when the orders that a full report may bring should have come */
     uint64_t acknowledged;
     uint64_t stored;
 };
@@ -21,6 +22,9 @@ struct delivery {
 /* Send this slice's report if the daemon can take it. Totals are cumulative, so nothing is lost by
  * leaving one out. */
 void delivery_send_slice(struct delivery *delivery);
+
+/* Take in the daemon's messages, without waiting for any. */
+void delivery_listen(struct delivery *delivery);
 
 /* Send a report and wait, until `deadline_ns`, to hear that it is on disk. Failing that, leave it
  * in the runtime directory for the next daemon. */

@@ -1,7 +1,9 @@
 #include "client-lib/core/detours.h"
 
-#include "client-lib/core/client.h"
+#include "client-lib/core/calls.h"
+#include "client-lib/core/context.h"
 #include "client-lib/core/frames.h"
+#include "client-lib/core/judge.h"
 #include "client-lib/core/skips.h"
 
 static bool is_overflow(const struct perfd_node *node)
@@ -12,18 +14,21 @@ static bool is_overflow(const struct perfd_node *node)
 /* The node that the call was booked on. It is the current one only if it has just been opened, or
  * if the call was folded into an overflow row that is open already. */
 static struct perfd_node *book(struct thread *thread, const struct perfd_name *region,
-                               const void *site)
+                               const void *site, const struct judgement *judgement)
 {
     struct perfd_node *current = PEEK(thread->current), *node = NULL;
     if (region && region != &client.overflow)
         node = tree_child(thread, region, site,
                           region->kind == WIRE_MPI ? NEED_ESSENTIAL : NEED_ORDINARY);
-    if (!node && is_overflow(current)) {
+    if (node) {
+        judge_admit(node, judgement);
+        return calls_open(thread, node);
+    }
+    if (is_overflow(current)) {
         POKE(current->calls, PEEK(current->calls) + 1);
         return current;
     }
-    if (!node)
-        node = tree_child(thread, &client.overflow, NULL, NEED_ESSENTIAL);
+    node = tree_child(thread, &client.overflow, NULL, NEED_ESSENTIAL);
     if (!node)
         return tree_count_on_spare(thread);
     tree_open(thread, node, client_ticks());
@@ -31,39 +36,50 @@ static struct perfd_node *book(struct thread *thread, const struct perfd_name *r
 }
 
 /* NULL, with the call counted as dropped if it was to be recorded, when it cannot have a node. */
-static struct thread *recording_thread(void)
+static struct thread *ready_thread(void)
 {
     struct thread *thread = threads_self();
-    if (PEEK(client.recording_off))
-        return NULL;
     if (thread && !thread->is_growing) {
-        if (thread->frames)
+        if (thread->frames && (!client_is_off() || PEEK(client.policies.current)))
             frames_settle(thread);
         return thread;
     }
-    atomic_fetch_add(&client.dropped_events, 1);
+    if (!client_is_off())
+        atomic_fetch_add(&client.dropped_events, 1);
     return NULL;
 }
 
 void detour_begin(const struct perfd_name *region)
 {
-    struct thread *thread = recording_thread();
-    struct perfd_node *before = this_thread ? PEEK(this_thread->current) : NULL;
+    struct thread *thread = ready_thread();
+    struct judgement judgement = {0};
     if (thread)
-        book(thread, region, NULL);
+        judgement = judge_call(thread, region, NULL);
+    struct perfd_node *before = this_thread ? PEEK(this_thread->current) : NULL;
+    if (thread && judgement.verdict.is_recorded)
+        book(thread, region, NULL, &judgement);
     if (before && PEEK(this_thread->current) == before)
-        skips_add(this_thread, region);
+        skips_add(this_thread, region, judgement.instance);
+}
+
+struct perfd_node *detour_enter_judged(struct thread *thread, const struct perfd_name *region,
+                                       const void *site, const struct judgement *judgement)
+{
+    if (!judgement->verdict.is_recorded)
+        return judge_follow(thread, region, judgement);
+    struct perfd_node *before = PEEK(thread->current);
+    struct perfd_node *node = book(thread, region, site, judgement);
+    node->skipped += node == before;
+    return node;
 }
 
 struct perfd_node *detour_enter(const struct perfd_name *region, const void *site)
 {
-    struct thread *thread = recording_thread();
+    struct thread *thread = ready_thread();
     if (!thread)
         return NULL;
-    struct perfd_node *before = PEEK(thread->current);
-    struct perfd_node *node = book(thread, region, site);
-    node->skipped += node == before;
-    return node;
+    const struct judgement judgement = judge_call(thread, region, NULL);
+    return detour_enter_judged(thread, region, site, &judgement);
 }
 
 static void flag_unended(const struct perfd_name *inner, const struct perfd_name *ended)
@@ -89,6 +105,8 @@ static void close_inside(struct thread *thread, const struct perfd_node *node, u
             frames_closing(thread, top);
         else if (!top->region->is_parameter)
             flag_unended(top->region, ended);
+        if (top->region->kind != WIRE_FUNCTION)
+            judge_leave_node(thread, top);
         tree_close(thread, top, now_ticks);
     }
 }
@@ -97,6 +115,7 @@ void detour_close_through(struct thread *thread, struct perfd_node *node)
 {
     uint64_t now_ticks = client_ticks();
     close_inside(thread, node, 0, node->region, now_ticks);
+    judge_leave_node(thread, node);
     tree_close(thread, node, now_ticks);
 }
 
@@ -186,6 +205,7 @@ void detour_end(const struct perfd_name *region, const char *text)
     struct thread *thread = threads_self();
     if (!thread)
         return;
+    drops_settle();
     set_functions_aside(thread);
     end(thread, region, text);
     take_functions_up(thread);
@@ -209,6 +229,11 @@ void detour_leave(struct perfd_node *node)
     struct thread *thread = this_thread;
     if (!thread)
         return;
+    if (context_is_token(node)) {
+        judge_leave_token(thread, node);
+        return;
+    }
+    drops_settle();
     set_functions_aside(thread);
     struct perfd_node *open = open_as(thread, node);
     if (open == PEEK(thread->current) && open && is_overflow(open) && open->skipped)

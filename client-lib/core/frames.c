@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "client-lib/core/client.h"
+#include "client-lib/core/context.h"
+#include "client-lib/core/judge.h"
 #include "client-lib/core/machine_stack.h"
 #include "client-lib/core/places.h"
 #include "client-lib/core/skips.h"
@@ -38,7 +40,7 @@ struct frames *frames_create(void)
 
 static struct frame *recorded(struct frame *frame)
 {
-    while (frame && !frame->node)
+    while (frame && (!frame->node || context_is_token(frame->node)))
         frame = frame->outer;
     return frame;
 }
@@ -60,7 +62,7 @@ static void inherit(struct thread *thread, const struct thread *parents)
         if (is_copied)
             copy = copy->parent;
     }
-    for (; frame; frame = frame->outer)
+    for (; frame; frame = recorded(frame->outer))
         frame->node = NULL;
 }
 
@@ -90,9 +92,15 @@ static void close_current(struct thread *thread, struct perfd_node *node, uint64
 static struct perfd_node *open_part(struct thread *thread, struct perfd_node *old)
 {
     struct perfd_node *node = tree_child(thread, old->region, old->site, NEED_ORDINARY);
+    const struct node_notes *old_notes = ACQUIRE(old->notes);
+    const uint64_t instance = old_notes ? old_notes->instance : 0;
     places_forget_extremes(old);
-    if (node)
-        places_open_without_call(thread, node, client_ticks());
+    if (!node)
+        return NULL;
+    places_open_without_call(thread, node, client_ticks());
+    struct node_notes *notes = instance ? tree_notes(node, NEED_ORDINARY) : NULL;
+    if (notes)
+        notes->instance = instance;
     return node;
 }
 
@@ -110,6 +118,7 @@ static void lift(struct thread *thread, struct perfd_node *old)
 {
     struct perfd_node *node = open_part(thread, old);
     if (node && PEEK(old->calls)) {
+        judge_admit_like(node, old);
         POKE(node->calls, PEEK(node->calls) + 1);
         POKE(old->calls, PEEK(old->calls) - 1);
     } else if (!node && !old->region->is_parameter) {
@@ -128,6 +137,7 @@ static void close_function(struct thread *thread, struct perfd_node *function)
         return;
     }
     uint64_t now_ticks = client_ticks();
+    judge_leave_node(thread, function);
     for (node = top; node != function->parent; node = node->parent)
         close_current(thread, node, now_ticks);
 
@@ -160,8 +170,11 @@ void frames_cut(struct thread *thread, struct frame *survivor)
 {
     struct frames *frames = thread->frames;
     uint8_t before = begin_change(frames);
+    drops_settle();
     for (struct frame *top; (top = frames->top) != survivor && top->outer;) {
-        if (top->node)
+        if (top->node && context_is_token(top->node))
+            judge_leave_token(thread, top->node);
+        else if (top->node)
             close_function(thread, top->node);
         if (top == &frames->spare)
             frames->top = top->outer;

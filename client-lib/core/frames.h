@@ -23,7 +23,7 @@ enum frame_shape {
 
 struct frame {
     struct call call;
-    struct perfd_node *node; /* NULL when the call is not recorded */
+    struct perfd_node *node; /* NULL or a token (context.h) when the call is not recorded */
     struct frame *outer;
     struct frame *following; /* in the thread's supply of frames */
     uint8_t shape;
@@ -33,7 +33,7 @@ struct frame {
 /* A step from one function into another that was checked against the machine stack once, so that
  * the hot path can take it on trust. */
 struct edge {
-    _Alignas(CACHE_LINE) const struct perfd_node *parent;
+    const struct perfd_node *parent;
     const void *outer_hook_site;
     const void *hook_site;
     const void *function;
@@ -42,9 +42,11 @@ struct edge {
     /* The least distance from the outer frame's `sp` that was seen. A call that stands higher may
      * come from further out, after the outer frame was abandoned. */
     intptr_t min_drop;
-    uint32_t module_epoch;
+    uint32_t epoch; /* with EPOCH_ASK if each call must be judged */
+    uint32_t slot;  /* where calls that are not recorded are counted; see drops.h */
     uint8_t shape;
-    bool is_hidden;
+    bool is_hidden; /* by the adapter or by the filter */
+    const struct perfd_name *region;
 };
 
 enum frames_state {

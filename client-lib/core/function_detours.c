@@ -5,12 +5,13 @@
 #include <stdalign.h>
 #include <unistd.h>
 
-#include "client-lib/core/client.h"
+#include "client-lib/core/calls.h"
+#include "client-lib/core/judge.h"
 #include "client-lib/core/machine_stack.h"
 
 static void count_dropped(void)
 {
-    if (!PEEK(client.recording_off))
+    if (!client_is_off())
         atomic_fetch_add(&client.dropped_events, 1);
 }
 
@@ -83,15 +84,11 @@ static void remember(struct thread *thread, const struct call *call, const struc
     if (drop < edge->min_drop)
         edge->min_drop = drop;
     edge->node = like->node;
-    edge->module_epoch = like->module_epoch;
+    edge->epoch = like->epoch;
+    edge->slot = like->slot;
+    edge->region = like->region;
     edge->shape = like->shape;
     edge->is_hidden = like->is_hidden;
-}
-
-static void count_untimed(struct perfd_node *node)
-{
-    POKE(node->untimed_calls, PEEK(node->untimed_calls) + 1);
-    POKE(node->calls, PEEK(node->calls) + 1);
 }
 
 /* The row to open for a call that has no node; NULL if the call has been counted instead. Any
@@ -110,7 +107,7 @@ static struct perfd_node *overflow_row(struct thread *thread)
                                 is_frugal ? NEED_ORDINARY : NEED_ESSENTIAL)))
         return frames->last_overflow = node;
     else if (frames->last_overflow)
-        count_untimed(frames->last_overflow);
+        tree_count_timeless(frames->last_overflow);
     else
         tree_count_on_spare(thread);
     return NULL;
@@ -130,39 +127,75 @@ static struct frame *unused_frame(struct frames *frames)
     return last->following;
 }
 
-static void open_call(struct thread *thread, const struct call *call, const struct edge *edge)
+static void open_call(struct thread *thread, const struct call *call, const struct edge *edge,
+                      const struct judgement *judgement)
 {
     struct frames *frames = thread->frames;
     struct frame *frame = unused_frame(frames);
     struct perfd_node *node = NULL;
-    if (!edge->is_hidden && !PEEK(client.recording_off))
+    if (judgement->verdict.is_recorded)
         node = edge->node && frames->top != &frames->spare ? edge->node : overflow_row(thread);
     if (frames->top == &frames->spare) {
         frames->calls_in_spare++;
         if (node) /* nothing would tell when it ends */
-            count_untimed(node);
+            tree_count_timeless(node);
         return;
     }
     if (!frame)
         frames->calls_in_spare = 0;
-    frames_push(frames, frame ? frame : &frames->spare, call, edge->shape, node);
+    frames_push(frames, frame ? frame : &frames->spare, call, edge->shape,
+                judgement->verdict.is_recorded ? node : judge_follow(thread, edge->region, judgement));
     if (node)
-        tree_open(thread, node, client_ticks());
+        calls_open(thread, node);
+}
+
+static void find_node(struct thread *thread, struct edge *edge, const struct judgement *judgement)
+{
+    if (!edge->node && edge->region && judgement->verdict.is_recorded)
+        edge->node = tree_child(thread, edge->region, NULL, NEED_ORDINARY);
+    if (edge->node)
+        judge_admit(edge->node, judgement);
 }
 
 static void enter_named(struct thread *thread, const struct call *call, perfd_function_namer *name)
 {
-    struct edge edge = {.module_epoch = PEEK(client.modules.epoch)};
-    const struct perfd_function function = name(call->function, call->hook_site, edge.module_epoch);
+    const uint32_t epoch = ACQUIRE(client.epoch);
+    const struct perfd_function function =
+        name(call->function, call->hook_site, PEEK(client.modules.epoch));
     /* If a signal interrupted the making of a node, the frames were settled just before. */
     if (!thread->is_growing)
         frames_cut(thread, machine_stack_survivor_of(thread->frames, call, function.size));
-    edge.shape = machine_stack_shape(thread->frames, call, function.size);
-    edge.is_hidden = function.is_hidden;
-    if (function.region && !function.is_hidden && !PEEK(client.recording_off))
-        edge.node = tree_child(thread, function.region, NULL, NEED_ORDINARY);
+    struct judgement judgement = {.is_dropped = true};
+    if (!function.is_hidden)
+        judgement = judge_call(thread, function.region, &function);
+    struct edge edge = {
+        .epoch = epoch | (judgement.is_watched ? EPOCH_ASK : 0),
+        .slot = judgement.slot,
+        .shape = machine_stack_shape(thread->frames, call, function.size),
+        .is_hidden = judgement.is_dropped && !judgement.is_watched,
+        .region = function.region,
+    };
+    find_node(thread, &edge, &judgement);
     remember(thread, call, &edge);
-    open_call(thread, call, &edge);
+    open_call(thread, call, &edge, &judgement);
+}
+
+/* The edge of a call that is as well known as on the hot path, but must be judged; or NULL. */
+static struct edge *watched_edge(const struct thread *thread, const struct call *call)
+{
+    const struct frames *frames = thread->frames;
+    struct edge *edge = frames_edge(frames, PEEK(thread->current), call);
+    return edge && edge->epoch == (PEEK(client.epoch) | EPOCH_ASK) && frames->unused &&
+                   (intptr_t)(frames->top->call.sp - call->sp) >= edge->min_drop
+               ? edge
+               : NULL;
+}
+
+static void enter_watched(struct thread *thread, const struct call *call, struct edge *edge)
+{
+    const struct judgement judgement = judge_call(thread, edge->region, NULL);
+    find_node(thread, edge, &judgement);
+    open_call(thread, call, edge, &judgement);
 }
 
 /* Every further call comes this way, so the machine stack is searched only on suspicion. */
@@ -172,7 +205,8 @@ static void enter_without_memory(struct thread *thread, const struct call *call)
     const struct call *top = &frames->top->call;
     if (call->sp > top->sp || (call->sp == top->sp && call->hook_site == top->hook_site))
         frames_cut(thread, machine_stack_survivor_of(frames, call, 0));
-    open_call(thread, call, &(struct edge){.shape = machine_stack_shape(frames, call, 0)});
+    open_call(thread, call, &(struct edge){.shape = machine_stack_shape(frames, call, 0)},
+              &(struct judgement){.verdict.is_recorded = !client_is_off()});
 }
 
 static bool has_no_memory_for(const struct thread *thread, const struct call *call)
@@ -192,9 +226,13 @@ static void set_state(struct frames *frames, enum frames_state state)
 
 static void enter(struct thread *thread, const struct call *call, perfd_function_namer *name)
 {
-    if (has_no_memory_for(thread, call)) {
+    struct edge *edge = watched_edge(thread, call);
+    if (edge || has_no_memory_for(thread, call)) {
         set_state(thread->frames, FRAMES_CHANGING);
-        enter_without_memory(thread, call);
+        if (edge)
+            enter_watched(thread, call, edge);
+        else
+            enter_without_memory(thread, call);
         set_state(thread->frames, FRAMES_READY);
         return;
     }

@@ -1,10 +1,7 @@
 /* Entering and leaving instrumented functions: the hot path. It takes no lock, makes no system call
  * and allocates nothing; all that is not the usual case is in function_detours.c. */
-#include "client-lib/core/client.h"
+#include "client-lib/core/calls.h"
 #include "client-lib/core/function_detours.h"
-
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define INLINE static inline __attribute__((always_inline))
 
 INLINE struct frames *ready_frames(const struct thread *thread)
 {
@@ -20,17 +17,18 @@ INLINE bool try_enter(const struct call *call)
         return false;
     const struct edge *edge = frames_edge(frames, PEEK(thread->current), call);
     struct frame *frame = frames->unused;
-    if (!LIKELY(edge && frame && edge->module_epoch == PEEK(client.modules.epoch) &&
+    if (!LIKELY(edge && frame && edge->epoch == PEEK(client.epoch) &&
                 (intptr_t)(frames->top->call.sp - call->sp) >= edge->min_drop))
         return false;
     struct perfd_node *node = edge->node;
-    if (LIKELY(node && !PEEK(client.recording_off))) {
+    if (LIKELY(node && !client_is_off())) {
         frames_push(frames, frame, call, edge->shape, node);
-        tree_open(thread, node, client_ticks());
+        calls_open(thread, node);
         return true;
     }
-    if (!edge->is_hidden && !PEEK(client.recording_off))
+    if (!edge->is_hidden && !client_is_off())
         return false;
+    drops_count(thread, edge->slot);
     frames_push(frames, frame, call, edge->shape, NULL);
     return true;
 }
@@ -52,8 +50,8 @@ INLINE bool try_exit(const struct call *call)
     struct perfd_node *node = top->node;
     if (!LIKELY(frame_ends_with(top, call) && top != &frames->spare))
         return false;
-    if (LIKELY(node == PEEK(thread->current) && !node->skipped))
-        tree_close(thread, node, client_ticks());
+    if (LIKELY(node == PEEK(thread->current) && calls_is_plain(node)))
+        calls_close(thread, node);
     else if (node)
         return false;
     frames_pop(frames, top);

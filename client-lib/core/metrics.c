@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "client-lib/core/client.h"
+#include "client-lib/core/context.h"
 
 static __attribute__((noinline, cold)) struct cell *add_cell(struct perfd_node *node,
                                                              const struct perfd_name *metric)
@@ -38,7 +39,7 @@ void perfd_add(struct perfd_node *node, const struct perfd_name *metric, double 
 void perfd_work(double flops, double bytes)
 {
     struct thread *thread = threads_self();
-    if (!thread || PEEK(client.recording_off))
+    if (!thread || client_is_off())
         return;
     if (isfinite(flops) && flops >= 0)
         add(PEEK(thread->current), &client.flops, flops);
@@ -70,9 +71,11 @@ static __attribute__((noinline, cold)) struct peer *add_peers(struct thread *thr
 void perfd_sent(struct perfd_node *node, int peer, uint64_t bytes)
 {
     struct thread *thread = this_thread;
-    if (!node || !thread)
+    const bool is_recorded = node && !context_is_token(node);
+    if (!thread || (!is_recorded && client_is_off()))
         return;
-    add(node, &client.bytes_sent, (double)bytes);
+    if (is_recorded)
+        add(node, &client.bytes_sent, (double)bytes);
     if (peer < 0 || peer >= PEEK(client.identity.size))
         return;
     uint32_t block = (uint32_t)peer / PEERS_PER_BLOCK;

@@ -99,4 +99,5 @@ const struct module *modules_find(const void *address)
 void perfd_modules_changed(void)
 {
     atomic_fetch_add(&client.modules.epoch, 1);
+    client_next_epoch();
 }

@@ -47,6 +47,11 @@ struct perfd_name *names_find(struct name_key key)
     return search(atomic_load(&client.names.buckets[hash & client.names.mask]), key, hash);
 }
 
+static bool may_wait(enum wire_kind kind)
+{
+    return kind == WIRE_MPI || kind == WIRE_OPENMP || kind == WIRE_FENCE || kind == WIRE_DEEP_COPY;
+}
+
 static struct perfd_name *create(struct name_key key, size_t length, uint32_t hash, enum need need)
 {
     struct perfd_name *name =
@@ -60,6 +65,10 @@ static struct perfd_name *create(struct name_key key, size_t length, uint32_t ha
         name->hash = hash;
         name->kind = (uint8_t)key.kind;
         name->is_parameter = key.is_parameter;
+        name->file = key.file;
+        name->line = key.line;
+        name->is_judged = !key.is_parameter && key.kind > WIRE_ROOT;
+        POKE(name->may_be_untimed, name->is_judged && !may_wait(key.kind));
     }
     return name;
 }
@@ -91,4 +100,19 @@ const struct perfd_name *perfd_intern(enum wire_kind kind, const char *text)
         return NULL;
     return names_intern((struct name_key){.text = text, .kind = kind},
                         essential ? NEED_ESSENTIAL : NEED_ORDINARY);
+}
+
+const struct perfd_name *perfd_intern_at(enum wire_kind kind, const char *text, const char *file,
+                                         uint32_t line)
+{
+    const struct perfd_name *source =
+        file ? names_intern((struct name_key){.text = file}, NEED_ORDINARY) : NULL;
+    const struct name_key key = {text, kind, false, source ? source->text : NULL, line};
+    return text ? names_intern(key, NEED_ORDINARY) : NULL;
+}
+
+void perfd_never_waits(const struct perfd_name *region)
+{
+    if (region)
+        POKE(((struct perfd_name *)region)->may_be_untimed, true);
 }

@@ -8,13 +8,20 @@
 #include "schema/wire.h"
 
 struct annotation;
+struct drop;
 
 struct perfd_name {
+    _Atomic uint32_t gate; /* see drops.h; programs read it, so it stays first */
+    uint32_t hash;
     struct perfd_name *next;
     const char *text;
-    uint32_t hash;
+    const char *file; /* NULL if unknown */
+    uint32_t line;
     uint8_t kind; /* enum wire_kind */
     bool is_parameter;
+    atomic_bool may_be_untimed;
+    bool is_judged; /* the root, parameters and overflow rows are not for a filter to drop */
+    struct drop *_Atomic drop;
     struct annotation *_Atomic annotation; /* the counter and the metadata of this name */
     /* The reporter's: the id that it has on the wire, if `generation` is the current one. */
     uint32_t id;
@@ -31,6 +38,8 @@ struct name_key {
     const char *text;
     enum wire_kind kind;
     bool is_parameter;
+    const char *file; /* this and the line are kept with a new name, but do not tell names apart */
+    uint32_t line;
 };
 
 void names_init(struct names *names, struct arena *arena);
@@ -40,5 +49,10 @@ struct perfd_name *names_find(struct name_key key);
 
 /* NULL when it is new and there is no memory. */
 struct perfd_name *names_intern(struct name_key key, enum need need);
+
+static inline bool names_is_function(const struct perfd_name *name)
+{
+    return name->kind == WIRE_FUNCTION || name->kind == WIRE_PYTHON || name->kind == WIRE_LIBRARY;
+}
 
 #endif

@@ -58,8 +58,8 @@ void perfd_parameter_string(const char *key, const char *value)
 {
     struct thread *thread = threads_self();
     struct perfd_node *node = thread ? PEEK(thread->current) : NULL;
-    if (!node || !key || node->skipped || node->region == &client.overflow ||
-        PEEK(client.recording_off))
+    if (!node || !key || node->skipped || perfd_lane_.open || node->region == &client.overflow ||
+        client_is_off())
         return;
     if (node == thread->root) {
         perfd_warn("stray-parameter", "parameter \"%.150s\" was ignored, since no region was open",

@@ -67,12 +67,16 @@ static void close_down_to(struct thread *thread, const struct perfd_node *kept, 
 
 void places_forget_extremes(struct perfd_node *node)
 {
+    pace_stop(node);
     POKE(node->max_ticks, EXTREMES_UNKNOWN);
     POKE(node->min_ticks, 0);
 }
 
 void places_open_without_call(struct thread *thread, struct perfd_node *node, uint64_t ticks)
 {
+    struct node_notes *notes = ACQUIRE(node->notes);
+    if (notes)
+        notes->instance = 0;
     places_forget_extremes(node);
     PUBLISH(node->entered_ticks, ticks);
     PUBLISH(node->state, PEEK(node->state) | NODE_OPEN);
@@ -102,6 +106,7 @@ static void move(const struct perfd_node *place, bool is_interruption)
     struct thread *thread = threads_self();
     if (!thread || PEEK(thread->current) == place)
         return;
+    drops_settle();
     struct descent descent;
     descent_start(&descent, place);
     const struct perfd_node *step, *shared = thread->root;

@@ -2,44 +2,68 @@
  * all that is not the usual case is in detours.c. */
 #include <string.h>
 
-#include "client-lib/core/client.h"
+#include "client-lib/core/calls.h"
 #include "client-lib/core/detours.h"
+#include "client-lib/core/skips.h"
 
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define INLINE static inline __attribute__((always_inline))
-
-/* NULL when the detour must be taken. */
-INLINE struct perfd_node *try_enter(const struct perfd_name *region, const void *site)
+/* NULL when the call needs more than the usual. */
+INLINE struct perfd_node *admitted(const struct thread *thread, const struct perfd_name *region,
+                                   const void *site)
 {
-    struct thread *thread = this_thread;
-    if (!LIKELY(thread && !PEEK(client.recording_off)))
+    if (!LIKELY(thread && !client_is_off() && !perfd_lane_.open))
         return NULL;
-    const struct perfd_node *parent = PEEK(thread->current);
-    for (struct perfd_node *node = *tree_bucket(thread, parent, region, site); LIKELY(node);
-         node = node->chain) {
-        if (LIKELY(node->region == region && node->parent == parent && node->site == site &&
-                   (!site || node->module_epoch == PEEK(client.modules.epoch)))) {
-            tree_open(thread, node, client_ticks());
-            return node;
-        }
-    }
-    return NULL;
+    return tree_known_child(thread, region, site, PEEK(client.epoch), 0);
+}
+
+/* What is left of the hot path: a call that the filter always drops, or one inside such a region. */
+static __attribute__((noinline)) void begin_otherwise(const struct perfd_name *region)
+{
+    drops_settle();
+    struct thread *thread = this_thread;
+    struct perfd_node *node;
+    if (perfd_drop_(region))
+        perfd_lane_.open = region;
+    else if ((node = admitted(thread, region, NULL)))
+        calls_open(thread, node);
+    else
+        detour_begin(region);
+}
+
+static __attribute__((noinline)) struct perfd_node *enter_otherwise(const struct perfd_name *region,
+                                                                    const void *site)
+{
+    if (region && perfd_drop_(region))
+        return NULL;
+    drops_settle();
+    struct thread *thread = this_thread;
+    struct perfd_node *node = admitted(thread, region, site);
+    return node ? calls_open(thread, node) : detour_enter(region, site);
+}
+
+static __attribute__((noinline)) void end_otherwise(const struct perfd_name *region)
+{
+    if (!perfd_end_dropped_(region) && !skips_end_dropped(this_thread, region))
+        detour_end(region, region->text);
 }
 
 INLINE void begin(const struct perfd_name *region)
 {
-    if (!LIKELY(try_enter(region, NULL)))
-        detour_begin(region);
+    struct thread *thread = this_thread;
+    struct perfd_node *node = admitted(thread, region, NULL);
+    if (LIKELY(node))
+        calls_open(thread, node);
+    else
+        begin_otherwise(region);
 }
 
 INLINE void end(const struct perfd_name *region)
 {
     struct thread *thread = this_thread;
-    struct perfd_node *node = thread ? PEEK(thread->current) : NULL;
-    if (LIKELY(node && node->region == region && !node->skipped))
-        tree_close(thread, node, client_ticks());
+    struct perfd_node *node = LIKELY(thread) ? PEEK(thread->current) : NULL;
+    if (LIKELY(node && node->region == region && calls_is_plain(node) && !perfd_lane_.open))
+        calls_close(thread, node);
     else
-        detour_end(region, region->text);
+        end_otherwise(region);
 }
 
 static struct name_key region_key(const char *text)
@@ -97,7 +121,9 @@ void perfd_begin(const char *name)
 void perfd_end(const char *name)
 {
     const struct name_key key = region_key(name);
-    const struct perfd_name *open = this_thread ? PEEK(this_thread->current)->region : NULL;
+    const struct perfd_name *open = perfd_lane_.open;
+    if (!open && this_thread)
+        open = PEEK(this_thread->current)->region;
     if (LIKELY(open && open->kind == WIRE_REGION && strcmp(open->text, key.text) == 0))
         end(open);
     else
@@ -106,20 +132,26 @@ void perfd_end(const char *name)
 
 struct perfd_node *perfd_enter(const struct perfd_name *region, const void *site)
 {
-    struct perfd_node *node = try_enter(region, site);
-    return LIKELY(node) ? node : detour_enter(region, site);
+    struct thread *thread = this_thread;
+    struct perfd_node *node = admitted(thread, region, site);
+    return LIKELY(node) ? calls_open(thread, node) : enter_otherwise(region, site);
+}
+
+struct perfd_node *perfd_enter_judged(const struct perfd_name *region, struct perfd_verdict verdict)
+{
+    struct thread *thread = this_thread;
+    (void)verdict;
+    if (!thread || !region || thread->context.pending_region != region)
+        return perfd_enter(region, NULL);
+    thread->context.pending_region = NULL;
+    return detour_enter_judged(thread, region, NULL, &thread->context.pending);
 }
 
 void perfd_leave(struct perfd_node *node)
 {
     struct thread *thread = this_thread;
-    if (LIKELY(thread && PEEK(thread->current) == node && !node->skipped))
-        tree_close(thread, node, client_ticks());
+    if (LIKELY(thread && PEEK(thread->current) == node && calls_is_plain(node) && !perfd_lane_.open))
+        calls_close(thread, node);
     else if (node)
         detour_leave(node);
-}
-
-int perfd_recording(int on)
-{
-    return !atomic_exchange(&client.recording_off, !on);
 }

@@ -53,6 +53,10 @@ uint32_t report_name(struct report *report, const struct perfd_name *name)
         wire_put_uint(&report->writer, own->id);
         wire_put_uint(&report->writer, own->kind);
         wire_put_string(&report->writer, own->text);
+        if (own->file) {
+            wire_put_string(&report->writer, own->file);
+            wire_put_uint(&report->writer, own->line);
+        }
         wire_record_end(&report->writer, record);
     }
     return own->id;
@@ -182,6 +186,7 @@ bool report_build(struct report *report, unsigned flags, size_t headroom)
         report_put_thread(report, at, index++);
     if (report->has_samples)
         sampling_unlock();
+    report_put_filter(report);
     put_usage(report);
     for (struct annotation *at = ACQUIRE(client.annotations.newest); at; at = at->older) {
         put_counter(report, at);

@@ -25,6 +25,8 @@ uint32_t report_name(struct report *report, const struct perfd_name *name);
 
 void report_put_thread(struct report *report, struct thread *thread, uint32_t index);
 
+void report_put_filter(struct report *report);
+
 void report_put_spots(struct report *report, struct spots *spots);
 
 /* Sums may have overflowed, and the wire takes only finite numbers. */

@@ -1,32 +1,10 @@
-/* Reads a tree while its thread runs. The reporter often shares that thread's core and has then
- * interrupted it, so nothing here waits for the thread or tries again. */
+/* A thread's part of a report, read while the thread runs; see readings.h. */
 #include <string.h>
 
 #include "client-lib/core/client.h"
+#include "client-lib/core/estimates.h"
 #include "client-lib/core/places.h"
 #include "client-lib/core/report.h"
-
-struct reading {
-    uint64_t calls;
-    uint64_t closed_ticks;
-    uint64_t open_ticks;
-};
-
-/* The times are the node's at some instant during this call. If it was entered or left meanwhile,
- * the ended calls alone reach up to such an instant. */
-static struct reading read_node(const struct perfd_node *node)
-{
-    uint64_t before = ACQUIRE(node->state), open_ticks = 0;
-    if (before & NODE_OPEN)
-        open_ticks = client_ticks() - ACQUIRE(node->entered_ticks);
-    atomic_thread_fence(memory_order_acquire);
-    uint64_t after = ACQUIRE(node->state);
-    return (struct reading){
-        .calls = PEEK(node->calls),
-        .closed_ticks = after / 2,
-        .open_ticks = before == after && (int64_t)open_ticks > 0 ? open_ticks : 0,
-    };
-}
 
 static void put_definition(struct report *report, const struct perfd_node *node)
 {
@@ -81,7 +59,7 @@ static void put_totals(struct report *report, const struct perfd_node *node,
                        const struct reading *reading)
 {
     struct wire_writer *out = &report->writer;
-    uint64_t untimed = PEEK(node->untimed_calls);
+    uint64_t untimed = reading->untimed_calls;
     uint64_t min_ticks = PEEK(node->min_ticks), max_ticks = PEEK(node->max_ticks);
     size_t record = wire_record_begin(out, WIRE_TOTALS);
     wire_put_uint(out, node->index);
@@ -89,7 +67,7 @@ static void put_totals(struct report *report, const struct perfd_node *node,
     wire_put_uint(out, untimed < reading->calls ? reading->calls - untimed : 0);
     wire_put_uint(out, reading->closed_ticks);
     bool has_extremes =
-        node->parent && reading->calls && min_ticks <= max_ticks && max_ticks != EXTREMES_UNKNOWN;
+        node->parent && reading->calls && !reading->guessed_ticks && min_ticks <= max_ticks && max_ticks != EXTREMES_UNKNOWN;
     wire_put_uint(out, has_extremes ? min_ticks : 1);
     wire_put_uint(out, has_extremes ? max_ticks : 0);
     wire_record_end(out, record);
@@ -104,9 +82,8 @@ static void put_totals(struct report *report, const struct perfd_node *node,
     }
 }
 
-static void put_node(struct report *report, struct perfd_node *node, bool is_on_stack)
+static void put_node(struct report *report, struct perfd_node *node, struct reading reading, bool is_on_stack)
 {
-    struct reading reading = read_node(node);
     if (is_on_stack) {
         size_t record = wire_record_begin(&report->writer, WIRE_FRAME);
         wire_put_uint(&report->writer, node->index);
@@ -122,9 +99,11 @@ static void put_node(struct report *report, struct perfd_node *node, bool is_on_
 }
 
 /* Youngest first: a parent is then read after its children, and never has less time than they. */
-static void put_nodes(struct report *report, const struct node_block *last, uint32_t count,
+static void put_nodes(struct report *report, struct thread *thread, const struct node_block *last,
                       const struct perfd_node *top)
 {
+    const uint32_t count = thread->reported_nodes;
+    const bool has_estimates = estimates_update(thread, count);
     for (const struct node_block *block = last; block; block = block->older) {
         for (uint32_t i = ACQUIRE(block->count); i-- > 0;) {
             struct perfd_node *node = &block->nodes[i];
@@ -132,7 +111,7 @@ static void put_nodes(struct report *report, const struct node_block *last, uint
             if (is_on_stack)
                 top = node->parent;
             if (node->index < count)
-                put_node(report, node, is_on_stack);
+                put_node(report, node, has_estimates ? estimates_reading(thread, node) : reading_of(node), is_on_stack);
         }
     }
 }
@@ -207,7 +186,7 @@ void report_put_thread(struct report *report, struct thread *thread, uint32_t in
     size_t size_when_empty = out->size;
 
     const struct node_block *last = put_definitions(report, thread);
-    put_nodes(report, last, thread->reported_nodes, top);
+    put_nodes(report, thread, last, top);
     if (has_waits)
         put_waits(report, &board);
     put_pairs(report, ACQUIRE(thread->peers));

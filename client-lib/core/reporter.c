@@ -16,6 +16,7 @@
 #define ACK_WAIT_ON_SIGNAL_NS (300 * NS_PER_MS)
 #define ACK_WAIT_OF_HELPER_NS (50 * NS_PER_MS) /* a script may run thousands of those */
 #define START_WAIT_NS (200 * NS_PER_MS)
+#define ROUND_NS BUDGET_ROUND_NS
 #define FILE_WAIT_NS (300 * NS_PER_MS)
 
 static void sleep_while_equal(_Atomic uint32_t *word, uint32_t value, uint64_t deadline_ns)
@@ -53,11 +54,20 @@ bool reporter_is_dormant(void)
            atomic_load(&client.sampling.sampled_ns) < SAMPLES_WORTH_NS;
 }
 
-static uint64_t next_round_ns(uint64_t due_ns)
+void reporter_hurry(void)
 {
-    uint64_t collect_ns = clock_monotonic_ns() + SAMPLING_COLLECT_NS;
-    bool is_earlier = ACQUIRE(client.sampling.sampler) && collect_ns < due_ns;
-    return is_earlier || reporter_is_dormant() ? collect_ns : due_ns;
+    atomic_store(&client.reporter.is_urgent, true);
+    wake_reporter(&client.reporter);
+}
+
+/* Samples, the budget and orders all want a round at least every ROUND_NS. */
+static uint64_t next_round_ns(const struct reporter *reporter, uint64_t due_ns)
+{
+    const uint64_t now_ns = clock_monotonic_ns(), listen_ns = reporter->delivery.listen_ns;
+    uint64_t next_ns = now_ns + ROUND_NS;
+    if (due_ns < next_ns && !reporter_is_dormant())
+        next_ns = due_ns;
+    return listen_ns > now_ns && listen_ns < next_ns ? listen_ns : next_ns;
 }
 
 /* The program is gone, and ran no exit handler: end the process as it would have ended. */
@@ -92,6 +102,10 @@ static void *run(void *data)
             break;
         leave_if_alone(reporter);
         sampling_collect();
+        budget_review(&client.budget);
+        policy_collect(&client.policies);
+        if (clock_monotonic_ns() < due_ns)
+            delivery_listen(&reporter->delivery);
         if (atomic_exchange(&reporter->is_urgent, false))
             due_ns = 0;
         if (clock_monotonic_ns() >= due_ns && !reporter_is_dormant()) {
@@ -100,7 +114,7 @@ static void *run(void *data)
             /* On one grid for all processes of the host. */
             due_ns = (clock_monotonic_ns() / client.slice_ns + 1) * client.slice_ns;
         }
-        sleep_while_equal(&reporter->wakeups, wakeups, next_round_ns(due_ns));
+        sleep_while_equal(&reporter->wakeups, wakeups, next_round_ns(reporter, due_ns));
     }
     zmtp_close(&reporter->delivery.link);
     background_hide_from_race_detector(false);
@@ -238,8 +252,7 @@ void perfd_continuing(void)
                                         ((struct ending){WIRE_RUNNING, 0})))
         return;
     int saved_errno = errno;
-    atomic_store(&client.reporter.is_urgent, true);
-    wake_reporter(&client.reporter);
+    reporter_hurry();
     errno = saved_errno;
 }
 

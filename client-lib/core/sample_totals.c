@@ -146,8 +146,7 @@ static struct thread *silent_tree(struct sample_totals *totals, const struct sam
     bool is_shared = totals->silent_count == SILENT_THREADS_MAX;
     POKE(thread->tid, sample->tid);
     POKE(thread->name, perfd_intern(WIRE_TEXT, is_shared ? "(others)" : sample->thread_name));
-    POKE(thread->root->calls, 1);
-    POKE(thread->root->untimed_calls, 1);
+    tree_count_timeless(thread->root);
     return thread;
 }
 
@@ -168,7 +167,7 @@ bool sample_totals_add(struct sample_totals *totals, const struct sample *sample
     if (!thread)
         return false;
     totals->silent_ns += sample->cpu_ns;
-    PUBLISH(thread->root->state, PEEK(thread->root->state) + 2 * ticks_in(sample->cpu_ns));
+    PUBLISH(thread->root->state, PEEK(thread->root->state) + NODE_TICK * ticks_in(sample->cpu_ns));
     return book(totals, thread, thread->root, sample);
 }
 

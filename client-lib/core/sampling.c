@@ -46,7 +46,7 @@ static const struct perfd_node *open_node(const struct thread *thread)
 void sampling_take(const uintptr_t *addresses, size_t count, uint64_t cpu_ns)
 {
     struct sampling *sampling = &client.sampling;
-    struct sample *sample = PEEK(client.recording_off) ? NULL : claim_slot(sampling);
+    struct sample *sample = client_is_off() ? NULL : claim_slot(sampling);
     if (!sample)
         return;
     sample->thread = this_thread ? this_thread : tree_in_waiting;

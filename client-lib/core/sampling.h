@@ -6,7 +6,6 @@
 #include "client-lib/sampler/sampler.h"
 
 /* The inbox is emptied at least this often, however long a slice is. */
-#define SAMPLING_COLLECT_NS (100 * NS_PER_MS)
 
 #define SAMPLING_SLOTS 16384
 

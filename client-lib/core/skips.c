@@ -3,20 +3,33 @@
 #include <stdalign.h>
 
 #include "client-lib/core/client.h"
+#include "client-lib/core/judge.h"
 
-void skips_add(struct thread *thread, const struct perfd_name *region)
+#define SKIPS_AT_FIRST 16
+
+static bool grow(struct thread *thread)
+{
+    const uint32_t capacity = thread->skip_capacity ? 4 * thread->skip_capacity : SKIPS_AT_FIRST;
+    struct skip *skips = capacity > SKIPS_MAX ? NULL : arena_take(&client.arena, capacity * sizeof *skips,
+                                   alignof(struct skip), NEED_ORDINARY);
+    if (!skips)
+        return false;
+    for (uint32_t i = 0; i < thread->skip_count; i++)
+        skips[i] = thread->skips[i];
+    thread->skips = skips;
+    atomic_signal_fence(memory_order_seq_cst);
+    thread->skip_capacity = capacity;
+    return true;
+}
+
+void skips_add(struct thread *thread, const struct perfd_name *region, uint64_t instance)
 {
     struct perfd_node *node = PEEK(thread->current);
     uint32_t level = node->skipped++, count = thread->skip_count;
-    if (!region || region == &client.overflow || count == SKIPS_MAX)
+    if (!region || region == &client.overflow || (count == thread->skip_capacity && !grow(thread)))
         return;
-    if (!thread->skips)
-        thread->skips = arena_take(&client.arena, SKIPS_MAX * sizeof(struct skip),
-                                   alignof(struct skip), NEED_ORDINARY);
-    if (thread->skips) {
-        thread->skips[count] = (struct skip){region, node, level};
-        thread->skip_count = count + 1;
-    }
+    thread->skips[count] = (struct skip){region, node, level, instance};
+    thread->skip_count = count + 1;
 }
 
 const struct skip *skips_top(const struct thread *thread)
@@ -29,11 +42,9 @@ const struct skip *skips_top(const struct thread *thread)
 void skips_cut(struct thread *thread, uint32_t level)
 {
     struct perfd_node *node = PEEK(thread->current);
-    uint32_t count = thread->skip_count;
-    while (count && thread->skips[count - 1].node == node &&
-           thread->skips[count - 1].level >= level)
-        count--;
-    thread->skip_count = count;
+    for (const struct skip *top; thread->skip_count && (top = &thread->skips[thread->skip_count - 1])->node == node && top->level >= level; thread->skip_count--)
+        if (!PEEK(top->region->gate))
+            judge_leave(thread, top->region, &top->instance);
     node->skipped = level;
 }
 

@@ -9,6 +9,7 @@
 
 #include "client-lib/core/background.h"
 #include "client-lib/core/client.h"
+#include "client-lib/core/context.h"
 #include "client-lib/core/frames.h"
 #include "client-lib/core/skips.h"
 
@@ -41,12 +42,15 @@ void threads_flag_open_regions(const char *when)
 static void retire(struct thread *thread)
 {
     threads_flag_open_regions("when its thread ended");
+    drops_settle();
+    drops_leave_lane();
     this_thread = NULL;
     uint64_t now_ticks = client_ticks();
     for (struct perfd_node *node; (node = PEEK(thread->current));) {
         skips_cut(thread, 0);
         tree_close(thread, node, now_ticks);
     }
+    context_forget(thread);
     pthread_mutex_lock(&client.threads.lock);
     thread->next_idle = client.threads.idle;
     client.threads.idle = thread;
@@ -125,6 +129,17 @@ static struct thread *create_or_reuse(struct threads *threads)
     return thread;
 }
 
+/* Calls that have no node stand on the copy of the node that they stood on. */
+static void move_over(struct thread *thread, const struct perfd_node *old)
+{
+    for (uint32_t i = 0; i < thread->skip_count; i++)
+        if (thread->skips[i].node == old)
+            thread->skips[i].node = PEEK(thread->current);
+    for (struct followed *at = thread->context.followed; at; at = at->outer)
+        if (at->place == old)
+            at->place = PEEK(thread->current);
+}
+
 /* A forked child is still inside the regions that were open at the fork. Their time from then on is
  * the child's, but the calls stay the parent's. */
 static void inherit_path(struct thread *thread, const struct thread *parents)
@@ -134,6 +149,12 @@ static void inherit_path(struct thread *thread, const struct thread *parents)
     for (; old; below = old, old = old->parent)
         old->chain = below;
     thread->root->skipped = parents->root->skipped;
+    thread->skips = parents->skips;
+    thread->skip_count = parents->skip_count;
+    thread->skip_capacity = parents->skip_capacity;
+    thread->context.followed = parents->context.followed;
+    thread->context.outermost = parents->context.outermost;
+    move_over(thread, parents->root);
     for (old = parents->root->chain; old; old = old->chain) {
         struct perfd_node *node = tree_child(thread, old->region, old->site, NEED_ESSENTIAL);
         if (node) {
@@ -141,6 +162,7 @@ static void inherit_path(struct thread *thread, const struct thread *parents)
             POKE(node->calls, 0);
         }
         PEEK(thread->current)->skipped += old->skipped + (!node && !old->region->is_parameter);
+        move_over(thread, old);
     }
 }
 

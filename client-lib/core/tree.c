@@ -57,6 +57,7 @@ static struct perfd_node *append(struct thread *thread, struct perfd_node *paren
     node->module = module;
     node->index = thread->node_count++;
     POKE(node->min_ticks, UINT64_MAX);
+    POKE(node->turn_at_call, UINT64_MAX);
     PUBLISH(block->count, PEEK(block->count) + 1);
     return node;
 }
@@ -95,6 +96,7 @@ struct thread *tree_create(void)
         return NULL;
     thread->buckets = (void *)(thread + 1);
     thread->bucket_shift = 64 - FIRST_BUCKET_BITS;
+    POKE(thread->drop_counts, &thread->first_drop_count);
     thread->root = append(thread, NULL, &client.root, NULL, NULL);
     return thread;
 }
@@ -115,23 +117,45 @@ struct perfd_node *tree_child(struct thread *thread, const struct perfd_name *re
 {
     if (thread->is_growing)
         return NULL;
-    uint32_t epoch = PEEK(client.modules.epoch);
+    const uint32_t epoch = ACQUIRE(client.epoch) | EPOCH_ASK;
+    struct perfd_node *node = tree_known_child(thread, region, site, epoch, EPOCH_ASK);
+    if (node)
+        return node;
     const struct module *module = site ? modules_find(site) : NULL;
     thread->is_growing = true;
     atomic_signal_fence(memory_order_seq_cst);
 
-    struct perfd_node *node = find(thread, region, site, module);
+    node = find(thread, region, site, module);
     if (!node && make_room(thread, need)) {
         node = append(thread, PEEK(thread->current), region, site, module);
         insert(thread, node);
         grow_buckets(thread);
     }
     if (node)
-        node->module_epoch = epoch;
+        node->epoch = epoch;
 
     atomic_signal_fence(memory_order_seq_cst);
     thread->is_growing = false;
     return node;
+}
+
+struct node_notes *tree_notes(struct perfd_node *node, enum need need)
+{
+    struct node_notes *notes = ACQUIRE(node->notes), *first = NULL;
+    if (notes || (need == NEED_ORDINARY && PEEK(client.arena.only_reserve_left)))
+        return notes;
+    notes = client_take(sizeof *notes, alignof(struct node_notes), need);
+    return atomic_compare_exchange_strong(&node->notes, &first, notes) ? notes : first;
+}
+
+/* Without memory for their own, nodes share notes, which still mark their times as estimates. */
+void tree_count_timeless(struct perfd_node *node)
+{
+    struct node_notes *notes = tree_notes(node, NEED_ESSENTIAL);
+    if (!notes)
+        PUBLISH(node->notes, notes = &client.timeless_notes);
+    atomic_fetch_add_explicit(&notes->timeless_calls, 1, memory_order_relaxed);
+    POKE(node->calls, PEEK(node->calls) + 1);
 }
 
 struct perfd_node *tree_count_on_spare(struct thread *thread)
@@ -143,7 +167,6 @@ struct perfd_node *tree_count_on_spare(struct thread *thread)
         link_block(thread, &thread->spare_block);
         append(thread, thread->root, &client.overflow, NULL, NULL);
     }
-    POKE(spare->untimed_calls, PEEK(spare->untimed_calls) + 1);
-    POKE(spare->calls, PEEK(spare->calls) + 1);
+    tree_count_timeless(spare);
     return spare;
 }

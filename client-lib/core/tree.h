@@ -9,6 +9,7 @@
 
 #include "client-lib/core/adapter.h"
 #include "client-lib/core/names.h"
+#include "client-lib/core/pace.h"
 
 #define HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 #define CACHE_LINE 64
@@ -19,10 +20,20 @@
 #define ACQUIRE(field) atomic_load_explicit(&(field), memory_order_acquire)
 #define PUBLISH(field, value) atomic_store_explicit(&(field), value, memory_order_release)
 
+/* The parts of a node's state. */
 #define NODE_OPEN UINT64_C(1)
+#define NODE_UNTIMED UINT64_C(2) /* its calls are only counted for now */
+#define NODE_TICK UINT64_C(4)
 
+/* Added to an epoch: the path is known, but each of its calls must be judged. */
+#define EPOCH_ASK 1u
+
+struct followed;
 struct frames;
+struct ledger;
 struct module;
+struct policy;
+struct ruling;
 struct skip;
 struct spots;
 
@@ -33,25 +44,39 @@ struct cell {
     _Atomic double amount;
 };
 
+/* What few nodes need. */
+struct node_notes {
+    _Atomic uint64_t timeless_calls; /* those that nothing could time, not even by a guess */
+    uint64_t instance;               /* of the open call, if the filter asks; else 0 */
+    /* Its calls after the first `calls_before` are hits of this ruling, of the policy `serial`. */
+    struct ruling *ruling;
+    uint64_t calls_before;
+    _Atomic uint32_t serial;
+    struct pace pace;
+};
+
+/* A call that is only counted touches only the first cache line. */
 struct perfd_node {
     _Alignas(CACHE_LINE) const struct perfd_name *region;
     struct perfd_node *parent;
     const void *site;
     struct perfd_node *chain; /* in the thread's hash table */
-    /* Twice the ticks of the ended calls, plus NODE_OPEN. It changes at each entry and exit, so it
-     * is also the sequence number that guards `entered_ticks`. */
+    /* The ticks of the ended calls and two flags. It changes at each entry and exit, so it is also
+     * the sequence number that guards `entered_ticks`. */
     _Atomic uint64_t state;
-    _Atomic uint64_t entered_ticks;
     _Atomic uint64_t calls;
-    uint32_t skipped;      /* regions begun in it that got no node, and whose ends are to come */
-    uint32_t module_epoch; /* when `module` was last seen to hold `site` */
+    _Atomic uint64_t turn_at_call; /* see pace.h; the reporter may set it to 0 */
+    uint32_t skipped; /* regions begun in it that got no node, and whose ends are to come */
+    uint32_t epoch;   /* in which `module` holds `site`, and the filter has admitted it */
 
+    _Atomic uint64_t entered_ticks;
     _Atomic uint64_t min_ticks;
     _Atomic uint64_t max_ticks;
-    _Atomic uint64_t untimed_calls;
+    struct node_notes *_Atomic notes;
     struct cell *_Atomic cells;
     const struct module *module;
-    uint64_t reported_digest; /* the reporter's */
+    uint64_t reported_digest; /* the reporter's, as is the next */
+    uint32_t round_calls;
     uint32_t index;
 };
 
@@ -93,6 +118,31 @@ struct perfd_dismissal {
     struct perfd_node *rest;
 };
 
+/* The answer of judge.h about one call. */
+struct judgement {
+    struct perfd_verdict verdict;
+    bool is_dropped; /* by a rule, rather than because recording is off */
+    bool is_watched;
+    uint32_t epoch;
+    uint32_t serial;
+    uint32_t slot; /* see drops.h */
+    uint64_t instance;
+    struct ruling *hit_ruling; /* only to be stored */
+};
+
+/* See context.h. */
+struct thread_context {
+    struct policy *_Atomic policy;
+    _Atomic uint32_t counted_serial; /* the last policy that its earlier entries were added to */
+    bool is_busy;
+    struct followed *followed; /* the innermost */
+    struct followed *outermost;
+    const struct ruling **steps; /* a ring */
+    uint64_t step_count;
+    const struct perfd_name *pending_region; /* between perfd_judge and perfd_enter_judged */
+    struct judgement pending;
+};
+
 struct thread {
     struct perfd_node *_Atomic current; /* NULL once the thread has ended */
     struct perfd_node **buckets;        /* nodes by parent, region and site */
@@ -100,7 +150,10 @@ struct thread {
     unsigned bucket_shift;
     uint32_t node_count;
     bool is_growing; /* set against a signal handler that marks regions */
+    uint64_t *_Atomic drop_counts;
+    _Atomic uint32_t drop_slots;
     uint32_t skip_count;
+    uint32_t skip_capacity;
     struct skip *skips;
     struct perfd_node *root;
     struct node_block *first_block;
@@ -113,7 +166,10 @@ struct thread {
     _Atomic pid_t tid;
     const struct perfd_name *_Atomic name;
     struct perfd_dismissal dismissal;
-    uint32_t reported_nodes; /* the reporter's, as is the next */
+    struct thread_context context;
+    uint64_t first_drop_count;
+    struct ledger *ledger; /* the reporter's, as are the next two */
+    uint32_t reported_nodes;
     bool reported_stack;
     /* The overflow row of last resort, for when not even the reserve has room for one. */
     struct node_block spare_block;
@@ -127,8 +183,37 @@ struct thread *tree_create(void);
 struct perfd_node *tree_child(struct thread *thread, const struct perfd_name *region,
                               const void *site, enum need need);
 
+/* Found or made, by the thread or the reporter. NULL when there is no memory. */
+struct node_notes *tree_notes(struct perfd_node *node, enum need need);
+
+/* Book one call with no time. */
+void tree_count_timeless(struct perfd_node *node);
+
 /* Book one call, with no time, on the spare row, and return that. */
 struct perfd_node *tree_count_on_spare(struct thread *thread);
+
+/* Goes through a thread's nodes, oldest first. Any thread may. */
+struct tree_walk {
+    const struct node_block *block;
+    uint32_t next;
+};
+
+static inline struct tree_walk tree_walk(const struct thread *thread)
+{
+    return (struct tree_walk){thread->first_block, 0};
+}
+
+/* NULL after the last. */
+static inline struct perfd_node *tree_next(struct tree_walk *walk)
+{
+    while (walk->block) {
+        const struct node_block *newer = ACQUIRE(walk->block->newer); /* then the count is final */
+        if (walk->next < ACQUIRE(walk->block->count))
+            return &walk->block->nodes[walk->next++];
+        *walk = (struct tree_walk){newer, 0};
+    }
+    return NULL;
+}
 
 static inline struct perfd_node **tree_bucket(const struct thread *thread,
                                               const struct perfd_node *parent,
@@ -138,6 +223,20 @@ static inline struct perfd_node **tree_bucket(const struct thread *thread,
     return &thread->buckets[key * HASH_MULTIPLIER >> thread->bucket_shift];
 }
 
+/* The child of the current node whose epoch, with the bits of `ignored` set, is `epoch`. */
+static inline struct perfd_node *tree_known_child(const struct thread *thread,
+                                                  const struct perfd_name *region, const void *site,
+                                                  uint32_t epoch, uint32_t ignored)
+{
+    const struct perfd_node *parent = PEEK(thread->current);
+    struct perfd_node *node = *tree_bucket(thread, parent, region, site);
+    while (node && __builtin_expect(node->region != region || node->parent != parent ||
+                                        node->site != site || (node->epoch | ignored) != epoch, 0))
+        node = node->chain;
+    return node;
+}
+
+/* For a node whose timing is never thinned; calls.h has the general case. */
 static inline void tree_open(struct thread *thread, struct perfd_node *node, uint64_t now_ticks)
 {
     PUBLISH(node->entered_ticks, now_ticks);
@@ -146,8 +245,18 @@ static inline void tree_open(struct thread *thread, struct perfd_node *node, uin
     PUBLISH(thread->current, node);
 }
 
+static inline void tree_close_untimed(struct thread *thread, struct perfd_node *node)
+{
+    PUBLISH(node->state, PEEK(node->state) & ~NODE_OPEN);
+    PUBLISH(thread->current, node->parent);
+}
+
 static inline void tree_close(struct thread *thread, struct perfd_node *node, uint64_t now_ticks)
 {
+    if (PEEK(node->state) & NODE_UNTIMED) {
+        tree_close_untimed(thread, node);
+        return;
+    }
     uint64_t ticks = now_ticks - PEEK(node->entered_ticks);
     if (__builtin_expect(ticks < PEEK(node->min_ticks), 0) ||
         __builtin_expect(ticks > PEEK(node->max_ticks), 0)) {
@@ -158,7 +267,7 @@ static inline void tree_close(struct thread *thread, struct perfd_node *node, ui
         if (ticks > PEEK(node->max_ticks))
             POKE(node->max_ticks, ticks);
     }
-    PUBLISH(node->state, (PEEK(node->state) & ~NODE_OPEN) + 2 * ticks);
+    PUBLISH(node->state, (PEEK(node->state) & ~NODE_OPEN) + NODE_TICK * ticks);
     PUBLISH(thread->current, node->parent);
 }
 

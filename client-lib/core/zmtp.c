@@ -4,10 +4,12 @@
 #include <errno.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "client-lib/core/arena.h"
 #include "client-lib/core/clock.h"
 
 enum frame_flag {
@@ -16,6 +18,7 @@ enum frame_flag {
 };
 
 #define GREETING_SIZE 64
+#define LARGE_BYTES ((size_t)8 << 20) /* twice the longest filter */
 
 static const struct {
     uint8_t signature[10];
@@ -94,14 +97,31 @@ static ssize_t write_some(struct zmtp *link)
     return size;
 }
 
+static uint8_t *inbox(struct zmtp *link)
+{
+    return link->large ? link->large : link->received;
+}
+
+static void make_room(struct zmtp *link)
+{
+    link->received_size -= link->consumed_size;
+    memmove(inbox(link), inbox(link) + link->consumed_size, link->received_size);
+    link->consumed_size = 0;
+    if (link->large && !link->received_size) {
+        munmap(link->large, LARGE_BYTES);
+        link->large = NULL;
+    }
+    if (!link->large && link->received_size == sizeof link->received &&
+        (link->large = pages_map(LARGE_BYTES)))
+        memcpy(link->large, link->received, link->received_size);
+}
+
 /* A message too long for the buffer ends the connection, as a read of 0 bytes. */
 static ssize_t read_some(struct zmtp *link)
 {
-    link->received_size -= link->consumed_size;
-    memmove(link->received, link->received + link->consumed_size, link->received_size);
-    link->consumed_size = 0;
-    ssize_t size = outcome(recv(link->fd, link->received + link->received_size,
-                                sizeof link->received - link->received_size, 0));
+    make_room(link);
+    const size_t room = (link->large ? LARGE_BYTES : sizeof link->received) - link->received_size;
+    ssize_t size = outcome(recv(link->fd, inbox(link) + link->received_size, room, 0));
     if (size > 0)
         link->received_size += (size_t)size;
     return size;
@@ -125,7 +145,7 @@ bool zmtp_transfer(struct zmtp *link, uint64_t deadline_ns)
 /* Takes the next whole frame out of the buffer. */
 static const uint8_t *next_frame(struct zmtp *link, uint8_t *flags, size_t *size)
 {
-    const uint8_t *frame = link->received + link->consumed_size;
+    const uint8_t *frame = inbox(link) + link->consumed_size;
     size_t available = link->received_size - link->consumed_size;
     size_t header = available && frame[0] & FRAME_LONG ? ZMTP_HEADROOM : 2;
     uint64_t length = 0;

@@ -2,7 +2,7 @@
  *
  * libzmq itself stays out of the user's process. It aborts when a thread, a descriptor or memory is
  * refused, and it loads the system's libstdc++, after which a library that needs a newer one no
- * longer opens. Nothing here allocates, raises SIGPIPE or waits past its deadline. */
+ * longer opens. Nothing here calls malloc, raises SIGPIPE or waits past its deadline. */
 #ifndef PERFD_CORE_ZMTP_H
 #define PERFD_CORE_ZMTP_H
 
@@ -29,7 +29,8 @@ struct zmtp {
     size_t unsent_size;
     size_t received_size;
     size_t consumed_size;
-    uint8_t received[2048]; /* the daemon's messages are short */
+    uint8_t *large;        /* takes the place of the next while a long message comes in */
+    uint8_t received[2048]; /* most of the daemon's messages are short */
 };
 
 /* Takes a connected, non-blocking socket and greets the peer. */
@@ -46,6 +47,12 @@ bool zmtp_transfer(struct zmtp *link, uint64_t deadline_ns);
 
 /* The next message that has arrived, valid until the next call on the link; or NULL. */
 const uint8_t *zmtp_receive(struct zmtp *link, size_t *size);
+
+/* Whether part of a message has come. */
+static inline bool zmtp_is_receiving(const struct zmtp *link)
+{
+    return link->received_size > link->consumed_size;
+}
 
 static inline bool zmtp_is_idle(const struct zmtp *link)
 {

@@ -28,8 +28,8 @@ PERFD_API void perfd_begin(const char *name);
 PERFD_API void perfd_end(const char *name);
 
 /* The same for a string literal, which is looked up only once: the fast path. */
-#define PERFD_BEGIN(name) PERFD_WITH_LITERAL_(perfd_begin_literal, name)
-#define PERFD_END(name) PERFD_WITH_LITERAL_(perfd_end_literal, name)
+#define PERFD_BEGIN(name) PERFD_WITH_LITERAL_(perfd_begin_inline_, name)
+#define PERFD_END(name) PERFD_WITH_LITERAL_(perfd_end_inline_, name)
 
 /* Split the rest of this visit of the open region by a value: it is booked on a child such as
  * "solve [n=64]", which ends with the region or when the same key is set again. */
@@ -49,6 +49,14 @@ PERFD_API void perfd_metadata(const char *key, const char *value);
  * at a region's entry holds until its end. Time that is not recorded stays with the parent. */
 PERFD_API int perfd_recording(int on);
 
+#ifdef __cplusplus
+#define PERFD_NULL_ nullptr
+#define PERFD_AS_GATE_(name) static_cast<const uint32_t *>(name)
+#else
+#define PERFD_NULL_ ((void *)0)
+#define PERFD_AS_GATE_(name) ((const uint32_t *)(name))
+#endif
+
 /* The parts of the macros and of the scope guard. */
 struct perfd_literal {
     const char *text;
@@ -59,20 +67,61 @@ PERFD_API void perfd_end_literal(struct perfd_literal *literal);
 PERFD_API const void *perfd_begin_handle(const char *name);
 PERFD_API void perfd_end_handle(const void *handle);
 
+/* A region that the filter drops costs no call into the library. Its name begins with a number,
+ * which is then the place, from 1, where each thread counts its calls. */
+struct perfd_lane_ {
+    const void *open; /* the innermost open region, if it was dropped this way */
+    uint64_t *counts;
+    uint32_t last_slot;
+};
+#define PERFD_LANE_STORAGE_ __attribute__((visibility("default"), tls_model("initial-exec"))) __thread
+extern PERFD_LANE_STORAGE_ struct perfd_lane_ perfd_lane_;
+
+/* These are no functions of the program's, so -finstrument-functions leaves them out. */
+#define PERFD_UNHOOKED_ __attribute__((no_instrument_function))
+#define PERFD_INLINE_ PERFD_UNHOOKED_ __attribute__((always_inline)) static __inline__
+
+PERFD_INLINE_ int perfd_drop_(const void *name)
+{
+    const uint32_t slot = __atomic_load_n(PERFD_AS_GATE_(name), __ATOMIC_RELAXED);
+    if (slot - 1 >= perfd_lane_.last_slot)
+        return 0;
+    perfd_lane_.counts[slot]++;
+    return 1;
+}
+
+PERFD_INLINE_ int perfd_end_dropped_(const void *name)
+{
+    if (perfd_lane_.open != name || !__atomic_load_n(PERFD_AS_GATE_(name), __ATOMIC_RELAXED))
+        return 0;
+    perfd_lane_.open = PERFD_NULL_;
+    return 1;
+}
+
+PERFD_INLINE_ void perfd_begin_inline_(struct perfd_literal *literal)
+{
+    const void *name = __atomic_load_n(&literal->name, __ATOMIC_ACQUIRE);
+    if (name && !perfd_lane_.open && perfd_drop_(name))
+        perfd_lane_.open = name;
+    else
+        perfd_begin_literal(literal);
+}
+
+PERFD_INLINE_ void perfd_end_inline_(struct perfd_literal *literal)
+{
+    const void *name = __atomic_load_n(&literal->name, __ATOMIC_ACQUIRE);
+    if (!name || !perfd_end_dropped_(name))
+        perfd_end_literal(literal);
+}
+
 #define PERFD_WITH_LITERAL_(function, name)                                                        \
     do {                                                                                           \
         static struct perfd_literal perfd_literal_ = {"" name, PERFD_NULL_};                       \
         function(&perfd_literal_);                                                                 \
     } while (0)
 
-#ifndef __cplusplus
-#define PERFD_NULL_ ((void *)0)
-#else
-#define PERFD_NULL_ nullptr
+#ifdef __cplusplus
 }
-
-/* The guard is no function of the program's, so -finstrument-functions leaves it out. */
-#define PERFD_UNHOOKED_ __attribute__((no_instrument_function))
 
 namespace perfd
 {
@@ -86,12 +135,13 @@ class scope
     }
     PERFD_UNHOOKED_ explicit scope(perfd_literal &literal) noexcept
     {
-        perfd_begin_literal(&literal);
+        perfd_begin_inline_(&literal);
         handle_ = __atomic_load_n(&literal.name, __ATOMIC_ACQUIRE);
     }
     PERFD_UNHOOKED_ ~scope()
     {
-        perfd_end_handle(handle_);
+        if (!perfd_end_dropped_(handle_))
+            perfd_end_handle(handle_);
     }
     scope(const scope &) = delete;
     scope &operator=(const scope &) = delete;

@@ -1,5 +1,6 @@
 /* The backend as libperfd-mpi sees it. */
 #include <dlfcn.h>
+#include <string.h>
 
 #include "client-lib/mpi/backend/wrappers.h"
 
@@ -23,6 +24,16 @@ void fortran_leave(const struct call *call)
     call_leave(call);
 }
 
+/* The calls that poll, or that start an operation: MPI_Test, MPI_Iprobe, MPI_Isend and their kin. */
+static bool returns_at_once(const char *name)
+{
+    static const char *const beginnings[] = {"Test", "Start", "Request_", "Win_test", "Cancel"};
+    for (size_t i = 0; i < sizeof beginnings / sizeof *beginnings; i++)
+        if (strncmp(name, beginnings[i], strlen(beginnings[i])) == 0)
+            return true;
+    return name[0] == 'I' && strncmp(name, "Init", 4) != 0 && strncmp(name, "Inter", 5) != 0;
+}
+
 static bool attach(void *library)
 {
     static const char *const metrics[METRIC_COUNT] = {
@@ -39,6 +50,8 @@ static bool attach(void *library)
         if (name) {
             profiling_functions[i] = dlsym(library, name);
             function_regions[i] = perfd_intern(WIRE_MPI, name + 1);
+            if (returns_at_once(name + strlen("PMPI_")))
+                perfd_never_waits(function_regions[i]);
         }
     }
     return true;

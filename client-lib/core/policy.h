@@ -1,0 +1,72 @@
+/* The filter in force in this process, and all that is counted from its arrival.
+ *
+ * Only the reporter replaces it. A thread takes up the new one at its next event off the hot path,
+ * and the epoch sends every call path that way once. */
+#ifndef PERFD_CORE_POLICY_H
+#define PERFD_CORE_POLICY_H
+
+#include "client-lib/core/tree.h"
+#include "lib/filter/filter.h"
+
+#define POLICY_BUCKET_BITS 13
+
+/* The low bits of client.switches. The rest is the serial number of the policy in force. */
+enum {
+    OFF_BY_PROGRAM = 1,
+    OFF_BY_FILTER = 2,
+    SWITCHES_OFF = OFF_BY_PROGRAM | OFF_BY_FILTER,
+    SWITCHES_SERIAL_UNIT = 4,
+};
+
+struct ruling;
+
+/* Lives in the memory of its filter. */
+struct policy {
+    struct filter *filter;
+    uint32_t serial;
+    bool numbers_instances; /* some rule asks for them */
+    bool has_stop;
+    atomic_bool is_kept; /* never to be freed */
+    _Atomic uint64_t first_start_ticks;
+    _Atomic uint64_t last_stop_ticks;
+    _Atomic uint64_t *hits; /* by rule, of the calls that were judged one by one */
+    uint64_t *hit_sums;     /* the reporter's, as are the next two */
+    uint64_t *reported_hits;
+    struct policy *next_retired;
+    struct ruling *_Atomic newest_ruling;
+    struct ruling *_Atomic buckets[1 << POLICY_BUCKET_BITS];
+};
+
+struct policies {
+    struct policy *_Atomic current; /* NULL for no filter */
+    atomic_bool needs_files;
+    struct policy *retired;
+    const struct filter *first; /* the start-up filter, whose tools stay loaded */
+    const char *first_path;
+    const char *first_text;
+    size_t first_size;
+    uint64_t version; /* the daemon's; 0 at the start */
+    uint64_t since_ticks;
+    uint64_t refused_version;
+    struct filter_error refusal;
+    uint64_t reported_digest;
+};
+
+/* Read PERFD_FILTER, or else the site's default. */
+void policy_read_first(struct policies *policies);
+
+/* For the reporter: replace the filter, with none if `size` is 0. A wrong one changes nothing. */
+void policy_replace(struct policies *policies, uint64_t version, const char *text, size_t size);
+
+/* For the reporter: free what no thread can see any more. */
+void policy_collect(struct policies *policies);
+
+void policy_after_fork(struct policies *policies);
+
+/* global_start and global_stop. */
+void policy_switch(struct policy *policy, bool is_on);
+
+/* The policy in force, which stays valid until the thread holds another. */
+struct policy *policy_hold(struct thread *thread);
+
+#endif
