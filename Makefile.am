@@ -44,4 +44,5 @@ include daemon/local.mk
 include cli/local.mk
 include cli/compilers/local.mk
 include cli/headers/local.mk
+include python/local.mk
 include tests/local.mk

@@ -45,6 +45,7 @@ PERFD_FIND_MPI
 PERFD_FIND_OMPT
 PERFD_FIND_FORTRAN
 PERFD_FIND_LIBCLANG
+PERFD_FIND_PYTHON_H
 
 # Programs must find libperfd under any prefix, but a system directory needs no run path.
 AS_IF([test "x$prefix" = x/usr], [PC_RPATH=], [PC_RPATH='-Wl,-rpath,${libdir}'])
@@ -61,4 +62,5 @@ perfd $PACKAGE_VERSION
   OpenMP:        $PERFD_OPENMP_SUMMARY
   Fortran:       $PERFD_FORTRAN_SUMMARY
   wrap create:   $PERFD_LIBCLANG_SUMMARY
+  Python:        $PERFD_PYTHON_SUMMARY
   unit tests:    $have_cmocka])

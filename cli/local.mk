@@ -26,6 +26,7 @@ cli_perfctl_SOURCES = \
 	cli/module.c cli/module.h \
 	cli/output.c cli/output.h \
 	cli/phrases.c cli/phrases.h \
+	cli/python.c cli/python.h \
 	cli/ranks.c \
 	cli/report.c cli/report.h \
 	cli/report_annotations.c \

@@ -5,6 +5,7 @@
 #include "cli/installation.h"
 #include "cli/kokkos.h"
 #include "cli/libomp.h"
+#include "cli/python.h"
 #include "cli/wrap_store.h"
 
 static const struct {
@@ -65,6 +66,9 @@ char **run_environment_create(const struct run_settings *settings, struct error 
     }
     if (!kokkos_set_up(&environment, settings->command, err))
         return NULL;
+    g_autofree char *package_root = python_package_root();
+    if (package_root)
+        environment = extend(environment, "PYTHONPATH", NULL, package_root);
     /* A program built with AddressSanitizer otherwise refuses to start behind a preload. */
     environment = extend(environment, "ASAN_OPTIONS", "verify_asan_link_order=0", NULL);
     /* ThreadSanitizer would end a forked child for the reporter thread that its parent had. */

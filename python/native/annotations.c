@@ -1,0 +1,84 @@
+/* The rest of perfd.h. */
+#include "python/native/api.h"
+
+#include "client-lib/core/adapter.h"
+
+static PyObject *with_texts(PyObject *arguments, void (*function)(const char *, const char *))
+{
+    PyObject *key, *value;
+    if (!PyArg_ParseTuple(arguments, "OO", &key, &value))
+        return NULL;
+    char *key_text = api_text(key), *value_text = key_text ? api_text(value) : NULL;
+    if (value_text)
+        function(key_text, value_text);
+    free(key_text);
+    free(value_text);
+    return PyErr_Occurred() ? NULL : interpreter_none();
+}
+
+static PyObject *parameter(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    return with_texts(arguments, perfd_parameter_string);
+}
+
+static PyObject *metadata(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    return with_texts(arguments, perfd_metadata);
+}
+
+static PyObject *warn(PyObject *module, PyObject *message)
+{
+    (void)module;
+    char *text = api_text(message);
+    if (!text)
+        return NULL;
+    perfd_warn("python", "%s", text);
+    free(text);
+    return interpreter_none();
+}
+
+static PyObject *counter(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    PyObject *name;
+    double value;
+    char *text = PyArg_ParseTuple(arguments, "Od", &name, &value) ? api_text(name) : NULL;
+    if (!text)
+        return NULL;
+    perfd_counter(text, value);
+    free(text);
+    return interpreter_none();
+}
+
+static PyObject *work(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    double flops, bytes;
+    if (!PyArg_ParseTuple(arguments, "dd", &flops, &bytes))
+        return NULL;
+    perfd_work(flops, bytes);
+    return interpreter_none();
+}
+
+static PyObject *set_recording(PyObject *module, PyObject *on)
+{
+    (void)module;
+    int is_on = PyObject_IsTrue(on);
+    return is_on < 0 ? NULL : PyBool_FromLong(perfd_recording(is_on));
+}
+
+bool annotations_add(PyObject *module)
+{
+    static PyMethodDef functions[] = {
+        {"parameter", parameter, METH_VARARGS, NULL},
+        {"metadata", metadata, METH_VARARGS, NULL},
+        {"warn", warn, METH_O, NULL},
+        {"counter", counter, METH_VARARGS, NULL},
+        {"work", work, METH_VARARGS, NULL},
+        {"set_recording", set_recording, METH_O, NULL},
+        {0},
+    };
+    return PyModule_AddFunctions(module, functions) == 0;
+}

@@ -1,0 +1,29 @@
+/* The source of call events: the profile hook up to Python 3.11, sys.monitoring from 3.12 on. */
+#ifndef PERFD_PYTHON_HOOK_H
+#define PERFD_PYTHON_HOOK_H
+
+#include "python/native/stack.h"
+
+struct hook {
+    /* Make events arrive as `instrumenter_is_on`, the open entries and the watched callees need. */
+    void (*update)(void);
+    /* The entries of this thread will outlast the time that the instrumenter is off. */
+    void (*rest)(void);
+    /* The interpreter is about to shut down. */
+    void (*stop)(void);
+    /* The key of the entry for `frame`. */
+    const void *(*key)(PyObject *frame);
+};
+
+extern const struct hook profile_hook;
+extern const struct hook monitoring_hook;
+
+static inline const struct hook *hook(void)
+{
+    return python.minor >= 12 ? &monitoring_hook : &profile_hook;
+}
+
+/* Whether calls that begin now are recorded. */
+extern bool instrumenter_is_on;
+
+#endif

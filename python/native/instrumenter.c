@@ -1,0 +1,92 @@
+/* Switching the recording of Python calls on and off. */
+#include "python/native/api.h"
+#include "python/native/hook.h"
+#include "python/native/suspensions.h"
+
+bool instrumenter_is_on;
+
+static PyObject *set_instrumenter(PyObject *module, PyObject *on)
+{
+    (void)module;
+    const int is_on = PyObject_IsTrue(on), was_on = instrumenter_is_on;
+    if (is_on < 0)
+        return NULL;
+    instrumenter_is_on = is_on;
+    /* A profile hook that rested is needed again, whatever the state. */
+    if (is_on != was_on || hook() == &profile_hook)
+        hook()->update();
+    return PyBool_FromLong(was_on);
+}
+
+static PyObject *is_instrumenting(PyObject *module, PyObject *unused)
+{
+    (void)module, (void)unused;
+    return PyBool_FromLong(instrumenter_is_on);
+}
+
+static PyObject *rest(PyObject *module, PyObject *unused)
+{
+    (void)module, (void)unused;
+    if (!instrumenter_is_on && !suspensions_owner())
+        hook()->rest();
+    return interpreter_none();
+}
+
+static PyObject *adopt(PyObject *module, PyObject *frame)
+{
+    (void)module;
+    struct callee *callee = callees_of_frame(frame);
+    if (callee && callee->region)
+        stack_push(&this_stack, (struct entry){.key = hook()->key(frame), .callee = callee}, true);
+    return interpreter_none();
+}
+
+static PyObject *join(PyObject *module, PyObject *unused)
+{
+    (void)module, (void)unused;
+    if (hook() == &profile_hook)
+        hook()->update();
+    return interpreter_none();
+}
+
+static PyObject *stop(PyObject *module, PyObject *unused)
+{
+    (void)module, (void)unused;
+    instrumenter_is_on = false;
+    hook()->stop();
+    return interpreter_none();
+}
+
+/* A forked child has a tree of its own, with new nodes for the path that was open. */
+static PyObject *after_fork(PyObject *module, PyObject *unused)
+{
+    (void)module, (void)unused;
+    const struct stack *stack = &this_stack;
+    const struct perfd_node *limit = stack->depth ? perfd_here() : NULL;
+    for (uint32_t i = stack->depth; i-- > 0;) {
+        struct entry *entry = &stack->entries[i];
+        const struct perfd_node *place = entry->node ? limit : NULL;
+        while (place && perfd_region(place) != entry_region(entry))
+            place = perfd_parent(place);
+        if (place) {
+            entry->node = (struct perfd_node *)place;
+            limit = perfd_parent(place);
+        }
+    }
+    return interpreter_none();
+}
+
+bool instrumenter_add(PyObject *module)
+{
+    static PyMethodDef functions[] = {
+        {"set_instrumenter", set_instrumenter, METH_O, NULL},
+        {"is_instrumenting", is_instrumenting, METH_NOARGS, NULL},
+        {"rest", rest, METH_NOARGS, NULL},
+        {"adopt", adopt, METH_O, NULL},
+        {"join", join, METH_NOARGS, NULL},
+        {"stop", stop, METH_NOARGS, NULL},
+        {"after_fork", after_fork, METH_NOARGS, NULL},
+        {0},
+    };
+    return PyModule_AddFunctions(module, functions) == 0;
+}

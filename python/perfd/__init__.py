@@ -1,0 +1,34 @@
+"""Mark up a Python program for perfd, the live performance monitor.
+
+Run it with `python -m perfd script.py`. Under plain `python` everything here does nothing.
+"""
+
+from ._api import (
+    Region,
+    Switch,
+    begin,
+    counter,
+    end,
+    instrumenter,
+    is_active,
+    metadata,
+    parameter,
+    recording,
+    region,
+    work,
+)
+
+__all__ = [
+    "Region",
+    "Switch",
+    "begin",
+    "counter",
+    "end",
+    "instrumenter",
+    "is_active",
+    "metadata",
+    "parameter",
+    "recording",
+    "region",
+    "work",
+]

@@ -1,0 +1,74 @@
+"""Importing this module starts perfd for the main program that Python is about to run.
+
+`python -m perfd` has it imported by `-W ignore::perfd._start.Start`, the one option that makes
+Python import a module first whatever its other flags. So it is Python itself that runs the script,
+and there is no frame, message or exit status of a runner to imitate.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from . import _api, _environment, _workers
+from ._backend import backend, failure
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType
+    from typing import Any
+
+
+class Start(Warning):
+    """Never raised."""
+
+
+class _StandInFinder:
+    """Last among the finders, so that an installed Score-P comes first."""
+
+    @staticmethod
+    def find_spec(name: str, path: object = None, target: object = None) -> Any:
+        if name != "scorep":
+            return None
+        finder = sys.modules["_frozen_importlib_external"].PathFinder
+        return finder.find_spec(name, [f"{__file__.rpartition('/')[0]}/_stand_ins"])
+
+
+def _forget_option() -> None:
+    option = _workers.START_OPTION
+    filters = sys.modules["warnings"].filters
+    filters[:] = [entry for entry in filters if entry[2] is not Start]
+    if option in sys.warnoptions:
+        sys.warnoptions.remove(option)
+    words = getattr(sys, "orig_argv", [])
+    if words[1:3] == ["-W", option]:
+        del words[1:3]
+
+
+def _is_main(frame: FrameType) -> bool:
+    name = frame.f_globals.get("__name__")
+    is_runner = name == "runpy" and frame.f_code.co_name == "_run_module_as_main"
+    return frame.f_back is None and (name == "__main__" or is_runner)
+
+
+def _await_main(frame: FrameType, event: str, argument: object) -> None:
+    if event != "call" or not _is_main(frame):
+        return
+    sys.setprofile(_earlier_profiler)
+    _forget_option()
+    _environment.restore_path()
+    if not failure and _wants_instrumenter:
+        _api.instrumenter(True)
+        backend.adopt(frame)
+
+
+_environment.restore()
+_switch = os.environ.get("PERFD_NO_INSTRUMENTER", "")
+_wants_instrumenter = _switch.lower() in ("", "0", "no", "off", "false")
+sys.meta_path.append(_StandInFinder)
+if not failure:
+    _workers.follow()
+elif sys.stderr:
+    print(f"perfd: {failure}; Python functions and regions are not recorded", file=sys.stderr)
+_earlier_profiler = sys.getprofile()
+sys.setprofile(_await_main)

@@ -1,0 +1,52 @@
+"""Workers that are new interpreters start the way their parent did. Forked ones need nothing."""
+
+from __future__ import annotations
+
+import sys
+
+from . import _environment, _imports
+from ._backend import backend
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+START_OPTION = "ignore::perfd._start.Start"
+
+
+def _command(python: str | bytes) -> list[Any]:
+    assignments = [f"{name}={value}" for name, value in _environment.for_workers().items()]
+    if isinstance(python, bytes):
+        python = python.decode(sys.getfilesystemencoding(), "surrogateescape")
+    return ["/usr/bin/env", *assignments, python, "-W", START_OPTION]
+
+
+def _before_spawn(path: str | bytes, arguments: list[Any], *rest: object) -> Any:
+    entries = ("multiprocessing.spawn import", "multiprocessing.forkserver import")
+    if not any(entry in str(word) for word in arguments for entry in entries):
+        return None
+    command = _command(path) + arguments[1:]
+    return (command[0].encode(), command, *rest)
+
+
+def _follow_multiprocessing(util: Any) -> None:
+    util.spawnv_passfds = backend.wrap(util.spawnv_passfds, before=_before_spawn)
+
+
+def _follow_futures(futures: Any) -> None:
+    """Spawned ranks get the launcher's environment, not their parent's."""
+    spawn, python_flags = futures.client_spawn, futures.get_python_flags
+
+    def client_spawn(
+        python_exe: Any = None, python_args: Any = None, *rest: Any, **more: Any
+    ) -> Any:
+        command = _command(python_exe or sys.executable) + python_flags() + list(python_args or ())
+        return spawn(command[0], command[1:], *rest, **more)
+
+    futures.client_spawn, futures.get_python_flags = client_spawn, list
+
+
+def follow() -> None:
+    _imports.when_loaded("multiprocessing.util", _follow_multiprocessing)
+    _imports.when_loaded("mpi4py.futures._lib", _follow_futures)  # mpi4py 3
+    _imports.when_loaded("mpi4py.futures._core", _follow_futures)
