@@ -48,6 +48,14 @@ static inline bool any_known(const json_t *rows, const char *key)
     return false;
 }
 
+static inline bool any_flag(const json_t *rows, const char *key)
+{
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        if (flag_at(json_array_get(rows, i), key))
+            return true;
+    return false;
+}
+
 static inline bool any_positive(const json_t *rows, const char *key)
 {
     for (size_t i = 0; i < json_array_size(rows); i++)

@@ -12,6 +12,9 @@ static const struct subcommand {
     int (*run)(char **argv);
     const char *summary;
 } subcommands[] = {
+    {"set", command_filter_set, "change the filter of a running job"},
+    {"show", command_filter_show, "show a job's filter, and how often each rule has matched"},
+    {"clear", command_filter_clear, "let a running job record everything"},
     {"check", command_filter_check, "validate a filter file, and say which rule decides a name"},
 };
 
@@ -37,7 +40,8 @@ static int print_usage(FILE *out, int status)
     fprintf(out,
             "\n%s\nExamples:\n"
             "  perfctl filter check hot.filter --name dot\n"
-            "  perfctl run --filter hot.filter -- ./app\n",
+            "  perfctl run --filter hot.filter -- ./app\n"
+            "  perfctl filter set 42 hot.filter\n",
             language);
     return status;
 }

@@ -4,5 +4,8 @@
 #define PERFD_CLI_FILTER_H
 
 int command_filter_check(char **argv);
+int command_filter_clear(char **argv);
+int command_filter_set(char **argv);
+int command_filter_show(char **argv);
 
 #endif

@@ -3,12 +3,11 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "lib/model/job_filters.h"
+
 bool filter_file_fail(const char *name, const struct filter_error *error, struct error *err)
 {
-    if (!error->line)
-        return error_set(err, ERROR_INVALID, "%s: %s", name, error->message);
-    return error_set(err, ERROR_INVALID, "%s:%u:%u: %s", name, error->line, error->column,
-                     error->message);
+    return filter_error_explain(error, name, err);
 }
 
 static bool read_stream(struct filter_file *file, FILE *in, struct error *err)

@@ -16,7 +16,10 @@ cli_perfctl_SOURCES = \
 	cli/filter.c cli/filter.h \
 	cli/filter_check.c \
 	cli/filter_file.c cli/filter_file.h \
+	cli/filter_phrases.c cli/filter_phrases.h \
 	cli/filter_set.c cli/filter_set.h \
+	cli/filter_set_command.c \
+	cli/filter_show.c \
 	cli/functions.c cli/functions.h \
 	cli/jobs.c \
 	cli/keepers.c cli/keepers.h \
@@ -32,6 +35,7 @@ cli_perfctl_SOURCES = \
 	cli/report_annotations.c \
 	cli/report_data.c \
 	cli/report_kokkos.c cli/report_kokkos.h \
+	cli/report_filtered.c \
 	cli/report_samples.c cli/report_samples.h \
 	cli/report_text.c \
 	cli/save.c \

@@ -134,5 +134,21 @@ struct word phrase_calls(const json_t *row)
 {
     if (text_is(row, "kind", "sample"))
         return (struct word){"sampled"};
-    return format_count(text_is(row, "kind", "root") ? NAN : number_at(row, "calls"));
+    struct word calls = format_count(text_is(row, "kind", "root") ? NAN : number_at(row, "calls"));
+    return isnan(number_at(row, "filtered_since_s")) ? calls : format_word("*%s", calls.text);
+}
+
+struct word phrase_time(const json_t *row, const char *key)
+{
+    bool is_whole_root = text_is(row, "kind", "root") && strcmp(key, "inclusive_s") == 0;
+    bool is_marked = (flag_at(row, "estimated") && !is_whole_root) ||
+                     (flag_at(row, "exclusive_estimated") && g_str_has_prefix(key, "exclusive_"));
+    double seconds = number_at(row, key);
+    return format_word("%s%s", is_marked && !isnan(seconds) ? "~" : "",
+                       format_seconds(seconds).text);
+}
+
+bool has_untimed_calls(const json_t *row)
+{
+    return flag_at(row, "exclusive_estimated") && !json_object_get(row, "estimated_s");
 }

@@ -3,6 +3,7 @@
 #define PERFD_CLI_PHRASES_H
 
 #include <jansson.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 #include "cli/units.h"
@@ -25,7 +26,16 @@ void print_heading(const json_t *result, const json_t *request);
 /* The JOB's warnings, a line each after `prefix`. */
 void print_warnings(FILE *out, const char *prefix, const json_t *job);
 
-/* The CALLS cell of a row of a report. */
+#define ESTIMATE_LEGEND                                                                            \
+    "~ marks an estimate: only some calls were timed; perfctl run --exact times all."
+
+/* A time of a report's row, such as "exclusive_max_s", with ~ if it is an estimate. */
+struct word phrase_time(const json_t *row, const char *key);
+
+/* Whether that is so because calls went untimed, and not because the row is a sampled function. */
+bool has_untimed_calls(const json_t *row);
+
+/* The CALLS cell of a row of a report, with * if a filter has kept some out. */
 struct word phrase_calls(const json_t *row);
 
 #endif

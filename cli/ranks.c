@@ -79,6 +79,16 @@ static void add_columns(const struct page *page)
         table_column(page->table, "COMMAND", TABLE_LEFT);
 }
 
+/* Time in MPI calls that a filter dropped counts as computing. */
+static struct word caveat_of(const struct column *column, const json_t *row)
+{
+    if (column->format != format_share || isnan(number_at(row, column->keys[0])))
+        return (struct word){""};
+    const char *bound = strcmp(column->keys[0], "mpi_share") == 0 ? ">" : "<";
+    return format_word("%s%s", flag_at(row, "mpi_filtered") ? bound : "",
+                       flag_at(row, "mpi_estimated") ? "~" : "");
+}
+
 static void add_row(const struct page *page, const json_t *row)
 {
     table_value(page->table, json_object_get(row, "rank"));
@@ -90,7 +100,8 @@ static void add_row(const struct page *page, const json_t *row)
         const char *const *keys = columns[i].keys;
         double value = number_at(row, keys[0]) + (keys[1] ? number_at(row, keys[1]) : 0);
         if (page->shows[i])
-            table_text(page->table, columns[i].format(value).text);
+            table_textf(page->table, "%s%s", caveat_of(&columns[i], row).text,
+                        columns[i].format(value).text);
     }
     table_text(page->table, text_at(row, "host"));
     if (page->has_commands) {
@@ -114,7 +125,12 @@ static void print_text(const json_t *result, const json_t *request)
         add_row(&page, json_array_get(rows, i));
     table_finish(page.table);
     puts("\nQUEUED is time spent waiting for a free CPU.");
-    if (any_known(rows, "mpi_share") && integer_at(result, "selected_ranks") > 1)
+    if (any_flag(rows, "mpi_estimated"))
+        puts(ESTIMATE_LEGEND);
+    if (any_flag(rows, "mpi_filtered"))
+        puts(
+            "MPI calls that a filter dropped count as COMPUTE, so > means at least and < at most.");
+    else if (any_known(rows, "mpi_share") && integer_at(result, "selected_ranks") > 1)
         puts("The rank that the others wait for is the one with the least MPI time.");
 }
 
@@ -135,6 +151,8 @@ static void print_csv(const json_t *result, const json_t *request G_GNUC_UNUSED)
                                        "compute_s",
                                        "mpi_share",
                                        "compute_share",
+                                       "mpi_estimated",
+                                       "mpi_filtered",
                                        "cpu_s",
                                        "run_queue_s",
                                        "rss_bytes",

@@ -13,6 +13,9 @@ view_printer report_print_json;
 /* The program's own counters and metadata, as text. */
 void report_print_annotations(const json_t *result);
 
+/* The names of which a filter has dropped calls, as text. */
+void report_print_filtered(const json_t *result, const json_t *request);
+
 /* "regions" or "paths". */
 const json_t *report_rows(const json_t *result);
 

@@ -63,6 +63,8 @@ static const char *const thread_keys[] = {"rank", "thread", "thread_name", "pid"
 static const char *const figure_keys[] = {"kind",        "calls",     "inclusive_s",
                                           "exclusive_s", "estimated", "bytes_sent",
                                           "shortest_s",  "longest_s", NULL};
+static const char *const caveat_keys[] = {"exclusive_estimated", "filtered_since_s",
+                                          "unrecorded_calls", NULL};
 static const char *const spread_keys[] = {
     "exclusive_min_s",    "exclusive_mean_s",   "exclusive_max_s",
     "exclusive_max_rank", "inclusive_min_s",    "inclusive_mean_s",
@@ -92,6 +94,7 @@ static void add_columns(const struct sheet *sheet)
     table_columns(sheet->table, sheet->thread_keys);
     table_columns(sheet->table, figure_keys);
     table_columns(sheet->table, sheet->spread_keys);
+    table_columns(sheet->table, caveat_keys);
     for (guint i = 0; i < sheet->counters->len; i++) {
         g_autofree char *inclusive = g_strconcat(sheet->counters->pdata[i], "_inclusive", NULL);
         g_autofree char *exclusive = g_strconcat(sheet->counters->pdata[i], "_exclusive", NULL);
@@ -115,6 +118,7 @@ static void add_line(const struct sheet *sheet, const json_t *row, const char *p
     table_values(sheet->table, figures, sheet->thread_keys);
     table_values(sheet->table, figures, figure_keys);
     table_values(sheet->table, figures, sheet->spread_keys);
+    table_values(sheet->table, figures, caveat_keys);
     const json_t *counters = json_object_get(figures, "counters");
     for (guint i = 0; i < sheet->counters->len; i++)
         table_values(sheet->table, json_object_get(counters, sheet->counters->pdata[i]),
@@ -135,6 +139,18 @@ static void add_lines(const struct sheet *sheet, const json_t *row, const char *
     json_t *figures;
     json_object_foreach(json_object_get(row, sheet->breakdown), key, figures)
         add_line(sheet, row, path, key, figures);
+}
+
+/* Names of which no call was recorded, where a line is a name. */
+static void add_unrecorded(const struct sheet *sheet, const json_t *result, const json_t *request)
+{
+    const json_t *names = json_object_get(result, "filtered");
+    if (sheet->is_tree || sheet->breakdown || flag_at(request, "sites") ||
+        integer_at(request, "top"))
+        return;
+    for (size_t i = 0; i < json_array_size(names); i++)
+        if (!flag_at(json_array_get(names, i), "has_row"))
+            add_lines(sheet, json_array_get(names, i), NULL);
 }
 
 void report_print_csv(const json_t *result, const json_t *request)
@@ -163,5 +179,6 @@ void report_print_csv(const json_t *result, const json_t *request)
         add_lines(&sheet, row, trail_step(&trail, row, " > ", text_or(row, "name", "")));
     }
     trail_clear(&trail);
+    add_unrecorded(&sheet, result, request);
     table_finish(sheet.table);
 }

@@ -18,8 +18,9 @@ struct style {
 static json_t *figures_of(const struct style *style, const json_t *sample)
 {
     static const char *const spread[] = {"min_s", "mean_s", "max_s", "max_rank"};
-    json_t *figures = json_pack("{ss sb sO?}", "kind", "sample", "estimated", true, "estimated_s",
-                                json_object_get(sample, "estimated_s"));
+    json_t *figures =
+        json_pack("{ss sb sb sO?}", "kind", "sample", "estimated", true, "exclusive_estimated",
+                  true, "estimated_s", json_object_get(sample, "estimated_s"));
     if (!style->has_times)
         return figures;
     json_object_set(figures, "exclusive_s", json_object_get(sample, "estimated_s"));

@@ -2,6 +2,7 @@
 #include "cli/fields.h"
 #include "cli/phrases.h"
 #include "cli/report.h"
+#include "cli/report_kokkos.h"
 #include "cli/report_samples.h"
 #include "cli/table.h"
 #include "schema/wire.h"
@@ -88,23 +89,16 @@ static void add_columns(const struct page *page)
 
 static void add_time(const struct page *page, const json_t *figures, const char *key)
 {
-    bool is_remainder = text_is(figures, "kind", "root") && json_object_get(figures, "estimated_s");
-    bool is_marked = flag_at(figures, "estimated") && !isnan(number_at(figures, key)) &&
-                     !(is_remainder && strcmp(key, "inclusive_s") == 0);
-    table_textf(page->table, "%s%s", is_marked ? "~" : "",
-                format_seconds(number_at(figures, key)).text);
+    table_text(page->table, phrase_time(figures, key).text);
 }
 
 static void add_spread(const struct page *page, const json_t *figures)
 {
     const char *time = page->is_tree ? "inclusive" : "exclusive";
-    double min_s = number_at(figures, format_word("%s_min_s", time).text);
-    double mean_s = number_at(figures, format_word("%s_mean_s", time).text);
-    double max_s = number_at(figures, format_word("%s_max_s", time).text);
     double rank = number_at(figures, format_word("%s_max_rank", time).text);
-    table_text(page->table, format_seconds(min_s).text);
-    table_text(page->table, format_seconds(mean_s).text);
-    table_text(page->table, format_seconds(max_s).text);
+    add_time(page, figures, format_word("%s_min_s", time).text);
+    add_time(page, figures, format_word("%s_mean_s", time).text);
+    add_time(page, figures, format_word("%s_max_s", time).text);
     table_text(page->table, isnan(rank) ? NULL : format_word("(%.0f)", rank).text);
 }
 
@@ -120,7 +114,7 @@ static void add_figures(struct page *page, const json_t *figures)
 {
     const char *first = page->is_tree ? "inclusive_s" : "exclusive_s";
     bool is_root = text_is(figures, "kind", "root");
-    page->has_estimates |= flag_at(figures, "estimated") && integer_at(figures, "calls") > 0;
+    page->has_estimates |= has_untimed_calls(figures);
     page->has_split_root |= is_root && json_object_get(figures, "estimated_s");
     table_text(page->table, format_share(number_at(figures, first) / page->total_s).text);
     add_time(page, figures, first);
@@ -129,8 +123,8 @@ static void add_figures(struct page *page, const json_t *figures)
         add_spread(page, figures);
     table_text(page->table, phrase_calls(figures).text);
     if (page->has_call_times) {
-        table_text(page->table, format_seconds(number_at(figures, "shortest_s")).text);
-        table_text(page->table, format_seconds(number_at(figures, "longest_s")).text);
+        add_time(page, figures, "shortest_s");
+        add_time(page, figures, "longest_s");
     }
     if (page->has_sent)
         add_amount(page, number_at(figures, "bytes_sent"), true);
@@ -193,7 +187,7 @@ static void print_legend(const struct page *page, const json_t *result)
                                 "asleep or waiting for a CPU."
                               : "SELF of (root) is the time outside all regions and MPI calls.");
     if (page->has_estimates)
-        puts("~ marks an estimate: only some of the calls were timed.");
+        puts(ESTIMATE_LEGEND);
 }
 
 void report_print_text(const json_t *result, const json_t *request)
@@ -220,5 +214,7 @@ void report_print_text(const json_t *result, const json_t *request)
         add_row(&page, json_array_get(rows, i));
     table_finish(page.table);
     print_legend(&page, result);
-    report_print_annotations(result);
+    report_print_filtered(result, request);
+    json_auto_t *rest = report_print_kokkos(result);
+    report_print_annotations(rest);
 }

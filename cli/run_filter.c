@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "cli/filter_file.h"
 #include "lib/store/experiment.h"
 
 #define CLAIM_WAIT_US (INT64_C(5) * G_USEC_PER_SEC)
@@ -9,13 +10,8 @@
 
 GBytes *run_filter_read(const char *path, struct error *err)
 {
-    char *text;
-    size_t size;
-    g_autoptr(GError) failure = NULL;
-    if (g_file_get_contents(path, &text, &size, &failure))
-        return g_bytes_new_take(text, size);
-    error_set(err, ERROR_INVALID, "%s", failure->message);
-    return NULL;
+    g_autoptr(filter_file) file = filter_file_open(path, NULL, err);
+    return file ? g_bytes_new(file->text, file->size) : NULL;
 }
 
 /* The first of a launcher's runners would refuse a directory that another has written to. */

@@ -87,9 +87,22 @@ static struct word phrase_open_time(const json_t *frame)
 {
     struct word shortest = format_seconds(number_at(frame, "open_min_s"));
     struct word longest = format_seconds(number_at(frame, "open_max_s"));
+    const char *bound = flag_at(frame, "open_at_least") ? ">" : "";
+    if (isnan(number_at(frame, "open_max_s")))
+        return format_word("untimed");
     if (strcmp(shortest.text, longest.text) == 0)
-        return longest;
-    return format_word("%s .. %s", shortest.text, longest.text);
+        return format_word("%s%s", bound, longest.text);
+    if (isnan(number_at(frame, "open_min_s")))
+        return format_word("untimed .. %s%s", bound, longest.text);
+    return format_word("%s%s .. %s%s", bound, shortest.text, bound, longest.text);
+}
+
+static bool has_bounds(const json_t *groups)
+{
+    for (size_t i = 0; i < json_array_size(groups); i++)
+        if (any_flag(json_object_get(json_array_get(groups, i), "frames"), "open_at_least"))
+            return true;
+    return false;
 }
 
 static int open_time_width(const json_t *groups)
@@ -166,11 +179,17 @@ static void print_text(const json_t *result, const json_t *request G_GNUC_UNUSED
     }
     if (any_positive(groups, "depth"))
         puts("\nThe innermost call comes first, after the time for which it has been open.");
+    if (has_bounds(groups))
+        puts(
+            "Only some calls of a short region are timed, so > means at least; --exact times all.");
+    if (json_array_size(json_object_get(result, "filters")))
+        puts("A call that a filter dropped is on no stack, so a thread may be deeper than shown.");
 }
 
 static const char *const group_keys[] = {"ranks_text", "step",   "state",     "exit_status",
                                          "signal",     "silent", "seen_at_s", NULL};
-static const char *const frame_keys[] = {"depth", "name", "kind", "open_min_s", "open_max_s", NULL};
+static const char *const frame_keys[] = {"depth",      "name",          "kind", "open_min_s",
+                                         "open_max_s", "open_at_least", NULL};
 static const char *const site_keys[] = {"function", "file", "line", "module", "offset", NULL};
 
 static void add_csv_line(struct table *table, size_t number, const json_t *group,

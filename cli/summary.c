@@ -3,6 +3,7 @@
 #include <glib.h>
 
 #include "cli/fields.h"
+#include "cli/filter_phrases.h"
 #include "cli/phrases.h"
 #include "cli/report_samples.h"
 #include "cli/table.h"
@@ -13,12 +14,11 @@ static void add_row(struct table *table, const json_t *row, double total_s, bool
 {
     bool is_root = text_is(row, "kind", "root");
     table_textf(table, "  %s", format_share(number_at(row, "exclusive_s") / total_s).text);
-    table_textf(table, "%s%s", flag_at(row, "estimated") ? "~" : "",
-                format_seconds(number_at(row, "exclusive_s")).text);
+    table_text(table, phrase_time(row, "exclusive_s").text);
     if (has_spread) {
         double rank = number_at(row, "exclusive_max_rank");
-        table_text(table, format_seconds(number_at(row, "exclusive_min_s")).text);
-        table_text(table, format_seconds(number_at(row, "exclusive_max_s")).text);
+        table_text(table, phrase_time(row, "exclusive_min_s").text);
+        table_text(table, phrase_time(row, "exclusive_max_s").text);
         table_text(table, isnan(rank) ? NULL : format_word("(%.0f)", rank).text);
     }
     table_text(table, phrase_calls(row).text);
@@ -40,13 +40,27 @@ static void print_costliest(FILE *out, const json_t *report, const json_t *rows)
     }
     table_column(table, "CALLS", TABLE_RIGHT);
     table_column(table, "NAME", TABLE_LEFT);
+    bool has_estimates = flag_at(report, "mpi_estimated");
     for (size_t i = 0, shown = 0; i < json_array_size(rows) && shown < ROWS_SHOWN; i++) {
         if (integer_at(json_array_get(rows, i), "depth") > 0)
             continue;
         add_row(table, json_array_get(rows, i), number_at(report, "total_s"), has_spread);
+        has_estimates |= has_untimed_calls(json_array_get(rows, i));
         shown++;
     }
     table_finish(table);
+    if (has_estimates)
+        output_line(out, "perfctl: " ESTIMATE_LEGEND);
+}
+
+static void print_filtering(FILE *out, const json_t *report)
+{
+    const json_t *names = json_object_get(report, "filtered");
+    print_filter_notes(out, "perfctl: ", report);
+    if (json_array_size(names))
+        output_line(out, "perfctl: the figures lack calls of %s%s",
+                    format_plural((double)json_array_size(names), "filtered name").text,
+                    any_flag(names, "has_row") ? "; * marks a count that is partial" : "");
 }
 
 static char *shell_word(const char *text)
@@ -64,7 +78,8 @@ static struct word phrase_mpi_share(const json_t *report)
         integer_at(report, "selected_threads") > integer_at(report, "selected_ranks");
     if (!(share > 0))
         return (struct word){""};
-    return format_word(", %s%s in MPI", format_share(share).text,
+    return format_word(", %s%s%s%s in MPI", flag_at(report, "mpi_filtered") ? "at least " : "",
+                       flag_at(report, "mpi_estimated") ? "~" : "", format_share(share).text,
                        has_workers ? " of all threads' time" : "");
 }
 
@@ -79,6 +94,7 @@ void summary_print(FILE *out, const json_t *report, const char *source)
                 format_plural(number_at(job, "ranks"), "rank").text, phrase_mpi_share(report).text);
     if (has_regions)
         print_costliest(out, report, rows);
+    print_filtering(out, report);
     print_warnings(out, "perfctl: ", job);
     if (integer_at(job, "processes") == 0)
         return;

@@ -5,6 +5,7 @@
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/fields.h"
+#include "cli/filter_phrases.h"
 #include "cli/functions.h"
 #include "cli/phrases.h"
 #include "cli/sites.h"
@@ -115,11 +116,15 @@ static void print_text(const struct view *view, const json_t *result, const json
 {
     const json_t *job = json_object_get(result, "job");
     print_heading(result, request);
-    if (integer_at(job, "processes"))
+    if (integer_at(job, "processes") || view->shows_filters)
         view->print_text(result, request);
     else
         puts(text_is(job, "state", "running") ? "No process has reported yet."
                                               : "Nothing was recorded.");
+    if (!view->shows_filters && json_array_size(json_object_get(result, "filters"))) {
+        putchar('\n');
+        print_filter_notes(stdout, "", result);
+    }
     if (json_array_size(json_object_get(job, "warnings")) || integer_at(job, "dropped_events"))
         putchar('\n');
     print_warnings(stdout, "", job);
@@ -132,6 +137,8 @@ static void print(const struct view *view, enum output_format format, const json
         print_text(view, result, request);
     } else if (format == OUTPUT_CSV) {
         view->print_csv(result, request);
+        if (!view->shows_filters)
+            print_filter_notes(stderr, "perfctl: ", result);
         print_warnings(stderr, "perfctl: ", json_object_get(result, "job"));
     } else if (view->print_json) {
         view->print_json(result, request);

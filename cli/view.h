@@ -4,6 +4,7 @@
 #define PERFD_CLI_VIEW_H
 
 #include <jansson.h>
+#include <stdbool.h>
 
 enum view_value {
     VIEW_FLAG,
@@ -44,6 +45,7 @@ struct view {
     view_printer *print_text;          /* between the heading and the warnings */
     view_printer *print_csv;
     view_printer *print_json; /* NULL for the result as it is */
+    bool shows_filters;       /* so it needs no note of them, and no process to have reported */
 };
 
 int view_run(const struct view *view, char **argv);

@@ -1,5 +1,6 @@
 #include "daemon/apply.h"
 
+#include "daemon/applier.h"
 #include "lib/model/history.h"
 
 /* The program's, with room for the system's and for threads that raced past the client's limit. */
@@ -8,16 +9,9 @@
 struct wire_name {
     enum wire_kind kind;
     const char *text;
+    const char *file; /* or NULL */
+    uint32_t line;
     const struct metric *metric; /* looked up at first use */
-};
-
-struct applier {
-    struct definitions *definitions;
-    struct process *process;
-    GArray *names;
-    GArray *changes;
-    struct thread *thread;
-    uint32_t thread_index;
 };
 
 GArray *wire_names_create(void)
@@ -25,7 +19,7 @@ GArray *wire_names_create(void)
     return g_array_new(FALSE, FALSE, sizeof(struct wire_name));
 }
 
-static const char *text_of(const struct applier *applier, struct wire_string string)
+const char *applier_text(const struct applier *applier, struct wire_string string)
 {
     return definitions_text(applier->definitions, string.text, string.length);
 }
@@ -48,7 +42,19 @@ static const struct metric *metric_at(const struct applier *applier, uint32_t id
     return name->metric;
 }
 
-static void note_change(struct applier *applier, struct change change)
+const struct region *applier_region(const struct applier *applier, uint32_t id)
+{
+    const struct wire_name *name = name_at(applier, id);
+    const struct region *region = definitions_region(
+        applier->definitions, name->kind == WIRE_TEXT ? WIRE_REGION : name->kind, name->text);
+    if (name->file)
+        definitions_origin(
+            applier->definitions,
+            &(struct origin){.region = region, .file = name->file, .line = name->line});
+    return region;
+}
+
+void applier_note(struct applier *applier, struct change change)
 {
     if (change.count || change.total || change.amount != 0)
         g_array_append_val(applier->changes, change);
@@ -63,8 +69,8 @@ static struct node *edit_node(struct applier *applier, uint32_t index)
 
 static void note_node(struct applier *applier, uint32_t index, uint64_t calls, uint64_t ticks)
 {
-    note_change(applier, (struct change){CHANGE_NODE, applier->thread_index, index,
-                                         .count = (int64_t)calls, .total = (int64_t)ticks});
+    applier_note(applier, (struct change){CHANGE_NODE, applier->thread_index, index,
+                                          .count = (int64_t)calls, .total = (int64_t)ticks});
 }
 
 static void set_open_ticks(struct applier *applier, uint32_t index, uint64_t ticks)
@@ -76,7 +82,12 @@ static void set_open_ticks(struct applier *applier, uint32_t index, uint64_t tic
 
 static void apply_name(struct applier *applier, const struct record *record)
 {
-    const struct wire_name name = {record->name.kind, text_of(applier, record->name.text), NULL};
+    const struct wire_name name = {
+        .kind = record->name.kind,
+        .text = applier_text(applier, record->name.text),
+        .file = record->name.file.length ? applier_text(applier, record->name.file) : NULL,
+        .line = record->name.line,
+    };
     g_array_append_val(applier->names, name);
 }
 
@@ -90,7 +101,7 @@ static void apply_thread(struct applier *applier, const struct record *record)
                         definitions_lists(applier->definitions)->paths->pdata[0]);
     struct thread *thread = applier->thread = threads->pdata[record->thread.index];
     thread->tid = record->thread.tid;
-    thread->name = text_of(applier, record->thread.name);
+    thread->name = applier_text(applier, record->thread.name);
     thread->revision = edit_node(applier, 0)->revision;
     for (guint i = 0; i < thread->stack->len; i++)
         set_open_ticks(applier, g_array_index(thread->stack, uint32_t, i), 0);
@@ -103,9 +114,7 @@ static void apply_node(struct applier *applier, const struct record *record)
 {
     if (record->node.index < applier->thread->nodes->len)
         return; /* a full report defines it again */
-    const struct wire_name *name = name_at(applier, record->node.region);
-    const struct region *region = definitions_region(
-        applier->definitions, name->kind == WIRE_TEXT ? WIRE_REGION : name->kind, name->text);
+    const struct region *region = applier_region(applier, record->node.region);
     const struct site like = {.module = optional_text(applier, record->node.module),
                               .build_id = optional_text(applier, record->node.build_id),
                               .offset = record->node.offset};
@@ -133,9 +142,9 @@ static void apply_metric(struct applier *applier, const struct record *record)
     const struct metric *metric = metric_at(applier, record->metric.name);
     struct value *value = thread_value(applier->thread, record->metric.node, metric);
     edit_node(applier, record->metric.node);
-    note_change(applier,
-                (struct change){CHANGE_VALUE, applier->thread_index, record->metric.node,
-                                metric->id, .amount = record->metric.amount - value->amount});
+    applier_note(applier,
+                 (struct change){CHANGE_VALUE, applier->thread_index, record->metric.node,
+                                 metric->id, .amount = record->metric.amount - value->amount});
     value->amount = record->metric.amount;
 }
 
@@ -185,9 +194,10 @@ static void apply_wait(struct applier *applier, const struct record *record)
 static void apply_pair(struct applier *applier, const struct record *record)
 {
     struct pair *pair = thread_pair(applier->thread, record->pair.peer);
-    note_change(applier, (struct change){CHANGE_PAIR, applier->thread_index, (uint32_t)pair->peer,
-                                         .count = (int64_t)(record->pair.messages - pair->messages),
-                                         .total = (int64_t)(record->pair.bytes - pair->bytes)});
+    applier_note(applier,
+                 (struct change){CHANGE_PAIR, applier->thread_index, (uint32_t)pair->peer,
+                                 .count = (int64_t)(record->pair.messages - pair->messages),
+                                 .total = (int64_t)(record->pair.bytes - pair->bytes)});
     pair->messages = record->pair.messages;
     pair->bytes = record->pair.bytes;
     pair->revision = applier->process->revision;
@@ -214,10 +224,10 @@ static void apply_spot(struct applier *applier, const struct record *record)
 static void apply_samples(struct applier *applier, const struct record *record)
 {
     struct spot *spot = thread_spot(applier->thread, record->samples.spot);
-    note_change(applier,
-                (struct change){CHANGE_SPOT, applier->thread_index, record->samples.spot,
-                                .count = (int64_t)(record->samples.count - spot->samples),
-                                .total = (int64_t)(record->samples.cpu_ns - spot->cpu_ns)});
+    applier_note(applier,
+                 (struct change){CHANGE_SPOT, applier->thread_index, record->samples.spot,
+                                 .count = (int64_t)(record->samples.count - spot->samples),
+                                 .total = (int64_t)(record->samples.cpu_ns - spot->cpu_ns)});
     spot->samples = record->samples.count;
     spot->cpu_ns = record->samples.cpu_ns;
     spot->revision = applier->process->revision;
@@ -249,13 +259,13 @@ static void apply_counter(struct applier *applier, const struct record *record)
         counter->max = record->counter.max;
     }
     bool is_cumulative = counter->kind == WIRE_CUMULATIVE;
-    note_change(applier, (struct change){
-                             .type = is_cumulative ? CHANGE_COUNTER : CHANGE_SAMPLES,
-                             .index = (uint32_t)(counter - (struct counter *)counters->data),
-                             .count = (int64_t)(counter->samples - before.samples),
-                             .amount = is_cumulative ? counter->value - before.value
-                                                     : counter->sum - before.sum,
-                         });
+    applier_note(applier, (struct change){
+                              .type = is_cumulative ? CHANGE_COUNTER : CHANGE_SAMPLES,
+                              .index = (uint32_t)(counter - (struct counter *)counters->data),
+                              .count = (int64_t)(counter->samples - before.samples),
+                              .amount = is_cumulative ? counter->value - before.value
+                                                      : counter->sum - before.sum,
+                          });
 }
 
 /* The element whose first field is `key`, added if there is none and there is room; else NULL. */
@@ -272,28 +282,39 @@ static void *keyed_element(GArray *array, const char *key, guint limit)
 
 static void apply_metadata(struct applier *applier, const struct record *record)
 {
-    const char *key = text_of(applier, record->note.key);
+    const char *key = applier_text(applier, record->note.key);
     struct metadatum *metadatum = keyed_element(applier->process->metadata, key, COUNTERS_MAX);
     if (metadatum)
-        *metadatum = (struct metadatum){key, text_of(applier, record->note.text)};
+        *metadatum = (struct metadatum){key, applier_text(applier, record->note.text)};
 }
 
 static void apply_warning(struct applier *applier, const struct record *record)
 {
-    const char *key = text_of(applier, record->note.key);
+    const char *key = applier_text(applier, record->note.key);
     struct warning *warning = keyed_element(applier->process->warnings, key, WIRE_WARNINGS_MAX);
     if (warning)
-        *warning = (struct warning){key, text_of(applier, record->note.text), record->note.count};
+        *warning =
+            (struct warning){key, applier_text(applier, record->note.text), record->note.count};
 }
 
 static void (*const appliers[])(struct applier *, const struct record *) = {
-    [WIRE_NAME] = apply_name,       [WIRE_THREAD] = apply_thread,
-    [WIRE_NODE] = apply_node,       [WIRE_TOTALS] = apply_totals,
-    [WIRE_METRIC] = apply_metric,   [WIRE_FRAME] = apply_frame,
-    [WIRE_WAIT] = apply_wait,       [WIRE_PAIR] = apply_pair,
-    [WIRE_COUNTER] = apply_counter, [WIRE_METADATA] = apply_metadata,
-    [WIRE_WARNING] = apply_warning, [WIRE_SPOT] = apply_spot,
+    [WIRE_NAME] = apply_name,
+    [WIRE_THREAD] = apply_thread,
+    [WIRE_NODE] = apply_node,
+    [WIRE_TOTALS] = apply_totals,
+    [WIRE_METRIC] = apply_metric,
+    [WIRE_FRAME] = apply_frame,
+    [WIRE_WAIT] = apply_wait,
+    [WIRE_PAIR] = apply_pair,
+    [WIRE_COUNTER] = apply_counter,
+    [WIRE_METADATA] = apply_metadata,
+    [WIRE_WARNING] = apply_warning,
+    [WIRE_SPOT] = apply_spot,
     [WIRE_SAMPLES] = apply_samples,
+    [WIRE_FILTER] = apply_filter,
+    [WIRE_FIRST_FILTER] = apply_first_filter,
+    [WIRE_HITS] = apply_hits,
+    [WIRE_FILTERED] = apply_filtered,
 };
 
 static void apply_header(struct process *process, const struct header_record *header)
@@ -316,6 +337,7 @@ void message_apply(const struct message *message, struct job *job, uint32_t proc
 {
     g_autoptr(GArray) changes = changes_create();
     struct applier applier = {
+        .job = job,
         .definitions = job->definitions,
         .process = job_edit_process(job, process_index),
         .names = names,

@@ -28,7 +28,8 @@ struct connection {
     struct control *control;
     struct bufferevent *stream;
     bool is_busy;
-    bool has_ended; /* no more will be read, but what was read is answered */
+    bool awaits_payload; /* of the request whose body has been read */
+    bool has_ended;      /* no more will be read, but what was read is answered */
     bool is_broken;
 };
 
@@ -45,6 +46,7 @@ static void destroy_connection(void *data)
     struct connection *connection = data;
     count_connection(connection->control, connection->request.uid, -1);
     bufferevent_free(connection->stream);
+    json_decref(connection->request.body);
     g_free(connection);
 }
 
@@ -82,7 +84,8 @@ void request_answer(struct request *request, GBytes *reply)
 {
     struct connection *connection = (struct connection *)request;
     g_clear_pointer(&request->body, json_decref);
-    connection->is_busy = false;
+    g_clear_pointer(&request->payload, g_bytes_unref);
+    connection->is_busy = connection->awaits_payload = false;
     connection->control->unanswered--;
     evbuffer_add_reference(bufferevent_get_output(connection->stream),
                            g_bytes_get_data(reply, NULL), g_bytes_get_size(reply), unref_bytes,
@@ -121,10 +124,29 @@ static void refuse_and_close(struct connection *connection, const char *what, un
     request_fail(begin_request(connection), &err);
 }
 
+static void handle_payload(struct connection *connection)
+{
+    struct evbuffer *input = bufferevent_get_input(connection->stream);
+    const json_t *announced = json_object_get(connection->request.body, "payload_bytes");
+    size_t size = (size_t)json_integer_value(announced);
+    if (size > CONTROL_REQUEST_MAX) {
+        refuse_and_close(connection, "the number of bytes in a payload", CONTROL_REQUEST_MAX);
+    } else if (evbuffer_get_length(input) >= size) {
+        void *bytes = g_malloc(size + 1);
+        evbuffer_remove(input, bytes, size);
+        connection->request.payload = g_bytes_new_take(bytes, size);
+        requests_dispatch(begin_request(connection));
+    } else if (connection->has_ended) {
+        evbuffer_drain(input, size);
+        request_fail(begin_request(connection),
+                     &(struct error){ERROR_INVALID, "the payload is cut short"});
+    }
+}
+
 static void handle_line(struct connection *connection, size_t length, size_t line_end)
 {
     struct evbuffer *input = bufferevent_get_input(connection->stream);
-    struct request *request = begin_request(connection);
+    struct request *request = &connection->request;
     struct error err;
     json_error_t fault;
     const char *line = (const char *)evbuffer_pullup(input, (ev_ssize_t)(length + line_end));
@@ -132,7 +154,12 @@ static void handle_line(struct connection *connection, size_t length, size_t lin
     evbuffer_drain(input, length + line_end);
     request->name = json_string_value(json_object_get(request->body, "request"));
     if (request->name) {
-        requests_dispatch(request);
+        connection->awaits_payload =
+            json_is_integer(json_object_get(request->body, "payload_bytes"));
+        if (connection->awaits_payload)
+            handle_payload(connection);
+        else
+            requests_dispatch(begin_request(connection));
         return;
     }
     if (request->body)
@@ -140,7 +167,7 @@ static void handle_line(struct connection *connection, size_t length, size_t lin
     else
         error_set(&err, ERROR_INVALID, "the request is not JSON: %s at byte %d", fault.text,
                   fault.position);
-    request_fail(request, &err);
+    request_fail(begin_request(connection), &err);
 }
 
 static void advance(struct bufferevent *stream, void *data)
@@ -149,6 +176,10 @@ static void advance(struct bufferevent *stream, void *data)
     struct evbuffer *input = bufferevent_get_input(stream);
     if (connection->is_busy || evbuffer_get_length(bufferevent_get_output(stream)) > 0)
         return;
+    if (connection->awaits_payload && connection->control->listener) {
+        handle_payload(connection);
+        return;
+    }
     size_t waiting = evbuffer_get_length(input);
     ev_ssize_t length = evbuffer_search_eol(input, NULL, NULL, EVBUFFER_EOL_LF).pos;
     if (!connection->control->listener || (connection->has_ended && waiting == 0))

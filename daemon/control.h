@@ -16,6 +16,7 @@ struct request {
     pid_t pid;
     const char *name;
     json_t *body;
+    GBytes *payload; /* the raw bytes after its line, or NULL */
 };
 
 struct control *control_create(struct daemon *daemon, struct error *err);

@@ -100,6 +100,7 @@ void daemon_run(struct daemon *daemon)
     control_stop(daemon->control);
     daemon_catch_up(daemon);
     ingest_stop(daemon->ingest);
+    daemon->is_stopping = true;
     g_clear_pointer(&daemon->pending, pending_destroy);
     const GPtrArray *jobs = jobs_all(daemon->jobs);
     for (guint i = 0; i < jobs->len; i++)

@@ -19,15 +19,17 @@ struct daemon {
     struct pending *pending;
     struct control *control;
     const char *state_dir;
+    const char *warning;  /* for every new job, or NULL */
     bool is_system;       /* writes only under state_dir */
+    bool is_stopping;     /* no more reports will be read */
     int64_t idle_exit_ns; /* 0: it stays */
     struct event *idle_timer;
     struct event *signals[2];
     int64_t started_us; /* monotonic */
 };
 
-/* The caller fills in `runtime`, `state_dir`, `is_system` and `idle_exit_ns`, and zeroes the rest.
- * On success the sockets listen. */
+/* The caller fills in `runtime`, `state_dir`, `warning`, `is_system` and `idle_exit_ns`, and zeroes
+ * the rest. On success the sockets listen. */
 bool daemon_start(struct daemon *daemon, struct error *err);
 
 /* Serve until SIGTERM, SIGINT or idleness, and then store everything. */

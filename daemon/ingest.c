@@ -7,6 +7,7 @@
 #include "daemon/admission.h"
 #include "daemon/intake.h"
 #include "daemon/log.h"
+#include "daemon/orders.h"
 #include "daemon/runtime.h"
 #include "lib/base/heap_writer.h"
 
@@ -34,6 +35,27 @@ struct return_address {
     uint8_t route[256];
 };
 
+static void release(void *data G_GNUC_UNUSED, void *bytes)
+{
+    g_bytes_unref(bytes);
+}
+
+bool ingest_send(struct ingest *ingest, GBytes *route, GBytes *message)
+{
+    zmq_msg_t part;
+    if (zmq_msg_init_data(&part, (void *)g_bytes_get_data(message, NULL), g_bytes_get_size(message),
+                          release, message) != 0)
+        return false;
+    g_bytes_ref(message);
+    bool is_sent = zmq_send(ingest->socket, g_bytes_get_data(route, NULL), g_bytes_get_size(route),
+                            ZMQ_SNDMORE | ZMQ_DONTWAIT) >= 0 &&
+                   zmq_msg_send(&part, ingest->socket, ZMQ_DONTWAIT) >= 0;
+    zmq_msg_close(&part);
+    /* ZMQ_FD fires on edges only, and a send can swallow one. */
+    timer_start(ingest->next_turn, 0);
+    return is_sent;
+}
+
 static void reply(const struct return_address *to, enum wire_message type, bool stored,
                   const char *text)
 {
@@ -44,14 +66,9 @@ static void reply(const struct return_address *to, enum wire_message type, bool 
     wire_put_uint(&writer, stored);
     wire_put_string(&writer, text);
     wire_record_end(&writer, record);
-
-    /* A ROUTER drops what a client that is gone, or does not read, cannot take. */
-    struct ingest *ingest = to->ingest;
-    if (zmq_send(ingest->socket, to->route, to->route_size, ZMQ_SNDMORE | ZMQ_DONTWAIT) >= 0)
-        zmq_send(ingest->socket, writer.data, writer.size, ZMQ_DONTWAIT);
-    g_free(writer.data);
-    /* ZMQ_FD fires on edges only, and a send can swallow one. */
-    timer_start(ingest->next_turn, 0);
+    g_autoptr(GBytes) route = g_bytes_new_static(to->route, to->route_size);
+    g_autoptr(GBytes) message = heap_writer_finish(&writer);
+    ingest_send(to->ingest, route, message);
 }
 
 static void acknowledge(void *context, bool stored)
@@ -97,6 +114,7 @@ static void handle(struct return_address *to, struct sender sender, zmq_msg_t *m
     } else {
         ingest->counts.reports++;
         ingest->counts.bytes += zmq_msg_size(message);
+        orders_follow_report(intake.source, to->route, to->route_size, intake.is_full);
         if (intake.wants_ack)
             live_job_store(intake.live, acknowledge, g_memdup2(to, sizeof *to));
     }
@@ -158,6 +176,7 @@ static bool open_socket(struct ingest *ingest, int listener_fd, int *ready_fd)
            set_option(socket, ZMQ_RCVHWM, QUEUED_PER_CLIENT) &&
            set_option(socket, ZMQ_SNDHWM, 4 * QUEUED_PER_CLIENT) &&
            set_option(socket, ZMQ_HANDSHAKE_IVL, HANDSHAKE_MS) &&
+           set_option(socket, ZMQ_ROUTER_MANDATORY, 1) &&
            set_option(socket, ZMQ_LINGER, LINGER_MS) &&
            set_option(socket, ZMQ_USE_FD, listener_fd) &&
            zmq_bind(socket, "ipc://@perfd-unused") == 0 &&

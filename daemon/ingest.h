@@ -2,6 +2,7 @@
 #ifndef PERFD_DAEMON_INGEST_H
 #define PERFD_DAEMON_INGEST_H
 
+#include <glib.h>
 #include <sys/types.h>
 
 #include "daemon/daemon.h"
@@ -23,6 +24,9 @@ void ingest_drain(struct ingest *ingest);
 
 /* Read no more; acknowledgements still go out. */
 void ingest_stop(struct ingest *ingest);
+
+/* False if the client at `route` has gone, or has too much unread. */
+bool ingest_send(struct ingest *ingest, GBytes *route, GBytes *message);
 
 struct ingest_counts ingest_counts(const struct ingest *ingest);
 

@@ -124,6 +124,8 @@ static enum intake_verdict judge(struct daemon *daemon, struct sender sender,
 
     const struct process *process = source_process(source);
     result->live = source->live;
+    result->source = source;
+    result->is_full = is_full;
     if (process->is_runner) {
         error_set(&result->error, ERROR_INVALID, "its process id is a runner's");
         return INTAKE_REFUSED;

@@ -20,7 +20,9 @@ enum intake_verdict {
 struct intake {
     enum intake_verdict verdict;
     struct live_job *live; /* if it was taken */
+    struct source *source; /* the same */
     uint64_t sequence;
+    bool is_full;
     bool wants_ack;
     struct error error; /* if it was refused */
 };

@@ -206,6 +206,8 @@ struct live_job *jobs_start(struct jobs *jobs, const struct job_plan *plan, stru
     if (!id)
         return NULL;
     struct job *job = job_from_plan(plan, id);
+    if (jobs->daemon->warning)
+        job_warn(job, jobs->daemon->warning);
     struct live_job *live = NULL;
     if (!jobs_may_write_for(jobs, plan->uid) || claim_directory(job, plan, err))
         live = live_job_create(jobs->daemon, job, err);

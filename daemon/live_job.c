@@ -224,6 +224,7 @@ void live_job_destroy(struct live_job *live)
     if (live->claim_fd >= 0)
         close(live->claim_fd);
     event_free(live->checkpoint_timer);
+    g_bytes_unref(live->latest_order.bytes);
     g_array_unref(live->waiters);
     g_ptr_array_unref(live->files);
     g_ptr_array_unref(live->sources);
@@ -253,6 +254,11 @@ void live_job_store(struct live_job *live, stored_callback callback, void *conte
     const struct waiter waiter = {live->job->revision, callback, context};
     g_array_append_val(live->waiters, waiter);
     start_checkpoint(live);
+}
+
+bool live_job_has_tried(const struct live_job *live, uint64_t revision)
+{
+    return live->stored_revision >= revision || live->failures;
 }
 
 bool live_job_is_unsaved(const struct live_job *live)

@@ -9,11 +9,18 @@
 /* `stored` is false when the write failed; it will be tried again. */
 typedef void (*stored_callback)(void *context, bool stored);
 
+struct order_message {
+    unsigned type;
+    uint32_t order;
+    GBytes *bytes;
+};
+
 struct live_job {
     struct daemon *daemon;
     struct job *job;
     GPtrArray *sources; /* struct source, by the index of its process; sources.c fills it */
     GPtrArray *files;   /* paths to remove once all that was read so far is stored */
+    struct order_message latest_order; /* orders.c's */
 
     /* The rest is live_job.c's. */
     int claim_fd;
@@ -41,6 +48,9 @@ void live_job_settle(struct live_job *live);
 
 /* Checkpoint at once, and call back when the job as it is now has been written. */
 void live_job_store(struct live_job *live, stored_callback callback, void *context);
+
+/* Whether a write of `revision` or a later one has succeeded, or writes are failing. */
+bool live_job_has_tried(const struct live_job *live, uint64_t revision);
 
 /* Whether the store lacks something, and there is still hope of writing it. */
 bool live_job_is_unsaved(const struct live_job *live);

@@ -1,18 +1,25 @@
 bin_PROGRAMS += daemon/perfd
 
+daemon_perfd_CPPFLAGS = $(AM_CPPFLAGS) -DSYSCONFDIR='"$(sysconfdir)"'
 daemon_perfd_CFLAGS = $(TOOL_CFLAGS) $(ZMQ_CFLAGS) $(EVENT_CFLAGS)
 daemon_perfd_LDADD = $(TOOL_LIBS) $(ZMQ_LIBS) $(EVENT_LIBS)
 daemon_perfd_SOURCES = \
 	daemon/admission.c \
 	daemon/admission.h \
+	daemon/applier.h \
 	daemon/apply.c \
 	daemon/apply.h \
+	daemon/apply_filter.c \
+	daemon/config.c \
+	daemon/config.h \
 	daemon/control.c \
 	daemon/control.h \
 	daemon/daemon.c \
 	daemon/daemon.h \
 	daemon/detach.c \
 	daemon/detach.h \
+	daemon/filter_wait.c \
+	daemon/filter_wait.h \
 	daemon/ingest.c \
 	daemon/ingest.h \
 	daemon/intake.c \
@@ -29,10 +36,14 @@ daemon_perfd_SOURCES = \
 	daemon/message_check.c \
 	daemon/options.c \
 	daemon/options.h \
+	daemon/order_filter.c \
+	daemon/orders.c \
+	daemon/orders.h \
 	daemon/pending.c \
 	daemon/pending.h \
 	daemon/query.c \
 	daemon/query.h \
+	daemon/request_filter.c \
 	daemon/request_query.c \
 	daemon/request_runner.c \
 	daemon/request_status.c \
@@ -42,6 +53,8 @@ daemon_perfd_SOURCES = \
 	daemon/runners.h \
 	daemon/runtime.c \
 	daemon/runtime.h \
+	daemon/site_filter.c \
+	daemon/site_filter.h \
 	daemon/sources.c \
 	daemon/sources.h \
 	daemon/watch.c \

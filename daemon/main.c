@@ -9,6 +9,7 @@
 #include "daemon/log.h"
 #include "daemon/options.h"
 #include "daemon/runtime.h"
+#include "daemon/site_filter.h"
 #include "schema/control.h"
 
 #define EXIT_USAGE 2
@@ -22,6 +23,16 @@ static void set_up_signals(void)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGHUP, SIG_IGN);
+}
+
+/* A private daemon goes on without the filter, and sets `warning` for its jobs. */
+static bool offer_site_filter(const struct options *options, char **warning, struct error *err)
+{
+    bool is_published = site_filter_publish(options->runtime_dir, options->filter, err);
+    if (!is_published || options->complaint)
+        *warning = g_strconcat("the site's default filter is not used: ",
+                               is_published ? options->complaint : err->message, NULL);
+    return is_published || options->idle_exit_ns;
 }
 
 static int serve(const struct options *options, int ready_fd)
@@ -39,7 +50,10 @@ static int serve(const struct options *options, int ready_fd)
         log_line("%s", err.message);
         return err.code == ERROR_LIMIT ? CONTROL_EXIT_LOCKED : EXIT_FAILURE;
     }
-    bool started = daemon_start(&daemon, &err);
+    g_autofree char *warning = NULL;
+    bool is_offered = offer_site_filter(options, &warning, &err);
+    daemon.warning = warning;
+    bool started = is_offered && daemon_start(&daemon, &err);
     if (started) {
         if (ready_fd >= 0)
             detach_finish(ready_fd, options->runtime_dir);

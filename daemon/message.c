@@ -3,10 +3,12 @@
 
 #include <inttypes.h>
 
+#include "lib/filter/filter.h"
 #include "lib/wire/launcher.h"
 
 /* Leaves room to add, and to turn into a signed number. */
 #define AMOUNT_MAX (UINT64_C(1) << 62)
+#define FILTERED_INDEX_MAX (UINT32_C(1) << 24)
 
 static uint64_t get_below(struct wire_reader *fields, uint64_t limit)
 {
@@ -71,6 +73,11 @@ static void read_name(struct wire_reader *fields, struct record *record)
     bool is_known = kind < WIRE_KIND_COUNT && kind != WIRE_ROOT;
     record->name.kind = is_known ? (enum wire_kind)kind : WIRE_REGION;
     record->name.text = wire_get_string(fields);
+    bool has_origin = fields->at < fields->end;
+    record->name.file = has_origin ? wire_get_string(fields) : (struct wire_string){"", 0};
+    /* A wrong line in a program's debug information must not cost it the report. */
+    uint64_t line = has_origin ? wire_get_uint(fields) : 0;
+    record->name.line = line <= UINT32_MAX ? (uint32_t)line : 0;
 }
 
 static void read_thread(struct wire_reader *fields, struct record *record)
@@ -173,17 +180,58 @@ static void read_note(struct wire_reader *fields, struct record *record)
         record->note.count = get_amount(fields);
 }
 
+static void read_filter(struct wire_reader *fields, struct record *record)
+{
+    record->filter.version = get_index(fields);
+    record->filter.applied_ns = get_amount(fields);
+    record->filter.is_off = get_below(fields, 2);
+    record->filter.first_on_ns = get_amount(fields);
+    record->filter.last_off_ns = get_amount(fields);
+    record->filter.refused_version = get_index(fields);
+    record->filter.refusal = wire_get_string(fields);
+}
+
+static void read_first_filter(struct wire_reader *fields, struct record *record)
+{
+    read_note(fields, record);
+    fields->failed |= record->note.text.length > FILTER_BYTES_MAX;
+}
+
+static void read_hits(struct wire_reader *fields, struct record *record)
+{
+    record->hits.rule = (uint32_t)get_below(fields, FILTER_RULES_MAX);
+    record->hits.calls = get_amount(fields);
+}
+
+static void read_filtered(struct wire_reader *fields, struct record *record)
+{
+    record->filtered.index = (uint32_t)get_below(fields, FILTERED_INDEX_MAX);
+    record->filtered.region = get_index(fields);
+    record->filtered.since_ns = get_amount(fields);
+    record->filtered.calls = get_amount(fields);
+}
+
 static const struct {
     const char *name;
     void (*read)(struct wire_reader *fields, struct record *record);
 } readers[] = {
-    [WIRE_NAME] = {"NAME", read_name},          [WIRE_THREAD] = {"THREAD", read_thread},
-    [WIRE_NODE] = {"NODE", read_node},          [WIRE_TOTALS] = {"TOTALS", read_totals},
-    [WIRE_METRIC] = {"METRIC", read_metric},    [WIRE_FRAME] = {"FRAME", read_frame},
-    [WIRE_WAIT] = {"WAIT", read_wait},          [WIRE_PAIR] = {"PAIR", read_pair},
-    [WIRE_COUNTER] = {"COUNTER", read_counter}, [WIRE_METADATA] = {"METADATA", read_note},
-    [WIRE_WARNING] = {"WARNING", read_note},    [WIRE_SPOT] = {"SPOT", read_spot},
+    [WIRE_NAME] = {"NAME", read_name},
+    [WIRE_THREAD] = {"THREAD", read_thread},
+    [WIRE_NODE] = {"NODE", read_node},
+    [WIRE_TOTALS] = {"TOTALS", read_totals},
+    [WIRE_METRIC] = {"METRIC", read_metric},
+    [WIRE_FRAME] = {"FRAME", read_frame},
+    [WIRE_WAIT] = {"WAIT", read_wait},
+    [WIRE_PAIR] = {"PAIR", read_pair},
+    [WIRE_COUNTER] = {"COUNTER", read_counter},
+    [WIRE_METADATA] = {"METADATA", read_note},
+    [WIRE_WARNING] = {"WARNING", read_note},
+    [WIRE_SPOT] = {"SPOT", read_spot},
     [WIRE_SAMPLES] = {"SAMPLES", read_samples},
+    [WIRE_FILTER] = {"FILTER", read_filter},
+    [WIRE_FIRST_FILTER] = {"FIRST_FILTER", read_first_filter},
+    [WIRE_HITS] = {"HITS", read_hits},
+    [WIRE_FILTERED] = {"FILTERED", read_filtered},
 };
 
 static bool bad_fields(const char *record_name, struct error *err)

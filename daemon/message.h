@@ -27,7 +27,8 @@ struct record {
         struct {
             uint32_t id;
             enum wire_kind kind;
-            struct wire_string text;
+            struct wire_string text, file;
+            uint32_t line;
         } name;
         struct {
             uint32_t index;
@@ -79,6 +80,20 @@ struct record {
             struct wire_string key, text;
             uint64_t count; /* of a warning */
         } note;
+        struct {
+            uint32_t version, refused_version;
+            uint64_t applied_ns, first_on_ns, last_off_ns;
+            bool is_off;
+            struct wire_string refusal;
+        } filter;
+        struct {
+            uint32_t rule;
+            uint64_t calls;
+        } hits;
+        struct {
+            uint32_t index, region;
+            uint64_t since_ns, calls;
+        } filtered;
     };
 };
 

@@ -116,6 +116,11 @@ static const char *check_record(struct checker *checker, const struct record *re
         return check_thread(checker, record->thread.index);
     case WIRE_COUNTER:
         return check_name(checker, record->counter.name, false);
+    case WIRE_FILTERED:
+        return check_name(checker, record->filtered.region, false);
+    case WIRE_FILTER:
+    case WIRE_FIRST_FILTER:
+    case WIRE_HITS:
     case WIRE_METADATA:
     case WIRE_WARNING:
         return NULL;

@@ -10,6 +10,8 @@
 struct options {
     char *runtime_dir;
     char *state_dir;
+    char *filter;    /* the site's default, or NULL */
+    char *complaint; /* about a site's file that a private daemon goes without, or NULL */
     bool runtime_dir_was_chosen;
     gboolean is_system;
     gboolean detach;

@@ -19,6 +19,12 @@ void handle_job_analysis(struct request *request)
     query_submit(request, answer_analysis);
 }
 
+void handle_filter_show(struct request *request)
+{
+    request->name = ANALYSIS_PREFIX "filter";
+    handle_job_analysis(request);
+}
+
 static json_t *answer_save(struct query *query)
 {
     struct job *job = query_job(query);

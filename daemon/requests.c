@@ -8,7 +8,8 @@ static const struct {
 } requests[] = {
     {"daemon.status", handle_daemon_status}, {"job.list", handle_job_list},
     {"job.open", handle_job_open},           {"job.close", handle_job_close},
-    {"job.save", handle_job_save},
+    {"job.save", handle_job_save},           {"filter.set", handle_filter_set},
+    {"filter.clear", handle_filter_clear},   {"filter.show", handle_filter_show},
 };
 
 void requests_dispatch(struct request *request)

@@ -111,6 +111,7 @@ void sources_forget(struct sources *sources, struct live_job *live)
         watch_destroy(source->watch);
         if (source->names)
             g_array_unref(source->names);
+        g_bytes_unref(source->orders.route);
         g_free(source);
     }
     g_ptr_array_set_size(live->sources, 0);

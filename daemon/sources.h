@@ -3,6 +3,7 @@
 #define PERFD_DAEMON_SOURCES_H
 
 #include "daemon/live_job.h"
+#include "daemon/orders.h"
 
 struct source {
     struct live_job *live;
@@ -12,6 +13,7 @@ struct source {
     pid_t own_pid; /* as it sees itself, which differs in a container */
     GArray *names; /* see apply.h; NULL until this daemon has had a full report */
     struct watch *watch;
+    struct order_book orders;
 };
 
 struct sources *sources_create(void);

@@ -22,6 +22,7 @@ lib_libtool_common_la_SOURCES = \
 	lib/model/definitions.c lib/model/definitions.h \
 	lib/model/history.c lib/model/history.h \
 	lib/model/job.c lib/model/job.h \
+	lib/model/job_filters.c lib/model/job_filters.h \
 	lib/model/job_state.c \
 	lib/model/process.c lib/model/process.h \
 	lib/model/window.c

@@ -58,6 +58,34 @@ CREATE TABLE path (
 
 CREATE INDEX path_by_parent ON path (parent);
 
+CREATE TABLE origin (
+    id     INTEGER PRIMARY KEY,
+    region INTEGER NOT NULL REFERENCES region,
+    file   TEXT NOT NULL,
+    line   INTEGER
+);
+
+CREATE INDEX origin_by_region ON origin (region);
+
+CREATE TABLE job_filter (
+    id      INTEGER PRIMARY KEY,
+    version INTEGER NOT NULL,
+    name    TEXT,
+    ranks   TEXT,
+    set_ns  INTEGER,
+    text    BLOB NOT NULL
+);
+
+-- All derived, from the filter's text.
+CREATE TABLE filter_rule (
+    filter INTEGER NOT NULL REFERENCES job_filter,
+    id     INTEGER NOT NULL,
+    line   INTEGER NOT NULL,
+    action TEXT NOT NULL,
+    text   TEXT NOT NULL,
+    PRIMARY KEY (filter, id)
+) WITHOUT ROWID;
+
 CREATE TABLE process (
     id               INTEGER PRIMARY KEY,
     identity         INTEGER NOT NULL,
@@ -80,10 +108,42 @@ CREATE TABLE process (
     status           INTEGER NOT NULL,
     sequence         INTEGER NOT NULL,
     dropped_events   INTEGER NOT NULL,
+    first_filter     INTEGER REFERENCES job_filter,
+    refused_version  INTEGER,
+    refusal          TEXT,
     has_events       INTEGER NOT NULL -- derived: it used MPI or perfd's API
 );
 
 CREATE INDEX process_by_parent ON process (parent_identity);
+
+CREATE TABLE filter_term (
+    process     INTEGER NOT NULL REFERENCES process,
+    id          INTEGER NOT NULL,
+    version     INTEGER NOT NULL,
+    filter      INTEGER REFERENCES job_filter,
+    applied_ns  INTEGER NOT NULL,
+    is_off      INTEGER NOT NULL,
+    first_on_ns INTEGER,
+    last_off_ns INTEGER,
+    PRIMARY KEY (process, id)
+) WITHOUT ROWID;
+
+-- Of the process's last filter_term.
+CREATE TABLE rule_hit (
+    process INTEGER NOT NULL REFERENCES process,
+    rule    INTEGER NOT NULL,
+    calls   INTEGER NOT NULL,
+    PRIMARY KEY (process, rule)
+) WITHOUT ROWID;
+
+CREATE TABLE filtered_name (
+    process  INTEGER NOT NULL REFERENCES process,
+    id       INTEGER NOT NULL,
+    region   INTEGER NOT NULL REFERENCES region,
+    since_ns INTEGER NOT NULL,
+    calls    INTEGER NOT NULL,
+    PRIMARY KEY (process, id)
+) WITHOUT ROWID;
 
 CREATE TABLE process_counter (
     process INTEGER NOT NULL REFERENCES process,
@@ -146,6 +206,7 @@ CREATE TABLE node (
     min_ticks       INTEGER NOT NULL,
     max_ticks       INTEGER NOT NULL,
     exclusive_ticks INTEGER NOT NULL, -- derived: closed and open less the children's, at least 0
+    child_estimated INTEGER NOT NULL, -- derived: a child has fewer timed calls than calls
     PRIMARY KEY (process, thread, id),
     FOREIGN KEY (process, thread) REFERENCES thread
 ) WITHOUT ROWID;
@@ -241,6 +302,57 @@ FROM job;
 CREATE VIEW settings AS
 SELECT key, value FROM job_setting;
 
+-- Each filter that a process had, and for how long.
+CREATE VIEW filter_terms AS
+SELECT rank, process, filter AS filter_id, version,
+       max(applied_ns - job.start_ns, 0) / 1e9 AS since_s,
+       max(lead(applied_ns) OVER (PARTITION BY process ORDER BY t.id) - job.start_ns, 0) / 1e9
+           AS until_s,
+       is_off AS recording_off, (first_on_ns - job.start_ns) / 1e9 AS first_on_s,
+       (last_off_ns - job.start_ns) / 1e9 AS last_off_s
+FROM processes JOIN filter_term t USING (process), job;
+
+CREATE VIEW filters AS
+SELECT f.id AS filter_id, version, name, f.ranks AS for_ranks,
+       (set_ns - (SELECT start_ns FROM job)) / 1e9 AS set_s, since_s,
+       coalesce(held, 0) AS ranks, (SELECT count(*) FROM filter_rule WHERE filter = f.id) AS rules,
+       CAST(text AS TEXT) AS text
+FROM job_filter f
+LEFT JOIN (SELECT filter_id, min(since_s) AS since_s,
+                  count(DISTINCT rank) FILTER (WHERE until_s IS NULL) AS held
+           FROM filter_terms GROUP BY filter_id) ON filter_id = f.id;
+
+-- Hits are those of the processes that have the filter still, and unknown if none has.
+CREATE VIEW filter_rules AS
+WITH holders AS (
+    SELECT process, filter_id FROM filter_terms WHERE until_s IS NULL
+), sums AS (
+    SELECT filter_id, rule, sum(calls) AS hits
+    FROM holders JOIN rule_hit USING (process) GROUP BY filter_id, rule
+)
+SELECT r.filter AS filter_id, version, line, action, r.text AS rule,
+       CASE WHEN r.filter IN (SELECT filter_id FROM holders) THEN coalesce(hits, 0) END AS hits
+FROM filter_rule r
+JOIN job_filter f ON f.id = r.filter
+LEFT JOIN sums ON (sums.filter_id, sums.rule) = (r.filter, r.id)
+ORDER BY r.filter, r.id;
+
+-- The names of which a filter has dropped calls.
+CREATE VIEW filtered_by_rank AS
+SELECT rank, name, kind,
+       max(min(since_ns) - (SELECT start_ns FROM job), 0) / 1e9 AS filtered_since_s,
+       iif(min(calls), sum(calls), NULL) AS unrecorded_calls
+FROM processes JOIN filtered_name USING (process) JOIN region ON region.id = filtered_name.region
+GROUP BY rank, region.id;
+
+CREATE VIEW filtered AS
+SELECT name, kind, min(filtered_since_s) AS filtered_since_s,
+       iif(count(unrecorded_calls) = count(*), sum(unrecorded_calls), NULL) AS unrecorded_calls
+FROM filtered_by_rank GROUP BY name, kind ORDER BY unrecorded_calls DESC;
+
+CREATE VIEW origins AS
+SELECT name, kind, file, line FROM origin JOIN region ON region.id = origin.region;
+
 -- One thread's figures for one call path and site. The views below it are its sums. CROSS JOIN
 -- fixes the order of the loops, since the file has no statistics to choose it by.
 CREATE VIEW nodes AS
@@ -254,6 +366,7 @@ SELECT p.rank, p.process, n.thread, n.id AS node, path.merged AS path_id, path.s
             THEN n.max_ticks * process.seconds_per_tick END AS longest_s,
        n.calls AND n.closed_ticks AND n.min_ticks NOT BETWEEN 0 AND n.max_ticks AS interrupted,
        n.timed_calls < n.calls AS estimated,
+       n.timed_calls < n.calls OR n.child_estimated AS exclusive_estimated,
        coalesce((SELECT CAST(amount AS INTEGER) FROM node_value v
                  WHERE (v.process, v.thread, v.node) = (n.process, n.thread, n.id)
                    AND v.metric = (SELECT id FROM metric WHERE name = 'bytes_sent')),
@@ -271,7 +384,8 @@ SELECT name, kind, sum(calls) AS calls,
        total(exclusive_s) AS exclusive_s,
        iif(max(interrupted), NULL, min(shortest_s)) AS shortest_s,
        iif(max(interrupted), NULL, max(longest_s)) AS longest_s,
-       max(estimated) AS estimated, sum(bytes_sent) AS bytes_sent
+       max(estimated) AS estimated, max(exclusive_estimated) AS exclusive_estimated,
+       sum(bytes_sent) AS bytes_sent
 FROM nodes GROUP BY region_id ORDER BY total(exclusive_s) DESC;
 
 CREATE VIEW regions_by_rank AS
@@ -280,7 +394,8 @@ SELECT rank, name, kind, sum(calls) AS calls,
        total(exclusive_s) AS exclusive_s,
        iif(max(interrupted), NULL, min(shortest_s)) AS shortest_s,
        iif(max(interrupted), NULL, max(longest_s)) AS longest_s,
-       max(estimated) AS estimated, sum(bytes_sent) AS bytes_sent
+       max(estimated) AS estimated, max(exclusive_estimated) AS exclusive_estimated,
+       sum(bytes_sent) AS bytes_sent
 FROM nodes GROUP BY rank, region_id ORDER BY rank, total(exclusive_s) DESC;
 
 -- The text of each path. Past 32 levels it leaves out the middle, or a deep recursion would take
@@ -305,32 +420,32 @@ FROM walk WHERE id = merged;
 
 CREATE VIEW paths AS
 SELECT path_id, parent_id, depth, name, kind, calls, inclusive_s, exclusive_s, shortest_s,
-       longest_s, estimated, bytes_sent, path
+       longest_s, estimated, exclusive_estimated, bytes_sent, path
 FROM path_names
 JOIN (SELECT path_id, sum(calls) AS calls, total(inclusive_s) AS inclusive_s,
              total(exclusive_s) AS exclusive_s,
              iif(max(interrupted), NULL, min(shortest_s)) AS shortest_s,
              iif(max(interrupted), NULL, max(longest_s)) AS longest_s,
-             max(estimated) AS estimated,
+             max(estimated) AS estimated, max(exclusive_estimated) AS exclusive_estimated,
              sum(bytes_sent) AS bytes_sent
       FROM nodes GROUP BY path_id) USING (path_id);
 
 CREATE VIEW paths_by_rank AS
 SELECT rank, path_id, parent_id, depth, name, kind, calls, inclusive_s, exclusive_s, shortest_s,
-       longest_s, estimated, bytes_sent, path
+       longest_s, estimated, exclusive_estimated, bytes_sent, path
 FROM path_names
 JOIN (SELECT rank, path_id, sum(calls) AS calls, total(inclusive_s) AS inclusive_s,
              total(exclusive_s) AS exclusive_s,
              iif(max(interrupted), NULL, min(shortest_s)) AS shortest_s,
              iif(max(interrupted), NULL, max(longest_s)) AS longest_s,
-             max(estimated) AS estimated,
+             max(estimated) AS estimated, max(exclusive_estimated) AS exclusive_estimated,
              sum(bytes_sent) AS bytes_sent
       FROM nodes GROUP BY rank, path_id) USING (path_id);
 
 CREATE VIEW sites AS
 SELECT name, function AS caller, file, line, sum(calls) AS calls,
        total(exclusive_s) AS exclusive_s, sum(bytes_sent) AS bytes_sent, nullif(module, '') AS module,
-       printf('0x%x', address) AS address
+       printf('0x%x', address) AS address, max(exclusive_estimated) AS exclusive_estimated
 FROM nodes CROSS JOIN site ON site.id = site_id
 GROUP BY region_id, site_id ORDER BY total(exclusive_s) DESC;
 
@@ -424,11 +539,12 @@ WITH usage AS (
            max(start_s + wall_s) - min(start_s) AS wall_s
     FROM processes GROUP BY rank
 ), mpi AS (
-    SELECT rank, total(exclusive_s) AS mpi_s FROM nodes WHERE kind = 'mpi' GROUP BY rank
+    SELECT rank, total(exclusive_s) AS mpi_s, max(exclusive_estimated) AS mpi_estimated
+    FROM nodes WHERE kind = 'mpi' GROUP BY rank
 )
 SELECT members.rank, host, processes, threads, wall_s, mpi_s, cpu_s, run_queue_s, rss_bytes,
        peak_rss_bytes, minor_faults, major_faults, voluntary_switches, involuntary_switches,
-       io_read_bytes, io_written_bytes
+       io_read_bytes, io_written_bytes, mpi_estimated
 FROM members
 LEFT JOIN usage ON usage.rank IS members.rank
 LEFT JOIN mpi ON mpi.rank IS members.rank;
@@ -436,8 +552,9 @@ LEFT JOIN mpi ON mpi.rank IS members.rank;
 -- The open regions of each thread, without the root that all have.
 CREATE VIEW stacks AS
 SELECT p.rank, p.process, f.thread, f.depth, region.name, region.kind,
-       n.open_ticks * process.seconds_per_tick AS open_s, site.function AS caller, site.file,
-       site.line
+       CASE WHEN n.open_ticks OR n.timed_calls = n.calls
+            THEN n.open_ticks * process.seconds_per_tick END AS open_s,
+       site.function AS caller, site.file, site.line, n.timed_calls < n.calls AS open_at_least
 FROM processes p
 CROSS JOIN process ON process.id = p.process
 CROSS JOIN thread_frame f ON f.process = p.process

@@ -53,7 +53,7 @@ def test_unknown_records_fields_and_kinds_are_passed_over(box, client):
     assert (
         client.report(
             record(999, "of a later release"),
-            record(NAME, 2, 77, "new kind", 5),
+            record(NAME, 2, 77, "new kind", "new.c", 1, 5),
             MAIN,
             record(NODE, 2, 0, 2, 0, 0, 0, "and more"),
             record(TOTALS, 2, 4, 4, 10, 1, 0, 123),

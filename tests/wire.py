@@ -9,11 +9,12 @@ import time
 
 import zmq
 
-REPORT, ACK, RESEND, ERROR = 1, 2, 3, 4
+REPORT, ACK, RESEND, ERROR, ORDERS = 1, 2, 3, 4, 5
 HEADER, PROCESS, NAME, THREAD, NODE, TOTALS, METRIC, FRAME, WAIT, PAIR, COUNTER = range(1, 12)
 METADATA, WARNING, REPLY, SPOT, SAMPLES = range(12, 17)
+FILTER, FIRST_FILTER, HITS, FILTERED, SET_FILTER = range(17, 22)
 FULL, WANT_ACK, USES_MPI = 1, 2, 4
-REGION = 2
+REGION, MPI, FUNCTION = 2, 3, 4
 TIMEOUT_MS = 60_000
 
 _ids = itertools.count(1)
@@ -93,6 +94,7 @@ class Client:
     def __init__(self, runtime, token="test", rank=0, size=1):
         self.id, self.token, self.rank, self.size = next(_ids), token, rank, size
         self.sequence = 0
+        self.orders = []
         self.start_ns = time.time_ns()
         self.socket = open_socket(zmq.DEALER)
         self.socket.connect(f"ipc://{runtime}/ingest.sock")
@@ -114,10 +116,23 @@ class Client:
             head.append(record(PROCESS, *texts, 0, self.start_ns, 100_000_000, self.id))
         return message(REPORT, *head, *records)
 
+    def receive(self):
+        """The next message. The version and text of an order are also put in `orders`."""
+        kind, records = decode(self.socket.recv())
+        self.orders += [(f.uint(), f.string()) for record, f in records if record == SET_FILTER]
+        return kind, records
+
+    def next_order(self):
+        while not self.orders:
+            self.receive()
+        return self.orders.pop(0)
+
     def exchange(self, *parts):
         """Send a message, and return the reply's type and text."""
         self.socket.send_multipart(parts)
-        kind, [(_, reply)] = decode(self.socket.recv())
+        while (received := self.receive())[0] == ORDERS:
+            pass
+        kind, [(_, reply)] = received
         _, stored = reply.uint(), reply.uint()
         assert bool(stored) == (kind == ACK)
         return kind, reply.string().decode()
@@ -136,6 +151,11 @@ def one_region(calls, ns, name="work"):
         record(FRAME, 0, 1_000_000_000),
         record(TOTALS, 0, 1, 1, 0, 1, 0),
     ]
+
+
+def filter_state(version, at_s=0.0, off=False, on_s=0.0, off_s=0.0, refused=0, why=""):
+    at_ns, on_ns, off_ns = (round(seconds * 1e9) for seconds in (at_s, on_s, off_s))
+    return record(FILTER, version, at_ns, int(off), on_ns, off_ns, refused, why)
 
 
 class Control:

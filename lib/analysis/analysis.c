@@ -1,5 +1,6 @@
 #include "lib/analysis/analysis.h"
 
+#include "lib/analysis/filter_use.h"
 #include "lib/analysis/result.h"
 #include "lib/analysis/table.h"
 
@@ -10,8 +11,9 @@ struct analysis {
 };
 
 static const struct analysis analyses[] = {
-    {"summary", NULL, false},     {"report", analyse_report, true},  {"ranks", analyse_ranks, true},
-    {"comm", analyse_comm, true}, {"stacks", analyse_stacks, false},
+    {"summary", NULL, false},          {"report", analyse_report, true},
+    {"ranks", analyse_ranks, true},    {"comm", analyse_comm, true},
+    {"stacks", analyse_stacks, false}, {"filter", analyse_filter, false},
 };
 
 static const struct analysis *analysis_named(const char *name)
@@ -34,6 +36,7 @@ static bool analyse(const struct analysis *analysis, const struct job *job, cons
     if (!scope_select(&scope, job, options, analysis->has_window, err))
         return false;
     scope_describe(&scope, result);
+    filter_uses_describe(&scope, result);
     bool done = analysis->analyse(&scope, options, result, err);
     scope_clear(&scope);
     return done;

@@ -3,10 +3,14 @@ lib_libtool_common_la_SOURCES += \
 	lib/analysis/annotations.c lib/analysis/annotations.h \
 	lib/analysis/branches.c lib/analysis/branches.h \
 	lib/analysis/comm.c \
+	lib/analysis/filter.c \
+	lib/analysis/filter_use.c lib/analysis/filter_use.h \
+	lib/analysis/filtered.c lib/analysis/filtered.h \
 	lib/analysis/functions.c lib/analysis/functions.h \
 	lib/analysis/layout.c lib/analysis/layout.h \
 	lib/analysis/options.c lib/analysis/options.h \
 	lib/analysis/order.c lib/analysis/order.h \
+	lib/analysis/origins.c lib/analysis/origins.h \
 	lib/analysis/profile.c lib/analysis/profile.h \
 	lib/analysis/rank_set.c lib/analysis/rank_set.h \
 	lib/analysis/ranks.c \

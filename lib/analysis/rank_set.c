@@ -67,6 +67,15 @@ GArray *rank_set_parse(const char *text)
     return set->len ? g_steal_pointer(&set) : NULL;
 }
 
+GArray *rank_set_read(const char *text, struct error *err)
+{
+    GArray *set = rank_set_parse(text);
+    if (!set)
+        error_set(err, ERROR_INVALID,
+                  "\"%.40s\" is no list of ranks; write it like 3 or 0-3,8 or 0-62:2", text);
+    return set;
+}
+
 void rank_set_add_range(GArray *set, int32_t first, int32_t last)
 {
     struct rank_range range = {first, last, 1};

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "lib/base/error.h"
+
 /* A set is a GArray of these. */
 struct rank_range {
     int32_t first;
@@ -18,6 +20,9 @@ GArray *rank_set_create(void);
 
 /* NULL when `text` is no set of ranks. */
 GArray *rank_set_parse(const char *text);
+
+/* The same for what a user typed. */
+GArray *rank_set_read(const char *text, struct error *err);
 
 /* Add in ascending order; adding the latest rank again changes nothing. */
 void rank_set_add(GArray *set, int32_t rank);

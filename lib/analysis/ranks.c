@@ -1,5 +1,6 @@
 /* Each measured process: where it runs, how it ended and what it used. */
 #include "lib/analysis/annotations.h"
+#include "lib/analysis/filtered.h"
 #include "lib/analysis/result.h"
 #include "lib/analysis/table.h"
 #include "lib/analysis/tally.h"
@@ -37,13 +38,15 @@ static uint64_t thread_ticks(const struct thread *thread)
 }
 
 /* False for a thread that has never called MPI. */
-static bool add_mpi_ticks(const struct thread *thread, uint64_t *ticks)
+static bool add_mpi_ticks(const struct thread *thread, uint64_t *ticks, bool *is_estimated)
 {
+    g_autofree bool *has_estimated_child = thread_estimated_children(thread);
     g_autofree uint64_t *exclusive = thread_exclusive_ticks(thread);
     bool calls_mpi = false;
     for (uint32_t i = 0; i < thread->nodes->len; i++) {
         if (thread_node(thread, i)->path->region->kind == WIRE_MPI) {
             *ticks += exclusive[i];
+            *is_estimated |= node_is_estimated(thread_node(thread, i)) || has_estimated_child[i];
             calls_mpi = true;
         }
     }
@@ -55,8 +58,9 @@ static void put_shares(json_t *row, const struct process *process)
 {
     uint64_t mpi_ticks = 0;
     uint64_t all_ticks = 0;
+    bool is_estimated = false;
     for (guint i = 0; i < process->threads->len; i++)
-        if (add_mpi_ticks(process->threads->pdata[i], &mpi_ticks))
+        if (add_mpi_ticks(process->threads->pdata[i], &mpi_ticks, &is_estimated))
             all_ticks += thread_ticks(process->threads->pdata[i]);
     double all_s = all_ticks ? (double)all_ticks * process->seconds_per_tick : NAN;
     double share = all_ticks ? fmin((double)mpi_ticks / (double)all_ticks, 1) : NAN;
@@ -64,6 +68,7 @@ static void put_shares(json_t *row, const struct process *process)
     put_real(row, "compute_s", all_s * (1 - share));
     put_real(row, "mpi_share", share);
     put_real(row, "compute_share", 1 - share);
+    put(row, "mpi_estimated", json_boolean(is_estimated));
 }
 
 static double wall_seconds(const struct scope *scope, const struct process *process)
@@ -113,6 +118,7 @@ bool analyse_ranks(const struct scope *scope, const json_t *options G_GNUC_UNUSE
         put(row, "silent", json_boolean(scope_is_silent(scope, process)));
         put_real(row, "wall_s", wall_seconds(scope, process));
         put_shares(row, process);
+        put(row, "mpi_filtered", json_boolean(filtered_hides_mpi(scope, process)));
         put_usage(row, process);
         put_count(row, "dropped_events", process->dropped_events);
         put(row, "counters", annotations_counters(scope, i, i + 1));

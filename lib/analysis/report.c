@@ -1,7 +1,9 @@
 /* Where the time goes: by region, or by call path. */
 #include "lib/analysis/annotations.h"
+#include "lib/analysis/filtered.h"
 #include "lib/analysis/options.h"
 #include "lib/analysis/order.h"
+#include "lib/analysis/origins.h"
 #include "lib/analysis/result.h"
 #include "lib/analysis/samples.h"
 #include "lib/analysis/table.h"
@@ -21,7 +23,9 @@ struct report {
     struct request request;
     struct functions functions;
     struct profile profile;
-    json_t **objects; /* by row; NULL for a row that is not shown */
+    struct filtered *filtered;
+    struct origin *origins; /* by region */
+    json_t **objects;       /* by row; NULL for a row that is not shown */
 };
 
 static bool read_request(const json_t *options, struct request *request, struct error *err)
@@ -61,6 +65,11 @@ static void put_total(json_t *object, const struct row *row, const struct total 
     spread_put(&total->inclusive, inclusive_keys, object);
 }
 
+static bool rows_are_names(const struct report *report)
+{
+    return !report->request.tree && !report->request.sites;
+}
+
 static json_t *rows_json(struct report *report, const GArray *rows)
 {
     const struct layout *layout = &report->profile.layout;
@@ -79,6 +88,8 @@ static json_t *rows_json(struct report *report, const GArray *rows)
         if (report->request.sites)
             put_site(object, row->site);
         put_total(object, row, &report->profile.totals[index]);
+        filtered_put(report->filtered, row->region, rows_are_names(report), object);
+        origin_put(&report->origins[row->region->id], object);
         if (report->request.by_rank)
             put(object, "by_rank", json_object());
         if (report->request.by_thread)
@@ -89,7 +100,7 @@ static json_t *rows_json(struct report *report, const GArray *rows)
 
 /* Moves the tally into each shown row, as `breakdown`[`key`], after the keys of `identity`. */
 static void hand_out(const struct report *report, struct tally *tally, const char *breakdown,
-                     const char *key, json_t *identity)
+                     const char *key, json_t *identity, const struct filtered *filtered)
 {
     for (guint i = 0; i < tally->used->len; i++) {
         uint32_t row = g_array_index(tally->used, uint32_t, i);
@@ -97,6 +108,8 @@ static void hand_out(const struct report *report, struct tally *tally, const cha
             continue;
         json_t *object = identity ? json_copy(identity) : json_object();
         figures_put(&tally->figures[row], tally->layout->rows[row].region, object);
+        filtered_put(filtered, tally->layout->rows[row].region, !identity && rows_are_names(report),
+                     object);
         put(json_object_get(report->objects[row], breakdown), key, object);
     }
     tally_reset(tally);
@@ -107,11 +120,14 @@ static void add_rank(const struct report *report, struct tally *tally, guint fir
     g_autofree char *key = rank_key(scope_member(report->scope, first)->rank);
     for (guint i = first; i < end; i++)
         tally_add_process(tally, scope_member(report->scope, i)->process);
-    hand_out(report, tally, "by_rank", key, NULL);
+    struct filtered *filtered = filtered_create(report->scope, first, end);
+    hand_out(report, tally, "by_rank", key, NULL, filtered);
+    filtered_destroy(filtered);
 }
 
 static void add_thread(const struct report *report, struct tally *tally,
-                       const struct member *member, const struct thread *thread, unsigned number)
+                       const struct member *member, const struct thread *thread, unsigned number,
+                       const struct filtered *filtered)
 {
     g_autofree char *rank = rank_key(member->rank);
     g_autofree char *key = g_strdup_printf("%s.%u", rank, number);
@@ -122,7 +138,7 @@ static void add_thread(const struct report *report, struct tally *tally,
     put_count(identity, "pid", (uint64_t)member->process->pid);
     put_count(identity, "tid", (uint64_t)thread->tid);
     tally_add_thread(tally, member->process, thread);
-    hand_out(report, tally, "by_thread", key, identity);
+    hand_out(report, tally, "by_thread", key, identity, filtered);
 }
 
 /* The threads of a rank's processes are numbered in one sequence. */
@@ -132,8 +148,10 @@ static void add_threads(const struct report *report, struct tally *tally, guint 
     for (guint i = first; i < end; i++) {
         const struct member *member = scope_member(report->scope, i);
         const GPtrArray *threads = member->process->threads;
+        struct filtered *filtered = filtered_create(report->scope, i, i + 1);
         for (guint thread = 0; thread < threads->len; thread++)
-            add_thread(report, tally, member, threads->pdata[thread], number++);
+            add_thread(report, tally, member, threads->pdata[thread], number++, filtered);
+        filtered_destroy(filtered);
     }
 }
 
@@ -156,12 +174,43 @@ static void put_overall(const struct report *report, json_t *result)
 {
     const struct profile *profile = &report->profile;
     double mpi_s = 0;
-    for (uint32_t row = 0; row < profile->layout.count; row++)
-        if (profile->layout.rows[row].region->kind == WIRE_MPI)
-            mpi_s += profile->totals[row].figures.exclusive_s;
+    bool is_estimated = false, is_filtered = false;
+    for (uint32_t row = 0; row < profile->layout.count; row++) {
+        const struct figures *figures = &profile->totals[row].figures;
+        if (profile->layout.rows[row].region->kind != WIRE_MPI)
+            continue;
+        mpi_s += figures->exclusive_s;
+        is_estimated |= figures->is_estimated || figures->has_estimated_child;
+    }
+    for (guint i = 0; i < report->scope->members->len; i++)
+        is_filtered |= filtered_hides_mpi(report->scope, scope_member(report->scope, i)->process);
     put_count(result, "selected_threads", profile->totals[0].figures.threads);
     put_real(result, "total_s", profile->totals[0].figures.inclusive_s);
     put_real(result, "mpi_s", mpi_s);
+    put(result, "mpi_estimated", json_boolean(is_estimated));
+    put(result, "mpi_filtered", json_boolean(is_filtered));
+}
+
+static bool put_filtered(const struct report *report, json_t *result, struct error *err)
+{
+    const struct profile *profile = &report->profile;
+    g_autoptr(GPtrArray) regions = filtered_regions(report->filtered);
+    if (!result_fits(regions->len, "use --rank", err))
+        return false;
+    g_autofree bool *has_row = g_new0(bool, report->scope->job->lists.regions->len);
+    for (uint32_t row = 0; row < profile->layout.count; row++)
+        has_row[profile->layout.rows[row].region->id] |= profile->totals[row].figures.threads > 0;
+    json_t *list = put_array(result, "filtered");
+    for (guint i = 0; i < regions->len; i++) {
+        const struct region *region = regions->pdata[i];
+        json_t *object = add_object(list);
+        put(object, "name", text_json(region->name));
+        put_text(object, "kind", region_kind_name(region->kind));
+        filtered_put(report->filtered, region, true, object);
+        put(object, "has_row", json_boolean(has_row[region->id]));
+        origin_put(&report->origins[region->id], object);
+    }
+    return true;
 }
 
 static bool put_rows(struct report *report, json_t *result, struct error *err)
@@ -177,7 +226,7 @@ static bool put_rows(struct report *report, json_t *result, struct error *err)
     const struct samples_request samples = {
         report->scope,   &report->profile.layout, &report->functions,       &report->request.order,
         report->objects, report->request.by_rank, report->request.by_thread};
-    if (!samples_put(&samples, result, err))
+    if (!samples_put(&samples, result, err) || !put_filtered(report, result, err))
         return false;
     put(result, "counters", annotations_counters(report->scope, 0, report->scope->members->len));
     put(result, "metadata", annotations_metadata(report->scope));
@@ -188,7 +237,11 @@ static bool put_profile(struct report *report, json_t *result, struct error *err
 {
     profile_init(&report->profile, report->scope, report->request.tree, report->request.sites);
     report->objects = g_new0(json_t *, report->profile.layout.count);
+    report->filtered = filtered_create(report->scope, 0, report->scope->members->len);
+    report->origins = origins_by_region(report->scope->job);
     bool done = put_rows(report, result, err);
+    filtered_destroy(report->filtered);
+    g_free(report->origins);
     g_free(report->objects);
     profile_clear(&report->profile);
     return done;

@@ -99,10 +99,9 @@ static bool select_step(struct scope *scope, const char *step, struct error *err
 
 static bool select_ranks(struct scope *scope, const char *text, struct error *err)
 {
-    g_autoptr(GArray) wanted = rank_set_parse(text);
+    g_autoptr(GArray) wanted = rank_set_read(text, err);
     if (!wanted)
-        return error_set(err, ERROR_INVALID,
-                         "\"%.40s\" is no list of ranks; write it like 3 or 0-3,8 or 0-62:2", text);
+        return false;
     g_autoptr(GArray) present = rank_set_create();
     for (guint i = 0; i < scope->members->len; i++)
         rank_set_add(present, scope_member(scope, i)->rank);
@@ -159,4 +158,9 @@ bool scope_is_silent(const struct scope *scope, const struct process *process)
     double silence_s = seconds_of(scope->now_ns) - seconds_of(process->latest_ns);
     return process->ending == WIRE_RUNNING &&
            silence_s > seconds_of(PATIENCE_NS) + 2 * seconds_of(process->slice_ns);
+}
+
+double scope_instant_s(const struct scope *scope, int64_t time_ns)
+{
+    return time_ns ? seconds_of(MAX(time_ns - scope->job->start_ns, 0)) : NAN;
 }

@@ -45,6 +45,9 @@ guint scope_rank_end(const struct scope *scope, guint first);
 /* Whether a running process has missed so many reports that it must be stopped or cut off. */
 bool scope_is_silent(const struct scope *scope, const struct process *process);
 
+/* The seconds from the job's start to a time since the epoch; NAN for 0. */
+double scope_instant_s(const struct scope *scope, int64_t time_ns);
+
 /* Orders members, or structures that begin with one, by rank. */
 int member_compare(const void *a, const void *b);
 

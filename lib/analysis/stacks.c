@@ -116,14 +116,17 @@ static void put_threads(json_t *object, const GArray *group)
     }
 }
 
+/* Of a call that is not being timed, a process tells 0 or the least that it can have lasted. */
 static void put_frame(json_t *frame, const GArray *group, uint32_t depth)
 {
     double shortest_s = NAN;
     double longest_s = NAN;
+    bool is_bound = false;
     for (guint i = 0; i < group->len; i++) {
         const struct sighting *sighting = sighting_at(group, i);
         double open_s = (double)frame_at(sighting, depth)->open_ticks *
                         sighting->member->process->seconds_per_tick;
+        is_bound |= node_is_estimated(frame_at(sighting, depth));
         shortest_s = fmin(shortest_s, open_s);
         longest_s = fmax(longest_s, open_s);
     }
@@ -131,8 +134,9 @@ static void put_frame(json_t *frame, const GArray *group, uint32_t depth)
     put(frame, "name", text_json(path->region->name));
     put_text(frame, "kind", region_kind_name(path->region->kind));
     put_count(frame, "depth", depth);
-    put_real(frame, "open_min_s", shortest_s);
-    put_real(frame, "open_max_s", longest_s);
+    put_real(frame, "open_min_s", is_bound && shortest_s == 0 ? NAN : shortest_s);
+    put_real(frame, "open_max_s", is_bound && longest_s == 0 ? NAN : longest_s);
+    put(frame, "open_at_least", json_boolean(is_bound));
     put_site(frame, path->site);
 }
 

@@ -43,6 +43,7 @@ void figures_add(struct figures *sum, const struct figures *part)
     sum->threads += part->threads;
     sum->calls += part->calls;
     sum->is_estimated |= part->is_estimated;
+    sum->has_estimated_child |= part->has_estimated_child;
     sum->inclusive_s += part->inclusive_s;
     sum->exclusive_s += part->exclusive_s;
     for (guint i = 0; i < column_count(part); i++)
@@ -79,6 +80,8 @@ void figures_put(const struct figures *figures, const struct region *region, jso
     put_real(object, "inclusive_s", figures->inclusive_s);
     put_real(object, "exclusive_s", figures->exclusive_s);
     put(object, "estimated", json_boolean(figures->is_estimated));
+    put(object, "exclusive_estimated",
+        json_boolean(figures->is_estimated || figures->has_estimated_child));
     put_amount(object, "bytes_sent", sent ? sent->exclusive : 0);
     put(object, "counters", counters_of(figures));
     put_real(object, "shortest_s", figures->threads ? figures->shortest_s : NAN);
@@ -120,6 +123,14 @@ uint64_t *thread_exclusive_ticks(const struct thread *thread)
     return ticks;
 }
 
+bool *thread_estimated_children(const struct thread *thread)
+{
+    bool *has_one = g_new0(bool, thread->nodes->len);
+    for (uint32_t i = 1; i < thread->nodes->len; i++)
+        has_one[thread_node(thread, i)->parent] |= node_is_estimated(thread_node(thread, i));
+    return has_one;
+}
+
 /* The figures of a node's row, to which the current thread is about to add. */
 static struct figures *figures_for(struct tally *tally, const struct node *node)
 {
@@ -149,13 +160,15 @@ static void add_extremes(struct figures *figures, const struct node *node, doubl
 static void add_times(struct tally *tally, const struct thread *thread, double seconds_per_tick)
 {
     g_autofree uint64_t *exclusive = thread_exclusive_ticks(thread);
+    g_autofree bool *has_estimated_child = thread_estimated_children(thread);
     for (uint32_t i = 0; i < thread->nodes->len; i++) {
         const struct node *node = thread_node(thread, i);
         if (node->calls == 0 && node_ticks(node) == 0)
             continue;
         struct figures *figures = figures_for(tally, node);
         figures->calls += node->calls;
-        figures->is_estimated |= node->timed_calls < node->calls;
+        figures->is_estimated |= node_is_estimated(node);
+        figures->has_estimated_child |= has_estimated_child[i];
         figures->exclusive_s += (double)exclusive[i] * seconds_per_tick;
         if (!tally->layout->is_nested[node->path->id])
             figures->inclusive_s += (double)node_ticks(node) * seconds_per_tick;

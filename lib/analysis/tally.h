@@ -17,6 +17,7 @@ struct figures {
     uint32_t latest_thread;
     uint64_t calls;
     bool is_estimated;
+    bool has_estimated_child; /* so exclusive time is an estimate too */
     double inclusive_s;
     double exclusive_s;
     double shortest_s; /* not finite when unknown */
@@ -43,6 +44,9 @@ void tally_reset(struct tally *tally);
 
 /* Each node's ticks outside its children, by index. Free it with g_free. */
 uint64_t *thread_exclusive_ticks(const struct thread *thread);
+
+/* By index, whether a node has a child whose time is an estimate. Free it with g_free. */
+bool *thread_estimated_children(const struct thread *thread);
 
 void figures_add(struct figures *sum, const struct figures *part);
 void figures_clear(struct figures *figures);

@@ -11,6 +11,7 @@ struct definitions {
     GHashTable *metrics;
     GHashTable *sites;
     GHashTable *paths;
+    GHashTable *origins;
 };
 
 static const char *const kind_names[WIRE_KIND_COUNT] = {
@@ -80,16 +81,30 @@ static gboolean path_equal(const void *left, const void *right)
     return a->parent == b->parent && a->region == b->region && a->site == b->site;
 }
 
+static guint origin_hash(const void *key)
+{
+    const struct origin *origin = key;
+    return mix(origin->region, origin->file, origin->line);
+}
+
+static gboolean origin_equal(const void *left, const void *right)
+{
+    const struct origin *a = left, *b = right;
+    return a->region == b->region && a->file == b->file && a->line == b->line;
+}
+
 struct definitions *definitions_create(void)
 {
     struct definitions *definitions = g_atomic_rc_box_new(struct definitions);
     *definitions = (struct definitions){
         .text = g_string_chunk_new(4096),
-        .lists = {g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new()},
+        .lists = {g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(),
+                  g_ptr_array_new()},
         .regions = g_hash_table_new_full(region_hash, region_equal, g_free, NULL),
         .metrics = g_hash_table_new_full(metric_hash, metric_equal, g_free, NULL),
         .sites = g_hash_table_new_full(site_hash, site_equal, g_free, NULL),
         .paths = g_hash_table_new_full(path_hash, path_equal, g_free, NULL),
+        .origins = g_hash_table_new_full(origin_hash, origin_equal, g_free, NULL),
     };
     definitions_path(definitions, NULL, definitions_region(definitions, WIRE_ROOT, WIRE_ROOT_NAME),
                      NULL);
@@ -108,6 +123,7 @@ static void clear(void *data)
     g_hash_table_unref(definitions->metrics);
     g_hash_table_unref(definitions->sites);
     g_hash_table_unref(definitions->paths);
+    g_hash_table_unref(definitions->origins);
     definition_lists_clear(&definitions->lists);
     g_string_chunk_free(definitions->text);
 }
@@ -129,6 +145,7 @@ struct definition_lists definition_lists_copy(const struct definition_lists *lis
         .metrics = g_ptr_array_copy(lists->metrics, NULL, NULL),
         .sites = g_ptr_array_copy(lists->sites, NULL, NULL),
         .paths = g_ptr_array_copy(lists->paths, NULL, NULL),
+        .origins = g_ptr_array_copy(lists->origins, NULL, NULL),
     };
 }
 
@@ -138,6 +155,7 @@ void definition_lists_clear(struct definition_lists *lists)
     g_ptr_array_unref(lists->metrics);
     g_ptr_array_unref(lists->sites);
     g_ptr_array_unref(lists->paths);
+    g_ptr_array_unref(lists->origins);
 }
 
 const char *definitions_text(struct definitions *definitions, const char *bytes, size_t length)
@@ -199,6 +217,14 @@ const struct path *definitions_path(struct definitions *definitions, const struc
     GPtrArray *list = definitions->lists.paths;
     const struct path wanted = {list->len, parent, region, site};
     return find_or_add(definitions->paths, list, &wanted, sizeof wanted);
+}
+
+const struct origin *definitions_origin(struct definitions *definitions, const struct origin *like)
+{
+    GPtrArray *list = definitions->lists.origins;
+    const struct origin wanted = {list->len, like->region, intern(definitions, like->file),
+                                  like->line};
+    return find_or_add(definitions->origins, list, &wanted, sizeof wanted);
 }
 
 bool site_is_in_perfd(const struct site *site)

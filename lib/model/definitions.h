@@ -18,6 +18,14 @@ struct region {
     const char *name;
 };
 
+/* Where a region's code is. Functions of one name share a region, which then has several. */
+struct origin {
+    uint32_t id;
+    const struct region *region;
+    const char *file;
+    uint32_t line; /* or 0 */
+};
+
 struct metric {
     uint32_t id;
     const char *name;
@@ -50,6 +58,7 @@ struct definition_lists {
     GPtrArray *metrics;
     GPtrArray *sites;
     GPtrArray *paths;
+    GPtrArray *origins;
 };
 
 /* Lists of one's own, which point to the same definitions. */
@@ -74,6 +83,7 @@ const struct metric *definitions_metric(struct definitions *definitions, const c
 const struct site *definitions_site(struct definitions *definitions, const struct site *like);
 const struct path *definitions_path(struct definitions *definitions, const struct path *parent,
                                     const struct region *region, const struct site *site);
+const struct origin *definitions_origin(struct definitions *definitions, const struct origin *like);
 
 /* Whether it lies in perfd's client or one of its adapters. */
 bool site_is_in_perfd(const struct site *site);

@@ -21,6 +21,7 @@ struct job *job_create(void)
         .directory = "",
         .settings = g_array_new(FALSE, TRUE, sizeof(struct metadatum)),
         .warnings = g_ptr_array_new(),
+        .filters = g_array_new(FALSE, TRUE, sizeof(struct job_filter)),
         .processes = g_ptr_array_new_with_free_func(unref_process),
         .definitions = definitions_create(),
     };
@@ -33,6 +34,9 @@ struct job *job_snapshot(const struct job *job)
     struct job *snapshot = g_memdup2(job, sizeof *job);
     snapshot->settings = g_array_copy(job->settings);
     snapshot->warnings = g_ptr_array_copy(job->warnings, NULL, NULL);
+    snapshot->filters = g_array_copy(job->filters);
+    for (guint i = 0; i < job->filters->len; i++)
+        g_bytes_ref(job_filter_at(job, i)->text);
     snapshot->processes = g_ptr_array_copy(job->processes, ref_process, NULL);
     snapshot->definitions = definitions_ref(job->definitions);
     snapshot->lists = definition_lists_copy(&job->lists);
@@ -48,6 +52,9 @@ void job_destroy(struct job *job)
         definition_lists_clear(&job->lists);
     g_array_unref(job->settings);
     g_ptr_array_unref(job->warnings);
+    for (guint i = 0; i < job->filters->len; i++)
+        g_bytes_unref(job_filter_at(job, i)->text);
+    g_array_unref(job->filters);
     g_ptr_array_unref(job->processes);
     definitions_unref(job->definitions);
     g_free(job);
@@ -75,6 +82,13 @@ struct process *job_edit_process(struct job *job, uint32_t index)
     }
     process->revision = ++job->revision;
     return process;
+}
+
+uint32_t job_add_filter(struct job *job, struct job_filter filter)
+{
+    job->revision++;
+    g_array_append_val(job->filters, filter);
+    return job->filters->len - 1;
 }
 
 void job_warn(struct job *job, const char *text)

@@ -16,6 +16,15 @@ enum job_state {
     JOB_IMPORTED,
 };
 
+/* A filter that processes started with, or a version that the user has set since. */
+struct job_filter {
+    uint32_t version;  /* 0 for the former, of which a job may have several */
+    const char *name;  /* of its file, or NULL */
+    const char *ranks; /* that it is for, as a rank set; NULL for all */
+    int64_t set_ns;    /* 0 with version 0 */
+    GBytes *text;      /* empty for no filter */
+};
+
 /* Strings belong to the definitions. */
 struct job {
     const char *id;
@@ -29,6 +38,7 @@ struct job {
     int64_t saved_ns;    /* when the store was written; 0 in a live job */
     GArray *settings;    /* struct metadatum: the options of `perfctl run` */
     GPtrArray *warnings; /* const char *: the daemon's; processes have their own */
+    GArray *filters;     /* struct job_filter; only added to, and versions above 0 ascend */
     GPtrArray *processes;
     struct definitions *definitions;
     struct definition_lists lists;
@@ -48,6 +58,14 @@ uint32_t job_add_process(struct job *job, struct process *process);
 
 /* The process at `index`, no longer shared with a snapshot, and stamped with a new revision. */
 struct process *job_edit_process(struct job *job, uint32_t index);
+
+/* Takes the reference to its text, and returns its index. */
+uint32_t job_add_filter(struct job *job, struct job_filter filter);
+
+static inline const struct job_filter *job_filter_at(const struct job *job, uint32_t index)
+{
+    return &g_array_index(job->filters, struct job_filter, index);
+}
 
 /* Adds the warning unless the job has it already. */
 void job_warn(struct job *job, const char *text);

@@ -60,6 +60,10 @@ struct process *process_create(uint64_t id)
         .metadata = NEW_ARRAY(struct metadatum),
         .warnings = NEW_ARRAY(struct warning),
         .slices = NEW_ARRAY(struct slice),
+        .first_filter = NO_INDEX,
+        .filter_terms = NEW_ARRAY(struct filter_term),
+        .hits = NEW_ARRAY(struct rule_hits),
+        .filtered = NEW_ARRAY(struct filtered_name),
     };
     g_atomic_ref_count_init(&process->references);
     return process;
@@ -82,6 +86,9 @@ void process_unref(struct process *process)
     g_array_unref(process->metadata);
     g_array_unref(process->warnings);
     g_array_unref(process->slices);
+    g_array_unref(process->filter_terms);
+    g_array_unref(process->hits);
+    g_array_unref(process->filtered);
     g_free(process);
 }
 
@@ -99,6 +106,9 @@ struct process *process_copy(const struct process *process)
     copy->counters = g_array_copy(process->counters);
     copy->metadata = g_array_copy(process->metadata);
     copy->warnings = g_array_copy(process->warnings);
+    copy->filter_terms = g_array_copy(process->filter_terms);
+    copy->hits = g_array_copy(process->hits);
+    copy->filtered = g_array_copy(process->filtered);
     copy->slices = g_array_copy(process->slices);
     for (guint i = 0; i < copy->slices->len; i++)
         g_bytes_ref(g_array_index(copy->slices, struct slice, i).changes);
@@ -150,21 +160,45 @@ struct value *thread_value(struct thread *thread, uint32_t node, const struct me
     return &g_array_index(thread->values, struct value, *first);
 }
 
-struct pair *thread_pair(struct thread *thread, int32_t peer)
+/* Finds or adds one in an array that is sorted by its elements' first 32 bits. */
+static void *sorted_element(GArray *array, uint32_t key)
 {
-    guint low = 0, high = thread->pairs->len;
+    const size_t size = g_array_get_element_size(array);
+    guint low = 0, high = array->len;
     while (low < high) {
         guint middle = low + (high - low) / 2;
-        if (g_array_index(thread->pairs, struct pair, middle).peer < peer)
+        if (*(const uint32_t *)(array->data + middle * size) < key)
             low = middle + 1;
         else
             high = middle;
     }
-    if (low == thread->pairs->len || g_array_index(thread->pairs, struct pair, low).peer != peer) {
-        const struct pair added = {.peer = peer};
-        g_array_insert_val(thread->pairs, low, added);
+    if (low == array->len || *(const uint32_t *)(array->data + low * size) != key) {
+        g_autofree uint32_t *added = g_malloc0(size);
+        *added = key;
+        g_array_insert_vals(array, low, added, 1);
     }
-    return &g_array_index(thread->pairs, struct pair, low);
+    return array->data + low * size;
+}
+
+struct pair *thread_pair(struct thread *thread, int32_t peer)
+{
+    return sorted_element(thread->pairs, (uint32_t)peer);
+}
+
+struct rule_hits *process_hits(struct process *process, uint32_t rule)
+{
+    return sorted_element(process->hits, rule);
+}
+
+struct filtered_name *process_filtered(struct process *process, uint32_t index)
+{
+    return sorted_element(process->filtered, index);
+}
+
+struct filter_term *process_filter_term(const struct process *process)
+{
+    GArray *terms = process->filter_terms;
+    return terms->len ? &g_array_index(terms, struct filter_term, terms->len - 1) : NULL;
 }
 
 uint32_t thread_add_node(struct thread *thread, uint32_t parent, const struct path *path)
@@ -209,6 +243,9 @@ bool process_has_events(const struct process *process)
             return true;
     for (guint i = 0; i < process->counters->len; i++)
         if (g_array_index(process->counters, struct counter, i).kind == WIRE_SAMPLED)
+            return true;
+    for (guint i = 0; i < process->filtered->len; i++)
+        if (g_array_index(process->filtered, struct filtered_name, i).region->kind != WIRE_LIBRARY)
             return true;
     return false;
 }

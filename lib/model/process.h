@@ -17,6 +17,7 @@ struct node {
     const struct path *path;
     uint32_t parent;       /* index of an earlier node; NO_INDEX for node 0, the thread's root */
     uint32_t first_value;  /* index into thread.values, or NO_INDEX */
+    bool was_thinned;      /* in a window: the whole run's time, and so this, is an estimate */
     uint64_t calls;        /* entries, an open one included */
     uint64_t timed_calls;  /* fewer than `calls` when the time is an estimate */
     uint64_t closed_ticks; /* of the calls that have ended */
@@ -99,6 +100,31 @@ struct warning {
     uint64_t count;
 };
 
+/* The time for which a process had one version of the filter. Times are since the epoch. */
+struct filter_term {
+    uint32_t version;
+    uint32_t filter; /* index into job.filters; NO_INDEX for none, or one that the job never had */
+    int64_t applied_ns;
+    bool is_off;         /* global_start or global_stop has recording off */
+    int64_t first_on_ns; /* or 0, as is the next */
+    int64_t last_off_ns;
+};
+
+struct rule_hits {
+    uint32_t rule;
+    uint64_t calls;
+};
+
+/* A name of which a filter has dropped calls. Several of a process may have one region. */
+struct filtered_name {
+    uint32_t index; /* the client's */
+    const struct region *region;
+    int64_t since_ns;
+    uint64_t calls; /* that were not recorded; 0 when they were not counted either */
+    bool is_past;   /* in a window: all of them came before it */
+    uint64_t revision;
+};
+
 struct process {
     uint64_t id;        /* random; new after each fork and exec */
     uint64_t parent_id; /* of the process that forked this one, or 0 */
@@ -119,12 +145,19 @@ struct process {
     enum wire_ending ending;
     int status; /* see enum wire_ending */
     uint64_t sequence;
-    uint64_t dropped_events; /* calls that are in no row, not even the overflow row */
-    GPtrArray *threads;      /* struct thread; 0 is the first thread of the process */
-    GArray *counters;        /* struct counter */
-    GArray *metadata;        /* struct metadatum */
-    GArray *warnings;        /* struct warning */
-    GArray *slices;          /* struct slice, oldest first; see history.h */
+    uint64_t dropped_events;  /* calls that are in no row, not even the overflow row */
+    GPtrArray *threads;       /* struct thread; 0 is the first thread of the process */
+    GArray *counters;         /* struct counter */
+    GArray *metadata;         /* struct metadatum */
+    GArray *warnings;         /* struct warning */
+    GArray *slices;           /* struct slice, oldest first; see history.h */
+    uint32_t first_filter;    /* index into job.filters of the one it started with, or NO_INDEX */
+    uint32_t refused_version; /* the latest that it could not apply, or 0 */
+    const char *refusal;      /* why, or NULL */
+    GArray *filter_terms;     /* struct filter_term, oldest first */
+    GArray *hits;             /* struct rule_hits of the latest term, by rule */
+    GArray *filtered;         /* struct filtered_name, by index */
+    uint64_t hits_revision;
     uint64_t revision;
     gatomicrefcount references;
 };
@@ -143,6 +176,11 @@ struct counter *process_counter(struct process *process, const struct metric *me
                                 enum wire_counter_kind kind);
 struct value *thread_value(struct thread *thread, uint32_t node, const struct metric *metric);
 struct pair *thread_pair(struct thread *thread, int32_t peer);
+struct rule_hits *process_hits(struct process *process, uint32_t rule);
+struct filtered_name *process_filtered(struct process *process, uint32_t index);
+
+/* The latest, or NULL if the process has never had a filter. */
+struct filter_term *process_filter_term(const struct process *process);
 
 /* Returns the new node's index. */
 uint32_t thread_add_node(struct thread *thread, uint32_t parent, const struct path *path);
@@ -175,6 +213,11 @@ static inline struct node *thread_node(const struct thread *thread, uint32_t ind
 static inline struct spot *thread_spot(const struct thread *thread, uint32_t index)
 {
     return &g_array_index(thread->spots, struct spot, index);
+}
+
+static inline bool node_is_estimated(const struct node *node)
+{
+    return node->timed_calls < node->calls || node->was_thinned;
 }
 
 static inline uint64_t node_ticks(const struct node *node)

@@ -27,6 +27,11 @@ static void zero_process(struct process *process)
         if (counter->kind == WIRE_CUMULATIVE)
             counter->value = 0;
     }
+    for (guint i = 0; i < process->filtered->len; i++) {
+        struct filtered_name *name = &g_array_index(process->filtered, struct filtered_name, i);
+        name->is_past = name->calls > 0;
+        name->calls = 0;
+    }
 }
 
 static uint64_t at_least_zero(int64_t value)
@@ -51,8 +56,27 @@ static void set_node(struct node *node, const struct node *whole_run, const stru
 {
     node->calls = at_least_zero(change->count);
     node->closed_ticks = at_least_zero(change->total);
-    bool estimated = whole_run->timed_calls < whole_run->calls;
-    node->timed_calls = estimated ? 0 : node->calls;
+    node->was_thinned = node_is_estimated(whole_run);
+    node->timed_calls = node->calls;
+    if (node->was_thinned) /* slices do not say how many were timed: take the whole run's share */
+        node->timed_calls = (uint64_t)((double)node->calls * (double)whole_run->timed_calls /
+                                       (double)whole_run->calls);
+}
+
+static int compare_index(const void *name, const void *index)
+{
+    uint32_t a = ((const struct filtered_name *)name)->index, b = *(const uint32_t *)index;
+    return (a > b) - (a < b);
+}
+
+static void set_filtered(struct process *process, const struct change *change)
+{
+    guint at;
+    if (!g_array_binary_search(process->filtered, &change->index, compare_index, &at))
+        return;
+    struct filtered_name *name = &g_array_index(process->filtered, struct filtered_name, at);
+    name->calls = at_least_zero(change->count);
+    name->is_past = false;
 }
 
 static void set_in_thread(struct thread *thread, const struct thread *whole_run,
@@ -106,6 +130,8 @@ static struct process *process_since(const struct process *whole_run, const GPtr
         const struct change *change = &g_array_index(changes, struct change, i);
         if (change->type == CHANGE_COUNTER || change->type == CHANGE_SAMPLES)
             set_counter(process, change);
+        else if (change->type == CHANGE_FILTERED)
+            set_filtered(process, change);
         else if (change->thread < process->threads->len)
             set_in_thread(process->threads->pdata[change->thread],
                           whole_run->threads->pdata[change->thread], metrics, change);

@@ -104,6 +104,24 @@ static bool read_path(struct cursor *cursor)
                definitions_path(cursor->job->definitions, path.parent, path.region, path.site)->id);
 }
 
+static bool read_origin(struct cursor *cursor)
+{
+    struct origin origin;
+    return cursor_get(cursor, &origin) &&
+           has_id(cursor, 0, definitions_origin(cursor->job->definitions, &origin)->id);
+}
+
+static bool read_filter(struct cursor *cursor)
+{
+    struct job_filter filter = {0};
+    return cursor_get(cursor, &filter) && has_id(cursor, 0, job_add_filter(cursor->job, filter));
+}
+
+static bool names_filter(struct cursor *cursor, uint32_t index, const char *column)
+{
+    return cursor_require(cursor, index == NO_INDEX || index < cursor->job->filters->len, column);
+}
+
 static bool read_process(struct cursor *cursor)
 {
     struct process *process = process_create(0);
@@ -114,7 +132,36 @@ static bool read_process(struct cursor *cursor)
            cursor_require(cursor, process->latest_ns <= TIME_MAX_NS, "latest_ns") &&
            cursor_require(cursor, process->start_ns <= process->latest_ns, "start_ns") &&
            cursor_require(cursor, process->rank < INT32_MAX, "rank") &&
-           cursor_require(cursor, process->slice_ns <= SLICE_MAX_NS, "slice_ns");
+           cursor_require(cursor, process->slice_ns <= SLICE_MAX_NS, "slice_ns") &&
+           names_filter(cursor, process->first_filter, "first_filter");
+}
+
+static bool read_filter_term(struct cursor *cursor)
+{
+    const struct process *process = owning_process(cursor);
+    struct filter_term term = {0};
+    return process && append(cursor, 1, process->filter_terms, &term) &&
+           names_filter(cursor, term.filter, "filter");
+}
+
+static bool read_hits(struct cursor *cursor)
+{
+    struct process *process = owning_process(cursor);
+    struct rule_hits hits = {0};
+    if (!process || !cursor_get(cursor, &hits))
+        return false;
+    *process_hits(process, hits.rule) = hits;
+    return true;
+}
+
+static bool read_filtered(struct cursor *cursor)
+{
+    struct process *process = owning_process(cursor);
+    struct filtered_name name = {0};
+    if (!process || !cursor_get(cursor, &name))
+        return false;
+    *process_filtered(process, name.index) = name;
+    return true;
 }
 
 static bool read_counter(struct cursor *cursor)
@@ -240,7 +287,12 @@ static const row_reader readers[TABLE_COUNT] = {
     [TABLE_METRIC] = read_metric,
     [TABLE_SITE] = read_site,
     [TABLE_PATH] = read_path,
+    [TABLE_ORIGIN] = read_origin,
+    [TABLE_FILTER] = read_filter,
     [TABLE_PROCESS] = read_process,
+    [TABLE_FILTER_TERM] = read_filter_term,
+    [TABLE_HITS] = read_hits,
+    [TABLE_FILTERED] = read_filtered,
     [TABLE_COUNTER] = read_counter,
     [TABLE_METADATUM] = read_metadatum,
     [TABLE_WARNING] = read_warning,
@@ -258,7 +310,7 @@ static struct job *read_tables(sqlite3 *db, struct error *err)
 {
     struct job *job = job_create();
     for (int table = 0; table < TABLE_COUNT; table++) {
-        if (!cursor_scan(db, (enum table_id)table, job, readers[table], err)) {
+        if (readers[table] && !cursor_scan(db, (enum table_id)table, job, readers[table], err)) {
             job_destroy(job);
             return NULL;
         }

@@ -86,6 +86,53 @@ static const struct column path_columns[] = {
     {0},
 };
 
+static const struct column origin_columns[] = {
+    {MEMBER(origin, region), COLUMN_REGION},
+    {MEMBER(origin, file), COLUMN_TEXT},
+    {MEMBER(origin, line), COLUMN_UINT32, NULL_FOR(0)},
+    {0},
+};
+
+static const struct column filter_columns[] = {
+    {MEMBER(job_filter, version), COLUMN_UINT32},
+    {MEMBER(job_filter, name), COLUMN_TEXT, .optional = true},
+    {MEMBER(job_filter, ranks), COLUMN_TEXT, .optional = true},
+    {MEMBER(job_filter, set_ns), COLUMN_INT64, .nonnegative = true, NULL_FOR(0)},
+    {MEMBER(job_filter, text), COLUMN_BYTES},
+    {0},
+};
+
+static const struct column rule_columns[] = {
+    {MEMBER(rule_row, line), COLUMN_UINT32},
+    {MEMBER(rule_row, action), COLUMN_TEXT},
+    {MEMBER(rule_row, text), COLUMN_TEXT},
+    {0},
+};
+
+static const struct column term_columns[] = {
+    {MEMBER(filter_term, version), COLUMN_UINT32},
+    {MEMBER(filter_term, filter), COLUMN_UINT32, NULL_FOR(NO_INDEX)},
+    {MEMBER(filter_term, applied_ns), COLUMN_INT64, .nonnegative = true},
+    {MEMBER(filter_term, is_off), COLUMN_BOOL},
+    {MEMBER(filter_term, first_on_ns), COLUMN_INT64, .nonnegative = true, NULL_FOR(0)},
+    {MEMBER(filter_term, last_off_ns), COLUMN_INT64, .nonnegative = true, NULL_FOR(0)},
+    {0},
+};
+
+static const struct column hits_columns[] = {
+    {MEMBER(rule_hits, rule), COLUMN_UINT32},
+    {MEMBER(rule_hits, calls), COLUMN_INT64, .nonnegative = true},
+    {0},
+};
+
+static const struct column filtered_columns[] = {
+    {NAMED("id", filtered_name, index), COLUMN_UINT32},
+    {MEMBER(filtered_name, region), COLUMN_REGION},
+    {MEMBER(filtered_name, since_ns), COLUMN_INT64, .nonnegative = true},
+    {MEMBER(filtered_name, calls), COLUMN_INT64, .nonnegative = true},
+    {0},
+};
+
 static const struct column process_columns[] = {
     {NAMED("identity", process, id), COLUMN_INT64},
     {NAMED("parent_identity", process, parent_id), COLUMN_INT64, NULL_FOR(0)},
@@ -107,6 +154,9 @@ static const struct column process_columns[] = {
     {MEMBER(process, status), COLUMN_INT32},
     {MEMBER(process, sequence), COLUMN_INT64},
     {MEMBER(process, dropped_events), COLUMN_INT64},
+    {MEMBER(process, first_filter), COLUMN_UINT32, NULL_FOR(NO_INDEX)},
+    {MEMBER(process, refused_version), COLUMN_UINT32, NULL_FOR(0)},
+    {MEMBER(process, refusal), COLUMN_TEXT, .optional = true},
     {0},
 };
 
@@ -215,7 +265,15 @@ const struct table tables[TABLE_COUNT] = {
     [TABLE_SITE] = {"site", {"id"}, site_columns,
         .order = "id", .stale = "id >= ?1", .on_conflict = keep_site_names},
     [TABLE_PATH] = {"path", {"id", "depth", "outermost", "merged"}, path_columns, .order = "id"},
+    [TABLE_ORIGIN] = {"origin", {"id"}, origin_columns, .order = "id"},
+    [TABLE_FILTER] = {"job_filter", {"id"}, filter_columns, .order = "id"},
+    [TABLE_FILTER_RULE] = {"filter_rule", {"filter", "id"}, rule_columns, .order = "filter, id"},
     [TABLE_PROCESS] = {"process", {"id", "has_events"}, process_columns, .order = "id"},
+    [TABLE_FILTER_TERM] = {"filter_term", {"process", "id"}, term_columns,
+        .order = "process, id", .stale = OF_PROCESS},
+    [TABLE_HITS] = {"rule_hit", {"process"}, hits_columns,
+        .order = "process, rule", .stale = OF_PROCESS},
+    [TABLE_FILTERED] = {"filtered_name", {"process"}, filtered_columns, .order = "process, id"},
     [TABLE_COUNTER] = {"process_counter", {"process", "id"}, counter_columns,
         .order = "process, id", .stale = OF_PROCESS},
     [TABLE_METADATUM] = {"process_metadatum", {"process", "id"}, metadatum_columns,
@@ -225,8 +283,8 @@ const struct table tables[TABLE_COUNT] = {
     [TABLE_SLICE] = {"slice", {"process"}, slice_columns,
         .order = "process, start_ns, rowid", .stale = OF_PROCESS " AND start_ns BETWEEN ?2 AND ?3"},
     [TABLE_THREAD] = {"thread", {"process", "id"}, thread_columns, .order = "process, id"},
-    [TABLE_NODE] = {"node", {"process", "thread", "id", "exclusive_ticks"}, node_columns,
-        .order = "process, thread, id"},
+    [TABLE_NODE] = {"node", {"process", "thread", "id", "exclusive_ticks", "child_estimated"},
+        node_columns, .order = "process, thread, id"},
     [TABLE_VALUE] = {"node_value", {"process", "thread", "id", "node"}, value_columns,
         .order = "process, thread, id"},
     [TABLE_PAIR] = {"thread_pair", {"process", "thread"}, pair_columns,

@@ -15,7 +15,13 @@ enum table_id {
     TABLE_METRIC,
     TABLE_SITE,
     TABLE_PATH,
+    TABLE_ORIGIN,
+    TABLE_FILTER,
+    TABLE_FILTER_RULE,
     TABLE_PROCESS,
+    TABLE_FILTER_TERM,
+    TABLE_HITS,
+    TABLE_FILTERED,
     TABLE_COUNTER,
     TABLE_METADATUM,
     TABLE_WARNING,
@@ -55,7 +61,14 @@ struct column {
     const char *(*enum_name)(int value); /* NULL for a value that the column cannot hold */
 };
 
-#define TABLE_KEYS_MAX 4
+/* Derived from a filter's text for the views, and never read back. */
+struct rule_row {
+    uint32_t line;
+    const char *action;
+    const char *text;
+};
+
+#define TABLE_KEYS_MAX 5
 
 /* A row is its keys, then its record's columns. Keys are the integers that are no members of the
  * record: its place in the model, then what is derived for the views. */

@@ -1,6 +1,8 @@
 #include "lib/store/writer.h"
 
+#include "lib/base/text.h"
 #include "lib/model/history.h"
+#include "lib/model/job_filters.h"
 #include "lib/store/lineage.h"
 #include "lib/store/rows.h"
 
@@ -12,6 +14,8 @@ struct progress {
     uint32_t metrics;
     uint32_t sites;
     uint32_t paths;
+    uint32_t origins;
+    uint32_t filters;
 };
 
 struct writer {
@@ -71,8 +75,22 @@ static void append_paths(struct writer *writer, const struct definition_lists *l
                  lists->paths->pdata[id]);
 }
 
+static void append_filter(struct writer *writer, const struct job *job, uint32_t id)
+{
+    rows_put(writer->rows, TABLE_FILTER, KEYS(id), job_filter_at(job, id));
+    struct filter *filter = job_parse_filter(job, id);
+    for (uint32_t index = 0; filter && index < filter->rule_count; index++) {
+        const struct filter_rule *rule = &filter->rules[index];
+        g_autofree char *text = text_valid(rule->text, strlen(rule->text));
+        rows_put(writer->rows, TABLE_FILTER_RULE, KEYS(id, index),
+                 &(struct rule_row){rule->line, filter_action_text(rule->action), text});
+    }
+    g_clear_pointer(&filter, filter_destroy);
+}
+
 struct children {
     uint64_t ticks;
+    bool estimated;
     bool changed; /* so the parent's exclusive time has, too */
 };
 
@@ -82,6 +100,7 @@ static struct children *sum_children(const struct writer *writer, const struct t
     for (uint32_t index = 1; index < thread->nodes->len; index++) {
         const struct node *node = thread_node(thread, index);
         children[node->parent].ticks += node_ticks(node);
+        children[node->parent].estimated |= node_is_estimated(node);
         children[node->parent].changed |= is_new(writer, node->revision);
     }
     return children;
@@ -96,8 +115,8 @@ static void write_nodes(struct writer *writer, uint32_t process_id, uint32_t thr
         if (!is_new(writer, node->revision) && !children[id].changed)
             continue;
         uint64_t exclusive = node_ticks(node) - MIN(node_ticks(node), children[id].ticks);
-        rows_put(writer->rows, TABLE_NODE, KEYS(process_id, thread_id, id, (int64_t)exclusive),
-                 node);
+        rows_put(writer->rows, TABLE_NODE,
+                 KEYS(process_id, thread_id, id, (int64_t)exclusive, children[id].estimated), node);
         for (uint32_t index = node->first_value; index != NO_INDEX;) {
             const struct value *value = &g_array_index(thread->values, struct value, index);
             rows_put(writer->rows, TABLE_VALUE, KEYS(process_id, thread_id, index, id), value);
@@ -158,12 +177,27 @@ static void write_slices(struct writer *writer, uint32_t process_id, const GArra
                     : index + 1;
 }
 
+static void write_filtering(struct writer *writer, uint32_t id, const struct process *process)
+{
+    if (process->filter_terms->len)
+        replace_list(writer, TABLE_FILTER_TERM, KEYS(id), 1, process->filter_terms);
+    if (is_new(writer, process->hits_revision))
+        replace_list(writer, TABLE_HITS, KEYS(id), 1, process->hits);
+    for (uint32_t index = 0; index < process->filtered->len; index++) {
+        const struct filtered_name *name =
+            &g_array_index(process->filtered, struct filtered_name, index);
+        if (is_new(writer, name->revision))
+            rows_put(writer->rows, TABLE_FILTERED, KEYS(id), name);
+    }
+}
+
 static void write_process(struct writer *writer, uint32_t id, const struct process *process)
 {
     rows_put(writer->rows, TABLE_PROCESS, KEYS(id, process_has_events(process)), process);
     replace_list(writer, TABLE_COUNTER, KEYS(id), 1, process->counters);
     replace_list(writer, TABLE_METADATUM, KEYS(id), 1, process->metadata);
     replace_list(writer, TABLE_WARNING, KEYS(id), 1, process->warnings);
+    write_filtering(writer, id, process);
     write_slices(writer, id, process->slices);
     for (uint32_t index = 0; index < process->threads->len; index++)
         write_thread(writer, id, index, process->threads->pdata[index]);
@@ -184,6 +218,9 @@ static void write_job(struct writer *writer, const struct job *job, int64_t save
     append_definitions(writer, TABLE_METRIC, job->lists.metrics, writer->stored.metrics);
     append_definitions(writer, TABLE_SITE, job->lists.sites, writer->stored.sites);
     append_paths(writer, &job->lists);
+    append_definitions(writer, TABLE_ORIGIN, job->lists.origins, writer->stored.origins);
+    for (uint32_t id = writer->stored.filters; id < job->filters->len; id++)
+        append_filter(writer, job, id);
 
     for (uint32_t index = 0; index < job->processes->len; index++) {
         const struct process *process = job->processes->pdata[index];
@@ -238,6 +275,8 @@ bool writer_write(struct writer *writer, const struct job *job, int64_t saved_ns
         .metrics = job->lists.metrics->len,
         .sites = job->lists.sites->len,
         .paths = job->lists.paths->len,
+        .origins = job->lists.origins->len,
+        .filters = job->filters->len,
     };
     return true;
 }

@@ -1,0 +1,32 @@
+/* What the parts of apply.h share while one report is applied. */
+#ifndef PERFD_DAEMON_APPLIER_H
+#define PERFD_DAEMON_APPLIER_H
+
+#include "daemon/message.h"
+#include "lib/model/changes.h"
+#include "lib/model/job.h"
+
+struct applier {
+    struct job *job;
+    struct definitions *definitions;
+    struct process *process;
+    GArray *names;
+    GArray *changes;
+    struct thread *thread;
+    uint32_t thread_index;
+};
+
+const char *applier_text(const struct applier *applier, struct wire_string string);
+
+/* The region that the name with this id stands for. */
+const struct region *applier_region(const struct applier *applier, uint32_t id);
+
+/* Adds to the report's slice. */
+void applier_note(struct applier *applier, struct change change);
+
+void apply_filter(struct applier *applier, const struct record *record);
+void apply_first_filter(struct applier *applier, const struct record *record);
+void apply_hits(struct applier *applier, const struct record *record);
+void apply_filtered(struct applier *applier, const struct record *record);
+
+#endif

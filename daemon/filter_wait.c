@@ -1,0 +1,160 @@
+#include "daemon/filter_wait.h"
+
+#include "daemon/jobs.h"
+#include "lib/analysis/rank_set.h"
+#include "lib/analysis/result.h"
+#include "lib/analysis/scope.h"
+#include "lib/wire/procfs.h"
+
+#define POLL_MS 5
+#define PROCESSES_PER_POLL_MS 200 /* a large job is looked at less often */
+/* A process with no event so far may be a rank that is about to begin, or a shell's helper. It gets
+ * the time that a healthy one needs, and is never named. */
+#define HELPER_PATIENCE_US 250000
+
+enum outcome {
+    OUTCOME_APPLIED,
+    OUTCOME_REFUSED,
+    OUTCOME_REPLACED,
+    OUTCOME_STOPPED,
+    OUTCOME_SILENT,
+    OUTCOME_NONE /* the filter is not for it, or it has ended */
+};
+
+static const char *const outcome_names[OUTCOME_NONE] = {"applied", "refused", "replaced", "stopped",
+                                                        "silent"};
+
+struct waiting {
+    struct request *request;
+    char *id; /* the job may leave memory meanwhile */
+    struct job_filter filter;
+    GArray *ranks; /* or NULL */
+    uint32_t rule_count;
+    uint64_t revision;
+    int64_t start_us;
+    int64_t timeout_us;
+    struct event *timer;
+};
+
+static enum outcome outcome_of(const struct waiting *waiting, const struct process *process)
+{
+    const uint32_t version = waiting->filter.version;
+    if (process->is_runner || (waiting->ranks && !rank_set_has(waiting->ranks, process->rank)))
+        return OUTCOME_NONE;
+    const struct filter_term *terms = (const struct filter_term *)process->filter_terms->data;
+    guint count = process->filter_terms->len;
+    while (count && terms[count - 1].version > version)
+        count--;
+    if (count && terms[count - 1].version == version)
+        return OUTCOME_APPLIED;
+    if (process->ending != WIRE_RUNNING)
+        return OUTCOME_NONE;
+    if (process->refused_version == version)
+        return OUTCOME_REFUSED;
+    return count < process->filter_terms->len ? OUTCOME_REPLACED : OUTCOME_SILENT;
+}
+
+static bool is_awaited(const struct waiting *waiting, const struct job *job, int64_t waited_us)
+{
+    g_autoptr(GPtrArray) processes =
+        waited_us < HELPER_PATIENCE_US ? g_ptr_array_ref(job->processes) : job_measured(job);
+    for (guint i = 0; i < processes->len; i++)
+        if (outcome_of(waiting, processes->pdata[i]) == OUTCOME_SILENT)
+            return true;
+    return false;
+}
+
+static bool is_stopped(const struct process *process)
+{
+    struct procfs_stat stat;
+    return process->pid > 0 && procfs_stat(process->pid, &stat) &&
+           g_ascii_toupper(stat.state) == 'T';
+}
+
+/* Returns whether any member has that outcome. */
+static bool add_outcome(json_t *outcomes, const struct waiting *waiting, const struct scope *scope,
+                        enum outcome wanted)
+{
+    g_autoptr(GArray) ranks = rank_set_create();
+    const char *reason = NULL;
+    uint64_t processes = 0;
+    for (guint i = 0; i < scope->members->len; i++) {
+        const struct member *member = scope_member(scope, i);
+        enum outcome outcome = outcome_of(waiting, member->process);
+        if ((outcome == OUTCOME_SILENT && is_stopped(member->process) ? OUTCOME_STOPPED
+                                                                      : outcome) != wanted)
+            continue;
+        rank_set_add(ranks, member->rank);
+        reason = wanted == OUTCOME_REFUSED ? member->process->refusal : NULL;
+        processes++;
+    }
+    if (processes == 0)
+        return false;
+    json_t *object = add_object(outcomes);
+    put_text(object, "outcome", outcome_names[wanted]);
+    rank_set_put(ranks, object);
+    put_count(object, "processes", processes);
+    put_text(object, "reason", reason);
+    return true;
+}
+
+static json_t *describe(const struct waiting *waiting, const struct job *job, int64_t waited_us)
+{
+    json_t *result = json_object();
+    put_text(result, "id", job->id);
+    put_count(result, "version", waiting->filter.version);
+    put_count(result, "rules", waiting->rule_count);
+    put(result, "cleared", json_boolean(g_bytes_get_size(waiting->filter.text) == 0));
+    put_real(result, "waited_s", seconds_of(waited_us * 1000));
+    json_t *outcomes = put_array(result, "outcomes");
+    struct scope scope;
+    scope_whole(&scope, job);
+    bool is_complete = true;
+    for (enum outcome outcome = OUTCOME_APPLIED; outcome < OUTCOME_NONE; outcome++)
+        if (add_outcome(outcomes, waiting, &scope, outcome) && outcome != OUTCOME_APPLIED)
+            is_complete = false;
+    scope_clear(&scope);
+    put(result, "complete", json_boolean(is_complete));
+    return result;
+}
+
+static void look(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *data)
+{
+    struct waiting *waiting = data;
+    struct request *request = waiting->request;
+    const struct live_job *live = jobs_find_id(request->daemon->jobs, request->uid, waiting->id);
+    int64_t waited_us = g_get_monotonic_time() - waiting->start_us;
+    if (live && waited_us < waiting->timeout_us && !request->daemon->is_stopping &&
+        (!live_job_has_tried(live, waiting->revision) ||
+         is_awaited(waiting, live->job, waited_us))) {
+        timer_start(waiting->timer, POLL_MS + live->job->processes->len / PROCESSES_PER_POLL_MS);
+        return;
+    }
+    if (live)
+        request_succeed(request, describe(waiting, live->job, waited_us));
+    else
+        request_fail(request, &(struct error){ERROR_NOT_FOUND, "the job has ended"});
+    event_free(waiting->timer);
+    g_clear_pointer(&waiting->ranks, g_array_unref);
+    g_free(waiting->id);
+    g_free(waiting);
+}
+
+void filter_wait(struct request *request, struct live_job *live, uint32_t index,
+                 uint32_t rule_count, int64_t timeout_ns)
+{
+    const struct job_filter *filter = job_filter_at(live->job, index);
+    struct waiting *waiting = g_new(struct waiting, 1);
+    *waiting = (struct waiting){
+        .request = request,
+        .id = g_strdup(live->job->id),
+        .filter = *filter,
+        .ranks = filter->ranks ? rank_set_parse(filter->ranks) : NULL,
+        .rule_count = rule_count,
+        .revision = live->job->revision,
+        .start_us = g_get_monotonic_time(),
+        .timeout_us = timeout_ns / 1000,
+        .timer = evtimer_new(request->daemon->base, look, waiting),
+    };
+    timer_start(waiting->timer, POLL_MS);
+}

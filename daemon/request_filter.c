@@ -1,0 +1,206 @@
+/* filter.set and filter.clear: check the request in a worker, then give the job a new version. */
+#include "daemon/filter_wait.h"
+#include "daemon/ingest.h"
+#include "daemon/jobs.h"
+#include "daemon/orders.h"
+#include "daemon/requests.h"
+#include "daemon/workers.h"
+#include "lib/analysis/options.h"
+#include "lib/analysis/rank_set.h"
+#include "lib/analysis/scope.h"
+#include "lib/model/job_filters.h"
+
+#define DEFAULT_TIMEOUT_NS INT64_C(3000000000)
+#define NAME_BYTES_MAX 4096
+#define RANKS_BYTES_MAX 65536
+
+struct setting {
+    struct request *request;
+    const char *id; /* this and the name are the request's */
+    const char *name;
+    char *ranks;
+    int64_t timeout_ns;
+    GBytes *text;
+    struct job *snapshot;
+    uint32_t rule_count;
+    bool is_valid;
+    struct error error;
+};
+
+static void setting_destroy(struct setting *setting)
+{
+    job_destroy(setting->snapshot);
+    g_bytes_unref(setting->text);
+    g_free(setting->ranks);
+    g_free(setting);
+}
+
+/* A rank that has not reported yet exists if another's world is that large. */
+static int32_t count_ranks(const struct scope *scope)
+{
+    int32_t count = 0;
+    for (guint i = 0; i < scope->members->len; i++) {
+        const struct member *member = scope_member(scope, i);
+        count = MAX(count, MAX(member->rank + 1, member->process->size));
+    }
+    return count;
+}
+
+static bool has_ranks(const struct scope *scope, const GArray *wanted, struct error *err)
+{
+    int32_t count = count_ranks(scope);
+    if (count == 0)
+        return error_set(err, ERROR_INVALID,
+                         "no process of job %s has reported yet, so its ranks are unknown; try "
+                         "again, or leave out --ranks",
+                         scope->job->id);
+    for (guint i = 0; i < wanted->len; i++) {
+        const struct rank_range *range = &g_array_index(wanted, struct rank_range, i);
+        int32_t last = range->last - (range->last - range->first) % range->stride;
+        if (last >= count && count == 1)
+            return error_set(err, ERROR_INVALID, "job %s has no rank %d; it has only rank 0",
+                             scope->job->id, last);
+        if (last >= count)
+            return error_set(err, ERROR_INVALID, "job %s has no rank %d; it has ranks 0-%d",
+                             scope->job->id, last, count - 1);
+    }
+    return true;
+}
+
+static bool check_ranks(struct setting *setting)
+{
+    g_autoptr(GArray) wanted = rank_set_read(setting->ranks, &setting->error);
+    if (!wanted)
+        return false;
+    struct scope scope;
+    scope_whole(&scope, setting->snapshot);
+    bool exist = has_ranks(&scope, wanted, &setting->error);
+    if (exist && !scope.has_real_ranks) { /* reports call such processes rank 0 */
+        g_free(setting->ranks);
+        setting->ranks = g_strdup("0,none");
+    }
+    scope_clear(&scope);
+    return exist;
+}
+
+static bool check_text(struct setting *setting)
+{
+    struct filter_error fault;
+    struct filter *filter = job_parse_live_filter(setting->snapshot, setting->text, &fault);
+    if (!filter)
+        return filter_error_explain(&fault, setting->name ? setting->name : "the filter",
+                                    &setting->error);
+    setting->rule_count = filter->rule_count;
+    filter_destroy(filter);
+    return true;
+}
+
+static void check(void *task)
+{
+    struct setting *setting = task;
+    setting->is_valid = check_text(setting) && (!setting->ranks || check_ranks(setting));
+}
+
+static struct live_job *running_job(const struct setting *setting, struct error *err)
+{
+    const struct request *request = setting->request;
+    struct live_job *live = jobs_find_id(request->daemon->jobs, request->uid, setting->id);
+    if (live && live->job->state == JOB_RUNNING)
+        return live;
+    error_set(err, ERROR_NOT_FOUND, "job %.64s is not running; perfctl jobs lists your jobs",
+              setting->id);
+    return NULL;
+}
+
+/* A process may have a version from a daemon that died before it could store it. */
+static uint32_t next_version(const struct job *job)
+{
+    uint32_t latest = 0;
+    for (guint i = 0; i < job->filters->len; i++)
+        latest = MAX(latest, job_filter_at(job, i)->version);
+    for (guint i = 0; i < job->processes->len; i++) {
+        const struct process *process = job->processes->pdata[i];
+        const struct filter_term *term = process_filter_term(process);
+        latest = MAX(latest, MAX(term ? term->version : 0, process->refused_version));
+    }
+    return latest + 1;
+}
+
+static bool install(const struct setting *setting, struct error *err)
+{
+    struct live_job *live = running_job(setting, err);
+    if (!live)
+        return false;
+    struct job *job = live->job;
+    if (!job_has_room_for_filter(job, g_bytes_get_size(setting->text)))
+        return error_set(err, ERROR_LIMIT,
+                         "a job may have %d versions of its filter, of %d MiB in all",
+                         JOB_FILTERS_MAX, JOB_FILTER_MIB_MAX);
+    const struct job_filter filter = {
+        .version = next_version(job),
+        .name = job_text(job, setting->name),
+        .ranks = job_text(job, setting->ranks),
+        .set_ns = g_get_real_time() * 1000,
+        .text = g_bytes_ref(setting->text),
+    };
+    uint32_t index = job_add_filter(job, filter);
+    live_job_store(live, NULL, NULL);
+    orders_issue(live);
+    filter_wait(setting->request, live, index, setting->rule_count, setting->timeout_ns);
+    return true;
+}
+
+static void finish(void *task)
+{
+    struct setting *setting = task;
+    if (!setting->is_valid || !install(setting, &setting->error))
+        request_fail(setting->request, &setting->error);
+    setting_destroy(setting);
+}
+
+static bool read_request(struct setting *setting, struct error *err)
+{
+    const struct request *request = setting->request;
+    if (!request_text(request, "job", &setting->id, err) ||
+        !request_text(request, "name", &setting->name, err) ||
+        !option_word(request->body, "ranks", &setting->ranks, err) ||
+        !option_duration(request->body, "timeout_s", &setting->timeout_ns, err))
+        return false;
+    if (!setting->id || !setting->text)
+        return error_set(err, ERROR_INVALID, "%s needs %s", request->name,
+                         setting->id ? "a string under \"text\", or a payload" : "\"job\"");
+    return ((!setting->name || strlen(setting->name) <= NAME_BYTES_MAX) &&
+            (!setting->ranks || strlen(setting->ranks) <= RANKS_BYTES_MAX)) ||
+           error_set(err, ERROR_LIMIT,
+                     "a filter's name may have %d bytes, and its list of ranks %d", NAME_BYTES_MAX,
+                     RANKS_BYTES_MAX);
+}
+
+/* Takes `text`. */
+static void submit(struct request *request, GBytes *text)
+{
+    struct setting *setting = g_new(struct setting, 1);
+    *setting = (struct setting){.request = request, .text = text, .timeout_ns = DEFAULT_TIMEOUT_NS};
+    ingest_drain(request->daemon->ingest);
+    struct live_job *live =
+        read_request(setting, &setting->error) ? running_job(setting, &setting->error) : NULL;
+    if (!live) {
+        finish(setting);
+        return;
+    }
+    setting->snapshot = job_snapshot(live->job);
+    workers_submit(request->daemon->queries, check, finish, setting);
+}
+
+void handle_filter_set(struct request *request)
+{
+    const char *text = json_string_value(json_object_get(request->body, "text"));
+    submit(request, request->payload ? g_bytes_ref(request->payload)
+                    : text           ? g_bytes_new(text, strlen(text))
+                                     : NULL);
+}
+
+void handle_filter_clear(struct request *request)
+{
+    submit(request, g_bytes_new("", 0));
+}
