@@ -89,8 +89,9 @@ client_lib_libperfd_la_SOURCES = \
 
 client_lib_libperfd_process_la_CFLAGS = $(CLIENT_CFLAGS)
 client_lib_libperfd_process_la_LDFLAGS = $(CLIENT_LINK) -version-info 0:0:0
-client_lib_libperfd_process_la_LIBADD = client-lib/libperfd.la -ldl
+client_lib_libperfd_process_la_LIBADD = client-lib/libperfd.la lib/libwire.la -ldl
 client_lib_libperfd_process_la_SOURCES = \
+	client-lib/mpi/front/modules.c \
 	client-lib/process/births.c \
 	client-lib/process/death.c \
 	client-lib/process/death.h \
@@ -99,6 +100,7 @@ client_lib_libperfd_process_la_SOURCES = \
 	client-lib/process/namespaces.c \
 	client-lib/process/next.c \
 	client-lib/process/next.h \
+	client-lib/process/python_fork.c \
 	client-lib/process/signals.c \
 	client-lib/process/spare_stack.c \
 	client-lib/process/spare_stack.h \

@@ -74,9 +74,36 @@ static unsigned count_startup_modules(void)
     return startup_modules;
 }
 
+static void *hide_from_weak_import(const struct import *import)
+{
+    const uintptr_t address = (uintptr_t)*import->slot;
+    const bool ours = address >= (uintptr_t)entry_code_start && address < (uintptr_t)entry_code_end;
+    return import->weak && ours && !dlsym(RTLD_NEXT, import->name) ? NULL : *import->slot;
+}
+
+static void *hide_from_late_weak_import(const struct import *import)
+{
+    struct module module;
+    const bool is_absent = *import->slot && !hide_from_weak_import(import) &&
+                           module_of(import->slot, &module) &&
+                           !module_symbol(&module, import->name);
+    return is_absent ? NULL : *import->slot;
+}
+
+/* mpi4py's wheels ask by weak symbols whether their MPI has MPI_Send_c and the like. A module that
+ * arrives by dlopen is first heard of when it calls MPI, which they do before they ask. */
+static void hide_what_its_mpi_lacks(const void *caller, const char *called)
+{
+    struct module module;
+    if (module_of(caller, &module) && module.order >= count_startup_modules() &&
+        module_symbol(&module, called))
+        module_rebind(&module, hide_from_late_weak_import);
+}
+
 static void *resolve(unsigned entry, const void *caller)
 {
     struct module owner;
+    hide_what_its_mpi_lacks(caller, entry_name(entry));
     void *next = dlsym(RTLD_NEXT, entry_name(entry));
     if (next && module_of(next, &owner) && owner.order < count_startup_modules()) {
         void *target = backends_wrap(entry, next, &owner);
@@ -108,13 +135,6 @@ void *entry_dispatch(unsigned entry, const void *caller)
     dlerror(); /* the failed look-ups were not the program's */
     errno = saved_errno;
     return target ? target : (void *)fail_without_mpi;
-}
-
-static void *hide_from_weak_import(const struct import *import)
-{
-    const uintptr_t address = (uintptr_t)*import->slot;
-    const bool ours = address >= (uintptr_t)entry_code_start && address < (uintptr_t)entry_code_end;
-    return import->weak && ours && !dlsym(RTLD_NEXT, import->name) ? NULL : *import->slot;
 }
 
 /* A program that tests a weak MPI_Init must not take this library for MPI. */
