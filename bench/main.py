@@ -9,6 +9,7 @@ from pathlib import Path
 import footprint
 import functions
 import idle
+import launches
 import regions
 import sampling
 from workbench import Figure, Workbench
@@ -16,6 +17,7 @@ from workbench import Figure, Workbench
 BENCHMARKS: dict[str, Callable[[Workbench], Iterable[Figure]]] = {
     "regions": regions.measure,
     "functions": functions.measure,
+    "launches": launches.measure,
     "sampling": sampling.measure,
     "footprint": footprint.measure,
     "idle": idle.measure,

@@ -3,11 +3,17 @@
 from dataclasses import dataclass
 from typing import Any
 
+from harness import PROJECT
+
 KOKKOS = ["-isystem", "/usr/include/trilinos", "-ltrilinos_kokkoscore", "-ldl"]
 
 
 def real_program(box):
     return box.compile("kokkos/events.cpp", link=None, flags=KOKKOS)
+
+
+def solver(box):
+    return box.compile(PROJECT / "examples/kokkos/cg.cpp", link=None, mpi="openmpi", flags=KOKKOS)
 
 
 def host(box):
@@ -41,6 +47,11 @@ class Recording:
 
     def said(self, name):
         return said(self.stdout, name)
+
+    def kernels_of(self, name):
+        """The labels of the kernels that a tool was given."""
+        begins = ("begin for", "begin reduce", "begin scan")
+        return [line.split(" ", 4)[4] for line in self.said(name) if line.startswith(begins)]
 
     @property
     def warnings(self):

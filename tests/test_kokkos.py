@@ -4,9 +4,8 @@ import random
 import re
 import subprocess
 
-import pytest
-from harness import PROJECT, calls, mpirun, paths, wait_for
-from kokkos_kit import KOKKOS, counters, host, metadata, play, real_program, record
+from harness import calls, mpirun, paths, wait_for
+from kokkos_kit import counters, host, metadata, play, real_program, record, solver
 
 
 def test_a_real_program_shows_each_kind_of_event(box):
@@ -53,14 +52,9 @@ def test_the_text_report_has_spaces_sections_and_events(box):
     assert "COUNTER" not in text
 
 
-@pytest.fixture
-def solver(box):
-    return box.compile(PROJECT / "examples/kokkos/cg.cpp", link=None, mpi="openmpi", flags=KOKKOS)
-
-
-def test_the_solver_has_exact_counts_under_mpi(box, solver):
+def test_the_solver_has_exact_counts_under_mpi(box):
     ranks, steps, iterations, cells = 2, 3, 5, 1000
-    command = [*mpirun(ranks), solver, steps, iterations, cells]
+    command = [*mpirun(ranks), solver(box), steps, iterations, cells]
     run = record(box, *command)
     solve = {path[2]: count for path, count in calls(run.tree).items() if len(path) == 3}
     assert {name: count / (ranks * steps) for name, count in solve.items()} == {

@@ -3,6 +3,7 @@
 import shlex
 
 import pytest
+
 from harness import calls
 from kokkos_kit import host, play, real_program, record, said, tool
 
@@ -52,7 +53,13 @@ def test_a_tool_that_loads_its_child_keeps_it(box):
     run = play(box, "for k", tools=[tool(box, "a", "PARENT"), tool(box, "b"), tool(box, "c")])
     assert run.said("b") == ["init 2 20240906", "begin for 2000 2000001 k"]
     assert run.said("c")[0] == "init 3 20240906"
-    assert [line.split()[0] for line in run.said("c")] == "init args begin end finalize".split()
+    assert [line.split()[0] for line in run.said("c")] == [
+        "init",
+        "args",
+        "begin",
+        "end",
+        "finalize",
+    ]
 
 
 def test_a_tool_named_twice_is_one_tool(box):
@@ -60,7 +67,13 @@ def test_a_tool_named_twice_is_one_tool(box):
     link.symlink_to(path)
     adapter = box.installation.lib / "libperfd-kokkos.so"
     run = play(box, "for k", tools=[path, adapter, link], env={"KOKKOS_PROFILE_LIBRARY": path})
-    assert [line.split()[0] for line in run.said("a")] == "init args begin end finalize".split()
+    assert [line.split()[0] for line in run.said("a")] == [
+        "init",
+        "args",
+        "begin",
+        "end",
+        "finalize",
+    ]
     assert (calls(run.tree), run.warnings) == ({("k",): 1}, [])
 
 

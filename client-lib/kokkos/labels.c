@@ -1,7 +1,6 @@
 #include "client-lib/kokkos/labels.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
@@ -13,6 +12,8 @@
 /* A type is demangled as the symbol of its typeinfo name. */
 #define TYPE_SYMBOL "_ZTS"
 #define TYPE_SPELLING "typeinfo name for "
+
+#define MANGLED_MAX 16384
 
 /* Labels that look mangled, for each kind of kernel. The values are their regions. */
 static struct table mangled[WIRE_PARALLEL_SCAN - WIRE_PARALLEL_FOR + 1];
@@ -75,11 +76,11 @@ static __attribute__((noinline, cold)) const struct perfd_name *demangled(enum w
 const struct perfd_name *label_of_kernel(enum wire_kind kind, const char *label)
 {
     label = label_or_default(label);
-    if (!begins_as_class(label))
+    if (!begins_as_class(label) || strchr(label, ' '))
         return perfd_intern(kind, label);
-    struct entry *entry = table_get(&mangled[kind - WIRE_PARALLEL_FOR], "", label, UINT_MAX);
+    struct entry *entry = table_get(&mangled[kind - WIRE_PARALLEL_FOR], "", label, MANGLED_MAX);
     if (!entry)
-        return NULL;
+        return demangled(kind, label);
     const struct perfd_name *region = atomic_load(&entry->value);
     if (!region)
         atomic_store(&entry->value, region = demangled(kind, label));
