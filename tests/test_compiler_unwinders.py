@@ -1,4 +1,4 @@
-"""perfd stands in front of the unwinder in every program, whichever ones it has and in any scope."""
+"""perfd stands in front of the unwinder in every program, whichever it has and in any scope."""
 
 import glob
 import sys
@@ -15,7 +15,8 @@ struct Guard { __attribute__((noinline)) ~Guard() { tidied++; } };
 CALLED void fail() { volatile char room[300]; room[0] = 0; throw 40; }
 CALLED void guarded() { Guard guard; fail(); }
 CALLED void again() { try { guarded(); } catch (...) { throw; } }
-extern "C" int work() { tidied = 0; try { again(); } catch (int n) { return n + tidied; } return 0; }
+extern "C" int work() { tidied = 0; try { again(); } catch (int n) { return n + tidied; }
+    return 0; }
 """
 
 # Each argument is a step: +FILE and !FILE open it locally and globally, -FILE closes it, and =FILE

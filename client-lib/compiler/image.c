@@ -80,11 +80,6 @@ const char *image_name(const struct image *image, char path[PATH_MAX])
     return slash ? slash + 1 : name;
 }
 
-static bool fits(const struct image_file *file, uint64_t offset, uint64_t size)
-{
-    return offset <= file->size && size <= file->size - offset;
-}
-
 static uint64_t hash_segments(const struct image *image)
 {
     return hash_bytes(HASH_START, image->segments, image->segment_count * sizeof(ElfW(Phdr)));
@@ -115,7 +110,7 @@ uint64_t image_fingerprint(const struct image *image)
 
 static bool has_at(const struct image_file *file, uint64_t offset, const void *bytes, size_t size)
 {
-    return fits(file, offset, size) && memcmp(file->bytes + offset, bytes, size) == 0;
+    return image_file_holds(file, offset, size) && memcmp(file->bytes + offset, bytes, size) == 0;
 }
 
 static bool is_file_of(const struct image_file *file, const struct image *image)
@@ -188,30 +183,4 @@ void image_unmap_file(const struct image_file *file)
 void image_release_pages(const struct image_file *file)
 {
     madvise((void *)file->bytes, file->size, MADV_DONTNEED);
-}
-
-static bool holds_table(const struct image_file *file, uint64_t offset, uint64_t size)
-{
-    return offset % _Alignof(ElfW(Sym)) == 0 && fits(file, offset, size);
-}
-
-struct symbol_table image_symbols(const struct image_file *file, unsigned type)
-{
-    const ElfW(Ehdr) *header = (const void *)file->bytes;
-    size_t count = header->e_shnum;
-    if (!holds_table(file, header->e_shoff, count * sizeof(ElfW(Shdr))))
-        return (struct symbol_table){0};
-    const ElfW(Shdr) *sections = (const void *)(file->bytes + header->e_shoff);
-    for (const ElfW(Shdr) *table = sections; table < sections + count; table++) {
-        if (table->sh_type != type || table->sh_link >= count)
-            continue;
-        const ElfW(Shdr) *strings = &sections[table->sh_link];
-        if (holds_table(file, table->sh_offset, table->sh_size) && strings->sh_size > 0 &&
-            fits(file, strings->sh_offset, strings->sh_size) &&
-            file->bytes[strings->sh_offset + strings->sh_size - 1] == '\0')
-            return (struct symbol_table){(const void *)(file->bytes + table->sh_offset),
-                                         table->sh_size / sizeof(ElfW(Sym)),
-                                         file->bytes + strings->sh_offset, strings->sh_size};
-    }
-    return (struct symbol_table){0};
 }

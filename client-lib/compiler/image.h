@@ -4,28 +4,14 @@
 #define PERFD_COMPILER_IMAGE_H
 
 #include <limits.h>
-#include <link.h>
-#include <stdbool.h>
-#include <stdint.h>
+
+#include "client-lib/compiler/elf_file.h"
 
 struct image {
     uintptr_t bias;
     const ElfW(Phdr) * segments;
     size_t segment_count;
     const char *loader_name; /* "" for the executable */
-};
-
-struct image_file {
-    const char *bytes;
-    size_t size;
-    uint64_t identity; /* changes when the file does */
-};
-
-struct symbol_table {
-    const ElfW(Sym) * symbols;
-    size_t count;
-    const char *strings;
-    size_t strings_size;
 };
 
 struct image image_from(const struct dl_phdr_info *info);
@@ -45,14 +31,5 @@ void image_unmap_file(const struct image_file *file);
 
 /* Let the pages that were read go, so that they do not count as the program's memory. */
 void image_release_pages(const struct image_file *file);
-
-/* `type` is SHT_SYMTAB or SHT_DYNSYM. Empty when it is absent or damaged. */
-struct symbol_table image_symbols(const struct image_file *file, unsigned type);
-
-static inline const char *symbol_table_name(const struct symbol_table *table, size_t index)
-{
-    size_t offset = table->symbols[index].st_name;
-    return offset < table->strings_size ? table->strings + offset : "";
-}
 
 #endif

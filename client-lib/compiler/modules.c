@@ -26,7 +26,7 @@ static struct hooked_module *known(const struct image *image, const struct image
     struct hooked_module *module = modules_newest();
     while (module &&
            (module->fingerprint != fingerprint ||
-            (file ? module->file_identity != file->identity : module->segments != image->segments)))
+            (file ? module->file.identity != file->identity : module->segments != image->segments)))
         module = module->older;
     return module;
 }
@@ -41,7 +41,7 @@ static struct hooked_module *create(const struct image *image, const struct imag
     memcpy(module->name, name, strlen(name) + 1);
     module->fingerprint = image_fingerprint(image);
     if (file) {
-        module->file_identity = file->identity;
+        module->file = *file;
         module->has_hooks = symbols_import_hooks(file);
         symbols_read(&module->symbols, file, name);
         image_release_pages(file);

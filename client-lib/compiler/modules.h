@@ -8,12 +8,14 @@
 struct hooked_module {
     struct hooked_module *older;
     struct symbols symbols;
+    struct image_file file;  /* mapped while there are symbols */
+    struct sources *sources; /* NULL until they are asked for */
     uint64_t fingerprint;
-    uint64_t file_identity; /* 0 when the file could not be read */
-    const void *segments;   /* where it was last seen, in `epoch` */
+    const void *segments; /* where it was last seen, in `epoch` */
     uint32_t epoch;
     bool
         has_hooks; /* if not, it only lends its addresses to functions that are inlined elsewhere */
+    bool lacks_sources; /* and the job has been told */
     char name[];
 };
 

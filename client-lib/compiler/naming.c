@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "client-lib/compiler/modules.h"
+#include "client-lib/compiler/sources.h"
 #include "client-lib/compiler/spelling.h"
 #include "client-lib/compiler/workroom.h"
 
@@ -88,8 +89,7 @@ static bool is_outlined(const struct symbol *symbol)
     return strstr(symbol->mangled, ".omp_") != NULL;
 }
 
-static const struct perfd_function *name_symbol(const struct hooked_module *module,
-                                                struct symbol *symbol)
+static struct perfd_function *name_symbol(const struct hooked_module *module, struct symbol *symbol)
 {
     struct spelling full;
     spell(symbol->mangled, SPELLING_FULL, &full);
@@ -105,15 +105,25 @@ static const struct perfd_function *name_symbol(const struct hooked_module *modu
     return function;
 }
 
+static void find_source(struct hooked_module *module, const struct symbol *symbol)
+{
+    if (!symbol)
+        sources_path_of(module, NULL);
+    else if (symbol->named && !symbol->named->file && !symbol->named->is_hidden)
+        symbol->named->file = sources_path_of(module, symbol);
+}
+
 static void answer(void *data)
 {
     struct request *request = data;
-    const struct hooked_module *module = modules_get(&request->image, request->epoch);
+    struct hooked_module *module = modules_get(&request->image, request->epoch);
     struct symbol *symbol = module ? symbols_at(&module->symbols, request->offset) : NULL;
     if (module && !symbol)
         symbol = symbols_clone_around(&module->symbols, request->hook_offset);
     if (symbol && !symbol->named)
         symbol->named = name_symbol(module, symbol);
+    if (module && perfd_filter_needs_files())
+        find_source(module, symbol);
     if (symbol && symbol->named) {
         request->answer = *symbol->named;
     } else if (module && !symbol) {

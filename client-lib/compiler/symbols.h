@@ -10,7 +10,7 @@ struct symbol {
     const ElfW(Sym) * entry;
     const char *mangled;
     const char *source; /* the file name of a static function, if known; else "" */
-    const struct perfd_function *named;
+    struct perfd_function *named;
     uint64_t short_hash;
     uint64_t parameters_hash;
     uint64_t origin; /* tells static functions of one name apart; 0 for all others */
