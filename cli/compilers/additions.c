@@ -2,14 +2,13 @@
 
 #include <string.h>
 
-#include "cli/compilers/command_line.h"
+#include "cli/compilers/exclusions.h"
 #include "cli/installation.h"
 #include "client-lib/compiler/link/marker.h"
 
 /* gcc leaves out a function if its file's name contains one of these. */
 #define SYSTEM_DIRS                                                                                \
     "/usr/include/,/usr/local/include/,/include/c++/,/lib/gcc/,/lib64/gcc/,/openmpi/include/"
-#define EXCLUDE_FILES "-finstrument-functions-exclude-file-list="
 
 enum family {
     FAMILY_GNU,
@@ -21,7 +20,9 @@ struct build {
     char *const *compiler;
     const struct command_line *line;
     enum family family;
-    bool with_system_headers;
+    const struct wishes *wishes;
+    char *const *arguments;
+    struct plan *plan;
     GPtrArray *before; /* the user's arguments, which thus have the last word */
     GPtrArray *after;
 };
@@ -82,14 +83,20 @@ static void exclude_system_dir(struct build *build, const char *dir)
         g_ptr_array_add(build->before, g_strconcat(EXCLUDE_FILES, prefix, NULL));
 }
 
+static bool hooks_after_inlining(const struct build *build)
+{
+    return build->family == FAMILY_CLANG && !build->wishes->with_system_headers &&
+           !(build->line->traits & COMMAND_CHOOSES_HOOKS);
+}
+
 static void add_for_compiling(struct build *build)
 {
     const struct command_line *line = build->line;
-    bool skips_headers = !build->with_system_headers;
+    bool skips_headers = !build->wishes->with_system_headers;
     if (!(line->traits & COMMAND_CHOOSES_HOOKS))
         add(build->before,
-            build->family == FAMILY_CLANG && skips_headers ? "-finstrument-functions-after-inlining"
-                                                           : "-finstrument-functions",
+            hooks_after_inlining(build) ? "-finstrument-functions-after-inlining"
+                                        : "-finstrument-functions",
             NULL);
     if (build->family == FAMILY_GNU && skips_headers) {
         add(build->before, EXCLUDE_FILES SYSTEM_DIRS, NULL);
@@ -118,7 +125,7 @@ static bool add_for_clang(struct build *build, struct error *err)
                            !(build->line->traits & COMMAND_OMITS_LIBCXX);
     if (has_cxx_library)
         add(build->before, "-Wl,--wrap=__cxa_begin_catch,-u,__wrap___cxa_begin_catch", NULL);
-    if (!build->with_system_headers)
+    if (!build->wishes->with_system_headers)
         add(build->before, "-Wl,-u," MARKER_NAME, NULL);
     return add_library(build->before, PACKAGE "/libperfd-link.a", err);
 }
@@ -159,6 +166,39 @@ static bool links_dynamically(unsigned traits)
            (traits & COMMAND_IS_SHARED || !(traits & COMMAND_OMITS_LIBC));
 }
 
+static bool open_filter(struct build *build, struct error *err)
+{
+    const char *path = build->wishes->filter_path;
+    if (!path[0] || (build->plan->filter = filter_file_open(path, NULL, err)))
+        return true;
+    if (err->code == ERROR_NOT_FOUND && !g_path_is_absolute(path))
+        error_set(err, err->code, "%s (builds change folders, so give its full path)",
+                  err->message);
+    return false;
+}
+
+/* The flags that come with the compiler's name are in the command already, so they are left out. */
+static void add_for_filter(struct build *build, bool compiles)
+{
+    struct command_line *line = command_line_create(build->arguments);
+    struct filter *filter = build->plan->filter->filter;
+    if (compiles && filter->needs_files)
+        add(build->before, build->family == FAMILY_OTHER ? "-g" : "-g1", NULL);
+    if (compiles && build->family == FAMILY_GNU && line->traits & COMMAND_HAS_LINK_INPUT) {
+        for (guint i = 0; i < build->after->len; i++)
+            add(line->settings, build->after->pdata[i], NULL);
+        exclusions_add(build->before, line, filter);
+    }
+    build->plan->products = command_line_products(line);
+    build->plan->finishing = (struct finishing){
+        .filter = filter,
+        .has_own_hooks = hooks_after_inlining(build) && line->traits & COMMAND_MAKES_OBJECTS &&
+                         line->sources->len == line->inputs->len,
+        .should_have_lines = compiles,
+    };
+    command_line_destroy(line);
+}
+
 static bool choose(struct build *build, struct error *err)
 {
     unsigned traits = build->line->traits;
@@ -167,14 +207,18 @@ static bool choose(struct build *build, struct error *err)
                     (links || traits & COMMAND_STOPS_EARLY || !(traits & COMMAND_HAS_LINK_INPUT));
     if (traits & (COMMAND_PROBES | COMMAND_IS_FOREIGN) || !(compiles || links))
         return true;
+    if (!open_filter(build, err))
+        return false;
     build->family = family_of(build->compiler);
     if (compiles)
         add_for_compiling(build);
+    if (build->plan->filter)
+        add_for_filter(build, compiles);
     return !links || add_for_linking(build, err);
 }
 
-char **additions_apply(char *const *compiler, char *const *arguments, bool with_system_headers,
-                       struct error *err)
+bool additions_apply(char *const *compiler, char *const *arguments, const struct wishes *wishes,
+                     struct plan *plan, struct error *err)
 {
     g_autoptr(GPtrArray) given = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
@@ -187,13 +231,21 @@ char **additions_apply(char *const *compiler, char *const *arguments, bool with_
     add_all(command, compiler);
 
     struct command_line *line = command_line_create((char **)given->pdata);
-    struct build build = {compiler, line, FAMILY_OTHER, with_system_headers, command, after};
+    struct build build = {compiler, line, FAMILY_OTHER, wishes, arguments, plan, command, after};
     bool is_chosen = choose(&build, err);
     command_line_destroy(line);
     if (!is_chosen)
-        return NULL;
+        return false;
     add_all(command, arguments);
     g_ptr_array_extend_and_steal(command, g_steal_pointer(&after));
     g_ptr_array_add(command, NULL);
-    return (char **)g_ptr_array_free(g_steal_pointer(&command), FALSE);
+    plan->command = (char **)g_ptr_array_free(g_steal_pointer(&command), FALSE);
+    return true;
+}
+
+void plan_clear(struct plan *plan)
+{
+    g_strfreev(plan->command);
+    g_strfreev(plan->products);
+    filter_file_destroy(plan->filter);
 }

@@ -2,13 +2,26 @@
 #ifndef PERFD_COMPILERS_ADDITIONS_H
 #define PERFD_COMPILERS_ADDITIONS_H
 
-#include <stdbool.h>
+#include "cli/compilers/finishing.h"
+#include "cli/filter_file.h"
 
-#include "lib/base/error.h"
+struct wishes {
+    bool with_system_headers;
+    const char *filter_path; /* "" for none */
+};
 
-/* The whole command for `compiler`, which may be several words, and the user's `arguments`.
- * Free it with g_strfreev. NULL, with `err` filled, when a library of perfd's is missing. */
-char **additions_apply(char *const *compiler, char *const *arguments, bool with_system_headers,
-                       struct error *err);
+struct plan {
+    char **command;
+    /* The rest is zero unless a filter is to be applied to what the command writes. */
+    struct filter_file *filter;
+    struct finishing finishing;
+    char **products;
+};
+
+/* Fills `plan` for `compiler`, which may be several words, and the user's `arguments`. False when
+ * a library of perfd's is missing, or the filter is wrong. Either way, clear the plan. */
+bool additions_apply(char *const *compiler, char *const *arguments, const struct wishes *wishes,
+                     struct plan *plan, struct error *err);
+void plan_clear(struct plan *plan);
 
 #endif

@@ -30,8 +30,8 @@ static const struct {
     {"--showme*", COMMAND_PROBES},
     {"-compile?info", COMMAND_PROBES},
     {"-link?info", COMMAND_PROBES},
-    {"-c", COMMAND_STOPS_EARLY},
-    {"-S", COMMAND_STOPS_EARLY},
+    {"-c", COMMAND_STOPS_EARLY | COMMAND_MAKES_OBJECTS},
+    {"-S", COMMAND_STOPS_EARLY | COMMAND_MAKES_ASSEMBLY},
     {"-r", COMMAND_STOPS_EARLY},
     {"-Wl,-r", COMMAND_STOPS_EARLY},
     {"-Wl,--relocatable", COMMAND_STOPS_EARLY},
@@ -61,6 +61,8 @@ static const struct {
     "-Xpreprocessor -aux-info -dumpbase -dumpbase-ext -dumpdir -idirafter -imacros -imultilib "    \
     "-include -include-pch -iprefix -iquote -isysroot -isystem -iwithprefix -iwithprefixbefore "   \
     "-fintrinsic-modules-path -mllvm -rpath -specs -target -wrapper --output --param --sysroot"
+
+#define ABOUT_OUTPUT "-c -S -o* --output* -x* -M* -Wp,-M* -save-temps* -dump* -aux-info* -fdump-*"
 
 #define C_SUFFIXES "c i ii C CPP c++ cc cp cpp cxx cppm m mm M"
 #define HEADER_SUFFIXES "h H HPP h++ hh hp hpp hxx tcc"
@@ -113,10 +115,13 @@ static void note_input(struct command_line *line, const char *path, const char *
     g_autofree char *name = g_path_get_basename(path);
     unsigned traits = input_traits(path, language);
     line->traits |= traits;
-    if (traits & (COMMAND_HAS_C | COMMAND_HAS_FORTRAN))
+    g_ptr_array_add(line->inputs, g_strdup(path));
+    if (traits & (COMMAND_HAS_C | COMMAND_HAS_FORTRAN)) {
         g_ptr_array_add(line->sources, g_strdup(path));
-    else if (is_among(name, MPI_LIBRARIES))
+        g_ptr_array_add(line->languages, g_strdup(language));
+    } else if (is_among(name, MPI_LIBRARIES)) {
         g_ptr_array_add(line->mpi_libraries, g_strdup(path));
+    }
 }
 
 static void note_option(struct command_line *line, const char *option)
@@ -128,6 +133,20 @@ static void note_option(struct command_line *line, const char *option)
         g_ptr_array_add(line->system_dirs, g_strdup(option + strlen("-isystem")));
     else if (is_among(option, MPI_LIBRARIES))
         g_ptr_array_add(line->mpi_libraries, g_strdup(option));
+}
+
+/* `value` is the next argument, if the option takes it. */
+static void note_setting(struct command_line *line, const char *word, const char *value)
+{
+    if (is_among(word, "-o* --output --output=*")) {
+        g_free(line->output);
+        line->output = g_strdup(value ? value : word + strlen(word[1] == 'o' ? "-o" : "--output="));
+    }
+    if (is_among(word, ABOUT_OUTPUT))
+        return;
+    g_ptr_array_add(line->settings, g_strdup(word));
+    if (value)
+        g_ptr_array_add(line->settings, g_strdup(value));
 }
 
 static void read_words(struct command_line *line, const GPtrArray *words)
@@ -150,12 +169,16 @@ static void read_words(struct command_line *line, const GPtrArray *words)
             language = g_strdup(option + 2);
         }
         note_option(line, option);
+        note_setting(line, word, has_value ? words->pdata[i] : NULL);
     }
 }
 
 struct command_line *command_line_create(char *const *arguments)
 {
     struct command_line *line = g_new0(struct command_line, 1);
+    line->inputs = g_ptr_array_new_with_free_func(g_free);
+    line->languages = g_ptr_array_new_with_free_func(g_free);
+    line->settings = g_ptr_array_new_with_free_func(g_free);
     line->sources = g_ptr_array_new_with_free_func(g_free);
     line->system_dirs = g_ptr_array_new_with_free_func(g_free);
     line->mpi_libraries = g_ptr_array_new_with_free_func(g_free);
@@ -168,8 +191,32 @@ struct command_line *command_line_create(char *const *arguments)
 
 void command_line_destroy(struct command_line *line)
 {
+    g_free(line->output);
+    g_ptr_array_unref(line->inputs);
+    g_ptr_array_unref(line->languages);
+    g_ptr_array_unref(line->settings);
     g_ptr_array_unref(line->sources);
     g_ptr_array_unref(line->system_dirs);
     g_ptr_array_unref(line->mpi_libraries);
     g_free(line);
+}
+
+static char *object_of(const char *source)
+{
+    g_autofree char *name = g_path_get_basename(source);
+    const char *dot = strrchr(name, '.');
+    return g_strdup_printf("%.*s.o", (int)(dot ? (size_t)(dot - name) : strlen(name)), name);
+}
+
+char **command_line_products(const struct command_line *line)
+{
+    char **products = g_new0(char *, line->sources->len + 2);
+    if (line->traits & COMMAND_MAKES_ASSEMBLY || !(line->traits & COMMAND_HAS_LINK_INPUT))
+        return products;
+    if (line->output || !(line->traits & COMMAND_MAKES_OBJECTS))
+        products[0] = g_strdup(line->output ? line->output : "a.out");
+    else
+        for (guint i = 0; i < line->sources->len; i++)
+            products[i] = object_of(line->sources->pdata[i]);
+    return products;
 }

@@ -17,11 +17,17 @@ enum command_trait {
     COMMAND_HAS_C = 1 << 8,         /* or C++, as a source or a header to precompile */
     COMMAND_HAS_FORTRAN = 1 << 9,
     COMMAND_HAS_LINK_INPUT = 1 << 10,
+    COMMAND_MAKES_OBJECTS = 1 << 11,
+    COMMAND_MAKES_ASSEMBLY = 1 << 12,
 };
 
 struct command_line {
     unsigned traits;
+    char *output; /* of -o, or NULL */
+    GPtrArray *inputs;
     GPtrArray *sources;
+    GPtrArray *languages;     /* of the sources, as -x has them */
+    GPtrArray *settings;      /* the options, less those that say what to write and where */
     GPtrArray *system_dirs;   /* of -isystem */
     GPtrArray *mpi_libraries; /* as they were written */
 };
@@ -29,5 +35,8 @@ struct command_line {
 /* Never fails: what is wrong with the arguments is the compiler's to say. */
 struct command_line *command_line_create(char *const *arguments);
 void command_line_destroy(struct command_line *line);
+
+/* The objects, or the program or library, that it writes. Free the list with g_strfreev. */
+char **command_line_products(const struct command_line *line);
 
 #endif

@@ -3,7 +3,18 @@ bin_PROGRAMS += cli/compilers/perfd-instrument
 cli_compilers_perfd_instrument_SOURCES = \
 	cli/compilers/additions.c cli/compilers/additions.h \
 	cli/compilers/command_line.c cli/compilers/command_line.h \
+	cli/compilers/exclusions.c cli/compilers/exclusions.h \
+	cli/compilers/filter_option.c cli/compilers/filter_option.h \
+	cli/compilers/finishing.c cli/compilers/finishing.h \
 	cli/compilers/main.c \
+	cli/compilers/product.c cli/compilers/product.h \
+	cli/compilers/survey.c cli/compilers/survey.h \
+	cli/compilers/verdicts.c cli/compilers/verdicts.h \
+	client-lib/compiler/dwarf.c client-lib/compiler/dwarf.h \
+	client-lib/compiler/elf_file.c client-lib/compiler/elf_file.h \
+	client-lib/compiler/lines.c client-lib/compiler/lines.h \
+	client-lib/compiler/spelling.c client-lib/compiler/spelling.h \
+	cli/filter_file.c cli/filter_file.h \
 	cli/installation.c cli/installation.h
 cli_compilers_perfd_instrument_CPPFLAGS = $(cli_perfctl_CPPFLAGS)
 cli_compilers_perfd_instrument_CFLAGS = $(TOOL_CFLAGS)

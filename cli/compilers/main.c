@@ -2,12 +2,15 @@
  * compiler so that what it builds is recorded. It prints nothing of its own unless it fails. */
 #include <errno.h>
 #include <glib.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli/compilers/additions.h"
+#include "cli/compilers/filter_option.h"
 
 #define PREFIX "perfd-"
 #define GENERAL_NAME "perfd-instrument"
@@ -36,7 +39,8 @@ static const char usage[] =
     "\n"
     "perfd-cc, perfd-c++ and perfd-fc do so for gcc, g++ and gfortran, or for the commands in\n"
     "PERFD_CC, PERFD_CXX and PERFD_FC. A link to this program named perfd-X does so for X.\n"
-    "PERFD_SYSTEM_HEADERS=1 instruments the functions of system headers too.\n";
+    "PERFD_SYSTEM_HEADERS=1 instruments the functions of system headers too.\n" FILTER_OPTION
+    "=FILE, or PERFD_INSTRUMENT_FILTER, leaves out what that filter drops.\n";
 
 G_GNUC_PRINTF(2, 3) G_GNUC_NORETURN static void fail(int status, const char *format, ...)
 {
@@ -120,25 +124,68 @@ static char **unchanged(char **compiler, char **arguments)
     return command;
 }
 
-int main(int argc, char **argv)
+G_GNUC_NORETURN static void become(char **command)
 {
-    const char *depth_text = getenv(DEPTH_VARIABLE);
-    const size_t depth = depth_text ? strtoul(depth_text, NULL, 10) : 0;
-    if (depth >= DEPTH_MAX)
-        fail(EXIT_USAGE, "the compiler leads back to this wrapper; name the real one by its path");
-    char **arguments = argv + (argc > 0);
-    g_auto(GStrv) compiler = find_compiler(program_invocation_short_name, &arguments, depth > 0);
-    g_autofree char *deeper = g_strdup_printf("%zu", depth + 1);
-    setenv(DEPTH_VARIABLE, deeper, 1);
-
-    struct error err = {0};
-    g_auto(GStrv) command =
-        depth > 0 ? unchanged(compiler, arguments)
-                  : additions_apply(compiler, arguments, wants_system_headers(), &err);
-    if (!command)
-        fail(EXIT_FAILURE, "%s", err.message);
     execvp(command[0], command);
     fail(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN,
          "cannot run %s: %s; install it, or choose a compiler as `" GENERAL_NAME " --help` says",
          command[0], strerror(errno));
+}
+
+/* Returns only if the command succeeds, and otherwise ends as it did. */
+static void run(char **command)
+{
+    int status = 0;
+    signal(SIGCHLD, SIG_DFL);
+    const pid_t child = fork();
+    if (child == 0)
+        become(command);
+    if (child < 0 || waitpid(child, &status, 0) < 0)
+        fail(EXIT_CANNOT_RUN, "cannot run %s: %s", command[0], strerror(errno));
+    if (WIFSIGNALED(status))
+        raise(WTERMSIG(status));
+    if (status != 0)
+        _exit(WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_FAILURE);
+}
+
+static void carry_out(const struct plan *plan)
+{
+    struct error err = {0};
+    if (!plan->filter)
+        become(plan->command);
+    run(plan->command);
+    for (char **product = plan->products; *product; product++)
+        if (!finishing_apply(&plan->finishing, *product, &err))
+            fail(EXIT_FAILURE, "%s", err.message);
+}
+
+static void instrument(char **compiler, char **arguments, const char *filter_path)
+{
+    struct error err = {0};
+    g_autofree char *inherited = filter_path ? NULL : filter_option_inherited(&err);
+    const struct wishes wishes = {wants_system_headers(), filter_path ? filter_path : inherited};
+    struct plan plan = {0};
+    if (!wishes.filter_path || !additions_apply(compiler, arguments, &wishes, &plan, &err))
+        fail(EXIT_FAILURE, "%s", err.message);
+    carry_out(&plan);
+    plan_clear(&plan);
+}
+
+int main(int argc, char **argv)
+{
+    const char *depth_text = getenv(DEPTH_VARIABLE), *filter_path = NULL;
+    const size_t depth = depth_text ? strtoul(depth_text, NULL, 10) : 0;
+    if (depth >= DEPTH_MAX)
+        fail(EXIT_USAGE, "the compiler leads back to this wrapper; name the real one by its path");
+    char **arguments = argv + (argc > 0);
+    struct error err = {0};
+    if (!filter_option_take(arguments, &filter_path, &err))
+        fail(EXIT_USAGE, "%s", err.message);
+    g_auto(GStrv) compiler = find_compiler(program_invocation_short_name, &arguments, depth > 0);
+    g_autofree char *deeper = g_strdup_printf("%zu", depth + 1);
+    setenv(DEPTH_VARIABLE, deeper, 1);
+    if (depth > 0)
+        become(unchanged(compiler, arguments));
+    instrument(compiler, arguments, filter_path);
+    return EXIT_SUCCESS;
 }

@@ -98,8 +98,9 @@ static struct perfd_function *name_symbol(const struct hooked_module *module, st
         function->full_name = memcpy(function + 1, full.text, full.length);
         function->mangled_name = symbol->mangled;
         function->size = symbol->entry->st_size;
-        function->is_hidden = is_outlined(symbol) || (module->symbols.hides_system_functions &&
-                                                      is_system_function(symbol));
+        function->is_hidden =
+            symbol->is_filtered || is_outlined(symbol) ||
+            (module->symbols.hides_system_functions && is_system_function(symbol));
         function->region = region_for(module, symbol);
     }
     return function;

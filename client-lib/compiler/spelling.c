@@ -93,3 +93,18 @@ const char *spell(const char *symbol, enum spelling_form form, struct spelling *
     append(symbol, (size_t)(end - symbol), out);
     return out->text;
 }
+
+static int obscurity(const ElfW(Sym) * entry, const char *name)
+{
+    return (ELF64_ST_BIND(entry->st_info) == STB_LOCAL ? SPELLING_MAX : 0) + (int)strspn(name, "_");
+}
+
+/* Score-P's filters have a constructor or destructor by its base variant, C2 or D2, not by C1. */
+int spelling_compare_aliases(const ElfW(Sym) * first, const char *first_name,
+                             const ElfW(Sym) * second, const char *second_name)
+{
+    const int order = obscurity(first, first_name) - obscurity(second, second_name);
+    const bool are_mangled =
+        strncmp(first_name, "_Z", 2) == 0 && strncmp(second_name, "_Z", 2) == 0;
+    return order || !are_mangled ? order : strcmp(second_name, first_name);
+}

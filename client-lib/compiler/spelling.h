@@ -2,6 +2,7 @@
 #ifndef PERFD_COMPILER_SPELLING_H
 #define PERFD_COMPILER_SPELLING_H
 
+#include <link.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -24,5 +25,9 @@ const char *spell(const char *symbol, enum spelling_form form, struct spelling *
 
 /* The number by which a compiler tells two local functions of one name apart; else "". */
 const char *spelling_serial(const char *symbol);
+
+/* Of two symbols at one address, the lower is the name that people know. */
+int spelling_compare_aliases(const ElfW(Sym) * first, const char *first_name,
+                             const ElfW(Sym) * second, const char *second_name);
 
 #endif

@@ -99,6 +99,18 @@ static void add_table(struct symbols *symbols, const struct symbol_table *table,
     }
 }
 
+static void note_filtered(struct symbols *symbols, const struct symbol_table *table)
+{
+    for (size_t i = 0; i < table->count; i++) {
+        if (ELF64_ST_TYPE(table->symbols[i].st_info) != STT_NOTYPE ||
+            strcmp(symbol_table_name(table, i), FILTERED_NAME) != 0)
+            continue;
+        struct symbol *symbol = symbols_at(symbols, table->symbols[i].st_value);
+        if (symbol)
+            symbol->is_filtered = true;
+    }
+}
+
 void symbols_read(struct symbols *symbols, const struct image_file *file, const char *module_name)
 {
     const struct symbol_table all = image_symbols(file, SHT_SYMTAB);
@@ -120,13 +132,7 @@ void symbols_read(struct symbols *symbols, const struct image_file *file, const 
     symbols->mask = (uint32_t)buckets - 1;
     add_table(symbols, &all, false, module_name);
     add_table(symbols, &dynamic, all.count > 0, module_name);
-}
-
-/* Among aliases, the lowest is the name that people know. */
-static size_t obscurity(const struct symbol *symbol)
-{
-    bool is_local = ELF64_ST_BIND(symbol->entry->st_info) == STB_LOCAL;
-    return (is_local ? SPELLING_MAX : 0) + strspn(symbol->mangled, "_");
+    note_filtered(symbols, &all);
 }
 
 struct symbol *symbols_at(const struct symbols *symbols, uintptr_t address)
@@ -134,7 +140,9 @@ struct symbol *symbols_at(const struct symbols *symbols, uintptr_t address)
     struct symbol *best = NULL;
     for (uint32_t at = symbols->count ? *address_bucket(symbols, address) : 0; at;) {
         struct symbol *symbol = &symbols->list[at - 1];
-        if (symbol->entry->st_value == address && (!best || obscurity(symbol) <= obscurity(best)))
+        if (symbol->entry->st_value == address &&
+            (!best || spelling_compare_aliases(symbol->entry, symbol->mangled, best->entry,
+                                               best->mangled) <= 0))
             best = symbol;
         at = symbol->next_at_address;
     }

@@ -18,6 +18,7 @@ struct symbol {
     uint32_t next_at_address; /* indexes, plus one */
     uint32_t next_of_name;
     bool is_qualified; /* its name says where it is from */
+    bool is_filtered;  /* when it was built */
 };
 
 struct symbols {

@@ -1,8 +1,12 @@
-/* clang cannot leave out the functions of system headers. In a module that has this symbol, which
- * the compiler wrappers link in, the adapter passes over those of the C++ library instead. */
+/* Symbols by which the compiler wrappers tell the adapter what to pass over. */
 #ifndef PERFD_COMPILER_LINK_MARKER_H
 #define PERFD_COMPILER_LINK_MARKER_H
 
+/* clang cannot leave out the functions of system headers. In a module that has this symbol, those
+ * of the C++ library are not recorded. */
 #define MARKER_NAME "perfd_hides_system_functions"
+
+/* A local symbol at the start of each function that has hooks but that the build's filter drops. */
+#define FILTERED_NAME "perfd_filtered"
 
 #endif
