@@ -30,8 +30,11 @@ static void append_tenure(GString *line, const json_t *filter, const json_t *job
 char *phrase_filter(const json_t *filter, const json_t *job)
 {
     GString *line = g_string_new(NULL);
-    g_string_printf(line, "version %lld (%s): ", integer_at(filter, "version"),
-                    flag_at(filter, "cleared") ? "no filter" : text_or(filter, "name", "unnamed"));
+    const char *name =
+        flag_at(filter, "cleared") ? "no filter" : text_or(filter, "name", "unnamed");
+    bool is_bare = name[0] != '(';
+    g_string_printf(line, "version %lld %s%s%s: ", integer_at(filter, "version"),
+                    is_bare ? "(" : "", name, is_bare ? ")" : "");
     append_tenure(line, filter, job);
     return g_string_free(line, FALSE);
 }
@@ -45,7 +48,9 @@ char *phrase_recording(const json_t *filter, const json_t *job)
     const char *off = text_at(json_object_get(recording, "off"), "ranks_text");
     GString *line = g_string_new("recording");
     if (isnan(on_s) && isnan(off_s))
-        g_string_append(line, " never came on, as global_start was not reached");
+        g_string_append(line, text_is(job, "state", "running") && off
+                                  ? " waits for global_start"
+                                  : " never came on, as global_start was not reached");
     if (!isnan(on_s))
         g_string_append_printf(line, " first came on at %s", format_seconds(on_s).text);
     if (!isnan(off_s))
@@ -55,6 +60,14 @@ char *phrase_recording(const json_t *filter, const json_t *job)
         g_string_append_printf(line, "; it %s off on %s",
                                text_is(job, "state", "running") ? "is" : "ended", off);
     return g_string_free(line, FALSE);
+}
+
+static bool has_recording_window(const json_t *filters)
+{
+    for (size_t i = 0; i < json_array_size(filters); i++)
+        if (json_is_object(json_object_get(json_array_get(filters, i), "recording")))
+            return true;
+    return false;
 }
 
 void print_filter_notes(FILE *out, const char *prefix, const json_t *result)
@@ -72,4 +85,7 @@ void print_filter_notes(FILE *out, const char *prefix, const json_t *result)
         if (recording)
             output_line(out, "%s  %s", prefix, recording);
     }
+    if (has_recording_window(filters))
+        output_line(out, "%sfilter: all figures lack the calls that began while recording was off",
+                    prefix);
 }

@@ -118,6 +118,17 @@ static json_t *describe(const struct waiting *waiting, const struct job *job, in
     return result;
 }
 
+static void answer(const struct waiting *waiting, const struct job *job, int64_t waited_us)
+{
+    json_auto_t *result = job ? describe(waiting, job, waited_us) : NULL;
+    if (job && (job->state == JOB_RUNNING || json_array_size(json_object_get(result, "outcomes"))))
+        request_succeed(waiting->request, json_incref(result));
+    else
+        request_fail(
+            waiting->request,
+            &(struct error){ERROR_NOT_FOUND, "the job ended before it could apply the filter"});
+}
+
 static void look(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *data)
 {
     struct waiting *waiting = data;
@@ -130,10 +141,7 @@ static void look(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, v
         timer_start(waiting->timer, POLL_MS + live->job->processes->len / PROCESSES_PER_POLL_MS);
         return;
     }
-    if (live)
-        request_succeed(request, describe(waiting, live->job, waited_us));
-    else
-        request_fail(request, &(struct error){ERROR_NOT_FOUND, "the job has ended"});
+    answer(waiting, live ? live->job : NULL, waited_us);
     event_free(waiting->timer);
     g_clear_pointer(&waiting->ranks, g_array_unref);
     g_free(waiting->id);

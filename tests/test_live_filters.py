@@ -121,6 +121,15 @@ def test_ranks_that_refuse_or_keep_silent_are_named(box, join):
     assert (shown["ranks"], shown["refused"]["ranks"], shown["pending"]) == ([0, 2], [1], None)
 
 
+def test_set_fails_if_the_job_ends_first(box, join):
+    client = join(0)
+    setting = start_set(box)
+    client.next_order()
+    client.report(*one_region(3, MS), full=True, ending=1)
+    assert "ended before" in setting.wait(check=False).stderr
+    assert show(box)[0]["state"] == "unused"
+
+
 def test_other_ranks_keep_theirs_and_late_ones_get_their_own(box, join):
     first, second = join(0), join(1)
     setting = start_set(box)
@@ -307,7 +316,7 @@ def test_a_window_has_only_its_own_unrecorded_calls(box, join):
 def test_the_recording_window_is_told(box, join):
     first = record(FIRST_FILTER, "/start.filter", "global_start [ region step : 2 ]\n")
     client = join(0, *one_region(3, MS), first, filter_state(0, off=True))
-    assert "recording never came on" in box.perfctl("report").stdout
+    assert "recording waits for global_start" in box.perfctl("report").stdout
     client.report(filter_state(0, off=True, on_s=0.25, off_s=0.5))
     told = "recording first came on at 250 ms and last went off at 500 ms; it is off on rank 0"
     assert told in box.perfctl("report").stdout and told in box.perfctl("filter", "show").stdout

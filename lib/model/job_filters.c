@@ -31,14 +31,18 @@ static struct filter *tool_loader(const struct job *job)
 struct filter *job_parse_live_filter(const struct job *job, GBytes *text,
                                      struct filter_error *error)
 {
-    struct filter *loader = tool_loader(job);
+    /* Few filters name a tool, and finding the job's takes another parse. */
+    struct filter *filter = parse(text, &(struct filter_options){.is_live = true}, error);
+    struct filter *loader = filter ? NULL : tool_loader(job);
+    if (!loader)
+        return filter;
     const struct filter_options options = {
         .is_live = true,
-        .tools = loader ? loader->tools : NULL,
-        .tool_count = loader ? loader->tool_count : 0,
+        .tools = loader->tools,
+        .tool_count = loader->tool_count,
     };
-    struct filter *filter = parse(text, &options, error);
-    g_clear_pointer(&loader, filter_destroy);
+    filter = parse(text, &options, error);
+    filter_destroy(loader);
     return filter;
 }
 
