@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+import costs
 import footprint
 import functions
 import idle
@@ -18,6 +19,7 @@ BENCHMARKS: dict[str, Callable[[Workbench], Iterable[Figure]]] = {
     "regions": regions.measure,
     "functions": functions.measure,
     "launches": launches.measure,
+    "costs": costs.measure,
     "sampling": sampling.measure,
     "footprint": footprint.measure,
     "idle": idle.measure,

@@ -15,6 +15,8 @@ static const struct subcommand {
     {"set", command_filter_set, "change the filter of a running job"},
     {"show", command_filter_show, "show a job's filter, and how often each rule has matched"},
     {"clear", command_filter_clear, "let a running job record everything"},
+    {"suggest", command_filter_suggest,
+     "show what each region costs to measure, and write a filter"},
     {"check", command_filter_check, "validate a filter file, and say which rule decides a name"},
 };
 

@@ -7,5 +7,6 @@ int command_filter_check(char **argv);
 int command_filter_clear(char **argv);
 int command_filter_set(char **argv);
 int command_filter_show(char **argv);
+int command_filter_suggest(char **argv);
 
 #endif

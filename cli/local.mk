@@ -20,6 +20,11 @@ cli_perfctl_SOURCES = \
 	cli/filter_set.c cli/filter_set.h \
 	cli/filter_set_command.c \
 	cli/filter_show.c \
+	cli/filter_suggest.c cli/filter_suggest.h \
+	cli/filter_suggest_clocks.c \
+	cli/filter_suggest_compose.c \
+	cli/filter_suggest_options.c \
+	cli/filter_suggest_report.c \
 	cli/functions.c cli/functions.h \
 	cli/jobs.c \
 	cli/keepers.c cli/keepers.h \

@@ -11,9 +11,10 @@ struct analysis {
 };
 
 static const struct analysis analyses[] = {
-    {"summary", NULL, false},          {"report", analyse_report, true},
-    {"ranks", analyse_ranks, true},    {"comm", analyse_comm, true},
-    {"stacks", analyse_stacks, false}, {"filter", analyse_filter, false},
+    {"summary", NULL, false},           {"report", analyse_report, true},
+    {"ranks", analyse_ranks, true},     {"comm", analyse_comm, true},
+    {"stacks", analyse_stacks, false},  {"filter", analyse_filter, false},
+    {"suggest", analyse_suggest, true},
 };
 
 static const struct analysis *analysis_named(const char *name)

@@ -18,7 +18,15 @@ lib_libtool_common_la_SOURCES += \
 	lib/analysis/result.c lib/analysis/result.h \
 	lib/analysis/samples.c lib/analysis/samples.h \
 	lib/analysis/scope.c lib/analysis/scope.h \
+	lib/analysis/score.c lib/analysis/score.h \
+	lib/analysis/score_choice.c lib/analysis/score_choice.h \
+	lib/analysis/score_costs.c lib/analysis/score_costs.h \
+	lib/analysis/score_order.c lib/analysis/score_order.h \
+	lib/analysis/score_preview.c lib/analysis/score_preview.h \
+	lib/analysis/score_rules.c lib/analysis/score_rules.h \
+	lib/analysis/score_verdict.c lib/analysis/score_verdict.h \
 	lib/analysis/stacks.c \
+	lib/analysis/suggest.c \
 	lib/analysis/summary.c \
 	lib/analysis/table.h \
 	lib/analysis/tally.c lib/analysis/tally.h \

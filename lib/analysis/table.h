@@ -12,5 +12,6 @@ analysis_function analyse_filter;
 analysis_function analyse_ranks;
 analysis_function analyse_report;
 analysis_function analyse_stacks;
+analysis_function analyse_suggest;
 
 #endif

@@ -16,7 +16,7 @@ static const struct unit size_units[] = {
 };
 
 static const struct unit time_units[] = {
-    {"", 1e9},   {"us", 1e3},   {"ms", 1e6},   {"s", 1e9},     {"sec", 1e9},
+    {"", 1e9},   {"ns", 1},     {"us", 1e3},   {"ms", 1e6},    {"s", 1e9}, {"sec", 1e9},
     {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}, {"d", 86400e9}, {NULL, 0},
 };
 

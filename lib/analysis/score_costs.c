@@ -1,0 +1,51 @@
+#include "lib/analysis/score_costs.h"
+
+#include <glib.h>
+
+#include "lib/analysis/options.h"
+
+/* The figures of `bench/run costs` on the machine of docs/benchmarks.md, in nanoseconds. */
+#define TSC_READ_NS 12.6
+#define MONOTONIC_READ_NS 24.0
+
+static const struct calibration {
+    double beyond_reads; /* of a timed call */
+    double counted;
+    double dropped;
+} calibrations[WIRE_KIND_COUNT] = {
+    [WIRE_REGION] = {2, 16, 2},      [WIRE_FUNCTION] = {5, 24, 22},
+    [WIRE_MPI] = {25, 20, 20},       [WIRE_LIBRARY] = {75, 70, 60},
+    [WIRE_OPENMP] = {20, 30, 30},    [WIRE_PARALLEL_FOR] = {55, 75, 75},
+    [WIRE_PYTHON] = {140, 150, 150},
+};
+
+static bool read_cost(const json_t *options, const char *key, double *cost_s, struct error *err)
+{
+    int64_t ns = 0;
+    if (!option_duration(options, key, &ns, err))
+        return false;
+    if (ns) /* whole nanoseconds are too coarse */
+        *cost_s = MIN(json_number_value(json_object_get(options, key)), 1);
+    return true;
+}
+
+bool clock_costs_read(struct clock_costs *costs, const json_t *options, struct error *err)
+{
+    *costs = (struct clock_costs){TSC_READ_NS / 1e9, MONOTONIC_READ_NS / 1e9};
+    return read_cost(options, "tsc_read_s", &costs->tsc_s, err) &&
+           read_cost(options, "monotonic_read_s", &costs->monotonic_s, err);
+}
+
+double clock_read_s(const struct clock_costs *costs, const char *clock)
+{
+    return g_strcmp0(clock, "tsc") == 0 ? costs->tsc_s : costs->monotonic_s;
+}
+
+/* The kinds with no row are Kokkos's other events, which take the way of a kernel. */
+struct call_costs call_costs_of(enum wire_kind kind, double read_s)
+{
+    const struct calibration *ns =
+        &calibrations[calibrations[kind].dropped > 0 ? kind : WIRE_PARALLEL_FOR];
+    return (struct call_costs){2 * read_s + ns->beyond_reads / 1e9, ns->counted / 1e9,
+                               ns->dropped / 1e9};
+}

@@ -1,0 +1,34 @@
+/* What one call costs the program that makes it, and what it adds to a trace. */
+#ifndef PERFD_ANALYSIS_SCORE_COSTS_H
+#define PERFD_ANALYSIS_SCORE_COSTS_H
+
+#include <jansson.h>
+#include <math.h>
+
+#include "lib/base/error.h"
+#include "schema/wire.h"
+
+/* OTF2's enter and leave records, each with its time stamp. */
+#define TRACE_BYTES_PER_VISIT 24
+
+/* Of one read. */
+struct clock_costs {
+    double tsc_s;
+    double monotonic_s;
+};
+
+struct call_costs {
+    double timed_s;
+    double counted_s; /* when the client only counts it */
+    double dropped_s; /* when a filter drops it */
+};
+
+/* From the options "tsc_read_s" and "monotonic_read_s", or else the calibration's. */
+bool clock_costs_read(struct clock_costs *costs, const json_t *options, struct error *err);
+
+/* `clock` is a process's. */
+double clock_read_s(const struct clock_costs *costs, const char *clock);
+
+struct call_costs call_costs_of(enum wire_kind kind, double read_s);
+
+#endif
