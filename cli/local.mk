@@ -15,6 +15,7 @@ cli_perfctl_SOURCES = \
 	cli/fields.h \
 	cli/filter.c cli/filter.h \
 	cli/filter_check.c \
+	cli/filter_decision.c cli/filter_decision.h \
 	cli/filter_file.c cli/filter_file.h \
 	cli/filter_phrases.c cli/filter_phrases.h \
 	cli/filter_set.c cli/filter_set.h \
@@ -25,6 +26,7 @@ cli_perfctl_SOURCES = \
 	cli/filter_suggest_compose.c \
 	cli/filter_suggest_options.c \
 	cli/filter_suggest_report.c \
+	cli/filter_warnings.c cli/filter_warnings.h \
 	cli/functions.c cli/functions.h \
 	cli/jobs.c \
 	cli/keepers.c cli/keepers.h \

@@ -6,9 +6,14 @@
 
 #define STEPS_PER_NAME 8000000 /* of all allowances together; after that each gets the least */
 #define ALLOWANCE_LEAST_STEPS 64
-#define TOP_UP_STEPS 4000
+#define UNPAID_LEAST_STEPS 16
+#define TOP_UP_STEPS 1000
+#define TOP_UP_STEPS_PER_BYTE 128
 #define HARD_TRY_STEPS 1000000
-#define FAILURES_MAX 3
+
+/* A pattern's discredit goes down by one with each answer. Three failures in a row end it. */
+#define DISCREDIT_PER_FAILURE 16
+#define DISCREDIT_MAX (3 * DISCREDIT_PER_FAILURE)
 
 typedef enum outcome (*method)(struct regex_matcher *matcher, const struct regex *regex,
                                struct span name, int64_t *steps);
@@ -18,10 +23,15 @@ static int64_t smaller(int64_t a, int64_t b)
     return a < b ? a : b;
 }
 
-struct effort effort_begin(_Atomic int64_t *reserve_steps, struct regex_matcher *matcher)
+struct effort effort_begin(_Atomic int64_t *reserve_steps, struct regex_matcher *matcher,
+                           size_t name_length)
 {
-    if (atomic_load(reserve_steps) < EFFORT_RESERVE_STEPS)
-        atomic_fetch_add(reserve_steps, TOP_UP_STEPS);
+    const int64_t room = EFFORT_RESERVE_STEPS - atomic_load(reserve_steps);
+    if (room > 0)
+        atomic_fetch_add(reserve_steps, smaller(room, TOP_UP_STEPS + TOP_UP_STEPS_PER_BYTE *
+                                                                         (int64_t)name_length));
+    if (matcher)
+        regex_matcher_begin_name(matcher);
     return (struct effort){reserve_steps, STEPS_PER_NAME, matcher};
 }
 
@@ -38,16 +48,32 @@ static bool has_literals(const struct literals *literals, struct span name)
 }
 
 /* Enough to try each item of the pattern at each place in the name. */
+static int64_t ample_steps(const struct effort *effort, const struct pattern *pattern,
+                           struct span name)
+{
+    const int64_t ample = (int64_t)((name.length + 1) * (pattern->length + 1));
+    return ALLOWANCE_LEAST_STEPS + smaller(ample, effort->steps_left);
+}
+
+/* A repeated group is what makes backtracking exponential. On short names that stays within an
+ * ample allowance, yet adds up over many rules; so such a pattern pays for more than two passes. */
 static enum outcome try_on_allowance(struct effort *effort, const struct pattern *pattern,
                                      struct span name)
 {
-    const int64_t ample = (int64_t)((name.length + 1) * (pattern->length + 1));
-    const int64_t allowed = ALLOWANCE_LEAST_STEPS + smaller(ample, effort->steps_left);
+    const int64_t reserve = atomic_load(effort->reserve_steps),
+                  ample = ample_steps(effort, pattern, name);
+    const bool is_suspect = pattern->regex && regex_repeats_group(pattern->regex);
+    const int64_t unpaid =
+        is_suspect ? smaller(ample, UNPAID_LEAST_STEPS + 2 * (int64_t)name.length) : ample;
+    const int64_t allowed = reserve > 0 ? ample : unpaid;
     int64_t steps = allowed;
     const enum outcome outcome = pattern->regex
                                      ? regex_try(effort->matcher, pattern->regex, name, &steps)
                                      : glob_try(pattern->text, name, &steps);
-    effort->steps_left -= smaller(allowed - steps, effort->steps_left);
+    const int64_t used = allowed - steps, owed = outcome == OUTCOME_UNKNOWN ? used : used - unpaid;
+    effort->steps_left -= smaller(used, effort->steps_left);
+    if (reserve > 0 && owed > 0)
+        atomic_fetch_sub(effort->reserve_steps, smaller(owed, HARD_TRY_STEPS));
     return outcome;
 }
 
@@ -63,11 +89,13 @@ static enum outcome try_on_reserve(struct effort *effort, method try, const stru
     return outcome;
 }
 
-static enum outcome try_hard(struct effort *effort, struct pattern *pattern, struct span name)
+static enum outcome try_all_ways(struct effort *effort, const struct pattern *pattern,
+                                 struct span name)
 {
-    atomic_store(&pattern->is_hard, true);
-    const enum outcome outcome =
-        try_on_reserve(effort, regex_try_in_one_pass, pattern->regex, name);
+    enum outcome outcome = try_on_allowance(effort, pattern, name);
+    if (outcome != OUTCOME_UNKNOWN || !pattern->regex)
+        return outcome;
+    outcome = try_on_reserve(effort, regex_try_in_one_pass, pattern->regex, name);
     return outcome == OUTCOME_UNKNOWN ? try_on_reserve(effort, regex_try, pattern->regex, name)
                                       : outcome;
 }
@@ -78,14 +106,13 @@ enum outcome effort_try(struct effort *effort, struct pattern *pattern, struct s
         return OUTCOME_MISS;
     if (pattern->literals.shape != SHAPE_OTHER)
         return OUTCOME_FIT;
-    if (atomic_load(&pattern->failures) >= FAILURES_MAX)
+    unsigned discredit = atomic_load(&pattern->discredit);
+    if (discredit >= DISCREDIT_MAX)
         return OUTCOME_UNKNOWN;
-    enum outcome outcome = OUTCOME_UNKNOWN;
-    if (!atomic_load(&pattern->is_hard))
-        outcome = try_on_allowance(effort, pattern, name);
-    if (outcome == OUTCOME_UNKNOWN && pattern->regex)
-        outcome = try_hard(effort, pattern, name);
+    const enum outcome outcome = try_all_ways(effort, pattern, name);
     if (outcome == OUTCOME_UNKNOWN)
-        atomic_fetch_add(&pattern->failures, 1);
+        atomic_fetch_add(&pattern->discredit, DISCREDIT_PER_FAILURE);
+    else if (discredit)
+        atomic_compare_exchange_strong(&pattern->discredit, &discredit, discredit - 1);
     return outcome;
 }

@@ -6,6 +6,7 @@ lib_libfilter_la_LIBADD = $(PCRE2_LIBS)
 lib_libfilter_la_SOURCES = \
 	lib/filter/clauses.c lib/filter/clauses.h \
 	lib/filter/compiled.h \
+	lib/filter/cpu_time.h \
 	lib/filter/effort.c lib/filter/effort.h \
 	lib/filter/filter.c lib/filter/filter.h \
 	lib/filter/glob.c lib/filter/glob.h \

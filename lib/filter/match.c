@@ -39,8 +39,9 @@ static bool id_set_init(struct id_set *set, struct pool *pool, uint32_t id_count
 
 static void id_set_add(struct id_set *set, uint32_t id)
 {
-    set->words[id / WORD_BITS] |= (uint64_t)1 << id % WORD_BITS;
-    set->count++;
+    const uint64_t bit = (uint64_t)1 << id % WORD_BITS;
+    set->count += !(set->words[id / WORD_BITS] & bit);
+    set->words[id / WORD_BITS] |= bit;
 }
 
 /* `ids` may be NULL. */
@@ -113,20 +114,25 @@ static void try_later_rule(struct pattern *pattern, struct span name, void *cont
         search->latest = pattern->id;
 }
 
+/* A name that is not UTF-8 has two readings, and a pattern may fit either. */
 static void search_group(struct search *search, enum pattern_group group, const char *text,
                          pattern_visitor visit)
 {
-    struct span name = {text, strlen(text)};
-    char *mended = NULL;
-    if (!utf8_is_valid(name)) {
-        if (!(mended = recycler_take(2 * name.length, &search->bench->memory))) {
-            search->lacks_memory = true;
-            return;
-        }
-        name = (struct span){mended, utf8_mend(name, mended)};
+    const struct pattern_index *index = &search->compiled->index;
+    if (!patterns_has_any(index, group))
+        return;
+    const struct span name = {text, strlen(text)};
+    if (utf8_is_valid(name)) {
+        patterns_visit(index, group, name, visit, search);
+        return;
     }
-    patterns_visit(&search->compiled->index, group, name, visit, search);
-    recycler_return(mended, &search->bench->memory);
+    char *room = recycler_take(4 * name.length, &search->bench->memory);
+    search->lacks_memory |= !room;
+    if (!room)
+        return;
+    patterns_visit(index, group, (struct span){room, utf8_mend(name, room)}, visit, search);
+    patterns_visit(index, group, (struct span){room, utf8_escape(name, room)}, visit, search);
+    recycler_return(room, &search->bench->memory);
 }
 
 static void keep_latest(struct search *search)
@@ -140,6 +146,8 @@ static void search_scorep(struct search *search, const struct filter_subject *su
 {
     const char *name = subject->full_name ? subject->full_name : subject->name;
     search_group(search, GROUP_NAMES, name, try_later_rule);
+    if (subject->full_name && subject->mangled_name)
+        search_group(search, GROUP_SIGNATURES, name, try_later_rule);
     search_group(search, GROUP_MANGLED_NAMES, subject->mangled_name ? subject->mangled_name : name,
                  try_later_rule);
     keep_latest(search);
@@ -224,12 +232,13 @@ const struct filter_match *filter_match(struct filter *filter, const struct filt
     struct workbench *bench = take_workbench(compiled);
     if (!bench)
         return NULL;
-    struct search search = {.compiled = compiled,
-                            .bench = bench,
-                            .effort = effort_begin(&compiled->reserve_steps, bench->matcher),
-                            .kind = subject->kind,
-                            .latest = FILTER_NO_RULE,
-                            .abandoned = FILTER_NO_RULE};
+    struct search search = {
+        .compiled = compiled,
+        .bench = bench,
+        .effort = effort_begin(&compiled->reserve_steps, bench->matcher, strlen(subject->name)),
+        .kind = subject->kind,
+        .latest = FILTER_NO_RULE,
+        .abandoned = FILTER_NO_RULE};
     if (filter->is_scorep) {
         search_scorep(&search, subject);
     } else {

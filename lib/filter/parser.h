@@ -15,7 +15,7 @@ struct parser {
     const char **contexts;
     struct filter_tool *tools;
     struct recycler regex_memory;
-    int64_t start_cpu_ns;
+    int64_t start_cpu_ms;
     struct filter_error *error;
 };
 

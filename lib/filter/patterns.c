@@ -67,18 +67,24 @@ bool patterns_init(struct pattern_index *index, struct pool *pool, size_t expect
     return index->buckets != NULL;
 }
 
+/* The start of the key's list, which is made if there is none. */
+static struct pattern **list_of(struct pattern_index *index, struct pool *pool,
+                                struct pattern_key key)
+{
+    struct pattern_key **place = place_of(index, key);
+    if (!*place && (*place = pool_take(pool, sizeof key)))
+        **place = key;
+    return *place ? &(*place)->patterns : NULL;
+}
+
 bool patterns_add(struct pattern_index *index, struct pool *pool, enum pattern_group group,
                   struct pattern *pattern)
 {
-    const struct pattern_key key = key_of(group, &pattern->literals);
-    struct pattern_key **place = place_of(index, key);
-    if (!*place) {
-        if (!(*place = pool_take(pool, sizeof key)))
-            return false;
-        **place = key;
-    }
-    pattern->next = (*place)->patterns;
-    (*place)->patterns = pattern;
+    struct pattern **list = list_of(index, pool, key_of(group, &pattern->literals));
+    if (!list)
+        return false;
+    pattern->next = *list;
+    *list = pattern;
     if (pattern->literals.shape == SHAPE_EXACT)
         index->has_exact[group] = true;
     else
@@ -86,13 +92,15 @@ bool patterns_add(struct pattern_index *index, struct pool *pool, enum pattern_g
     return true;
 }
 
-const struct pattern *patterns_find(const struct pattern_index *index, enum pattern_group group,
-                                    const struct pattern *like)
+struct pattern **patterns_by_text(struct pattern_index *index, struct pool *pool, struct span text)
 {
-    const struct pattern *pattern = patterns_with(index, key_of(group, &like->literals));
-    while (pattern && (pattern->length != like->length || strcmp(pattern->text, like->text) != 0))
-        pattern = pattern->next;
-    return pattern;
+    struct pattern_key key = {.hash = hash_on(HASH_START, text.start, text.length),
+                              .sort = ~text.length};
+    for (;; key.hash++) {
+        struct pattern **place = list_of(index, pool, key);
+        if (!place || !*place || memcmp((*place)->text, text.start, text.length) == 0)
+            return place;
+    }
 }
 
 static void visit_all(struct pattern *pattern, struct span name, pattern_visitor visit,

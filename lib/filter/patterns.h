@@ -12,16 +12,16 @@ enum pattern_group {
     GROUP_MANGLED_NAMES,
     GROUP_FILES,
     GROUP_CONTEXTS,
+    GROUP_SIGNATURES, /* Score-P's patterns without their return types, for demangled symbols */
     GROUP_COUNT,
 };
 
 struct pattern {
     struct pattern *next; /* with the same key, and added earlier */
     struct literals literals;
-    uint32_t id;   /* of the rule, or of the context */
-    uint32_t rule; /* the first that has it */
-    atomic_uchar failures;
-    atomic_bool is_hard;
+    uint32_t id;           /* of the rule, or of the context */
+    uint32_t rule;         /* the first that has it */
+    atomic_uint discredit; /* see effort.h */
     const char *text;
     size_t length;
     const struct regex *regex; /* for SHAPE_OTHER, unless it is a shell pattern */
@@ -39,9 +39,13 @@ bool patterns_init(struct pattern_index *index, struct pool *pool, size_t expect
 bool patterns_add(struct pattern_index *index, struct pool *pool, enum pattern_group group,
                   struct pattern *pattern);
 
-/* One with the same text, or NULL. */
-const struct pattern *patterns_find(const struct pattern_index *index, enum pattern_group group,
-                                    const struct pattern *like);
+/* A place to keep a pattern under its text, empty at first. NULL when there is no memory. */
+struct pattern **patterns_by_text(struct pattern_index *index, struct pool *pool, struct span text);
+
+static inline bool patterns_has_any(const struct pattern_index *index, enum pattern_group group)
+{
+    return index->has_exact[group] || index->prefix_lengths[group];
+}
 
 /* Visits at least those that fit, each once and in no order. */
 typedef void (*pattern_visitor)(struct pattern *pattern, struct span name, void *context);

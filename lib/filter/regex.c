@@ -7,23 +7,33 @@
 #include <string.h>
 #include <ucontext.h>
 
+#include "lib/filter/cpu_time.h"
+
 /* A callout before each item counts the work, which PCRE2's own limit does not tell. */
 #define COMPILE_OPTIONS                                                                            \
-    (PCRE2_ANCHORED | PCRE2_ENDANCHORED | PCRE2_UTF | PCRE2_UCP | PCRE2_DOTALL |                   \
-     PCRE2_DOLLAR_ENDONLY | PCRE2_NEVER_BACKSLASH_C | PCRE2_AUTO_CALLOUT)
+    (PCRE2_ANCHORED | PCRE2_UTF | PCRE2_UCP | PCRE2_DOTALL | PCRE2_DOLLAR_ENDONLY |                \
+     PCRE2_NEVER_BACKSLASH_C | PCRE2_AUTO_CALLOUT)
 #define NESTING_MAX 32
 #define HEAP_LIMIT_KIB 640
 #define BYTES_PER_STEP 8
 
-#define PASS_WORKSPACE_INTS 1200 /* 200 ways at once; the time grows with their square */
+#define NAME_CPU_MS_MAX 500
+#define ITEMS_PER_CLOCK_READ 4096
+#define LATE_STEPS 64
+
+#define PASS_WAYS_MAX 200 /* at once; the time grows with their square */
+#define PASS_WORKSPACE_INTS (6 * PASS_WAYS_MAX)
 #define PASS_STACK_BYTES ((size_t)128 << 10)
 #define PASS_DEPTH_MAX 16
 #define PASS_STEPS_TO_START 200
 #define PASS_STEPS_PER_ITEM 2
+#define PASS_WAYS_PER_STEP 4
 
 struct regex {
     pcre2_code *code;
     bool allows_one_pass;
+    bool repeats_group;
+    bool counts_repeats; /* one pass then follows a way for each count */
 };
 
 /* pcre2_dfa_match needs 30 KiB of stack, more than a signal handler or a fibre may have. */
@@ -45,6 +55,9 @@ struct regex_matcher {
     int64_t steps;
     int64_t steps_per_item;
     size_t position;
+    unsigned items;
+    int64_t start_cpu_ms;
+    bool is_late;
 };
 
 /* Where the first way that succeeds shuts out the others, one pass would answer differently. */
@@ -84,11 +97,19 @@ struct regex *regex_compile(struct recycler *memory, const char *pattern, struct
     struct regex *regex = pool_take(memory->pool, sizeof *regex);
     if (regex && (regex->code = compile(memory, pattern, &code, &error->offset))) {
         regex->allows_one_pass = allows_one_pass(pattern);
+        regex->repeats_group =
+            strstr(pattern, ")*") || strstr(pattern, ")+") || strstr(pattern, "){");
+        regex->counts_repeats = strpbrk(pattern, "+{") != NULL;
         return regex;
     }
     if (code != PCRE2_ERROR_HEAP_FAILED)
         pcre2_get_error_message(code, (PCRE2_UCHAR *)error->message, sizeof error->message);
     return NULL;
+}
+
+bool regex_repeats_group(const struct regex *regex)
+{
+    return regex->repeats_group;
 }
 
 /* One item can run over much of the name, so the way that it went counts too. */
@@ -98,7 +119,17 @@ static int count_step(pcre2_callout_block *block, void *context)
     const size_t from = matcher->position, to = block->current_position;
     matcher->steps -= matcher->steps_per_item + (to > from ? to - from : 0) / BYTES_PER_STEP;
     matcher->position = to;
+    if (++matcher->items % ITEMS_PER_CLOCK_READ == 0 && !matcher->is_late &&
+        (matcher->is_late = cpu_time_exceeds(&matcher->start_cpu_ms, NAME_CPU_MS_MAX)))
+        matcher->steps = -1;
     return matcher->steps < 0 ? PCRE2_ERROR_CALLOUT : 0;
+}
+
+void regex_matcher_begin_name(struct regex_matcher *matcher)
+{
+    matcher->items = 0;
+    matcher->start_cpu_ms = 0;
+    matcher->is_late = false;
 }
 
 struct regex_matcher *regex_matcher_create(struct recycler *memory)
@@ -117,7 +148,7 @@ struct regex_matcher *regex_matcher_create(struct recycler *memory)
 
 static void allow(struct regex_matcher *matcher, int64_t steps, int64_t per_item, uint32_t depth)
 {
-    matcher->steps = steps;
+    matcher->steps = matcher->is_late && steps > LATE_STEPS ? LATE_STEPS : steps;
     matcher->steps_per_item = per_item;
     matcher->position = 0;
     pcre2_set_depth_limit(matcher->context, depth);
@@ -134,8 +165,9 @@ enum outcome regex_try(struct regex_matcher *matcher, const struct regex *regex,
                        int64_t *steps)
 {
     allow(matcher, *steps, 1, UINT32_MAX);
-    const int result = pcre2_match(regex->code, (PCRE2_SPTR)name.start, name.length, 0,
-                                   PCRE2_NO_UTF_CHECK, matcher->data, matcher->context);
+    const int result =
+        pcre2_match(regex->code, (PCRE2_SPTR)name.start, name.length, 0,
+                    PCRE2_ENDANCHORED | PCRE2_NO_UTF_CHECK, matcher->data, matcher->context);
     *steps = matcher->steps;
     return outcome_of(result);
 }
@@ -148,6 +180,9 @@ static void run_pass(unsigned high, unsigned low)
     pass->result = pcre2_dfa_match(pass->code, (PCRE2_SPTR)pass->name.start, pass->name.length, 0,
                                    PCRE2_NO_UTF_CHECK, matcher->data, matcher->context,
                                    pass->workspace, PASS_WORKSPACE_INTS);
+    /* Here PCRE2_ENDANCHORED would bind lookaheads too. The longest match is listed first. */
+    if (pass->result >= 0 && pcre2_get_ovector_pointer(matcher->data)[1] != pass->name.length)
+        pass->result = PCRE2_ERROR_NOMATCH;
 }
 
 /* Signals wait meanwhile, so that no handler finds itself on this stack. It is not swapcontext,
@@ -174,7 +209,7 @@ static void run_pass_on_own_stack(struct regex_matcher *matcher)
 enum outcome regex_try_in_one_pass(struct regex_matcher *matcher, const struct regex *regex,
                                    struct span name, int64_t *steps)
 {
-    if (!regex->allows_one_pass || *steps < PASS_STEPS_TO_START)
+    if (!regex->allows_one_pass || matcher->is_late || *steps < PASS_STEPS_TO_START)
         return OUTCOME_UNKNOWN;
     if (!matcher->pass && !(matcher->pass = pool_take(matcher->pool, sizeof *matcher->pass)))
         return OUTCOME_UNKNOWN;
@@ -182,7 +217,10 @@ enum outcome regex_try_in_one_pass(struct regex_matcher *matcher, const struct r
     matcher->pass->code = regex->code;
     matcher->pass->name = name;
     matcher->pass->result = PCRE2_ERROR_INTERNAL;
-    allow(matcher, *steps - PASS_STEPS_TO_START, PASS_STEPS_PER_ITEM, PASS_DEPTH_MAX);
+    const int64_t ways = name.length < PASS_WAYS_MAX ? (int64_t)name.length : PASS_WAYS_MAX;
+    allow(matcher, *steps - PASS_STEPS_TO_START,
+          PASS_STEPS_PER_ITEM + (regex->counts_repeats ? ways / PASS_WAYS_PER_STEP : 0),
+          PASS_DEPTH_MAX);
     run_pass_on_own_stack(matcher);
     *steps = matcher->steps;
     errno = saved_errno;

@@ -21,8 +21,13 @@ struct regex_error {
 struct regex *regex_compile(struct recycler *memory, const char *pattern,
                             struct regex_error *error);
 
+bool regex_repeats_group(const struct regex *regex);
+
 /* What one thread needs for matching. NULL when there is no memory. */
 struct regex_matcher *regex_matcher_create(struct recycler *memory);
+
+/* Steps can be far longer than usual. After half a second on one name, each try gets only a few. */
+void regex_matcher_begin_name(struct regex_matcher *matcher);
 
 /* By backtracking: quick for most patterns, and endless for some. */
 enum outcome regex_try(struct regex_matcher *matcher, const struct regex *regex, struct span name,

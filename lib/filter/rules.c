@@ -1,13 +1,12 @@
 #include "lib/filter/rules.h"
 
 #include <string.h>
-#include <time.h>
 
+#include "lib/filter/cpu_time.h"
 #include "lib/filter/regex.h"
 #include "lib/filter/words.h"
 
 #define COMPILE_SECONDS_MAX 2
-#define NS_PER_SECOND 1000000000
 
 static bool can_apply(const struct filter *filter, enum filter_action action, enum wire_kind kind)
 {
@@ -43,12 +42,7 @@ static struct pattern *read_pattern(struct parser *parser, struct span text)
 /* Some patterns take PCRE2 milliseconds to compile, and nothing but the clock tells which. */
 static bool is_in_time(struct parser *parser, const char *where)
 {
-    struct timespec now = {0};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    const int64_t now_ns = (int64_t)now.tv_sec * NS_PER_SECOND + now.tv_nsec;
-    if (!parser->start_cpu_ns)
-        parser->start_cpu_ns = now_ns;
-    return (now_ns - parser->start_cpu_ns) / NS_PER_SECOND < COMPILE_SECONDS_MAX ||
+    return !cpu_time_exceeds(&parser->start_cpu_ms, COMPILE_SECONDS_MAX * 1000) ||
            parser_fail(
                parser, where,
                "the patterns up to here take over %d s to compile (use fewer or simpler ones)",
@@ -131,6 +125,15 @@ bool rules_add(struct parser *parser, const struct filter_rule *rule, struct spa
     return true;
 }
 
+bool rules_add_signature(struct parser *parser, struct span text)
+{
+    struct pattern *pattern = read_pattern(parser, text);
+    if (!pattern)
+        return false;
+    pattern->id = pattern->rule = parser->compiled->filter.rule_count - 1;
+    return add_pattern(parser, GROUP_SIGNATURES, pattern, text);
+}
+
 static bool add_new_context(struct parser *parser, struct pattern *pattern, struct span text)
 {
     struct filter *filter = &parser->compiled->filter;
@@ -150,12 +153,13 @@ static bool add_new_context(struct parser *parser, struct pattern *pattern, stru
 
 bool rules_add_context(struct parser *parser, struct span text, uint32_t *context)
 {
-    struct pattern *pattern = read_pattern(parser, text);
-    if (!pattern)
+    struct compiled_filter *compiled = parser->compiled;
+    struct pattern **known = patterns_by_text(&compiled->index, &compiled->pool, text);
+    if (!known)
+        return parser_fail_for_memory(parser);
+    if (!*known &&
+        (!(*known = read_pattern(parser, text)) || !add_new_context(parser, *known, text)))
         return false;
-    const struct pattern *same = patterns_find(&parser->compiled->index, GROUP_CONTEXTS, pattern);
-    if (!same && !add_new_context(parser, pattern, text))
-        return false;
-    *context = same ? same->id : pattern->id;
+    *context = (*known)->id;
     return true;
 }

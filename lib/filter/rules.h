@@ -10,5 +10,6 @@ struct filter_rule rules_begin(const struct parser *parser, enum filter_action a
 /* Each returns false after filling the error. */
 bool rules_add(struct parser *parser, const struct filter_rule *rule, struct span pattern);
 bool rules_add_context(struct parser *parser, struct span pattern, uint32_t *context);
+bool rules_add_signature(struct parser *parser, struct span pattern); /* to the latest rule */
 
 #endif

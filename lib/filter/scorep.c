@@ -129,6 +129,32 @@ static const char *text_of(struct parser *parser, const struct scope *scope, str
     return text;
 }
 
+static bool is_type_word(struct span word)
+{
+    static const char *const words[] = {
+        "void",   "bool",     "char",   "short", "int",       "long",   "float",   "double",
+        "signed", "unsigned", "size_t", "const", "constexpr", "static", "virtual", NULL};
+    return word_nearest(word, words, 0) != NULL;
+}
+
+/* Score-P's GCC plug-in names a function "virtual void A::f()", but its symbol has no return type.
+ * This is the pattern without a built-in one; empty if it has none. */
+static struct span signature_in(struct span pattern)
+{
+    const char *at = pattern.start;
+    for (struct span word; is_type_word(word = word_at(at));) {
+        const char *next = span_end(word);
+        while (*next == '*' || *next == '&' || (*next == '\\' && next[1] && strchr(" *", next[1])))
+            next += *next == '\\' ? 2 : 1;
+        if (next == span_end(word))
+            break;
+        at = next;
+    }
+    const struct span rest = span_between(at, span_end(pattern));
+    const bool is_function = word_at(at).length && memchr(rest.start, '(', rest.length);
+    return at > pattern.start && is_function ? rest : (struct span){0};
+}
+
 static bool read_pattern(struct parser *parser, const struct scope *scope, struct span word)
 {
     if (ends_in_lone_backslash(word))
@@ -142,7 +168,9 @@ static bool read_pattern(struct parser *parser, const struct scope *scope, struc
     else if (scope->spelling == MANGLED)
         rule.field = FILTER_MANGLED_NAME;
     rule.text = text_of(parser, scope, word);
-    return rule.text && rules_add(parser, &rule, word);
+    const struct span signature = rule.field == FILTER_NAME ? signature_in(word) : (struct span){0};
+    return rule.text && rules_add(parser, &rule, word) &&
+           (!signature.length || rules_add_signature(parser, signature));
 }
 
 static bool read_word(struct parser *parser, struct scope *scope, struct span word)

@@ -148,7 +148,7 @@ static bool check_spelling(struct parser *parser, const char *start)
         next = token_next(span_end(word));
     }
     const struct statement *near = statement_near(word, 1);
-    if (!near || token_is_line_end(next) || near->takes_clause != clause_or_tool_opens(next))
+    if (!near || token_is_line_end(next) || (!near->takes_clause && clause_or_tool_opens(next)))
         return true;
     return parser_fail(parser, start, "unknown keyword \"%.*s\" (did you mean %s?" OR_QUOTE ")",
                        SHOWN(word), near->keyword);

@@ -43,20 +43,40 @@ bool utf8_is_valid(struct span bytes)
     return true;
 }
 
-size_t utf8_mend(struct span bytes, char *out)
+static size_t write_as_latin1(unsigned char byte, char *out)
+{
+    out[0] = (char)(0xc0 | byte >> 6);
+    out[1] = (char)(0x80 | (byte & 0x3f));
+    return 2;
+}
+
+static size_t write_escaped(unsigned char byte, char *out)
+{
+    static const char digits[] = "0123456789abcdef";
+    const char escape[] = {'\\', 'x', digits[byte >> 4], digits[byte & 15]};
+    memcpy(out, escape, sizeof escape);
+    return sizeof escape;
+}
+
+static size_t rewrite(struct span bytes, char *out, size_t (*write_invalid)(unsigned char, char *))
 {
     size_t written = 0;
     for (size_t i = 0; i < bytes.length;) {
         const size_t length = valid_length(bytes.start + i, span_end(bytes));
-        if (length) {
-            memcpy(out + written, bytes.start + i, length);
-            written += length;
-            i += length;
-        } else {
-            const unsigned char byte = (unsigned char)bytes.start[i++];
-            out[written++] = (char)(0xc0 | byte >> 6);
-            out[written++] = (char)(0x80 | (byte & 0x3f));
-        }
+        if (!length)
+            written += write_invalid((unsigned char)bytes.start[i++], out + written);
+        for (const size_t end = i + length; i < end;)
+            out[written++] = bytes.start[i++];
     }
     return written;
+}
+
+size_t utf8_mend(struct span bytes, char *out)
+{
+    return rewrite(bytes, out, write_as_latin1);
+}
+
+size_t utf8_escape(struct span bytes, char *out)
+{
+    return rewrite(bytes, out, write_escaped);
 }

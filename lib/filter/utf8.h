@@ -32,6 +32,9 @@ bool utf8_is_valid(struct span bytes);
 /* Writes at most twice as many bytes, and says how many. */
 size_t utf8_mend(struct span bytes, char *out);
 
+/* The same with such a byte as \xNN, as reports show it: at most four times as many. */
+size_t utf8_escape(struct span bytes, char *out);
+
 /* The character at `*at` in valid text, which is then passed. */
 uint32_t utf8_next(const char **at);
 
