@@ -73,6 +73,13 @@ static bool allows_one_pass(const char *pattern)
     return true;
 }
 
+/* With its shortcuts, PCRE2 10.42 finds that (?=a).*a does not fit "a". */
+static uint32_t options_for(const char *pattern)
+{
+    const bool may_look_ahead = strstr(pattern, "(?=") || strstr(pattern, "(*");
+    return COMPILE_OPTIONS | (may_look_ahead ? PCRE2_NO_START_OPTIMIZE : 0);
+}
+
 static pcre2_code *compile(struct recycler *memory, const char *pattern, int *code, size_t *offset)
 {
     pcre2_general_context *general =
@@ -82,8 +89,8 @@ static pcre2_code *compile(struct recycler *memory, const char *pattern, int *co
     if (context) {
         pcre2_set_parens_nest_limit(context, NESTING_MAX);
         pcre2_set_max_pattern_length(context, REGEX_BYTES_MAX);
-        compiled = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, COMPILE_OPTIONS, code,
-                                 offset, context);
+        compiled = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, options_for(pattern),
+                                 code, offset, context);
     }
     pcre2_compile_context_free(context);
     pcre2_general_context_free(general);

@@ -143,6 +143,7 @@ static void names_of_any_bytes_can_be_matched(void **state)
         {"gr....e", "größe", false},
         {"\\w+", "計算", true},
         {"a.b", "a\nb", true},
+        {"(?=a).*a", "a", true},
         {"caf.", "caf\xe9", true},
         {"café", "caf\xe9", true},
         {"caf\xe9", "café", true},
