@@ -286,6 +286,34 @@ def test_perfds_language_as_far_as_names_decide(box, text, dropped):
     assert profile(box) == counts_of(FUNCTIONS.keys() - dropped)
 
 
+INLINES_AN_IMPORT = """
+inline __attribute__((always_inline)) int twice(int x) { return 2 * x; }
+inline __attribute__((always_inline)) int twice_more(int x) { return 2 * x; }
+int main(int count, char **words) { return twice(count) - twice_more(count); }
+"""
+
+
+@pytest.mark.parametrize("flags", ["", "-no-pie -fno-pie"])
+def test_an_inlined_function_that_another_library_defines(box, flags):
+    write_scorep(box, [("EXCLUDE", "name", "twice")])
+    (box.work / "app.c").write_text(INLINES_AN_IMPORT)
+    (box.work / "own.c").write_text(
+        "int twice(int x) { return x; } int twice_more(int x) { return x; }"
+    )
+    box.run("gcc", "-shared", "-fPIC", "own.c", "-o", "own.so")
+    command = ["perfd-instrument", "clang", HOOKS, *flags.split(), "app.c", box.work / "own.so"]
+    box.run(*command, "--instrument-filter=app.filter")
+    assert profile(box) == {"main": 1, "twice_more": 1}
+
+
+def test_a_stripped_program_passes_the_file_rules_with_a_warning(box):
+    write_scorep(box, [("EXCLUDE", "file", "*")])
+    build(box, "g++", HOOKS, link=["-s"])
+    counts, [warning] = profile(box, warnings=1, env={"PERFD_FILTER": box.work / "app.filter"})
+    assert sum(counts.values()) == sum(counts_of(FUNCTIONS).values())
+    assert "functions of a.out pass the filter's file rules, since symbols are missing" in warning
+
+
 FORTRAN = """
 module physics
 contains

@@ -93,6 +93,17 @@ static GString *marks_for(const struct product *product, const char *path)
     return marks;
 }
 
+static void mark_imports(GString *marks, const struct product *product, struct filter *filter)
+{
+    verdicts_give(filter, product->imports);
+    for (guint i = 0; i < product->imports->len; i++) {
+        const struct candidate *import = product->imports->pdata[i];
+        if (import->is_dropped && !strpbrk(import->mangled, "='\\"))
+            g_string_append_printf(marks, "'--add-symbol=" FILTERED_IMPORT "%s=0,local'\n",
+                                   import->mangled);
+    }
+}
+
 static bool run_objcopy(const char *marks_path, const char *path, const char *copy,
                         struct error *err)
 {
@@ -135,6 +146,8 @@ static bool finish(const struct finishing *finishing, struct product *product, c
     if (finishing->has_own_hooks && !remove_hooks(product, path, err))
         return false;
     g_autoptr(GString) marks = marks_for(product, path);
+    if (!finishing->has_own_hooks)
+        mark_imports(marks, product, finishing->filter);
     return !marks->len || add_marks(marks, path, err);
 }
 

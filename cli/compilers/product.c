@@ -89,6 +89,19 @@ static void read_functions(struct product *product)
     }
 }
 
+static void read_imports(struct product *product)
+{
+    for (size_t i = 0; i < product->symbols.count; i++) {
+        const char *name = symbol_table_name(&product->symbols, i);
+        if (product->symbols.symbols[i].st_shndx != SHN_UNDEF || !name[0])
+            continue;
+        struct candidate *import = g_new0(struct candidate, 1);
+        import->mangled =
+            g_string_chunk_insert_len(product->texts, name, (gssize)strcspn(name, "@"));
+        g_ptr_array_add(product->imports, import);
+    }
+}
+
 static bool calls_hooks(const struct symbol_table *table)
 {
     for (size_t i = 0; i < table->count; i++)
@@ -117,6 +130,7 @@ struct product *product_open(const char *path)
 {
     struct product *product = g_new0(struct product, 1);
     product->functions = g_ptr_array_new_with_free_func(g_free);
+    product->imports = g_ptr_array_new_with_free_func(g_free);
     product->texts = g_string_chunk_new(4096);
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
         !g_file_get_contents(path, (char **)&product->file.bytes, &product->file.size, NULL) ||
@@ -125,12 +139,14 @@ struct product *product_open(const char *path)
         return NULL;
     }
     read_functions(product);
+    read_imports(product);
     return product;
 }
 
 void product_close(struct product *product)
 {
     g_ptr_array_unref(product->functions);
+    g_ptr_array_unref(product->imports);
     g_string_chunk_free(product->texts);
     g_free((char *)product->file.bytes);
     g_free(product);
@@ -177,8 +193,10 @@ size_t product_find_files(struct product *product)
 {
     struct image_file file = product->file;
     g_autofree char *copy = product->is_object ? g_memdup2(file.bytes, file.size) : NULL;
-    file.bytes = copy ? copy : file.bytes;
-    product_visit_relocations(product, 0, relocate, copy);
+    if (copy) {
+        product_visit_relocations(product, 0, relocate, copy);
+        file.bytes = copy;
+    }
     const struct dwarf_sections sections = dwarf_sections_of(&file);
     lines_walk(&sections, note_row, product);
     size_t count = 0;

@@ -25,6 +25,7 @@ struct product {
     const uint32_t *large_indexes; /* of the symbols' sections; mostly NULL */
     bool is_object;
     GPtrArray *functions; /* one for each address, ascending */
+    GPtrArray *imports;   /* candidates: the undefined symbols, which may be of inlined functions */
     GStringChunk *texts;
 };
 

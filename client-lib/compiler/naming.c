@@ -14,6 +14,7 @@
 
 struct request {
     struct image image;
+    struct image hook_image; /* zero for code in no module */
     uint32_t epoch;
     uintptr_t offset;
     uintptr_t hook_offset;
@@ -114,6 +115,16 @@ static void find_source(struct hooked_module *module, const struct symbol *symbo
         symbol->named->file = sources_path_of(module, symbol);
 }
 
+static bool is_filtered_import(const struct request *request, const struct symbol *symbol)
+{
+    const struct image *host = &request->hook_image;
+    if (!host->segments ||
+        (host->segments == request->image.segments && symbol->entry->st_shndx != SHN_UNDEF))
+        return false;
+    const struct hooked_module *module = modules_get(host, request->epoch);
+    return module && symbols_filter_import(&module->symbols, symbol->mangled);
+}
+
 static void answer(void *data)
 {
     struct request *request = data;
@@ -123,10 +134,12 @@ static void answer(void *data)
         symbol = symbols_clone_around(&module->symbols, request->hook_offset);
     if (symbol && !symbol->named)
         symbol->named = name_symbol(module, symbol);
-    if (module && perfd_filter_needs_files())
+    const bool is_filtered = symbol && is_filtered_import(request, symbol);
+    if (module && !is_filtered && perfd_filter_needs_files())
         find_source(module, symbol);
     if (symbol && symbol->named) {
         request->answer = *symbol->named;
+        request->answer.is_hidden |= is_filtered;
     } else if (module && !symbol) {
         char text[NAME_MAX + 32];
         snprintf(text, sizeof text, "%.255s+0x%" PRIxPTR, module->name, request->offset);
@@ -166,6 +179,7 @@ struct perfd_function naming_function_at(const void *function, const void *hook_
         return (struct perfd_function){.region = perfd_intern(WIRE_FUNCTION, "(unknown function)")};
     request.offset = (uintptr_t)function - request.image.bias;
     request.hook_offset = (uintptr_t)hook_site - request.image.bias;
+    image_locate(hook_site, &request.hook_image);
     workroom_run(answer, &request);
     return request.answer;
 }

@@ -111,6 +111,43 @@ static void note_filtered(struct symbols *symbols, const struct symbol_table *ta
     }
 }
 
+static uint64_t hash_unversioned(const char *mangled)
+{
+    return hash_bytes(HASH_START, mangled, strcspn(mangled, "@"));
+}
+
+/* Without `hashes`, it only counts. */
+static size_t list_filtered_imports(const struct symbol_table *table, uint64_t *hashes)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < table->count; i++) {
+        const char *name = symbol_table_name(table, i);
+        if (table->symbols[i].st_shndx != SHN_ABS ||
+            strncmp(name, FILTERED_IMPORT, strlen(FILTERED_IMPORT)) != 0)
+            continue;
+        if (hashes)
+            hashes[count] = hash_unversioned(name + strlen(FILTERED_IMPORT));
+        count++;
+    }
+    return count;
+}
+
+static void note_filtered_imports(struct symbols *symbols, const struct symbol_table *table)
+{
+    const size_t count = list_filtered_imports(table, NULL);
+    if (count && (symbols->filtered_imports = perfd_allocate_if_spare(count * sizeof(uint64_t))))
+        symbols->filtered_import_count = list_filtered_imports(table, symbols->filtered_imports);
+}
+
+bool symbols_filter_import(const struct symbols *symbols, const char *mangled)
+{
+    const uint64_t hash = hash_unversioned(mangled);
+    for (size_t i = 0; i < symbols->filtered_import_count; i++)
+        if (symbols->filtered_imports[i] == hash)
+            return true;
+    return false;
+}
+
 void symbols_read(struct symbols *symbols, const struct image_file *file, const char *module_name)
 {
     const struct symbol_table all = image_symbols(file, SHT_SYMTAB);
@@ -133,6 +170,7 @@ void symbols_read(struct symbols *symbols, const struct image_file *file, const 
     add_table(symbols, &all, false, module_name);
     add_table(symbols, &dynamic, all.count > 0, module_name);
     note_filtered(symbols, &all);
+    note_filtered_imports(symbols, &all);
 }
 
 struct symbol *symbols_at(const struct symbols *symbols, uintptr_t address)

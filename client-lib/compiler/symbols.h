@@ -25,6 +25,8 @@ struct symbols {
     struct symbol *list;
     uint32_t *by_address;
     uint32_t *by_name;
+    uint64_t *filtered_imports; /* hashes of their symbols */
+    size_t filtered_import_count;
     uint32_t count;
     uint32_t mask;
     bool has_clones;
@@ -35,6 +37,9 @@ bool symbols_import_hooks(const struct image_file *file);
 
 /* Leaves `symbols` empty when there is no memory. */
 void symbols_read(struct symbols *symbols, const struct image_file *file, const char *module_name);
+
+/* Whether the filter of this file's build drops a function that is defined in another. */
+bool symbols_filter_import(const struct symbols *symbols, const char *mangled);
 
 /* The best known of the functions that start there; NULL if there is none. */
 struct symbol *symbols_at(const struct symbols *symbols, uintptr_t address);

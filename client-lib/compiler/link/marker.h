@@ -9,4 +9,7 @@
 /* A local symbol at the start of each function that has hooks but that the build's filter drops. */
 #define FILTERED_NAME "perfd_filtered"
 
+/* Before the symbol of one that is defined elsewhere, and has hooks here if it was inlined. */
+#define FILTERED_IMPORT FILTERED_NAME "."
+
 #endif
