@@ -34,22 +34,14 @@ static bool is_visible(gunichar character)
     return character == ' ' || (g_unichar_isgraph(character) && !g_unichar_isspace(character));
 }
 
-/* Returns what follows the character. A filter reads a byte that is not UTF-8 as Latin-1, and the
- * model cannot tell that byte from its escape. */
-static const char *append_literal(GString *regex, const char *at)
+static void append_literal(GString *regex, gunichar character)
 {
-    gunichar character = g_utf8_get_char(at);
-    if (escaped_byte(at)) {
-        g_string_append_printf(regex, "(?:%.4s|\\%.4s)", at, at);
-        return at + BYTE_ESCAPE_LENGTH;
-    }
-    if (strchr("\\\"^$.|?*+()[]{}", *at))
+    if (character < 0x80 && strchr("\\\"^$.|?*+()[]{}", (int)character))
         g_string_append_c(regex, '\\');
     if (is_visible(character))
         g_string_append_unichar(regex, character);
     else
         g_string_append_printf(regex, "\\x{%02x}", character);
-    return g_utf8_next_char(at);
 }
 
 /* A rule may be past one of the language's limits, and would then spoil the whole file. */
@@ -69,8 +61,8 @@ static char *if_it_works(GString *rule, const char *opening, const struct region
 char *rule_for_perfd(const struct region *region, bool is_shared)
 {
     GString *rule = g_string_new(*region->name ? "exclude \"" : "exclude \"^$");
-    for (const char *at = region->name; *at;)
-        at = append_literal(rule, at);
+    for (const char *at = region->name; *at; at = g_utf8_next_char(at))
+        append_literal(rule, g_utf8_get_char(at));
     g_string_append_c(rule, '"');
     if (is_shared)
         g_string_append_printf(rule, " [ type %s ]", filter_kind_name(region->kind));
@@ -84,7 +76,7 @@ static char *glob_for(const char *name)
                           g_str_has_suffix(name, "MANGLED");
     GString *glob = g_string_new(may_be_keyword && g_ascii_isupper(*name) ? "\\" : "");
     for (const char *at = name; *at; at = g_utf8_next_char(at)) {
-        if (escaped_byte(at) || !is_visible(g_utf8_get_char(at)))
+        if (!is_visible(g_utf8_get_char(at)))
             return g_string_free(glob, TRUE);
         if (strchr("\\*?[# ", *at))
             g_string_append_c(glob, '\\');
