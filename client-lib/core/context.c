@@ -1,9 +1,16 @@
 #include "client-lib/core/context.h"
 
+#include <errno.h>
 #include <stdalign.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "client-lib/core/client.h"
 #include "client-lib/core/skips.h"
+
+#define CENSUS_PAUSE_NS 100000
+#define CENSUS_PAUSES 2000
 
 /* Goes through the enclosing calls from the inside out. */
 struct outward {
@@ -62,29 +69,46 @@ static struct ruling *watched(struct policy *policy, const struct perfd_name *re
     return ruling && ruling->is_watched ? ruling : NULL;
 }
 
+static void add_earlier(struct policy *policy, const struct perfd_name *region, uint64_t entries)
+{
+    struct ruling *ruling = entries ? watched(policy, region) : NULL;
+    if (ruling) {
+        atomic_fetch_add(&ruling->earlier_instances, entries);
+        atomic_fetch_add(&ruling->instances, entries);
+    }
+}
+
 static void count_earlier_entries(struct policy *policy, const struct thread *thread)
 {
-    struct ruling *ruling;
     const struct perfd_node *node;
     for (struct tree_walk walk = tree_walk(thread); (node = tree_next(&walk));)
-        if (PEEK(node->calls) && (ruling = watched(policy, node->region)))
-            atomic_fetch_add(&ruling->instances, PEEK(node->calls));
+        add_earlier(policy, node->region, PEEK(node->calls));
     for (const struct drop *drop = ACQUIRE(client.drops.newest); drop; drop = drop->older)
-        if (!names_is_function(drop->region) && drops_in_thread(drop, thread) &&
-            (ruling = watched(policy, drop->region)))
-            atomic_fetch_add(&ruling->instances, drops_in_thread(drop, thread));
+        if (!names_is_function(drop->region))
+            add_earlier(policy, drop->region, drops_in_thread(drop, thread));
 }
 
-/* Whoever comes first counts for a thread, which may itself have ended or be asleep. */
-static void catch_up(struct policy *policy, struct thread *thread)
+/* Whoever comes first counts for all threads, which may have ended or be asleep. The others wait,
+ * or their calls would get too low a number and then be counted again. The wait is bounded, since
+ * a signal handler may hold up the one that counts. */
+static void take_census(struct policy *policy)
 {
-    uint32_t serial = PEEK(thread->context.counted_serial);
-    if (serial < policy->serial &&
-        atomic_compare_exchange_strong(&thread->context.counted_serial, &serial, policy->serial))
-        count_earlier_entries(policy, thread);
+    enum census due = CENSUS_DUE;
+    if (atomic_compare_exchange_strong(&policy->census, &due, CENSUS_RUNNING)) {
+        for (struct thread *at = ACQUIRE(client.threads.first); at; at = ACQUIRE(at->next))
+            count_earlier_entries(policy, at);
+    } else {
+        const int saved_errno = errno;
+        for (int i = 0; i < CENSUS_PAUSES && atomic_load(&policy->census) != CENSUS_DONE; i++)
+            syscall(SYS_nanosleep, &(struct timespec){0, CENSUS_PAUSE_NS},
+                    NULL); /* no cancelling */
+        errno = saved_errno;
+    }
+    atomic_store(&policy->census, CENSUS_DONE);
 }
 
-/* Nothing was noted at their entries, so they are taken for the latest of their names. */
+/* Nothing was noted at their entries, so they are taken for the latest of their names at the
+ * policy's arrival. What a worker was moved into since then keeps having no number. */
 static void number_open_calls(struct thread *thread, struct policy *policy)
 {
     struct {
@@ -98,11 +122,15 @@ static void number_open_calls(struct thread *thread, struct policy *policy)
         uint64_t *instance = notes ? &notes->instance : walk.instance;
         if (!ruling || !instance)
             continue;
+        if (walk.found_node && PEEK(walk.found_node->entered_ticks) >= policy->since_ticks) {
+            *instance = 0;
+            continue;
+        }
         size_t i = 0;
         while (i + 1 < sizeof seen / sizeof *seen && seen[i].ruling && seen[i].ruling != ruling)
             i++;
         const uint64_t inner = seen[i].ruling == ruling ? seen[i].inner_calls : 0;
-        const uint64_t latest = PEEK(ruling->instances);
+        const uint64_t latest = PEEK(ruling->earlier_instances);
         *instance = latest > inner ? latest - inner : 1;
         seen[i].ruling = ruling;
         seen[i].inner_calls = inner + 1;
@@ -121,10 +149,10 @@ static __attribute__((noinline)) struct policy *take_up(struct thread *thread, b
         context->steps =
             client_take(FILTER_SEQUENCE_MAX * sizeof(void *), alignof(void *), NEED_ESSENTIAL);
     if (policy && policy->numbers_instances) {
-        catch_up(policy, thread);
-        for (struct thread *at = ACQUIRE(client.threads.first); at; at = ACQUIRE(at->next))
-            catch_up(policy, at);
-        number_open_calls(thread, policy);
+        take_census(policy);
+        /* A forked child's open calls have their parent's numbers. */
+        if (PEEK(thread->root->entered_ticks) < policy->since_ticks)
+            number_open_calls(thread, policy);
     }
     return policy;
 }
@@ -139,7 +167,8 @@ struct policy *context_begin(struct thread *thread, bool *was_busy)
     return policy == ACQUIRE(client.policies.current) ? policy : take_up(thread, *was_busy);
 }
 
-static bool is_enclosed(struct thread *thread, struct policy *policy, const struct filter_rule *rule)
+static bool is_enclosed(struct thread *thread, struct policy *policy,
+                        const struct filter_rule *rule)
 {
     uint32_t left = rule->enclosure_count;
     for (struct outward walk = outward_from(thread, policy); left && step_outward(&walk);) {
@@ -150,8 +179,8 @@ static bool is_enclosed(struct thread *thread, struct policy *policy, const stru
         /* A worker that was moved into a region has no number for it: it is in the latest. */
         const uint64_t instance =
             walk.instance && *walk.instance ? *walk.instance : PEEK(ruling->instances);
-        left -= filter_range_is_all(clause->instances) ||
-                filter_range_has(clause->instances, instance);
+        left -=
+            filter_range_is_all(clause->instances) || filter_range_has(clause->instances, instance);
     }
     return !left;
 }
@@ -173,7 +202,8 @@ bool context_fits(struct thread *thread, struct policy *policy, const struct fil
     return follows_sequence(&thread->context, rule) && is_enclosed(thread, policy, rule);
 }
 
-void context_add_step(struct thread *thread, const struct policy *policy, const struct ruling *ruling)
+void context_add_step(struct thread *thread, const struct policy *policy,
+                      const struct ruling *ruling)
 {
     struct thread_context *context = &thread->context;
     if (!context->steps || PEEK(context->policy) != policy)

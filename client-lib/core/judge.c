@@ -69,19 +69,40 @@ static void set_gate(const struct drop *drop, const struct policy *policy)
         atomic_store(&drop->key->gate, 0);
 }
 
+/* For a call whose hits could not be read off a node or a drop, for lack of memory. */
+static void count_hits_directly(const struct ruling *ruling)
+{
+    for (uint32_t i = 0; ruling && i < ruling->match->rule_count; i++)
+        atomic_fetch_add_explicit(&ruling->hits[ruling->match->rules[i]], 1, memory_order_relaxed);
+}
+
+static void note_first_drop(struct drop *drop)
+{
+    if (drop && !PEEK(drop->first_ticks))
+        POKE(drop->first_ticks, client_ticks());
+}
+
 static void note_drop(struct thread *thread, const struct policy *policy,
                       const struct perfd_name *key, const struct perfd_name *region,
                       struct judgement *judgement)
 {
     struct drop *drop = drops_prepare(thread, key, region);
-    if (!drop)
+    if (!drop) {
+        if (!judgement->verdict.is_recorded)
+            count_hits_directly(judgement->hit_ruling);
+        if (judgement->is_dropped) /* nothing else would show that its row is not whole */
+            atomic_fetch_add(&client.dropped_events, 1);
         return;
+    }
     judgement->slot = drop->slot;
     if (!judgement->verdict.is_recorded)
         drops_count(thread, drop->slot);
-    if (judgement->is_dropped && !PEEK(drop->first_ticks))
-        POKE(drop->first_ticks, client_ticks());
-    if (judgement->is_dropped && !judgement->is_watched)
+    if (!judgement->is_dropped)
+        return;
+    note_first_drop(drop);
+    if (key != region)
+        note_first_drop(drops_prepare(thread, region, region));
+    if (!judgement->is_watched)
         set_gate(drop, policy);
 }
 
@@ -105,7 +126,7 @@ struct judgement judge_call(struct thread *thread, const struct perfd_name *regi
     judgement.verdict = as_switched(judgement.verdict);
     /* The hot path of a function needs its slot as soon as recording is switched off. */
     const bool needs_slot = judgement.verdict.is_recorded
-                                ? function && judgement.hit_ruling
+                                ? function && ruling
                                 : is_judged && (ruling || !names_is_function(region));
     if (needs_slot)
         note_drop(thread, policy, ruling ? ruling->key : region, region, &judgement);
@@ -113,7 +134,8 @@ struct judgement judge_call(struct thread *thread, const struct perfd_name *regi
     return judgement;
 }
 
-static void count_hits_from_now(struct perfd_node *node, struct ruling *ruling, uint32_t serial)
+/* False when there is no memory. */
+static bool count_hits_from_now(struct perfd_node *node, struct ruling *ruling, uint32_t serial)
 {
     struct node_notes *notes = tree_notes(node, NEED_ORDINARY);
     if (notes && PEEK(notes->serial) < serial) {
@@ -121,6 +143,7 @@ static void count_hits_from_now(struct perfd_node *node, struct ruling *ruling, 
         notes->calls_before = PEEK(node->calls);
         PUBLISH(notes->serial, serial);
     }
+    return notes;
 }
 
 void judge_admit(struct perfd_node *node, const struct judgement *judgement)
@@ -128,9 +151,11 @@ void judge_admit(struct perfd_node *node, const struct judgement *judgement)
     struct node_notes *notes = judgement->instance ? tree_notes(node, NEED_ORDINARY) : NULL;
     if (notes)
         notes->instance = judgement->instance;
-    if (judgement->hit_ruling)
-        count_hits_from_now(node, judgement->hit_ruling, judgement->serial);
-    node->epoch = judgement->epoch | (judgement->is_watched ? EPOCH_ASK : 0);
+    const bool is_uncounted = judgement->hit_ruling &&
+                              !count_hits_from_now(node, judgement->hit_ruling, judgement->serial);
+    if (is_uncounted && judgement->verdict.is_recorded)
+        count_hits_directly(judgement->hit_ruling);
+    node->epoch = judgement->epoch | (judgement->is_watched || is_uncounted ? EPOCH_ASK : 0);
 }
 
 void judge_admit_like(struct perfd_node *node, const struct perfd_node *old)
@@ -156,13 +181,15 @@ static void leave(struct thread *thread, const struct perfd_name *region, const 
         return;
     bool was_busy;
     struct policy *policy = context_begin(thread, &was_busy);
-    const bool counts = policy && policy->has_stop && (!followed || followed->serial == policy->serial);
+    const bool counts =
+        policy && policy->has_stop && (!followed || followed->serial == policy->serial);
     const struct ruling *ruling = counts ? rulings_find(policy, region, NULL) : NULL;
     if (ruling && ruling->is_watched) {
         const struct node_notes *notes = node ? ACQUIRE(node->notes) : NULL;
         if (notes)
             instance = &notes->instance;
-        act(policy, ruling, FILTER_STOP, instance && *instance ? *instance : PEEK(ruling->instances));
+        act(policy, ruling, FILTER_STOP,
+            instance && *instance ? *instance : PEEK(ruling->instances));
     }
     context_end(thread, was_busy);
 }

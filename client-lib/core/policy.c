@@ -35,6 +35,7 @@ static struct policy *create(const char *text, size_t size, const struct filter_
     for (const struct filter_rule *rule = filter->rules; rule < filter->rules + count; rule++) {
         policy->numbers_instances |= asks_for_instances(rule);
         policy->has_stop |= rule->action == FILTER_STOP;
+        policy->has_file_rule |= rule->field == FILTER_FILE;
     }
     return policy;
 }
@@ -54,7 +55,7 @@ static void install(struct policies *policies, struct policy *policy)
     const uint32_t serial = reset_switch(policy && policy->filter->has_start);
     if (policy)
         policy->serial = serial;
-    atomic_store(&policies->needs_files, policy && policy->filter->needs_files);
+    atomic_store(&policies->needs_files, policy && policy->has_file_rule);
     struct policy *old = atomic_exchange(&policies->current, policy);
     client_next_epoch();
     drops_clear_gates(&client.drops);
@@ -79,6 +80,7 @@ void policy_read_first(struct policies *policies)
         return;
     }
     POKE(policy->is_kept, true);
+    POKE(policy->census, CENSUS_DONE);
     policies->first = policy->filter;
     policies->first_path = first.path;
     policies->first_text = first.text;
@@ -101,6 +103,8 @@ void policy_replace(struct policies *policies, uint64_t version, const char *tex
         return;
     }
     policies->since_ticks = client_ticks();
+    if (policy)
+        policy->since_ticks = policies->since_ticks;
     install(policies, policy);
     policies->version = version;
 }
@@ -134,6 +138,8 @@ void policy_after_fork(struct policies *policies)
     policies->reported_digest = 0;
     if (!policy)
         return;
+    if (PEEK(policy->census) == CENSUS_RUNNING) /* in a thread that the child lacks */
+        POKE(policy->census, CENSUS_DONE);
     for (uint32_t i = 0; i < policy->filter->rule_count; i++)
         if (PEEK(policy->hits[i]))
             POKE(policy->hits[i], 0);

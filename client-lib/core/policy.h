@@ -18,6 +18,13 @@ enum {
     SWITCHES_SERIAL_UNIT = 4,
 };
 
+/* How far the entries from before a policy have been counted into its instances. */
+enum census {
+    CENSUS_DUE,
+    CENSUS_RUNNING,
+    CENSUS_DONE,
+};
+
 struct ruling;
 
 /* Lives in the memory of its filter. */
@@ -26,7 +33,10 @@ struct policy {
     uint32_t serial;
     bool numbers_instances; /* some rule asks for them */
     bool has_stop;
-    atomic_bool is_kept; /* never to be freed */
+    bool has_file_rule; /* even one that drops nothing has hits */
+    _Atomic enum census census;
+    uint64_t since_ticks; /* 0 for the start-up filter */
+    atomic_bool is_kept;  /* never to be freed */
     _Atomic uint64_t first_start_ticks;
     _Atomic uint64_t last_stop_ticks;
     _Atomic uint64_t *hits; /* by rule, of the calls that were judged one by one */

@@ -14,7 +14,8 @@ static uint64_t elapsed_ns(const struct anchor *now, uint64_t ticks)
         return ticks != 0;
     return (uint64_t)((double)(ticks - start->ticks) *
                       (double)(now->monotonic_ns - start->monotonic_ns) /
-                      (double)(now->ticks - start->ticks)) + 1;
+                      (double)(now->ticks - start->ticks)) +
+           1;
 }
 
 static void put_first(struct wire_writer *out, const struct policies *policies)
@@ -33,8 +34,9 @@ static void put_state(struct report *report, struct policies *policies, const st
     const bool is_off = PEEK(client.switches) & OFF_BY_FILTER;
     const uint64_t start = policy ? PEEK(policy->first_start_ticks) : 0;
     const uint64_t stop = policy ? PEEK(policy->last_stop_ticks) : 0;
-    const uint64_t digest = (policies->version * HASH_MULTIPLIER + policies->refused_version) *
-                                HASH_MULTIPLIER + 2 * (start + stop) + is_off;
+    const uint64_t digest =
+        (policies->version * HASH_MULTIPLIER + policies->refused_version) * HASH_MULTIPLIER +
+        2 * (start + stop) + is_off;
     if (!report->is_full && digest == policies->reported_digest)
         return;
     policies->reported_digest = digest;
@@ -96,9 +98,17 @@ static void put_hits(struct report *report, struct policy *policy)
     }
 }
 
+/* Once a name has been dropped, the counts of all functions that share it are reported. */
+static uint64_t first_dropped_ticks(const struct drop *drop)
+{
+    const struct drop *of_name = ACQUIRE(drop->region->drop);
+    return PEEK(drop->first_ticks) || !of_name ? PEEK(drop->first_ticks)
+                                               : PEEK(of_name->first_ticks);
+}
+
 static void put_drop(struct report *report, struct drop *drop, const struct anchor *now)
 {
-    const uint64_t first_ticks = PEEK(drop->first_ticks);
+    const uint64_t first_ticks = first_dropped_ticks(drop);
     const uint64_t calls = first_ticks ? drops_in_process(drop) : 0;
     if (calls == (report->is_full ? 0 : drop->reported_calls))
         return;

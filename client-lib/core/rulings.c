@@ -12,8 +12,9 @@ void rulings_vote(struct votes *votes, const struct filter *filter, const struct
     votes->is_selected = true;
     votes->is_for_perfd |= rule->is_for_perfd;
     votes->tools |= rule->tools;
-    votes->wants_fence |= rule->fencing == FILTER_FENCING_DEFAULT ? filter->fences
-                                                                  : rule->fencing == FILTER_FENCING_ON;
+    votes->wants_fence |= rule->fencing == FILTER_FENCING_DEFAULT
+                              ? filter->fences
+                              : rule->fencing == FILTER_FENCING_ON;
 }
 
 struct perfd_verdict rulings_verdict(struct votes votes, const struct filter *filter,
@@ -67,7 +68,8 @@ static void settle(struct ruling *ruling, const struct filter *filter)
 static struct ruling *create(struct filter *filter, const struct perfd_name *key,
                              const struct perfd_name *region, const struct perfd_function *function)
 {
-    struct filter_subject subject = {.kind = region->kind, .name = region->text, .file = region->file};
+    struct filter_subject subject = {
+        .kind = region->kind, .name = region->text, .file = region->file};
     if (function) {
         subject.full_name = function->full_name;
         subject.mangled_name = function->mangled_name;
@@ -116,6 +118,7 @@ static __attribute__((noinline)) struct ruling *add(struct policy *policy,
     struct ruling *ruling = create(policy->filter, key, region, function);
     if (!ruling)
         return NULL;
+    ruling->hits = policy->hits;
     ruling->chain = atomic_load(bucket);
     do {
         struct ruling *rival = search(ruling->chain, key);

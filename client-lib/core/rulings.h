@@ -25,8 +25,10 @@ struct ruling {
     struct perfd_verdict verdict; /* for every call, unless it is watched */
     uint64_t drops_before;
     uint64_t recorded_calls; /* the reporter's */
+    _Atomic uint64_t *hits;  /* its policy's */
     _Atomic uint64_t instances;
-    _Atomic uint64_t call_numbers[]; /* for each of the match's rules */
+    _Atomic uint64_t earlier_instances; /* those of them from before the policy */
+    _Atomic uint64_t call_numbers[];    /* for each of the match's rules */
 };
 
 /* `function` may be NULL; it is for Score-P's rules. NULL when there is no memory. */
