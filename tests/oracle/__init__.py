@@ -1,0 +1,1 @@
+"""A naive evaluator of filters, random cases for it, and the same cases played by a process."""
