@@ -92,3 +92,20 @@ def test_both_formats_drop_the_same_functions_of_a_cxx_program(box, language):
     box.perfctl("run", "-o", "second", "--filter", "hot.filter", "--", "./app")
     assert {name for name, count in calls(box.json("report", "second")).items() if count} == cold
     assert score(box, "second")["unrecorded"]["visits"] == 6 * 20_000
+
+
+def test_ranks_with_different_filters_each_keep_theirs(box):
+    job = box.spawn("perfctl", "run", "--", *mpirun(2), box.compile("stepper.c", mpi="openmpi"))
+    job.send("10\n")
+    box.wait_job("running")
+    wait_for(lambda: calls(box.json("report")).get("MPI_Sendrecv") == 20, "ten steps")
+    (box.work / "one.filter").write_text("exclude MPI_Barrier\n")
+    box.perfctl("filter", "set", box.jobs()[0]["id"], "one.filter", "--ranks", "1")
+    polls = ("--groups=mpi", "--visits=10", "--per-visit=1h", "--apply")
+    assert "different filters" in suggest(box, *polls, check=False).stderr
+    suggest(box, *polls, "--ranks", "1")
+    assert "exclude MPI_Barrier" in score(box, "--ranks", "1")["preview"]["text"]
+    assert score(box, "--ranks", "0")["preview"] is None
+    job.send("5\n")
+    job.wait()
+    assert calls(box.json("report"))["MPI_Sendrecv"] == 25
