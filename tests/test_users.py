@@ -7,6 +7,7 @@ import pytest
 
 from harness import Result, calls, need, wait_for
 from harness.scenarios import script, tell
+from wire import Control
 
 pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as other users")
 
@@ -102,6 +103,23 @@ def test_a_user_sees_only_their_own_jobs(box, users, system_daemon):
     wait_for(lambda: owner.jobs()[0]["state"] == "finished")
     assert_hidden()
     assert owner.calls(identity) == {"secret": 3}
+
+
+def test_only_the_owner_changes_a_filter_and_all_get_the_sites(box, users):
+    owner, other = users
+    (box.root / "site.filter").write_text("exclude hot\n")
+    (box.root / "perfd.conf").write_text("filter = site.filter\n")
+    box.runtime.chmod(0o755)
+    box.start_daemon("--system", "--config", box.root / "perfd.conf", umask=0o077)
+    job = owner.spawn("driver")
+    tell(job, "visit 3 kept", "visit 5 hot")
+    owner.wait_calls({"kept": 3})
+    identity = owner.jobs()[0]["id"]
+    with Control(box.runtime) as control:
+        for request in ("filter.set", "filter.clear", "filter.show"):
+            assert control.ask(request, job=identity, text="a")["error"]["code"] == "not_found"
+    assert other.run("perfctl", "filter", "clear", identity, check=False).returncode == 1
+    assert "version 1" in owner.run("perfctl", "filter", "clear", "--timeout", "60s").stdout
 
 
 def test_the_same_token_does_not_join_another_users_job(users, system_daemon):

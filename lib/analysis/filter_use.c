@@ -73,7 +73,7 @@ static void add_member(GArray *uses, const struct job *job, const struct member 
     /* The filter of a process that ended before its rank got another is in force nowhere. */
     bool is_outdated = is_behind && process->ending != WIRE_RUNNING &&
                        process->latest_ns < job_filter_at(job, wanted)->set_ns;
-    for (guint i = 0; i < process->filter_terms->len; i++) {
+    for (guint i = 0; latest && i < process->filter_terms->len; i++) {
         const struct filter_term *term =
             &g_array_index(process->filter_terms, struct filter_term, i);
         int64_t until_ns = term != latest ? term[1].applied_ns
