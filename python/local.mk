@@ -2,6 +2,8 @@
 python_packagedir = $(pkglibdir)/python/perfd
 python_scorepdir = $(python_packagedir)/_stand_ins/scorep
 
+EXTRA_DIST += pyproject.toml python/wheel_hook.py
+
 dist_python_package_DATA = \
 	python/perfd/__init__.py \
 	python/perfd/__main__.py \
@@ -15,10 +17,13 @@ dist_python_package_DATA = \
 	python/perfd/_installation.py \
 	python/perfd/_instrumenter.py \
 	python/perfd/_launch.py \
+	python/perfd/_magic.py \
 	python/perfd/_mpi4py.py \
 	python/perfd/_native.pyi \
 	python/perfd/_options.py \
 	python/perfd/_precheck.py \
+	python/perfd/_programs.py \
+	python/perfd/_session.py \
 	python/perfd/_start.py \
 	python/perfd/_workers.py \
 	python/perfd/py.typed

@@ -41,6 +41,31 @@ build_checked() {
         install_from build/test
 }
 
+# with_packages DIR COMMAND...: the command makes a Python in DIR, which then gets the packages.
+with_packages() {
+    local dir=$1 list=tests/requirements-pythons.txt
+    shift
+    cmp -s "$list" "$dir/requirements.txt" && return
+    rm -rf "$dir" && logged "$dir.log" "$@" &&
+        logged "$dir.log" "$dir/bin/python" -m pip install -r "$list" &&
+        cp "$list" "$dir/requirements.txt"
+}
+
+# The interpreters of tests/pythons.py. Those from conda-forge are left out where they cannot be had.
+other_pythons() {
+    local dir=$root/build/pythons create=(micromamba create -y --override-channels -c conda-forge -p)
+    mkdir -p "$dir" &&
+        with_packages "$dir/debian-venv" /usr/bin/python3 -m venv "$dir/debian-venv" || return
+    if ! command -v micromamba >/dev/null; then
+        echo "there is no micromamba, so the newest Python will not be tested"
+        return
+    fi
+    with_packages "$dir/newest" "${create[@]}" "$dir/newest" python pip || rm -rf "$dir/newest"
+    [[ -x $dir/free-threaded/bin/python ]] ||
+        logged "$dir/free-threaded.log" "${create[@]}" "$dir/free-threaded" python-freethreading ||
+        rm -rf "$dir/free-threaded"
+}
+
 python_tools() {
     cmp -s tests/requirements.txt "$venv/requirements.txt" && "$venv/bin/pytest" --version \
         >/dev/null 2>&1 && return

@@ -1,7 +1,6 @@
 /* The rest of perfd.h. */
 #include "python/native/api.h"
-
-#include "client-lib/core/adapter.h"
+#include "python/native/stack.h"
 
 static PyObject *with_texts(PyObject *arguments, void (*function)(const char *, const char *))
 {
@@ -16,10 +15,18 @@ static PyObject *with_texts(PyObject *arguments, void (*function)(const char *, 
     return PyErr_Occurred() ? NULL : interpreter_none();
 }
 
+/* That of a region which is not recorded must not split the region's parent. */
+static void set_parameter(const char *key, const char *value)
+{
+    const struct entry *top = this_stack.depth ? &this_stack.entries[this_stack.depth - 1] : NULL;
+    if (!top || top->callee || top->node)
+        perfd_parameter_string(key, value);
+}
+
 static PyObject *parameter(PyObject *module, PyObject *arguments)
 {
     (void)module;
-    return with_texts(arguments, perfd_parameter_string);
+    return with_texts(arguments, set_parameter);
 }
 
 static PyObject *metadata(PyObject *module, PyObject *arguments)

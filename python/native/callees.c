@@ -33,8 +33,8 @@ const struct perfd_name *callees_region(const char *module, const char *qualname
 {
     if (is_hidden(module))
         return NULL;
-    /* multiprocessing runs the script under this name in its workers. */
-    if (strcmp(module, "__mp_main__") == 0)
+    /* The workers of multiprocessing and mpi4py.futures run the script under these names. */
+    if (strcmp(module, "__mp_main__") == 0 || strcmp(module, "__worker__") == 0)
         module = "__main__";
     char *text;
     if (asprintf(&text, "%s:%s", module, qualname) < 0)
@@ -86,7 +86,7 @@ static void describe(struct callee *callee, PyObject *code, PyObject *frame)
     char *qualname = interpreter_text_of(code, python.minor >= 11 ? "co_qualname" : "co_name");
     char *file = interpreter_text_of(code, "co_filename");
     if (qualname && file)
-        callee->region = callees_region(module ? module : file, qualname, file,
+        callee->region = callees_region(module ? module : basename(file), qualname, file,
                                         (uint32_t)interpreter_number(code, "co_firstlineno"));
     callee->code = code;
     callee->style = style_of(code);

@@ -26,9 +26,17 @@ __all__ = [
     "end",
     "instrumenter",
     "is_active",
+    "load_ipython_extension",
     "metadata",
     "parameter",
     "recording",
     "region",
     "work",
 ]
+
+
+def load_ipython_extension(shell: object) -> None:
+    """`%load_ext perfd` brings the cell magic `%%perfd`."""
+    from ._magic import register
+
+    register(shell)

@@ -8,6 +8,10 @@ import sys
 from . import _environment, _installation, _options, _precheck
 from ._workers import START_OPTION
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
 _EXIT_USAGE = 2
 _EXIT_CANNOT_MEASURE = 125
 
@@ -39,7 +43,7 @@ def _take_first_path() -> list[str]:
     return [] if is_safe else [sys.path.pop(0)]
 
 
-def _launch(options: _options.Options, first_path: list[str]) -> int:
+def _launch(options: _options.Options, first_path: list[str]) -> NoReturn:
     flags, environment = _interpreter_flags(), _environment.initial()
     if not _precheck.can_start(flags, options.program, first_path):
         os.execve(sys.executable, [_command_line()[0], *flags, *options.program], environment)
@@ -52,7 +56,7 @@ def _launch(options: _options.Options, first_path: list[str]) -> int:
     perfctl = _installation.perfctl()
     if not perfctl:
         _say("perfctl is neither beside this package nor on PATH; install perfd")
-        return _EXIT_CANNOT_MEASURE
+        sys.exit(_EXIT_CANNOT_MEASURE)
     environment.update(_environment.saved(environment))
     os.execve(perfctl, [perfctl, "run", *options.for_perfctl, "--", *command], environment)
 
@@ -60,7 +64,7 @@ def _launch(options: _options.Options, first_path: list[str]) -> int:
 def main() -> int:
     first_path = _take_first_path()
     try:
-        return _launch(_options.parse(sys.argv[1:]), first_path)
+        _launch(_options.parse(sys.argv[1:]), first_path)
     except _options.UsageError as error:
         _say(f"{error}\n{_options.USAGE}")
         return _EXIT_USAGE
