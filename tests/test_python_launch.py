@@ -9,10 +9,10 @@ from harness import PROJECT, calls, mpirun
 from pythons import EACH_HOOK, MAIN, interpreter, package_path, profile, write
 
 SELF_PORTRAIT = """
-    import json, os, sys, traceback, warnings
+    import json, os, subprocess, sys, traceback, warnings
     def stack():
         return traceback.format_stack()
-    variables = {k: v for k, v in os.environ.items() if not k.startswith("PERFD_")}
+    variables = {k: v for k, v in os.environ.items() if k.startswith(("L", "PYTHON", "ASAN", "TSAN"))}
     print(json.dumps({
         "main": [__name__, sys.modules["__main__"].__dict__ is globals(), sorted(globals())],
         "argv": [sys.argv, sys.orig_argv],
@@ -21,7 +21,7 @@ SELF_PORTRAIT = """
         "stack": stack(),
         "profiler": str(sys.getprofile()),
         "environment": variables,
-        "child": os.popen("echo $LD_PRELOAD $PYTHONPATH").read(),
+        "child": subprocess.getoutput("echo $LD_PRELOAD $PYTHONPATH"),
         "stdin": sys.stdin.read(),
     }))
 """

@@ -60,8 +60,10 @@ def restore() -> None:
 
 def restore_path() -> None:
     added = _extensions.get("PYTHONPATH")
-    if added in sys.path and added not in os.environ.get("PYTHONPATH", "").split(":"):
-        sys.path.remove(added)
+    own = [os.path.abspath(entry) for entry in os.environ.get("PYTHONPATH", "").split(":")]
+    places = [index for index, entry in enumerate(sys.path) if entry == added]
+    if len(places) > own.count(added or ""):
+        del sys.path[places[-1]]
 
 
 def for_workers() -> dict[str, str]:
