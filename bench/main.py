@@ -11,6 +11,7 @@ import footprint
 import functions
 import idle
 import launches
+import python_calls
 import regions
 import sampling
 from workbench import Figure, Workbench
@@ -20,6 +21,7 @@ BENCHMARKS: dict[str, Callable[[Workbench], Iterable[Figure]]] = {
     "functions": functions.measure,
     "launches": launches.measure,
     "costs": costs.measure,
+    "python": python_calls.measure,
     "sampling": sampling.measure,
     "footprint": footprint.measure,
     "idle": idle.measure,

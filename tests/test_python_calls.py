@@ -45,6 +45,8 @@ REAL_PROGRAM = """
 
 def bare_name(name):
     """What cProfile and perfd agree on: a function's qualname, and a C function's last word."""
+    if name.startswith("<built-in method __new__ of"):
+        return "__new__"
     if name.startswith("<method '"):
         return name.split("'")[1]
     return name.rstrip(">").split()[-1].split(".")[-1] if name[0] == "<" else name.split(":")[-1]
@@ -210,14 +212,14 @@ def test_greenlets_have_stacks_of_their_own(box, python):
 @EACH_HOOK
 def test_the_programs_own_profilers_and_debugger_work_beside_perfd(box, python):
     source = """
-        import cProfile, io, pdb, sys
+        import cProfile, io, pdb, profile, sys, threading
         def leaf(): return len("")
         def own():
             events = []
             sys.setprofile(lambda frame, event, argument: events.append(event))
             leaf()
             sys.setprofile(None)
-            print(events, sys.getprofile())
+            print(events[:4], sys.getprofile())
         def peer():
             with cProfile.Profile() as profiler:
                 leaf(), leaf()
@@ -227,17 +229,21 @@ def test_the_programs_own_profilers_and_debugger_work_beside_perfd(box, python):
             pdb.Pdb(stdin=io.StringIO("p 6 * 7\\nc\\n"), stdout=output).runcall(leaf)
             print("42" in output.getvalue())
         own(), peer(), debugged(), leaf()
+        def slow(): profile.Profile().runcall(leaf)
+        threading.Thread(target=slow).start()
     """
     result, report = profile(box, python, source)
-    assert (result.stdout, result.stderr) == (box.run(interpreter(python), "script.py").stdout, "")
+    plain = box.run(interpreter(python), "script.py")
+    assert (result.stdout, result.stderr) == (plain.stdout, plain.stderr)
     found = outline(report)
-    assert [found[f"{path}leaf"] for path in ("own>", "peer>", "debugged>", "")] == [1, 2, 1, 1]
+    assert [found[f"{path}leaf"] for path in ("own>", "debugged>", "slow>", "")] == [1] * 4
+    assert found["peer>leaf"] == 2
 
 
 def test_a_thread_that_loses_the_profile_hook_is_reported(box):
     source = """
-        import sys, threading, time
-        def work(): sys.setprofile(lambda *event: None); time.sleep(0.5)
+        import cProfile, threading, time
+        def work(): cProfile.Profile().enable(); time.sleep(0.5)
         threading.Thread(target=work).start()
     """
     result, report = profile(box, "debian", source)

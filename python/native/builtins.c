@@ -21,6 +21,7 @@ static bool defines(PyObject *type, const PyMethodDef *definition)
     bool is_there = members && PyMapping_HasKeyString(members, definition->ml_name);
     PyObject *member = is_there ? PyMapping_GetItemString(members, definition->ml_name) : NULL;
     is_there = member && (interpreter_definition(member) == definition ||
+                          Py_TYPE(member) == &PyClassMethodDescr_Type ||
                           definition->ml_flags & (METH_CLASS | METH_STATIC));
     Py_XDECREF(member);
     Py_XDECREF(members);

@@ -7,7 +7,7 @@
 struct hook {
     /* Make events arrive as `instrumenter_is_on`, the open entries and the watched callees need. */
     void (*update)(void);
-    /* The entries of this thread will outlast the time that the instrumenter is off. */
+    /* This thread needs no events until the next update. */
     void (*rest)(void);
     /* The interpreter is about to shut down. */
     void (*stop)(void);

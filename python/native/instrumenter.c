@@ -27,7 +27,7 @@ static PyObject *is_instrumenting(PyObject *module, PyObject *unused)
 static PyObject *rest(PyObject *module, PyObject *unused)
 {
     (void)module, (void)unused;
-    if (!instrumenter_is_on && !suspensions_owner())
+    if (!instrumenter_is_on && !suspensions_owner() && !suspensions_are_pending())
         hook()->rest();
     return interpreter_none();
 }
@@ -38,6 +38,13 @@ static PyObject *adopt(PyObject *module, PyObject *frame)
     struct callee *callee = callees_of_frame(frame);
     if (callee && callee->region)
         stack_push(&this_stack, (struct entry){.key = hook()->key(frame), .callee = callee}, true);
+    return interpreter_none();
+}
+
+static PyObject *step_aside(PyObject *module, PyObject *profiler)
+{
+    (void)module, (void)profiler;
+    hook()->rest();
     return interpreter_none();
 }
 
@@ -83,7 +90,8 @@ bool instrumenter_add(PyObject *module)
         {"is_instrumenting", is_instrumenting, METH_NOARGS, NULL},
         {"rest", rest, METH_NOARGS, NULL},
         {"adopt", adopt, METH_O, NULL},
-        {"join", join, METH_NOARGS, NULL},
+        {"step_aside", step_aside, METH_O, NULL},
+{"join", join, METH_VARARGS, NULL},
         {"stop", stop, METH_NOARGS, NULL},
         {"after_fork", after_fork, METH_NOARGS, NULL},
         {0},

@@ -213,7 +213,7 @@ static void update(void)
 
 static void rest(void)
 {
-    if (this_thread.is_hooked && !suspensions_are_pending())
+    if (this_thread.is_hooked)
         release_hook();
 }
 

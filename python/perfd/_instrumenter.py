@@ -1,4 +1,4 @@
-"""What the instrumenter needs beside its hook: to hear of new threads, and of some imports."""
+"""What the instrumenter needs beside its hook: to hear of threads, profilers and imports."""
 
 from __future__ import annotations
 
@@ -43,5 +43,7 @@ def prepare() -> None:
         return
     _is_prepared = True
     _follow_threads()
+    # As a built-in function it would also send the new profiler a return with no call.
+    sys.setprofile = backend.wrap(sys.setprofile, before=backend.step_aside, after=backend.join)
     _imports.when_loaded("greenlet", _greenlet.follow)
     _imports.when_loaded("mpi4py.MPI", _mpi4py.show_methods)

@@ -27,8 +27,11 @@ def warn(message: str, /) -> None:
 def adopt(frame: FrameType, /) -> None:
     """Record the call of a frame that began before the instrumenter was on."""
 
-def join() -> None:
-    """Have the instrumenter see this thread, which has just started."""
+def step_aside(profiler: object, /) -> None:
+    """Leave this thread's profile hook to the program, until `join`."""
+
+def join(*ignored: object) -> None:
+    """Have the instrumenter see this thread."""
 
 def after_fork() -> None: ...
 def stop() -> None: ...
