@@ -1,4 +1,4 @@
-"""Prints the nanoseconds of thread CPU time that each profiler adds to a call, round by round."""
+"""Prints the nanoseconds of thread CPU time that a profiler adds to a call."""
 
 import cProfile
 import sys
@@ -31,19 +31,21 @@ def filtered_functions(calls: int) -> None:
         filtered()
 
 
-def ns_per_call(loop: Callable[[int], None], calls: int) -> float:
-    start = time.thread_time_ns()
-    loop(calls)
-    return (time.thread_time_ns() - start) / calls
+def ns_per_call(loop: Callable[[int], None], passes: int, calls: int) -> float:
+    """Of the fastest pass, which is the one that the machine disturbed least."""
+    times = []
+    for _ in range(passes):
+        start = time.thread_time_ns()
+        loop(calls)
+        times.append(time.thread_time_ns() - start)
+    return min(times) / calls
 
 
-def main(profiler: str, name: str, calls: int) -> None:
+def main(profiler: str, name: str, passes: int, calls: int) -> None:
     """One profiler to a process: a tool of sys.monitoring leaves traces even when it is off."""
-    loop = globals()[name]
-    loop(calls)
-    bare_ns = min(ns_per_call(loop, calls) for _ in range(3))
+    bare_ns = ns_per_call(globals()[name], passes, calls)
     with cProfile.Profile() if profiler == "cProfile" else perfd.instrumenter(True):
-        print("added", min(ns_per_call(loop, calls) for _ in range(3)) - bare_ns)
+        print("added", ns_per_call(globals()[name], passes, calls) - bare_ns)
 
 
-main(sys.argv[1], sys.argv[2], int(sys.argv[3]))
+main(sys.argv[1], sys.argv[2], int(sys.argv[3]), int(sys.argv[4]))

@@ -24,7 +24,7 @@ struct stack {
 
 #define STACK_ABSENT UINT32_MAX
 
-extern _Thread_local struct stack this_stack;
+extern __attribute__((tls_model("initial-exec"))) _Thread_local struct stack this_stack;
 
 bool stack_load(void);
 bool stack_grow(struct stack *stack);
@@ -47,19 +47,21 @@ static inline void stack_push(struct stack *stack, struct entry entry, bool is_w
 {
     if (!LIKELY(stack->depth < stack->capacity) && !stack_grow(stack))
         return;
-    entry_count(&entry, +1);
+    /* Field by field: copied whole, it goes through memory and stalls the processor. */
     struct entry *top = &stack->entries[stack->depth++];
-    *top = entry;
-    if (LIKELY(is_wanted))
-        top->node = perfd_enter(entry_region(&entry), NULL);
+    top->key = entry.key;
+    top->callee = entry.callee;
+    top->caller = entry.caller;
+    entry_count(top, +1);
+    top->node = LIKELY(is_wanted) ? perfd_enter(entry_region(top), NULL) : entry.node;
 }
 
 static inline void stack_pop(struct stack *stack)
 {
     const struct entry *top = &stack->entries[--stack->depth];
+    entry_count(top, -1);
     if (LIKELY(top->node))
         perfd_leave(top->node);
-    entry_count(top, -1);
 }
 
 /* The usual end of a call. False, with nothing done, unless the top entry has this key. */
