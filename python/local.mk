@@ -25,6 +25,7 @@ dist_python_package_DATA = \
 	python/perfd/_programs.py \
 	python/perfd/_session.py \
 	python/perfd/_start.py \
+	python/perfd/_too_old.py \
 	python/perfd/_workers.py \
 	python/perfd/py.typed
 dist_python_scorep_DATA = \

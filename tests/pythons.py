@@ -45,7 +45,7 @@ def outline(report):
     """Calls by path, as "f>g", of only the script's own functions and of regions."""
     found = {}
     for row in report["paths"]:
-        if row["kind"] == "region" or row["name"].startswith("__main__:") and row["name"] != MAIN:
+        if row["kind"] == "region" or (row["name"].startswith("__main__:") and row["name"] != MAIN):
             own = [name for name in row["path"] if ":" not in name or name.startswith("__main__:")]
             path = ">".join(name.removeprefix("__main__:") for name in own if name != MAIN)
             found[path] = found.get(path, 0) + row["calls"]

@@ -71,7 +71,9 @@ def test_it_is_harmless_under_plain_python(box, daemon, python, has_native_parts
     env = package_path(box)
     if not has_native_parts:
         shutil.copytree(PROJECT / "python/perfd", box.work / "perfd")
-    source = WHOLE_API + "    with open('/proc/self/maps') as f: assert 'libperfd' not in f.read()\n"
+    source = (
+        WHOLE_API + "    with open('/proc/self/maps') as f: assert 'libperfd' not in f.read()\n"
+    )
     result = box.run(interpreter(python), "-Xdev", write(box, source), env=env)
     assert (result.stdout, result.stderr, box.jobs()) == ("False\n", "", [])
 

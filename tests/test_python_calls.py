@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from harness import calls
+from harness import PROGRAMS, calls
 from pythons import (
     EACH_HOOK,
     MAIN,
@@ -139,7 +139,11 @@ def test_recursion_exceptions_generators_and_threads(box, python):
         "down>down>down": 1,
         "down>down>down>down.<locals>.<lambda>": 1,
         "leaf": 1,
-        **{caller + rest: 1 for caller in ("first", "second") for rest in ("", ">items", ">items>leaf")},
+        **{
+            caller + rest: 1
+            for caller in ("first", "second")
+            for rest in ("", ">items", ">items>leaf")
+        },
         "finish": 1,
         "finish>items": 1,
         "work": 4,
@@ -177,7 +181,12 @@ def test_a_suspended_coroutine_and_its_regions_are_not_charged(box, python, opti
     for path, count in calls(report).items():
         if ":" not in path[-1]:
             nesting[tuple(name for name in path if ":" not in name)] += count
-    assert nesting == {("phase",): 2, ("phase", "wait"): 2, ("phase", "wait", "woken"): 2, ("busy",): 1}
+    assert nesting == {
+        ("phase",): 2,
+        ("phase", "wait"): 2,
+        ("phase", "wait", "woken"): 2,
+        ("busy",): 1,
+    }
     assert seconds(report, "busy") >= 0.5
     for name in ("wait", "phase", "__main__:waiter"):
         assert seconds(report, name) < 0.25
@@ -264,3 +273,19 @@ def test_coverage_works_beside_perfd(box, python):
     """
     result, report = profile(box, python, source)
     assert (result.stdout, total_calls(report, "covered:f")) == ("[4]\n", 1)
+
+
+@EACH_HOOK
+@pytest.mark.parametrize(("seed", "rules"), [(1, ""), (2, "exclude __main__:(noise|step|resume)")])
+def test_a_random_walk_gives_the_tree_that_it_keeps_itself(box, python, seed, rules):
+    command = [interpreter(python), "-m", "perfd", PROGRAMS / "python_walk.py", seed]
+    options = ["--filter", write(box, rules, "rules")] if rules else []
+    result = box.perfctl("run", "-o", "out", *options, "--", *command, *["hide"] * bool(rules))
+    watched = {"plain", "noise", "thrower", "walker", "walk", "r", "sorted"}
+    found = Counter()
+    for path, count in calls(box.json("report", "out", "--tree")).items():
+        names = [name.split(":")[-1] for name in path]
+        if names[-1] in watched and "import" not in names:
+            found[">".join(name for name in names if name in watched)] += count
+    assert +found == json.loads(result.stdout)
+    assert len(found) > 300

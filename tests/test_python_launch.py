@@ -132,7 +132,9 @@ def test_ranks_of_a_bare_mpirun_form_one_job(box):
 
 def test_a_script_on_stdin_with_flags_joined_to_m(box):
     command = [interpreter("debian"), "-Omperfd", "--output=out", "-", "x"]
-    result = box.run(*command, env=package_path(box), input="import sys; print(sys.argv, __debug__)")
+    result = box.run(
+        *command, env=package_path(box), input="import sys; print(sys.argv, __debug__)"
+    )
     assert result.stdout == "['-', 'x'] False\n"
     assert calls(box.json("report", "out"))["builtins:print"] == 1
 
@@ -149,7 +151,9 @@ def test_a_script_on_stdin_with_flags_joined_to_m(box):
 )
 def test_a_wrong_command_line_is_refused(box, words, complaint):
     write(box, "print('ran')")
-    result = box.run(interpreter("debian"), "-m", "perfd", *words, env=package_path(box), check=False)
+    result = box.run(
+        interpreter("debian"), "-m", "perfd", *words, env=package_path(box), check=False
+    )
     assert (result.returncode, result.stdout) == (2, "")
     assert complaint in result.stderr
 
@@ -159,3 +163,12 @@ def test_a_free_threaded_python_runs_unharmed_and_is_told(box):
     result, _ = profile(box, "free-threaded", source)
     assert result.stdout == "False\n"
     assert "perfd: free-threaded Python is not supported" in result.stderr
+
+
+def test_a_subinterpreter_runs_unharmed(box):
+    source = """
+        from concurrent import interpreters
+        interpreters.create().exec("import perfd, warnings; print(perfd.is_active(), flush=True)")
+    """
+    result, _ = profile(box, "newest", source)
+    assert (result.stdout, result.stderr) == ("False\n", "")

@@ -122,6 +122,8 @@ def test_spawned_workers_of_mpi4py_futures_join_the_job(box, python):
 
 @pytest.mark.slow
 def test_mpi4py_futures_as_the_main_module(box):
-    result, report = profile(box, "debian-venv", FUTURES, "-m", "mpi4py.futures", launcher=mpirun(3))
+    result, report = profile(
+        box, "debian-venv", FUTURES, "-m", "mpi4py.futures", launcher=mpirun(3)
+    )
     assert result.stdout == "285\n"
     assert total_calls(report, "__main__:square") == 10

@@ -3,20 +3,25 @@
 Run it with `python -m perfd script.py`. Under plain `python` everything here does nothing.
 """
 
-from ._api import (
-    Region,
-    Switch,
-    begin,
-    counter,
-    end,
-    instrumenter,
-    is_active,
-    metadata,
-    parameter,
-    recording,
-    region,
-    work,
-)
+import sys
+
+if sys.version_info >= (3, 7):  # noqa: UP036
+    from ._api import (
+        Region,
+        Switch,
+        begin,
+        counter,
+        end,
+        instrumenter,
+        is_active,
+        metadata,
+        parameter,
+        recording,
+        region,
+        work,
+    )
+else:
+    from ._too_old import *  # noqa: F403
 
 __all__ = [
     "Region",

@@ -12,7 +12,7 @@ class Region:
         pass
 
 
-def _nothing(*arguments: object) -> None:
+def _nothing(*arguments: object, **keywords: object) -> None:
     pass
 
 

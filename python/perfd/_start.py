@@ -7,6 +7,7 @@ and there is no frame, message or exit status of a runner to imitate.
 
 from __future__ import annotations
 
+import _thread
 import os
 import sys
 
@@ -57,18 +58,23 @@ def _await_main(frame: FrameType, event: str, argument: object) -> None:
     sys.setprofile(_earlier_profiler)
     _forget_option()
     _environment.restore_path()
-    if not failure and _wants_instrumenter:
+    is_wanted = os.getenv("PERFD_NO_INSTRUMENTER", "").lower() in ("", "0", "no", "off", "false")
+    if is_wanted and not failure:
         _api.instrumenter(True)
         backend.adopt(frame)
 
 
-_environment.restore()
-_switch = os.environ.get("PERFD_NO_INSTRUMENTER", "")
-_wants_instrumenter = _switch.lower() in ("", "0", "no", "off", "false")
-sys.meta_path.append(_StandInFinder)
-if not failure:
-    _workers.follow()
-elif sys.stderr:
-    print(f"perfd: {failure}; Python functions and regions are not recorded", file=sys.stderr)
+def _prepare() -> None:
+    _environment.restore()
+    sys.meta_path.append(_StandInFinder)
+    if not failure:
+        _workers.follow()
+    elif sys.stderr:
+        print(f"perfd: {failure}; Python functions and regions are not recorded", file=sys.stderr)
+    sys.setprofile(_await_main)
+
+
 _earlier_profiler = sys.getprofile()
-sys.setprofile(_await_main)
+# A subinterpreter is given the options of the main one.
+if getattr(_thread, "_is_main_interpreter", lambda: True)():
+    _prepare()

@@ -1,0 +1,43 @@
+"""Python 3.6 cannot even read the rest of the package, and is still some clusters' python3."""
+
+import os
+import sys
+from typing import Any
+
+from . import _idle
+
+__all__ = [
+    *("Region", "Switch", "instrumenter", "is_active", "recording", "region"),
+    *("begin", "counter", "end", "metadata", "parameter", "work"),
+]
+
+
+class Region(_idle.Region):
+    def __call__(self, function: Any) -> Any:
+        return function
+
+
+def region(name: Any) -> Any:
+    return name if callable(name) else Region(name)
+
+
+def recording(on: object) -> Region:
+    return Region("")
+
+
+def is_active() -> bool:
+    return False
+
+
+Switch, instrumenter = Region, recording
+
+
+def main() -> int:
+    import subprocess
+
+    print(
+        "perfd: Python before 3.9 is not supported, so its calls are not recorded", file=sys.stderr
+    )
+    sys.stderr.flush()
+    flags = vars(subprocess)["_args_from_interpreter_flags"]()
+    os.execv(sys.executable, [sys.executable, *flags, *sys.argv[1:]])
