@@ -10,9 +10,10 @@ from pythons import EACH_HOOK, MAIN, interpreter, package_path, profile, write
 
 SELF_PORTRAIT = """
     import json, os, subprocess, sys, traceback, warnings
+    NAMES = ("LD_", "LC_", "PYTHON", "ASAN_", "TSAN_")
     def stack():
         return traceback.format_stack()
-    variables = {k: v for k, v in os.environ.items() if k.startswith(("L", "PYTHON", "ASAN", "TSAN"))}
+    variables = {k: v for k, v in os.environ.items() if k.startswith(NAMES)}
     print(json.dumps({
         "main": [__name__, sys.modules["__main__"].__dict__ is globals(), sorted(globals())],
         "argv": [sys.argv, sys.orig_argv],

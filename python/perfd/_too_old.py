@@ -6,10 +6,7 @@ from typing import Any
 
 from . import _idle
 
-__all__ = [
-    *("Region", "Switch", "instrumenter", "is_active", "recording", "region"),
-    *("begin", "counter", "end", "metadata", "parameter", "work"),
-]
+begin = end = counter = metadata = parameter = work = _idle.begin
 
 
 class Region(_idle.Region):
