@@ -15,6 +15,7 @@ client_lib_libperfd_la_SOURCES = \
 	client-lib/core/background.h \
 	client-lib/core/budget.c \
 	client-lib/core/budget.h \
+	client-lib/core/calls.c \
 	client-lib/core/calls.h \
 	client-lib/core/client.c \
 	client-lib/core/client.h \
@@ -80,6 +81,8 @@ client_lib_libperfd_la_SOURCES = \
 	client-lib/core/threads.h \
 	client-lib/core/tree.c \
 	client-lib/core/tree.h \
+	client-lib/core/unframed.c \
+	client-lib/core/unframed.h \
 	client-lib/core/usage.c \
 	client-lib/core/usage.h \
 	client-lib/core/warnings.c \

@@ -7,26 +7,25 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define INLINE static inline __attribute__((always_inline))
 
-INLINE void calls_open_in_turn(struct thread *thread, struct perfd_node *node)
-{
-    const uint64_t state = PEEK(node->state);
-    if (state & NODE_UNTIMED) {
-        POKE(node->calls, PEEK(node->calls) + 1);
-        PUBLISH(node->state, state | NODE_OPEN);
-        PUBLISH(thread->current, node);
-    } else {
-        tree_open(thread, node, client_ticks());
-    }
-}
-
-/* The rare case, apart so that the hot path needs no stack frame. Returns `node`. */
+/* The rare cases are tail calls, so that the hot path needs no stack frame. Those that open a node
+ * return it. */
 struct perfd_node *calls_open_next_turn(struct thread *thread, struct perfd_node *node);
+struct perfd_node *calls_open_without_tsc(struct thread *thread, struct perfd_node *node);
+void calls_close_without_tsc(struct thread *thread, struct perfd_node *node);
 
 INLINE struct perfd_node *calls_open(struct thread *thread, struct perfd_node *node)
 {
-    if (!LIKELY(PEEK(node->calls) < PEEK(node->turn_at_call)))
+    const uint64_t calls = PEEK(node->calls), state = PEEK(node->state);
+    if (!LIKELY(calls < PEEK(node->turn_at_call)))
         return calls_open_next_turn(thread, node);
-    calls_open_in_turn(thread, node);
+    if (!(state & NODE_UNTIMED)) {
+        if (!LIKELY(client.use_tsc))
+            return calls_open_without_tsc(thread, node);
+        PUBLISH(node->entered_ticks, clock_ticks(true));
+    }
+    POKE(node->calls, calls + 1);
+    PUBLISH(node->state, state | NODE_OPEN);
+    PUBLISH(thread->current, node);
     return node;
 }
 
@@ -40,8 +39,10 @@ INLINE void calls_close(struct thread *thread, struct perfd_node *node)
 {
     if (PEEK(node->state) & NODE_UNTIMED)
         tree_close_untimed(thread, node);
+    else if (LIKELY(client.use_tsc))
+        tree_close_timed(thread, node, clock_ticks(true));
     else
-        tree_close(thread, node, client_ticks());
+        calls_close_without_tsc(thread, node);
 }
 
 #endif

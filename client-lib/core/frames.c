@@ -16,6 +16,7 @@ static void forget_edges(struct frames *frames)
     frames->buckets = frames->first_buckets;
     frames->bucket_shift = 63;
     frames->edge_count = 0;
+    frames->unframed = NULL;
 }
 
 static void empty(struct frames *frames)

@@ -1,7 +1,8 @@
 /* The compiler-instrumented functions that a thread is in: a stack of frames beside its tree.
  *
- * Every call has a frame, also one that has no node. Entries and exits need not pair up, since
- * exceptions and jumps skip exits, so a frame notes where the call stands on the machine stack. */
+ * A call has a frame even if it has no node, but see unframed.h. Entries and exits need not pair
+ * up, since exceptions and jumps skip exits, so a frame notes where the call stands on the machine
+ * stack. */
 #ifndef PERFD_CORE_FRAMES_H
 #define PERFD_CORE_FRAMES_H
 
@@ -59,6 +60,7 @@ struct frames {
     struct frame *top;
     struct frame *unused;
     struct edge **buckets;
+    struct unframed *unframed; /* or NULL */
     uint8_t bucket_shift;
     uint8_t state;
     bool has_lifted;

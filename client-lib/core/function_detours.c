@@ -8,6 +8,7 @@
 #include "client-lib/core/calls.h"
 #include "client-lib/core/judge.h"
 #include "client-lib/core/machine_stack.h"
+#include "client-lib/core/unframed.h"
 
 static void count_dropped(void)
 {
@@ -144,7 +145,8 @@ static void open_call(struct thread *thread, const struct call *call, const stru
     if (!frame)
         frames->calls_in_spare = 0;
     frames_push(frames, frame ? frame : &frames->spare, call, edge->shape,
-                judgement->verdict.is_recorded ? node : judge_follow(thread, edge->region, judgement));
+                judgement->verdict.is_recorded ? node
+                                               : judge_follow(thread, edge->region, judgement));
     if (node)
         calls_open(thread, node);
 }
@@ -175,6 +177,9 @@ static void enter_named(struct thread *thread, const struct call *call, perfd_fu
         .is_hidden = judgement.is_dropped && !judgement.is_watched,
         .region = function.region,
     };
+    if (edge.is_hidden && !function.is_hidden &&
+        unframed_add(thread->frames, (struct unframed_function){call->function, epoch, edge.slot}))
+        return;
     find_node(thread, &edge, &judgement);
     remember(thread, call, &edge);
     open_call(thread, call, &edge, &judgement);

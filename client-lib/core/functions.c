@@ -2,6 +2,7 @@
  * and allocates nothing; all that is not the usual case is in function_detours.c. */
 #include "client-lib/core/calls.h"
 #include "client-lib/core/function_detours.h"
+#include "client-lib/core/unframed.h"
 
 INLINE struct frames *ready_frames(const struct thread *thread)
 {
@@ -9,12 +10,17 @@ INLINE struct frames *ready_frames(const struct thread *thread)
     return LIKELY(frames && frames->state == FRAMES_READY) ? frames : NULL;
 }
 
-INLINE bool try_enter(const struct call *call)
+/* NULL unless the function's calls have no frames. */
+INLINE const struct unframed_function *unframed(const struct frames *frames, const void *function)
 {
-    struct thread *thread = this_thread;
-    struct frames *frames = ready_frames(thread);
-    if (!LIKELY(frames))
-        return false;
+    if (!frames->unframed)
+        return NULL;
+    const struct unframed_function *place = unframed_place(frames->unframed, function);
+    return place->function == function && place->epoch == PEEK(client.epoch) ? place : NULL;
+}
+
+INLINE bool try_enter(struct thread *thread, struct frames *frames, const struct call *call)
+{
     const struct edge *edge = frames_edge(frames, PEEK(thread->current), call);
     struct frame *frame = frames->unused;
     if (!LIKELY(edge && frame && edge->epoch == PEEK(client.epoch) &&
@@ -33,34 +39,61 @@ INLINE bool try_enter(const struct call *call)
     return true;
 }
 
-void perfd_function_enter(const void *function, const void *call_site, const void *hook_site,
-                          uintptr_t sp, perfd_function_namer *name)
+/* Apart, so that a call with no frame saves no registers. */
+static __attribute__((noinline)) void enter_framed(const void *function, const void *call_site,
+                                                   const void *hook_site, uintptr_t sp,
+                                                   perfd_function_namer *name,
+                                                   struct thread *thread)
 {
-    if (!LIKELY(try_enter(&(struct call){function, call_site, hook_site, sp})))
+    if (!LIKELY(
+            try_enter(thread, thread->frames, &(struct call){function, call_site, hook_site, sp})))
         detour_function_enter(function, call_site, hook_site, sp, name);
 }
 
-INLINE bool try_exit(const struct call *call)
+void perfd_function_enter(const void *function, const void *call_site, const void *hook_site,
+                          uintptr_t sp, perfd_function_namer *name)
 {
     struct thread *thread = this_thread;
-    struct frames *frames = ready_frames(thread);
+    const struct frames *frames = ready_frames(thread);
+    const struct unframed_function *dropped;
     if (!LIKELY(frames))
-        return false;
+        detour_function_enter(function, call_site, hook_site, sp, name);
+    else if ((dropped = unframed(frames, function)))
+        drops_count(thread, dropped->slot);
+    else
+        enter_framed(function, call_site, hook_site, sp, name, thread);
+}
+
+static __attribute__((noinline)) void exit_top(const void *function, const void *call_site,
+                                               const void *hook_site, uintptr_t sp,
+                                               struct thread *thread)
+{
+    struct frames *frames = thread->frames;
     struct frame *top = frames->top;
     struct perfd_node *node = top->node;
-    if (!LIKELY(frame_ends_with(top, call) && top != &frames->spare))
-        return false;
-    if (LIKELY(node == PEEK(thread->current) && calls_is_plain(node)))
+    if (LIKELY(node == PEEK(thread->current) && calls_is_plain(node))) {
         calls_close(thread, node);
-    else if (node)
-        return false;
+    } else if (node) {
+        detour_function_exit(function, call_site, hook_site, sp);
+        return;
+    }
     frames_pop(frames, top);
-    return true;
 }
 
 void perfd_function_exit(const void *function, const void *call_site, const void *hook_site,
                          uintptr_t sp)
 {
-    if (!LIKELY(try_exit(&(struct call){function, call_site, hook_site, sp})))
-        detour_function_exit(function, call_site, hook_site, sp);
+    struct thread *thread = this_thread;
+    struct frames *frames = ready_frames(thread);
+    if (LIKELY(frames)) {
+        struct frame *top = frames->top;
+        if (top->call.function != function && unframed(frames, function))
+            return;
+        if (LIKELY(frame_ends_with(top, &(struct call){function, call_site, hook_site, sp}) &&
+                   top != &frames->spare)) {
+            exit_top(function, call_site, hook_site, sp, thread);
+            return;
+        }
+    }
+    detour_function_exit(function, call_site, hook_site, sp);
 }

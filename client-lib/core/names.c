@@ -47,12 +47,18 @@ struct perfd_name *names_find(struct name_key key)
     return search(atomic_load(&client.names.buckets[hash & client.names.mask]), key, hash);
 }
 
+struct source {
+    const char *file;
+    uint32_t line;
+};
+
 static bool may_wait(enum wire_kind kind)
 {
     return kind == WIRE_MPI || kind == WIRE_OPENMP || kind == WIRE_FENCE || kind == WIRE_DEEP_COPY;
 }
 
-static struct perfd_name *create(struct name_key key, size_t length, uint32_t hash, enum need need)
+static struct perfd_name *create(struct name_key key, size_t length, uint32_t hash, enum need need,
+                                 const struct source *source)
 {
     struct perfd_name *name =
         client_take(sizeof *name + length + 1, alignof(struct perfd_name), need);
@@ -65,15 +71,15 @@ static struct perfd_name *create(struct name_key key, size_t length, uint32_t ha
         name->hash = hash;
         name->kind = (uint8_t)key.kind;
         name->is_parameter = key.is_parameter;
-        name->file = key.file;
-        name->line = key.line;
+        name->file = source->file;
+        name->line = source->line;
         name->is_judged = !key.is_parameter && key.kind > WIRE_ROOT;
         POKE(name->may_be_untimed, name->is_judged && !may_wait(key.kind));
     }
     return name;
 }
 
-struct perfd_name *names_intern(struct name_key key, enum need need)
+static struct perfd_name *intern(struct name_key key, enum need need, const struct source *source)
 {
     client_init();
     if (!client.names.buckets)
@@ -86,11 +92,17 @@ struct perfd_name *names_intern(struct name_key key, enum need need)
         struct perfd_name *found = search(head, key, hash);
         if (found)
             return found;
-        if (!created && !(created = create(key, length, hash, need)))
+        if (!created && !(created = create(key, length, hash, need, source)))
             return NULL;
         created->next = head;
     } while (!atomic_compare_exchange_weak(bucket, &head, created));
     return created;
+}
+
+struct perfd_name *names_intern(struct name_key key, enum need need)
+{
+    static const struct source unknown;
+    return intern(key, need, &unknown);
 }
 
 const struct perfd_name *perfd_intern(enum wire_kind kind, const char *text)
@@ -105,10 +117,10 @@ const struct perfd_name *perfd_intern(enum wire_kind kind, const char *text)
 const struct perfd_name *perfd_intern_at(enum wire_kind kind, const char *text, const char *file,
                                          uint32_t line)
 {
-    const struct perfd_name *source =
+    const struct perfd_name *path =
         file ? names_intern((struct name_key){.text = file}, NEED_ORDINARY) : NULL;
-    const struct name_key key = {text, kind, false, source ? source->text : NULL, line};
-    return text ? names_intern(key, NEED_ORDINARY) : NULL;
+    const struct source source = {path ? path->text : NULL, line};
+    return text ? intern((struct name_key){text, kind, false}, NEED_ORDINARY, &source) : NULL;
 }
 
 void perfd_never_waits(const struct perfd_name *region)

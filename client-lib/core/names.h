@@ -38,8 +38,6 @@ struct name_key {
     const char *text;
     enum wire_kind kind;
     bool is_parameter;
-    const char *file; /* this and the line are kept with a new name, but do not tell names apart */
-    uint32_t line;
 };
 
 void names_init(struct names *names, struct arena *arena);

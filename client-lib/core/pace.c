@@ -1,6 +1,6 @@
 #include "client-lib/core/pace.h"
 
-#include "client-lib/core/calls.h"
+#include "client-lib/core/client.h"
 #include "client-lib/core/places.h"
 
 /* From 1 to twice the mean, so that no period of the program's stays in step with the bursts. */
@@ -53,13 +53,12 @@ static void turn(struct perfd_node *node, struct pace *pace, uint32_t mean_gap)
     PUBLISH(pace->sequence, sequence + 1);
 }
 
-struct perfd_node *calls_open_next_turn(struct thread *thread, struct perfd_node *node)
+void pace_turn(struct perfd_node *node)
 {
-    atomic_thread_fence(memory_order_acquire);
+    atomic_thread_fence(
+        memory_order_acquire); /* the reporter made the notes, then called for this */
     struct pace *pace = &ACQUIRE(node->notes)->pace;
     turn(node, pace, PEEK(node->max_ticks) == EXTREMES_UNKNOWN ? 0 : PEEK(pace->mean_gap_calls));
-    calls_open_in_turn(thread, node);
-    return node;
 }
 
 void pace_stop(struct perfd_node *node)

@@ -38,7 +38,9 @@ struct pace {
     uint64_t unwatched_ticks;    /* a guess at their beginnings and ends */
 };
 
-/* For the node's thread, between two of its calls: time every call from now on. */
+/* For the node's thread, between two of its calls: begin the next burst or gap, or time every call
+ * from now on. */
+void pace_turn(struct perfd_node *node);
 void pace_stop(struct perfd_node *node);
 
 /* For the reporter: bring the last part of `pace` up to date. */

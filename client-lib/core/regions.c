@@ -15,7 +15,8 @@ INLINE struct perfd_node *admitted(const struct thread *thread, const struct per
     return tree_known_child(thread, region, site, PEEK(client.epoch), 0);
 }
 
-/* What is left of the hot path: a call that the filter always drops, or one inside such a region. */
+/* What is left of the hot path: a call that the filter always drops, or one inside such a region.
+ */
 static __attribute__((noinline)) void begin_otherwise(const struct perfd_name *region)
 {
     drops_settle();
@@ -77,28 +78,29 @@ static const struct perfd_name *region_named(const char *text)
     return region ? region : &client.overflow;
 }
 
-static __attribute__((noinline, cold)) const struct perfd_name *
-resolve(struct perfd_literal *literal)
+static __attribute__((noinline, cold)) void resolve(struct perfd_literal *literal,
+                                                    void (*then)(struct perfd_literal *))
 {
-    const struct perfd_name *region = region_named(literal->text);
-    __atomic_store_n(&literal->name, region, __ATOMIC_RELEASE);
-    return region;
-}
-
-INLINE const struct perfd_name *region_of(struct perfd_literal *literal)
-{
-    const struct perfd_name *region = __atomic_load_n(&literal->name, __ATOMIC_ACQUIRE);
-    return LIKELY(region) ? region : resolve(literal);
+    __atomic_store_n(&literal->name, region_named(literal->text), __ATOMIC_RELEASE);
+    then(literal);
 }
 
 void perfd_begin_literal(struct perfd_literal *literal)
 {
-    begin(region_of(literal));
+    const struct perfd_name *region = __atomic_load_n(&literal->name, __ATOMIC_ACQUIRE);
+    if (LIKELY(region))
+        begin(region);
+    else
+        resolve(literal, perfd_begin_literal);
 }
 
 void perfd_end_literal(struct perfd_literal *literal)
 {
-    end(region_of(literal));
+    const struct perfd_name *region = __atomic_load_n(&literal->name, __ATOMIC_ACQUIRE);
+    if (LIKELY(region))
+        end(region);
+    else
+        resolve(literal, perfd_end_literal);
 }
 
 const void *perfd_begin_handle(const char *name)
@@ -150,7 +152,8 @@ struct perfd_node *perfd_enter_judged(const struct perfd_name *region, struct pe
 void perfd_leave(struct perfd_node *node)
 {
     struct thread *thread = this_thread;
-    if (LIKELY(thread && PEEK(thread->current) == node && calls_is_plain(node) && !perfd_lane_.open))
+    if (LIKELY(thread && PEEK(thread->current) == node && calls_is_plain(node) &&
+               !perfd_lane_.open))
         calls_close(thread, node);
     else if (node)
         detour_leave(node);

@@ -231,7 +231,8 @@ static inline struct perfd_node *tree_known_child(const struct thread *thread,
     const struct perfd_node *parent = PEEK(thread->current);
     struct perfd_node *node = *tree_bucket(thread, parent, region, site);
     while (node && __builtin_expect(node->region != region || node->parent != parent ||
-                                        node->site != site || (node->epoch | ignored) != epoch, 0))
+                                        node->site != site || (node->epoch | ignored) != epoch,
+                                    0))
         node = node->chain;
     return node;
 }
@@ -251,12 +252,9 @@ static inline void tree_close_untimed(struct thread *thread, struct perfd_node *
     PUBLISH(thread->current, node->parent);
 }
 
-static inline void tree_close(struct thread *thread, struct perfd_node *node, uint64_t now_ticks)
+static inline __attribute__((always_inline)) void
+tree_close_timed(struct thread *thread, struct perfd_node *node, uint64_t now_ticks)
 {
-    if (PEEK(node->state) & NODE_UNTIMED) {
-        tree_close_untimed(thread, node);
-        return;
-    }
     uint64_t ticks = now_ticks - PEEK(node->entered_ticks);
     if (__builtin_expect(ticks < PEEK(node->min_ticks), 0) ||
         __builtin_expect(ticks > PEEK(node->max_ticks), 0)) {
@@ -269,6 +267,14 @@ static inline void tree_close(struct thread *thread, struct perfd_node *node, ui
     }
     PUBLISH(node->state, (PEEK(node->state) & ~NODE_OPEN) + NODE_TICK * ticks);
     PUBLISH(thread->current, node->parent);
+}
+
+static inline void tree_close(struct thread *thread, struct perfd_node *node, uint64_t now_ticks)
+{
+    if (PEEK(node->state) & NODE_UNTIMED)
+        tree_close_untimed(thread, node);
+    else
+        tree_close_timed(thread, node, now_ticks);
 }
 
 #endif
