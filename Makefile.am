@@ -6,7 +6,7 @@ AM_LDFLAGS = $(SANITIZER_FLAGS)
 
 # For everything that runs outside the user's process.
 TOOL_CFLAGS = $(AM_CFLAGS) $(GLIB_CFLAGS) $(JANSSON_CFLAGS) $(SQLITE_CFLAGS)
-TOOL_LIBS = lib/libtool-common.la lib/libfilter.la lib/libwire.la \
+TOOL_LIBS = lib/libtool-common.la lib/libfilter.la $(PCRE2_LIBS) lib/libwire.la \
 	$(GLIB_LIBS) $(JANSSON_LIBS) $(SQLITE_LIBS) -lm
 
 # For everything that runs inside it. A library that owns a thread or a handler is never unloaded.

@@ -30,7 +30,6 @@ AC_SUBST([SANITIZER_FLAGS])
 
 PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.68])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
-PKG_CHECK_MODULES([PCRE2], [libpcre2-8 >= 10.32])
 PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.36])
 PKG_CHECK_MODULES([ZMQ], [libzmq >= 4.3])
 PKG_CHECK_MODULES([EVENT], [libevent_core >= 2.1 libevent_pthreads])
@@ -41,6 +40,7 @@ AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([IBERTY_LIBS], [-liberty])],
     [AC_MSG_ERROR([libiberty is missing; scripts/deps installs it])])
 
+PERFD_FIND_PCRE2
 PERFD_FIND_MPI
 PERFD_FIND_OMPT
 PERFD_FIND_FORTRAN

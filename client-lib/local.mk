@@ -4,7 +4,7 @@ lib_LTLIBRARIES += client-lib/libperfd.la client-lib/libperfd-process.la
 
 client_lib_libperfd_la_CFLAGS = $(CLIENT_CFLAGS)
 client_lib_libperfd_la_LDFLAGS = $(CLIENT_LINK) -version-info 0:0:0
-client_lib_libperfd_la_LIBADD = lib/libfilter.la lib/libwire.la -ldl
+client_lib_libperfd_la_LIBADD = lib/libfilter.la lib/libwire.la -ldl $(CLIENT_PCRE2_LIBS)
 client_lib_libperfd_la_SOURCES = \
 	client-lib/core/adapter.h \
 	client-lib/core/annotations.c \

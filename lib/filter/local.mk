@@ -2,7 +2,6 @@ noinst_LTLIBRARIES += lib/libfilter.la
 
 # Also part of the client, so it needs nothing but libc and PCRE2.
 lib_libfilter_la_CFLAGS = $(CLIENT_CFLAGS) $(PCRE2_CFLAGS)
-lib_libfilter_la_LIBADD = $(PCRE2_LIBS)
 lib_libfilter_la_SOURCES = \
 	lib/filter/clauses.c lib/filter/clauses.h \
 	lib/filter/compiled.h \
