@@ -22,6 +22,9 @@ PERFD_API const struct perfd_name *perfd_intern(enum wire_kind kind, const char 
 PERFD_API const struct perfd_name *perfd_intern_at(enum wire_kind kind, const char *text,
                                                    const char *file, uint32_t line);
 
+/* Of a name, or of the result of perfd_begin_handle; "" for NULL. */
+PERFD_API const char *perfd_text(const struct perfd_name *name);
+
 /* Calls of MPI and OpenMP, fences and copies may wait for others, so every one is timed. This says
  * that those of `region` never do. */
 PERFD_API void perfd_never_waits(const struct perfd_name *region);
@@ -32,6 +35,12 @@ PERFD_API struct perfd_node *perfd_enter(const struct perfd_name *region, const 
 
 /* Leave `node`, and whatever was left open inside it. */
 PERFD_API void perfd_leave(struct perfd_node *node);
+
+/* Go on, under the current node of this thread, with the call for which perfd_enter or this gave
+ * `left`, and which has been left since. It gets time, but is no new call and is not judged again.
+ */
+PERFD_API struct perfd_node *perfd_resume(const struct perfd_name *region,
+                                          const struct perfd_node *left);
 
 /* What the filter says about one call. */
 struct perfd_verdict {
@@ -95,6 +104,9 @@ PERFD_API void perfd_functions_landing(uintptr_t sp, enum perfd_landing how);
 
 /* Add to a metric column (a WIRE_TEXT name) of a node, before or after leaving it. */
 PERFD_API void perfd_add(struct perfd_node *node, const struct perfd_name *metric, double amount);
+
+/* perfd_counter for a level, which must stay right while recording is off. */
+PERFD_API void perfd_level(const char *name, double value);
 
 /* Count one point-to-point message: its bytes go to the node's WIRE_BYTES_SENT and, if `peer` is a
  * rank of this process's MPI_COMM_WORLD, to that pair; that also if a rule drops the call. */

@@ -59,9 +59,14 @@ static struct annotation *annotation_named(const char *text)
 
 void perfd_counter(const char *name, double value)
 {
+    if (!client_is_off())
+        perfd_level(name, value);
+}
+
+void perfd_level(const char *name, double value)
+{
     struct annotation *counter;
-    if (!name || !isfinite(value) || client_is_off() ||
-        !(counter = annotation_named(name)))
+    if (!name || !isfinite(value) || !(counter = annotation_named(name)))
         return;
     POKE(counter->latest, value);
     /* Not `+=`: its atomic form needs libatomic and touches the floating-point environment. */

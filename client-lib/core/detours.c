@@ -73,6 +73,14 @@ struct perfd_node *detour_enter_judged(struct thread *thread, const struct perfd
     return node;
 }
 
+void detour_drop(const struct perfd_name *region)
+{
+    struct thread *thread = threads_self();
+    const struct drop *drop = thread ? drops_prepare(thread, region, region) : NULL;
+    if (drop && judge_call(thread, region, NULL).verdict.is_recorded)
+        drops_count(thread, drop->slot);
+}
+
 struct perfd_node *detour_enter(const struct perfd_name *region, const void *site)
 {
     struct thread *thread = ready_thread();
@@ -211,7 +219,8 @@ void detour_end(const struct perfd_name *region, const char *text)
     take_functions_up(thread);
 }
 
-/* The open node that stands for `node`, which may have outlived the function that entered it. */
+/* The open node that stands for `node`, which may have outlived the function that entered it, or be
+ * that of the process that forked this one. */
 static struct perfd_node *open_as(const struct thread *thread, const struct perfd_node *node)
 {
     struct perfd_node *lifted = NULL;
@@ -221,12 +230,12 @@ static struct perfd_node *open_as(const struct thread *thread, const struct perf
         if (!lifted && open->region == node->region && open->site == node->site)
             lifted = open;
     }
-    return thread->frames && thread->frames->has_lifted ? lifted : NULL;
+    return thread->has_stand_ins ? lifted : NULL;
 }
 
 void detour_leave(struct perfd_node *node)
 {
-    struct thread *thread = this_thread;
+    struct thread *thread = this_thread || !perfd_may_attach() ? this_thread : threads_attach();
     if (!thread)
         return;
     if (context_is_token(node)) {

@@ -125,7 +125,7 @@ static void lift(struct thread *thread, struct perfd_node *old)
     } else if (!node && !old->region->is_parameter) {
         PEEK(thread->current)->skipped++;
     }
-    thread->frames->has_lifted = true;
+    thread->has_stand_ins = true;
 }
 
 static void close_function(struct thread *thread, struct perfd_node *function)

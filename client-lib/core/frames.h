@@ -63,7 +63,6 @@ struct frames {
     struct unframed *unframed; /* or NULL */
     uint8_t bucket_shift;
     uint8_t state;
-    bool has_lifted;
     uint32_t edge_count;
     uintptr_t stack_end; /* of the thread's own stack; 0 for the first thread, which is highest */
     struct frame *to_resume; /* the outermost of those that are suspended */

@@ -123,6 +123,11 @@ const struct perfd_name *perfd_intern_at(enum wire_kind kind, const char *text, 
     return text ? intern((struct name_key){text, kind, false}, NEED_ORDINARY, &source) : NULL;
 }
 
+const char *perfd_text(const struct perfd_name *name)
+{
+    return name ? name->text : "";
+}
+
 void perfd_never_waits(const struct perfd_name *region)
 {
     if (region)

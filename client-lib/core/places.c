@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "client-lib/core/client.h"
+#include "client-lib/core/context.h"
 #include "client-lib/core/skips.h"
 
 /* Values of a dismissal's `state`; any other is the time of one that is still to be carried out. */
@@ -65,11 +66,16 @@ static void close_down_to(struct thread *thread, const struct perfd_node *kept, 
     }
 }
 
+static void mark_extremes_unknown(struct perfd_node *node)
+{
+    POKE(node->max_ticks, EXTREMES_UNKNOWN);
+    POKE(node->min_ticks, 0);
+}
+
 void places_forget_extremes(struct perfd_node *node)
 {
     pace_stop(node);
-    POKE(node->max_ticks, EXTREMES_UNKNOWN);
-    POKE(node->min_ticks, 0);
+    mark_extremes_unknown(node);
 }
 
 void places_open_without_call(struct thread *thread, struct perfd_node *node, uint64_t ticks)
@@ -137,6 +143,22 @@ void perfd_move(const struct perfd_node *place)
 void perfd_move_aside(const struct perfd_node *place)
 {
     move(place, true);
+}
+
+struct perfd_node *perfd_resume(const struct perfd_name *region, const struct perfd_node *left)
+{
+    struct thread *thread = left && region ? threads_self() : NULL;
+    if (!thread)
+        return NULL;
+    drops_settle();
+    if (context_is_token(left))
+        return context_follow(thread, region, PEEK(client.switches) / SWITCHES_SERIAL_UNIT, 0);
+    /* It may be another thread's, which then stops its pace by itself. */
+    mark_extremes_unknown((struct perfd_node *)left);
+    struct perfd_node *node = tree_child(thread, region, NULL, NEED_ORDINARY);
+    if (node)
+        places_open_without_call(thread, node, client_ticks());
+    return node;
 }
 
 const struct perfd_node *perfd_here(void)

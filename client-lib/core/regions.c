@@ -142,11 +142,15 @@ struct perfd_node *perfd_enter(const struct perfd_name *region, const void *site
 struct perfd_node *perfd_enter_judged(const struct perfd_name *region, struct perfd_verdict verdict)
 {
     struct thread *thread = this_thread;
-    (void)verdict;
-    if (!thread || !region || thread->context.pending_region != region)
+    if (thread && region && thread->context.pending_region == region) {
+        thread->context.pending_region = NULL;
+        return detour_enter_judged(thread, region, NULL, &thread->context.pending);
+    }
+    if (verdict.is_recorded)
         return perfd_enter(region, NULL);
-    thread->context.pending_region = NULL;
-    return detour_enter_judged(thread, region, NULL, &thread->context.pending);
+    if (region && !perfd_drop_(region))
+        detour_drop(region);
+    return NULL;
 }
 
 void perfd_leave(struct perfd_node *node)

@@ -91,8 +91,8 @@ static void *run(void *data)
 {
     struct reporter *reporter = data;
     threads_work_for_perfd(true);
-    atomic_store(&reporter->tid, (pid_t)syscall(SYS_gettid));
     prctl(PR_SET_NAME, "perfd-reporter");
+    atomic_store(&reporter->tid, (pid_t)syscall(SYS_gettid));
     reporter->has_private_descriptors = background_isolate_descriptors();
     background_hide_from_race_detector(true);
     for (uint64_t due_ns = 0;;) {

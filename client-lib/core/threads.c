@@ -149,6 +149,7 @@ static void inherit_path(struct thread *thread, const struct thread *parents)
     for (; old; below = old, old = old->parent)
         old->chain = below;
     thread->root->skipped = parents->root->skipped;
+    thread->has_stand_ins = true;
     thread->skips = parents->skips;
     thread->skip_count = parents->skip_count;
     thread->skip_capacity = parents->skip_capacity;

@@ -149,7 +149,8 @@ struct thread {
     struct frames *frames;              /* NULL until an instrumented function is entered */
     unsigned bucket_shift;
     uint32_t node_count;
-    bool is_growing; /* set against a signal handler that marks regions */
+    bool is_growing;    /* set against a signal handler that marks regions */
+    bool has_stand_ins; /* a call may be open on another node than the one that it was entered on */
     uint64_t *_Atomic drop_counts;
     _Atomic uint32_t drop_slots;
     uint32_t skip_count;
