@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import costs
+import filters
 import footprint
 import functions
 import idle
@@ -22,6 +23,7 @@ BENCHMARKS: dict[str, Callable[[Workbench], Iterable[Figure]]] = {
     "launches": launches.measure,
     "costs": costs.measure,
     "python": python_calls.measure,
+    "filters": filters.measure,
     "sampling": sampling.measure,
     "footprint": footprint.measure,
     "idle": idle.measure,
