@@ -4,6 +4,7 @@
 #include "cli/filter.h"
 #include "cli/filter_file.h"
 #include "cli/filter_set.h"
+#include "cli/filter_warnings.h"
 #include "lib/wire/settings.h"
 
 #define JOB_HELP "JOB is a job id or its experiment directory; left out, your latest job.\n"
@@ -49,6 +50,8 @@ static int set_file(struct filter_change change, const struct arguments *argumen
     g_autoptr(filter_file) file = filter_file_read(operands[1] ? operands[1] : operands[0], &err);
     if (!file)
         return fail(&err);
+    if ((file->filter = filter_parse(file->text, file->size, NULL, &(struct filter_error){0})))
+        filter_warnings_say(file);
     change.job = operands[1] ? operands[0] : NULL;
     change.name = file->name;
     change.text = file->text;

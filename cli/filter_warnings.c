@@ -1,5 +1,7 @@
 #include "cli/filter_warnings.h"
 
+#include "cli/command.h"
+
 #include "cli/units.h"
 #include "lib/base/text.h"
 
@@ -182,4 +184,11 @@ char **filter_warnings(const struct filter_file *file)
                 format_plural((double)(review.count - WARNINGS_MAX), "more warning").text));
     g_ptr_array_add(review.warnings, NULL);
     return (char **)g_ptr_array_free(review.warnings, FALSE);
+}
+
+void filter_warnings_say(const struct filter_file *file)
+{
+    g_auto(GStrv) warnings = filter_warnings(file);
+    for (GStrv warning = warnings; *warning; warning++)
+        say("%s", *warning);
 }

@@ -8,4 +8,7 @@
  * number. Free them with g_strfreev. */
 char **filter_warnings(const struct filter_file *file);
 
+/* Prints them on stderr. */
+void filter_warnings_say(const struct filter_file *file);
+
 #endif

@@ -86,7 +86,8 @@ static int measure(struct child *child, const struct run_settings *settings, str
     g_auto(GStrv) environment = refusal ? NULL : run_environment_create(settings, err);
     if (!environment)
         return refusal ? refusal : EXIT_CANNOT_MEASURE;
-    g_autoptr(GBytes) filter = settings->filter ? run_filter_read(settings->filter, err) : NULL;
+    g_autoptr(filter_file) filter =
+        settings->filter ? filter_file_open(settings->filter, NULL, err) : NULL;
     if (settings->filter && !filter)
         return EXIT_CANNOT_MEASURE;
 

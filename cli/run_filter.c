@@ -2,17 +2,11 @@
 
 #include <unistd.h>
 
-#include "cli/filter_file.h"
+#include "cli/filter_warnings.h"
 #include "lib/store/experiment.h"
 
 #define CLAIM_WAIT_US (INT64_C(5) * G_USEC_PER_SEC)
 #define CLAIM_POLL_US 10000
-
-GBytes *run_filter_read(const char *path, struct error *err)
-{
-    g_autoptr(filter_file) file = filter_file_open(path, NULL, err);
-    return file ? g_bytes_new(file->text, file->size) : NULL;
-}
 
 /* The first of a launcher's runners would refuse a directory that another has written to. */
 static void await_claim(const struct run_job *job)
@@ -31,10 +25,13 @@ static char *write_copy(GBytes *text, const char *dir, struct error *err)
     return experiment_write_file(dir, name, text, err) ? g_build_filename(dir, name, NULL) : NULL;
 }
 
-bool run_filter_hand_over(GBytes *text, const struct run_job *job, char ***environment,
-                          struct error *err)
+bool run_filter_hand_over(const struct filter_file *file, const struct run_job *job,
+                          char ***environment, struct error *err)
 {
-    bool is_empty = g_bytes_get_size(text) == 0;
+    g_autoptr(GBytes) text = g_bytes_new_static(file->text, file->size);
+    bool is_empty = file->size == 0;
+    if (job->is_first)
+        filter_warnings_say(file);
     if (!is_empty && !job->daemon_stores && !job->is_first)
         await_claim(job);
     g_autofree char *path =

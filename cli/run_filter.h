@@ -3,13 +3,11 @@
 #ifndef PERFD_CLI_RUN_FILTER_H
 #define PERFD_CLI_RUN_FILTER_H
 
+#include "cli/filter_file.h"
 #include "cli/run_job.h"
 
-/* The text of the filter at `path`, once it has been checked. */
-GBytes *run_filter_read(const char *path, struct error *err);
-
-/* Copy `text` into the job's directory, and name the copy in `*environment`. */
-bool run_filter_hand_over(GBytes *text, const struct run_job *job, char ***environment,
-                          struct error *err);
+/* Copy a checked file into the job's directory, and name the copy in `*environment`. */
+bool run_filter_hand_over(const struct filter_file *file, const struct run_job *job,
+                          char ***environment, struct error *err);
 
 #endif

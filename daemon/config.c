@@ -45,11 +45,22 @@ static char *read_config(const char *path, struct error *err)
     return NULL;
 }
 
-/* Without the blanks, no-break ones too, and the quotes around it. Changes `value`. */
+/* One begins after a blank, outside quotes. */
+static void cut_comment(char *value)
+{
+    char *closing = value[0] && strchr("\"'", value[0]) ? strchr(value + 1, value[0]) : NULL;
+    char *at = closing ? closing : value;
+    while (*at && !(g_ascii_isspace(at[0]) && (at[1] == '#' || at[1] == ';')))
+        at++;
+    *at = '\0';
+}
+
+/* Without a comment, the blanks, no-break ones too, and the quotes around it. Changes `value`. */
 static const char *bare(char *value)
 {
     while (g_unichar_isspace(g_utf8_get_char(value)))
         value = g_utf8_next_char(value);
+    cut_comment(value);
     size_t length = strlen(g_strchomp(value));
     if (length < 2 || !strchr("\"'", value[0]) || value[length - 1] != value[0])
         return value;

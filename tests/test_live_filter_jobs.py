@@ -208,6 +208,14 @@ def test_run_refuses_a_wrong_setting_before_the_job_starts(box, option, value, c
     assert os.listdir(box.work) == ["wrong"]
 
 
+def test_run_and_set_warn_of_a_likely_mistake(box, driver):
+    (box.work / "f").write_text("exclude MPI_*\n")
+    job = box.spawn("perfctl", "run", "--filter", "f", "--", driver)
+    tell(job, "visit 1 kept")
+    assert "f:1: warning" in box.perfctl("filter", "set", "f", "--timeout", "60s").stderr
+    assert "f:1: warning" in job.wait().stderr
+
+
 def test_the_budget_reaches_the_job(box):
     result = box.perfctl("run", "--budget", "0.5 %", "--", "printenv", "PERFD_BUDGET")
     assert result.stdout == "0.5 %\n"
@@ -234,7 +242,7 @@ def test_a_sites_filter_holds_for_jobs_that_name_none(box, driver):
 
 def test_a_new_daemon_removes_a_filter_that_it_was_not_given(box, driver):
     (box.work / "site.filter").write_text("exclude hot\n")
-    (box.work / "perfd.conf").write_text("filter = site.filter\n")
+    (box.work / "perfd.conf").write_text("filter = site.filter  # for all jobs\n")
     for options, expected in [(["--config", "perfd.conf"], {}), ([], {"hot": 5})]:
         box.start_daemon(*options)
         box.run(driver, input=VISITS)
