@@ -15,6 +15,7 @@ import launches
 import python_calls
 import regions
 import sampling
+import thinning
 from workbench import Figure, Workbench
 
 BENCHMARKS: dict[str, Callable[[Workbench], Iterable[Figure]]] = {
@@ -24,6 +25,7 @@ BENCHMARKS: dict[str, Callable[[Workbench], Iterable[Figure]]] = {
     "costs": costs.measure,
     "python": python_calls.measure,
     "filters": filters.measure,
+    "thinning": thinning.measure,
     "sampling": sampling.measure,
     "footprint": footprint.measure,
     "idle": idle.measure,
