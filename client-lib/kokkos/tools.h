@@ -3,7 +3,6 @@
 #define PERFD_KOKKOS_TOOLS_H
 
 #include "client-lib/kokkos/interface.h"
-#include "client-lib/kokkos/interim.h"
 
 #define TOOLS_MAX 32
 
