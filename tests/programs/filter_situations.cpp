@@ -9,7 +9,6 @@
 #include <cstdio>
 #include <cstring>
 #include <thread>
-#include <vector>
 
 #define UNHOOKED __attribute__((no_instrument_function))
 #define CALLED __attribute__((noinline))
@@ -100,9 +99,9 @@ UNHOOKED static void endless_steps()
 
 UNHOOKED static void in_threads(void (*body)())
 {
-    std::vector<std::thread> threads;
-    for (int i = 0; i < THREADS; i++)
-        threads.emplace_back(body);
+    std::thread threads[THREADS];
+    for (std::thread &thread : threads)
+        thread = std::thread(body);
     while (getchar() != EOF)
         continue;
     is_over = true;
