@@ -16,7 +16,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 PREFIX = Path("/nonexistent/perfd")
 MODULE = "lib/perfd/python/perfd/_native.abi3.so"
 LEFTOVERS = shutil.ignore_patterns(
-    ".*", "build", "dist", "perfd-[0-9]*", "config.status", "config.h", "*.o", "*.lo", "*.la"
+    ".*", "build", "dist", "perfd-[0-9]*", "config.status", "*.o", "*.lo", "*.la"
 )
 
 
