@@ -56,7 +56,6 @@ python__native_la_SOURCES = \
 	python/native/monitor.c \
 	python/native/monitor.h \
 	python/native/monitoring_hook.c \
-	python/native/optional.h \
 	python/native/profile_hook.c \
 	python/native/regions.c \
 	python/native/sites.c \

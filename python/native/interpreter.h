@@ -8,8 +8,6 @@
 #include <Python.h>
 #include <stdbool.h>
 
-#include "python/native/optional.h"
-
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 
 /* Type flags that joined the stable ABI later, or not yet. */
