@@ -9,6 +9,7 @@ dist_python_package_DATA = \
 	python/perfd/__main__.py \
 	python/perfd/_api.py \
 	python/perfd/_backend.py \
+	python/perfd/_blas.py \
 	python/perfd/_decorators.py \
 	python/perfd/_environment.py \
 	python/perfd/_greenlet.py \

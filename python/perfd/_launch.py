@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from . import _environment, _installation, _options, _precheck
+from . import _blas, _environment, _installation, _options, _precheck
 from ._workers import START_OPTION
 
 TYPE_CHECKING = False
@@ -49,14 +49,19 @@ def _launch(options: _options.Options, first_path: list[str]) -> NoReturn:
         os.execve(sys.executable, [_command_line()[0], *flags, *options.program], environment)
     environment.update(options.variables)
     command = [sys.executable, "-W", START_OPTION, *flags, *options.program]
+    wants_blas = not _options.is_on(environment.get("PERFD_NO_BLAS", ""))
     if _installation.is_loaded():
         if options.for_perfctl:
             _say(f"ignoring {' '.join(options.for_perfctl)}; give that to perfctl run instead")
+        if wants_blas:
+            _blas.preload(environment)
         os.execve(command[0], command, environment)
     perfctl = _installation.perfctl()
     if not perfctl:
         _say("perfctl is neither beside this package nor on PATH; install perfd")
         sys.exit(_EXIT_CANNOT_MEASURE)
+    if wants_blas:
+        options.for_perfctl = _blas.with_wrap_option(options.for_perfctl, environment)
     environment.update(_environment.saved(environment))
     os.execve(perfctl, [perfctl, "run", *options.for_perfctl, "--", *command], environment)
 

@@ -21,6 +21,7 @@ Examples:
 
 # Each --some-option reaches the measured interpreter as PERFD_SOME_OPTION. Name: operand, help.
 _OWN = {
+    "--no-blas": ("", "record no BLAS and LAPACK calls"),
     "--no-instrumenter": ("", "record no Python calls, until the program asks for them"),
 }
 _OTHER_SPELLINGS = {"--noinstrumenter": "--no-instrumenter"}  # Score-P's
@@ -35,6 +36,10 @@ class Options:
         self.variables: dict[str, str] = {}
         self.for_perfctl: list[str] = []
         self.program: list[str] = []  # as Python takes it
+
+
+def is_on(switch: str) -> bool:
+    return switch.lower() not in ("", "0", "no", "off", "false")
 
 
 def _perfctl_options() -> list[str]:
