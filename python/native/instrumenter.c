@@ -64,25 +64,6 @@ static PyObject *stop(PyObject *module, PyObject *unused)
     return interpreter_none();
 }
 
-/* A forked child has a tree of its own, with new nodes for the path that was open. */
-static PyObject *after_fork(PyObject *module, PyObject *unused)
-{
-    (void)module, (void)unused;
-    const struct stack *stack = &this_stack;
-    const struct perfd_node *limit = stack->depth ? perfd_here() : NULL;
-    for (uint32_t i = stack->depth; i-- > 0;) {
-        struct entry *entry = &stack->entries[i];
-        const struct perfd_node *place = entry->node ? limit : NULL;
-        while (place && perfd_region(place) != entry_region(entry))
-            place = perfd_parent(place);
-        if (place) {
-            entry->node = (struct perfd_node *)place;
-            limit = perfd_parent(place);
-        }
-    }
-    return interpreter_none();
-}
-
 bool instrumenter_add(PyObject *module)
 {
     static PyMethodDef functions[] = {
@@ -91,9 +72,8 @@ bool instrumenter_add(PyObject *module)
         {"rest", rest, METH_NOARGS, NULL},
         {"adopt", adopt, METH_O, NULL},
         {"step_aside", step_aside, METH_O, NULL},
-{"join", join, METH_VARARGS, NULL},
+        {"join", join, METH_VARARGS, NULL},
         {"stop", stop, METH_NOARGS, NULL},
-        {"after_fork", after_fork, METH_NOARGS, NULL},
         {0},
     };
     return PyModule_AddFunctions(module, functions) == 0;

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import atexit
-import os
 import sys
 
 TYPE_CHECKING = False  # importing typing would slow every start
@@ -34,7 +33,6 @@ else:
         from . import _idle as backend
 
 if not failure:
-    os.register_at_fork(after_in_child=backend.after_fork)
     atexit.register(backend.stop)
 
 __all__ = ["backend", "failure", "unsupported"]

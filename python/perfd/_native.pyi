@@ -33,7 +33,6 @@ def step_aside(profiler: object, /) -> None:
 def join(*ignored: object) -> None:
     """Have the instrumenter see this thread."""
 
-def after_fork() -> None: ...
 def stop() -> None: ...
 def swap_stack(stack: object, /) -> object:
     """Suspend this thread's open calls and return them; resume `stack`, or start from None."""

@@ -11,7 +11,7 @@ import _thread
 import os
 import sys
 
-from . import _api, _environment, _workers
+from . import _api, _environment, _options, _workers
 from ._backend import backend, failure
 
 TYPE_CHECKING = False
@@ -58,8 +58,7 @@ def _await_main(frame: FrameType, event: str, argument: object) -> None:
     sys.setprofile(_earlier_profiler)
     _forget_option()
     _environment.restore_path()
-    is_wanted = os.getenv("PERFD_NO_INSTRUMENTER", "").lower() in ("", "0", "no", "off", "false")
-    if is_wanted and not failure:
+    if not failure and not _options.is_on(os.getenv("PERFD_NO_INSTRUMENTER", "")):
         _api.instrumenter(True)
         backend.adopt(frame)
 
