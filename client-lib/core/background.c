@@ -1,6 +1,5 @@
 #include "client-lib/core/background.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <link.h>
 #include <sched.h>
@@ -70,16 +69,10 @@ int background_start(pthread_t *thread, void *(*run)(void *), void *data)
 
 static void close_all(int listing_fd)
 {
-    _Alignas(struct dirent64) char entries[4096];
-    for (long size; (size = syscall(SYS_getdents64, listing_fd, entries, 2048)) > 0;) {
-        for (long at = 0; at < size;) {
-            const struct dirent64 *entry = (const void *)(entries + at);
-            int fd = (int)strtol(entry->d_name, NULL, 10);
-            if (entry->d_name[0] != '.' && fd != listing_fd)
-                close(fd);
-            at += entry->d_reclen;
-        }
-    }
+    struct procfs_listing listing = {.fd = listing_fd};
+    for (int fd; (fd = procfs_next(&listing)) >= 0;)
+        if (fd != listing_fd)
+            close(fd);
     close(listing_fd);
 }
 

@@ -1,6 +1,5 @@
 #include "client-lib/process/death.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -12,6 +11,7 @@
 
 #include "client-lib/core/adapter.h"
 #include "client-lib/process/next.h"
+#include "lib/wire/procfs.h"
 
 /* Longer than any last report takes. */
 #define PARKED_S 3
@@ -40,20 +40,14 @@ bool is_vfork_child(void)
  * none goes on to print or write a result after the crash. */
 static void park_other_threads(int number, pid_t self)
 {
-    _Alignas(struct dirent64) char entries[512 + sizeof(struct dirent64)];
-    int fd =
-        (int)syscall(SYS_openat, AT_FDCWD, "/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    for (long size; fd >= 0 && (size = syscall(SYS_getdents64, fd, entries, 512)) > 0;) {
-        for (long at = 0; at < size;) {
-            const struct dirent64 *entry = (const void *)(entries + at);
-            long tid = strtol(entry->d_name, NULL, 10);
-            if (tid > 0 && tid != self)
-                syscall(SYS_tgkill, getpid(), tid, number);
-            at += entry->d_reclen;
-        }
-    }
-    if (fd >= 0)
-        syscall(SYS_close, fd);
+    struct procfs_listing listing = {
+        .fd = (int)syscall(SYS_openat, AT_FDCWD, "/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+    if (listing.fd < 0)
+        return;
+    for (pid_t tid; (tid = procfs_next(&listing)) >= 0;)
+        if (tid != self)
+            syscall(SYS_tgkill, getpid(), tid, number);
+    syscall(SYS_close, listing.fd);
 }
 
 /* The signal comes again, with its own details, as this returns. So the process dies, and dumps its

@@ -1,11 +1,13 @@
 #include "lib/wire/procfs.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* Fields of /proc/PID/stat, numbered as in proc(5). */
@@ -60,4 +62,21 @@ bool procfs_alive(pid_t pid, uint64_t birth)
         return kill(pid, 0) == 0 || errno == EPERM;
     bool dead = (stat.state == 'Z' || stat.state == 'X') && stat.threads <= 1;
     return !dead && (birth == 0 || stat.birth == birth);
+}
+
+int procfs_next(struct procfs_listing *listing)
+{
+    for (;;) {
+        if (listing->at >= listing->size) {
+            const size_t room = sizeof listing->entries - sizeof(struct dirent64);
+            listing->at = 0;
+            listing->size = syscall(SYS_getdents64, listing->fd, listing->entries, room);
+        }
+        if (listing->size <= 0)
+            return -1;
+        const struct dirent64 *entry = (const void *)(listing->entries + listing->at);
+        listing->at += entry->d_reclen;
+        if (entry->d_name[0] != '.')
+            return (int)strtol(entry->d_name, NULL, 10);
+    }
 }

@@ -22,4 +22,15 @@ bool procfs_stat(pid_t pid, struct procfs_stat *stat);
 /* Whether the process born at `birth` (0: at any time) still runs. */
 bool procfs_alive(pid_t pid, uint64_t birth);
 
+/* Goes through a directory of numbers, such as /proc/self/task, a batch at a time. */
+struct procfs_listing {
+    int fd;
+    long size;
+    long at;
+    _Alignas(8) char entries[800];
+};
+
+/* The next number, or -1 after the last. Async-signal-safe. */
+int procfs_next(struct procfs_listing *listing);
+
 #endif
