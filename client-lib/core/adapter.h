@@ -142,6 +142,19 @@ PERFD_API void perfd_move(const struct perfd_node *place);
  * regions that were begun but not recorded. */
 PERFD_API void perfd_move_aside(const struct perfd_node *place);
 
+/* A place with the calls around it that are not recorded, which a filter's `region` sees too. It
+ * holds for as long as its thread stays inside them. */
+struct perfd_surroundings {
+    struct thread *thread;
+    struct perfd_node *place;
+    struct followed *followed;
+    uint32_t skip_count;
+};
+PERFD_API struct perfd_surroundings perfd_surroundings(void);
+
+/* perfd_move for a worker, into the surroundings of the thread that it works for. */
+PERFD_API void perfd_join(const struct perfd_surroundings *surroundings);
+
 /* For a worker that falls asleep before it learns that its work is over. It enlists, and another
  * thread dismisses it once it is sure to have no more events. From `ticks` on it is then in the
  * region `rest` and no other. It calls perfd_wake, which says whether it was dismissed, or

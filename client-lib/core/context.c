@@ -9,6 +9,7 @@
 #include "client-lib/core/client.h"
 #include "client-lib/core/skips.h"
 
+#define NESTED_TEAMS_MAX 16
 #define CENSUS_PAUSE_NS 100000
 #define CENSUS_PAUSES 2000
 
@@ -19,7 +20,8 @@ struct outward {
     struct perfd_node *node;
     uint32_t skip_count;
     struct followed *followed;
-    /* The call that was found. Where there is no room for its instance, that is NULL. */
+    uint32_t crossings; /* how often it may still go on in the thread that this one works for */
+    /* The call that was found, if any. Where there is no room for its instance, that is NULL. */
     const struct perfd_name *region;
     uint64_t *instance;
     struct perfd_node *found_node;
@@ -29,6 +31,22 @@ static struct outward outward_from(struct thread *thread, const struct policy *p
 {
     return (struct outward){thread, policy->serial, PEEK(thread->current), thread->skip_count,
                             .followed = thread->context.followed};
+}
+
+/* Whether the call that was followed began inside the walk's node and skipped regions. */
+static bool is_next(const struct outward *walk, const struct followed *followed, bool has_skip)
+{
+    /* A child is younger than its parent, so along the open path the indexes grow. */
+    return followed && followed->place->index >= walk->node->index &&
+           (!has_skip || followed->skip_count >= walk->skip_count);
+}
+
+static void cross(struct outward *walk)
+{
+    const struct perfd_surroundings *joined = &walk->thread->context.joined;
+    *walk =
+        (struct outward){joined->thread,     walk->serial,     joined->place,
+                         joined->skip_count, joined->followed, .crossings = walk->crossings - 1};
 }
 
 static bool step_outward(struct outward *walk)
@@ -41,9 +59,8 @@ static bool step_outward(struct outward *walk)
     if (skip && skip->node != node)
         skip = NULL;
     walk->found_node = NULL;
-    /* A child is younger than its parent, so along the open path the indexes grow. */
-    if (followed && followed->place->index >= node->index &&
-        (!skip || followed->skip_count >= walk->skip_count)) {
+    walk->region = NULL;
+    if (is_next(walk, followed, skip)) {
         walk->region = followed->token.region;
         walk->instance = &followed->instance;
         walk->followed = followed->outer;
@@ -51,6 +68,8 @@ static bool step_outward(struct outward *walk)
         walk->region = skip->region;
         walk->instance = &skip->instance;
         walk->skip_count--;
+    } else if (walk->crossings && node == walk->thread->context.joined_at) {
+        cross(walk);
     } else if (node->parent) {
         struct node_notes *notes = ACQUIRE(node->notes);
         walk->region = node->region;
@@ -65,7 +84,7 @@ static bool step_outward(struct outward *walk)
 
 static struct ruling *watched(struct policy *policy, const struct perfd_name *region)
 {
-    struct ruling *ruling = region->is_judged ? rulings_find(policy, region, NULL) : NULL;
+    struct ruling *ruling = region && region->is_judged ? rulings_find(policy, region, NULL) : NULL;
     return ruling && ruling->is_watched ? ruling : NULL;
 }
 
@@ -171,7 +190,8 @@ static bool is_enclosed(struct thread *thread, struct policy *policy,
                         const struct filter_rule *rule)
 {
     uint32_t left = rule->enclosure_count;
-    for (struct outward walk = outward_from(thread, policy); left && step_outward(&walk);) {
+    struct outward walk = outward_from(thread, policy);
+    for (walk.crossings = NESTED_TEAMS_MAX; left && step_outward(&walk);) {
         const struct filter_enclosure *clause = &rule->enclosures[left - 1];
         const struct ruling *ruling = watched(policy, walk.region);
         if (!ruling || !rulings_is_context(ruling, clause->context))
@@ -235,9 +255,33 @@ struct perfd_node *context_follow(struct thread *thread, const struct perfd_name
     return &followed->token;
 }
 
+struct perfd_surroundings perfd_surroundings(void)
+{
+    struct thread *thread = threads_self();
+    if (!thread)
+        return (struct perfd_surroundings){0};
+    drops_settle();
+    return (struct perfd_surroundings){thread, PEEK(thread->current), thread->context.followed,
+                                       thread->skip_count};
+}
+
+void perfd_join(const struct perfd_surroundings *surroundings)
+{
+    perfd_move(surroundings->place);
+    struct thread *thread = this_thread;
+    if (!thread)
+        return;
+    thread->context.joined_at = NULL;
+    atomic_signal_fence(memory_order_seq_cst);
+    thread->context.joined = *surroundings;
+    atomic_signal_fence(memory_order_seq_cst);
+    thread->context.joined_at = surroundings->thread ? PEEK(thread->current) : NULL;
+}
+
 void context_forget(struct thread *thread)
 {
     thread->context.followed = NULL;
+    thread->context.joined_at = NULL;
     thread->context.is_busy = false;
     atomic_store(&thread->context.policy, NULL);
 }

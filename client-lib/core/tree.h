@@ -133,10 +133,12 @@ struct judgement {
 /* See context.h. */
 struct thread_context {
     struct policy *_Atomic policy;
-    _Atomic uint32_t counted_serial; /* the last policy that its earlier entries were added to */
     bool is_busy;
     struct followed *followed; /* the innermost */
     struct followed *outermost;
+    /* A worker's: what is around its node `joined_at` is known to the thread that it works for. */
+    const struct perfd_node *joined_at;
+    struct perfd_surroundings joined;
     const struct ruling **steps; /* a ring */
     uint64_t step_count;
     const struct perfd_name *pending_region; /* between perfd_judge and perfd_enter_judged */

@@ -20,7 +20,7 @@ struct team {
     struct part part;
     unsigned lost_inside; /* open regions in it that got no record */
     enum construct construct;
-    const struct perfd_node *fork_place;
+    struct perfd_surroundings fork;
     struct perfd_node *node;
     bool is_counted;
     unsigned capacity;
@@ -81,7 +81,7 @@ void teams_on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt_
         team->construct = CONSTRUCT_NONE;
     self.is_in_league = false;
     team->part.site = runtime_site(address);
-    team->fork_place = perfd_here();
+    team->fork = perfd_surroundings();
     team->node = construct_try(team->construct, team->part.site, &team->is_counted);
     team->outer = self.led;
     self.led = team;
@@ -104,7 +104,7 @@ static void join(struct team *team, unsigned index)
 {
     team->workers[index] = perfd_enlist(construct_name(CONSTRUCT_IDLE));
     self.part = (struct part){.site = team->part.site};
-    perfd_move(team->fork_place);
+    perfd_join(&team->fork);
     if (team->is_counted)
         construct_enter(team->construct, team->part.site);
 }

@@ -50,6 +50,12 @@ CALLED void catcher()
     }
 }
 
+CALLED void team()
+{
+#pragma omp parallel num_threads(3)
+    leaf();
+}
+
 } // namespace app
 
 UNHOOKED static void step()
@@ -129,8 +135,7 @@ UNHOOKED static void teams()
 {
     for (const char *name : {"setup", "solve", "solve", "solve"}) {
         perfd::scope scope(name);
-#pragma omp parallel num_threads(3)
-        app::leaf();
+        app::team();
     }
 }
 
