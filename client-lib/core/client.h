@@ -74,6 +74,11 @@ static inline bool client_is_off(void)
     return PEEK(client.switches) & SWITCHES_OFF;
 }
 
+static inline bool client_is_off_by_filter(void)
+{
+    return PEEK(client.switches) & OFF_BY_FILTER;
+}
+
 static inline void client_next_epoch(void)
 {
     atomic_fetch_add(&client.epoch, 2 * EPOCH_ASK);

@@ -51,7 +51,7 @@ static void cross(struct outward *walk)
 
 static bool step_outward(struct outward *walk)
 {
-    while (walk->followed && walk->followed->serial != walk->serial)
+    while (walk->followed && !context_holds_under(walk->followed, walk->serial))
         walk->followed = walk->followed->outer;
     struct followed *followed = walk->followed;
     struct perfd_node *node = walk->node;

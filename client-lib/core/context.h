@@ -11,10 +11,10 @@
 struct followed {
     struct perfd_node token; /* what its caller holds; its index is FOLLOWED_INDEX */
     struct followed *outer;
-    struct followed *inner; /* in the thread's supply */
+    struct followed *inner;         /* in the thread's supply */
     const struct perfd_node *place; /* the current node at its entry */
     uint32_t skip_count;            /* the thread's, then */
-    uint32_t serial;                /* of the policy; under any other it encloses nothing */
+    uint32_t serial;                /* of the policy */
     uint64_t instance;
 };
 
@@ -29,17 +29,23 @@ static inline void context_end(struct thread *thread, bool was_busy)
 }
 
 /* Whether the rule's `region` and `sequence` clauses hold now. */
-bool context_fits(struct thread *thread, struct policy *policy,
-                  const struct filter_rule *rule);
+bool context_fits(struct thread *thread, struct policy *policy, const struct filter_rule *rule);
 
-void context_add_step(struct thread *thread, const struct policy *policy, const struct ruling *ruling);
+void context_add_step(struct thread *thread, const struct policy *policy,
+                      const struct ruling *ruling);
 
 /* The token of a call that begins now; NULL when there is no memory. */
 struct perfd_node *context_follow(struct thread *thread, const struct perfd_name *region,
-uint32_t serial, uint64_t instance);
+                                  uint32_t serial, uint64_t instance);
 
 /* The thread ends. */
 void context_forget(struct thread *thread);
+
+/* A named region encloses under any filter; other calls only under the one that followed them. */
+static inline bool context_holds_under(const struct followed *followed, uint32_t serial)
+{
+    return followed->serial == serial || followed->token.region->kind == WIRE_REGION;
+}
 
 static inline bool context_is_token(const struct perfd_node *node)
 {

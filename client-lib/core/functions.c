@@ -32,7 +32,8 @@ INLINE bool try_enter(struct thread *thread, struct frames *frames, const struct
         calls_open(thread, node);
         return true;
     }
-    if (!edge->is_hidden && !client_is_off())
+    /* An edge with no slot is from before the filter that is now arriving. */
+    if (!edge->is_hidden && (!client_is_off() || (!edge->slot && client_is_off_by_filter())))
         return false;
     drops_count(thread, edge->slot);
     frames_push(frames, frame, call, edge->shape, NULL);

@@ -125,9 +125,10 @@ struct judgement judge_call(struct thread *thread, const struct perfd_name *regi
     judgement.is_dropped = !judgement.verdict.is_recorded;
     judgement.verdict = as_switched(judgement.verdict);
     /* The hot path of a function needs its slot as soon as recording is switched off. */
-    const bool needs_slot = judgement.verdict.is_recorded
-                                ? function && ruling
-                                : is_judged && (ruling || !names_is_function(region));
+    const bool needs_slot =
+        judgement.verdict.is_recorded
+            ? function && ruling
+            : is_judged && (ruling || !names_is_function(region) || client_is_off_by_filter());
     if (needs_slot)
         note_drop(thread, policy, ruling ? ruling->key : region, region, &judgement);
     context_end(thread, was_busy);
@@ -169,7 +170,8 @@ struct perfd_node *judge_follow(struct thread *thread, const struct perfd_name *
                                 const struct judgement *judgement)
 {
     /* OpenMP's constructs move between threads, where nothing could follow them. */
-    if (!judgement->is_watched || region->kind == WIRE_OPENMP)
+    if (!region || region->kind == WIRE_OPENMP ||
+        (!judgement->is_watched && region->kind != WIRE_REGION))
         return NULL;
     return context_follow(thread, region, judgement->serial, judgement->instance);
 }
@@ -182,7 +184,7 @@ static void leave(struct thread *thread, const struct perfd_name *region, const 
     bool was_busy;
     struct policy *policy = context_begin(thread, &was_busy);
     const bool counts =
-        policy && policy->has_stop && (!followed || followed->serial == policy->serial);
+        policy && policy->has_stop && (!followed || context_holds_under(followed, policy->serial));
     const struct ruling *ruling = counts ? rulings_find(policy, region, NULL) : NULL;
     if (ruling && ruling->is_watched) {
         const struct node_notes *notes = node ? ACQUIRE(node->notes) : NULL;

@@ -33,7 +33,7 @@ static __attribute__((noinline)) void begin_otherwise(const struct perfd_name *r
 static __attribute__((noinline)) struct perfd_node *enter_otherwise(const struct perfd_name *region,
                                                                     const void *site)
 {
-    if (region && perfd_drop_(region))
+    if (region && region->kind != WIRE_REGION && perfd_drop_(region))
         return NULL;
     drops_settle();
     struct thread *thread = this_thread;
