@@ -17,6 +17,7 @@ dist_python_package_DATA = \
 	python/perfd/_imports.py \
 	python/perfd/_installation.py \
 	python/perfd/_instrumenter.py \
+	python/perfd/_isolated.py \
 	python/perfd/_launch.py \
 	python/perfd/_magic.py \
 	python/perfd/_mpi4py.py \

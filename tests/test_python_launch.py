@@ -173,3 +173,42 @@ def test_a_subinterpreter_runs_unharmed(box):
     """
     result, _ = profile(box, "newest", source)
     assert (result.stdout, result.stderr) == ("False\n", "")
+
+
+def installed_in_venv(box, python):
+    """An interpreter that has the package in its site-packages."""
+    box.run(interpreter(python), "-m", "venv", "--without-pip", "venv")
+    (site,) = box.work.glob("venv/lib/*/site-packages")
+    (site / "perfd").symlink_to(package_path(box)["PYTHONPATH"] / "perfd")
+    return box.work / "venv/bin/python"
+
+
+@EACH_HOOK
+@pytest.mark.parametrize("words", [["-I", "folder/script.py"], ["-E", "-m", "folder.script"]])
+def test_with_flags_that_ignore_the_environment(box, python, words):
+    source = """
+        import multiprocessing, sys
+        def leaf(): pass
+        if __name__ == "__main__":
+            print(sys.argv, sys.orig_argv, sys.path, sys.flags, __file__, type(__loader__))
+            process = multiprocessing.get_context("spawn").Process(target=leaf)
+            process.start(), process.join()
+            1 / 0
+    """
+    write(box, source, "folder/script.py")
+    venv = installed_in_venv(box, python)
+    plain = box.run(venv, *words, "x", check=False)
+    measured = box.run(
+        venv, words[0], "-m", "perfd", "-q", "-o", "out", *words[1:], "x", check=False
+    )
+    assert outcome(measured) == outcome(plain)
+    counts = calls(box.json("report", "out"))
+    assert counts["__main__:leaf"] == counts["multiprocessing.process:BaseProcess.start"] == 1
+
+
+def test_a_launcher_may_replace_pythonpath(box):
+    code = "import os, sys; print(os.environ['PYTHONPATH'], sys.path)"
+    start = ["env", "PYTHONPATH=mine", installed_in_venv(box, "debian")]
+    result = box.perfctl("run", "-q", "-o", "out", "--", *start, "-m", "perfd", "-c", code)
+    assert (result.stdout, result.stderr) == (box.run(*start, "-c", code).stdout, "")
+    assert calls(box.json("report", "out"))["builtins:print"] == 1

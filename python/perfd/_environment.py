@@ -30,6 +30,14 @@ def saved(environment: dict[str, str]) -> dict[str, str]:
     }
 
 
+def see_to_package(environment: dict[str, str], root: str) -> None:
+    """Something between `perfctl run` and here may have replaced PYTHONPATH."""
+    own = environment.get("PYTHONPATH", "")
+    if not any(os.path.exists(f"{entry}/perfd/_start.py") for entry in own.split(":")):
+        environment[_SAVED + "PYTHONPATH"] = saved(environment)[_SAVED + "PYTHONPATH"]
+        environment["PYTHONPATH"] = f"{own}:{root}" if own else root
+
+
 def _restore_saved(name: str, saved_value: str) -> None:
     own = saved_value[1:]
     extended = os.environ.pop(name, "")

@@ -16,6 +16,12 @@ def perfctl() -> str | None:
     return next((path for path in paths if os.access(path, os.X_OK)), None)
 
 
+def package_root() -> str:
+    """A folder for PYTHONPATH. Unlike site-packages, that inside a wheel holds only the package."""
+    inner = f"{_PACKAGE}/_prefix/lib/perfd/python"
+    return inner if os.path.isdir(inner) else os.path.dirname(_PACKAGE)
+
+
 def library() -> str | None:
     """The libperfd that the extension module beside this file was built with."""
     paths = (f"{_PACKAGE}/{folder}/libperfd.so.0" for folder in ("_prefix/lib", "../../.."))

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from . import _blas, _environment, _installation, _options, _precheck
-from ._workers import START_OPTION
+from . import _blas, _environment, _installation, _options, _precheck, _workers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,13 +47,14 @@ def _launch(options: _options.Options, first_path: list[str]) -> NoReturn:
     if not _precheck.can_start(flags, options.program, first_path):
         os.execve(sys.executable, [_command_line()[0], *flags, *options.program], environment)
     environment.update(options.variables)
-    command = [sys.executable, "-W", START_OPTION, *flags, *options.program]
+    command = [*_workers.interpreter(sys.executable, flags), *options.program]
     wants_blas = not _options.is_on(environment.get("PERFD_NO_BLAS", ""))
     if _installation.is_loaded():
         if options.for_perfctl:
             _say(f"ignoring {' '.join(options.for_perfctl)}; give that to perfctl run instead")
         if wants_blas:
             _blas.preload(environment)
+        _environment.see_to_package(environment, _installation.package_root())
         os.execve(command[0], command, environment)
     perfctl = _installation.perfctl()
     if not perfctl:

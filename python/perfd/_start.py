@@ -1,7 +1,7 @@
 """Importing this module starts perfd for the main program that Python is about to run.
 
 `python -m perfd` has it imported by `-W ignore::perfd._start.Start`, the one option that makes
-Python import a module first whatever its other flags. So it is Python itself that runs the script,
+Python import a module first, from PYTHONPATH. So it is Python itself that runs the script,
 and there is no frame, message or exit status of a runner to imitate.
 """
 
@@ -49,7 +49,8 @@ def _forget_option() -> None:
 def _is_main(frame: FrameType) -> bool:
     name = frame.f_globals.get("__name__")
     is_runner = name == "runpy" and frame.f_code.co_name == "_run_module_as_main"
-    return frame.f_back is None and (name == "__main__" or is_runner)
+    is_first = not frame.f_back or frame.f_back.f_globals.get("__name__") == "perfd._isolated"
+    return is_first and (name == "__main__" or is_runner)
 
 
 def _await_main(frame: FrameType, event: str, argument: object) -> None:
@@ -58,6 +59,7 @@ def _await_main(frame: FrameType, event: str, argument: object) -> None:
     sys.setprofile(_earlier_profiler)
     _forget_option()
     _environment.restore_path()
+    sys.meta_path.append(_StandInFinder)
     if not failure and not _options.is_on(os.getenv("PERFD_NO_INSTRUMENTER", "")):
         _api.instrumenter(True)
         backend.adopt(frame)
@@ -65,7 +67,6 @@ def _await_main(frame: FrameType, event: str, argument: object) -> None:
 
 def _prepare() -> None:
     _environment.restore()
-    sys.meta_path.append(_StandInFinder)
     if not failure:
         _workers.follow()
     elif sys.stderr:

@@ -14,18 +14,27 @@ if TYPE_CHECKING:
 START_OPTION = "ignore::perfd._start.Start"
 
 
-def _command(python: str | bytes) -> list[Any]:
+def interpreter(python: str, flags: list[str]) -> list[str]:
+    """The start of a command line that runs a program with perfd set up."""
+    if sys.flags.ignore_environment:
+        return [python, *flags, "-c", "__import__('perfd._isolated')._isolated.run()"]
+    return [python, "-W", START_OPTION, *flags]
+
+
+def _command(python: str | bytes, flags: list[str]) -> list[str]:
     assignments = [f"{name}={value}" for name, value in _environment.for_workers().items()]
     if isinstance(python, bytes):
         python = python.decode(sys.getfilesystemencoding(), "surrogateescape")
-    return ["/usr/bin/env", *assignments, python, "-W", START_OPTION]
+    return ["/usr/bin/env", *assignments, *interpreter(python, flags)]
 
 
 def _before_spawn(path: str | bytes, arguments: list[Any], *rest: object) -> Any:
     entries = ("multiprocessing.spawn import", "multiprocessing.forkserver import")
-    if not any(entry in str(word) for word in arguments for entry in entries):
+    is_worker = any(entry in str(word) for word in arguments for entry in entries)
+    if not is_worker or "-c" not in arguments:
         return None
-    command = _command(path) + arguments[1:]
+    program = arguments.index("-c")
+    command = _command(path, arguments[1:program]) + arguments[program:]
     return (command[0].encode(), command, *rest)
 
 
@@ -40,7 +49,7 @@ def _follow_futures(futures: Any) -> None:
     def client_spawn(
         python_exe: Any = None, python_args: Any = None, *rest: Any, **more: Any
     ) -> Any:
-        command = _command(python_exe or sys.executable) + python_flags() + list(python_args or ())
+        command = _command(python_exe or sys.executable, python_flags() + list(python_args or ()))
         return spawn(command[0], command[1:], *rest, **more)
 
     futures.client_spawn, futures.get_python_flags = client_spawn, list
