@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from harness import PROJECT, calls, mpirun, need, regions
+from pythons import package_path
 from wrapping import SOURCES, amount, build_library, measure, unchanged
 
 PYTHON = "/usr/bin/python3"
@@ -159,8 +160,48 @@ def test_numpy_and_scipy(box, flavour):
     assert done["dgeqrf_"][1] == pytest.approx(2 * 60 * 40**2 - 2 * 40**3 / 3, rel=0.03)
     assert done["dorgqr_"][1] == pytest.approx(2 * 60 * 40**2 - 2 * 40**3 / 3, rel=0.03)
     assert done["dpotrf_"] == (1, 0, 0)
-    assert done["dgesdd_"] == done["dsyevd_"] == done["dgees_"] == (2, 0, 0)
+    assert done["dsyevd_"][:2] == (2, round(10 * 40**3 / 3))
+    assert done["dgees_"] == (2, 0, 0)
     assert "dgemm_" not in done
+
+
+SPECTRA = """
+import ctypes, json, numpy, perfd, scipy.linalg
+from functools import partial
+random = numpy.random.default_rng(1).random
+cases = {f.__module__ + f.__name__: (f, (150, 150))
+         for f in (numpy.linalg.eigh, numpy.linalg.eigvalsh, scipy.linalg.eigh)}
+for shape in (150, 150), (150, 100), (70, 250), (250, 70):
+    for options in {}, {"full_matrices": False}, {"compute_uv": False}:
+        cases[f"svd {shape} {options}"] = partial(numpy.linalg.svd, **options), shape
+meter = ctypes.c_double.in_dll(ctypes.CDLL("./meter.so"), "metered_flops")
+metered = {}
+for name, (function, shape) in cases.items():
+    meter.value = 0
+    with perfd.region(name):
+        function(random(shape))
+    metered[name] = meter.value
+    with perfd.region("complex " + name):
+        function(random(shape) + 1j * random(shape))
+print(json.dumps(metered))
+"""
+
+
+def test_eigenvalue_and_svd_counts_are_most_of_what_lapack_asks_of_the_blas(box):
+    meter = build_library(box, "blas_meter.c", "meter.so")
+    env = {
+        "LD_LIBRARY_PATH": SEARCH_PATHS["reference"],
+        "LD_PRELOAD": f"{box.env.get('LD_PRELOAD') or ''} {meter}",
+    }
+    metered = box.run(PYTHON, "-c", SPECTRA, env=package_path(box) | env).json()
+    rows = regions(box.json("report", measure(box, "blas", PYTHON, "-c", SPECTRA)[1]))
+    assert len(metered) == 15
+    for name, truth in metered.items():
+        real, imaginary = (
+            rows[n]["counters"]["flops"]["inclusive"] for n in (name, f"complex {name}")
+        )
+        assert 0.6 * truth < real < 1.03 * truth, name
+        assert imaginary == pytest.approx(4 * real, abs=4), name
 
 
 SIGNATURES = """

@@ -16,11 +16,13 @@ SPELLINGS = [("", ""), ("", "64_"), ("scipy_", ""), ("scipy_", "64_")]
 # What an argument's name says about it; blas.h describes the types.
 TYPES = {
     **dict.fromkeys(["m", "n", "k", "kl", "ku", "nrhs"], "SIZE"),
-    **dict.fromkeys(["trans", "transa", "transb", "uplo", "diag", "side"], "OPTION"),
+    **dict.fromkeys(
+        ["trans", "transa", "transb", "uplo", "diag", "side", "jobz", "range"], "OPTION"
+    ),
     **dict.fromkeys(["alpha", "beta"], "SCALAR"),
     **dict.fromkeys(["real_alpha", "real_beta", "real_b"], "REAL"),
     "stride": "STRIDE",
-    "lwork": "WORKSPACE",
+    **dict.fromkeys(["lwork", "lrwork", "liwork"], "WORKSPACE"),
     "info": "INFO",
 }
 ALWAYS_READ = {"SIZE", "STRIDE", "WORKSPACE", "INFO"}

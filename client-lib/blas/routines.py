@@ -196,7 +196,41 @@ def both(first: tuple[str, str], second: tuple[str, str]) -> tuple[str, str]:
     return f"{first[0]} + {second[0]}", f"{first[1]} + {second[1]}"
 
 
+def eigenvalues(stem: str, arguments: str, vectors: str) -> list[Routine]:
+    """A reduction to tridiagonal form, and carrying `vectors` back through it."""
+    columns = f"(jobz == 'V' ? {vectors} : 0)"
+    pairs, elements = f"2 * n * n * n / 3 + n * n * {columns}", f"triangle(n) + n * {columns}"
+    return [
+        fused(each(names), f"{arguments} work lwork {more} iwork liwork info", pairs, elements)
+        for names, more in [(f"sd sy{stem}", ""), (f"cz he{stem}", "rwork lrwork")]
+    ]
+
+
+def singular_values(precisions: str, more: str, ratio: str) -> Routine:
+    """A reduction to bidiagonal form, and carrying the vectors back through it. A matrix whose
+    sides differ by `ratio` or more is first made square by a QR factorisation."""
+    cube, columns = f"{P} * {P} * {P}", f"(jobz == 'A' ? {Q} : {P})"
+    is_long = f"{Q} >= (double)(int64_t)({P} * {ratio})"
+    reduction = f"({is_long} ? {REFLECTIONS} + 4 * {cube} / 3 : 2 * {REFLECTIONS})"
+    long_side = f"(2 * {Q} - {P}) * {columns} * {P} + ({is_long} ? 5 * {cube} / 3 : 0)"
+    return fused(
+        each(f"{precisions} gesdd"),
+        f"jobz m n a lda s u ldu vt ldvt work lwork {more} iwork info",
+        f"{reduction} + (jobz == 'N' ? 0 : {long_side} + {cube})",
+        f"m * n + (jobz == 'N' ? 0 : {Q} * {columns} + {P} * {P})",
+    )
+
+
+# The leading terms of the steps that the sizes decide. The iteration between them is left out.
+SPECTRAL = [
+    *eigenvalues("evd", "jobz uplo n a lda w", "n"),
+    *eigenvalues("evr", "jobz range uplo n a lda vl vu il iu abstol m w z ldz isuppz", "m"),
+    singular_values("sd", "", "11 / 6"),
+    singular_values("cz", "rwork", "17 / 9"),
+]
+
 LAPACK = [
+    *SPECTRAL,
     Routine(each("sdcz getrf", "sdcz getf2"), "m n a lda ipiv info", *LU, "2 * m * n"),
     Routine(
         each("sdcz getrs"),
@@ -274,13 +308,13 @@ LAPACK = [
     ),
 ]
 
-# Routines that iterate, or whose work depends on the data, are timed but not counted. Each has the
+# Other routines, whose work mostly depends on the data, are timed but not counted. Each has the
 # number of its arguments, with the hidden lengths of its strings, in the precision that has most.
 UNCOUNTED = {
     "sdcz": """
         bdsqr:16 gbcon:13 gbsv:10 gbtrf:8 gbtrs:12 gebak:12 gebal:9 gebrd:11 gecon:10 geequ:10
         geequb:10 gees:17 geev:16 geevx:27 gehrd:9 gels:12 gelsd:15 gelss:14 gelsy:14 gemqrt:16
-        geqp3:10 geqr2:7 geqrfp:8 geqrt:9 gerfs:18 gesc2:7 gesdd:16 gesvd:17 gesvx:25 getc2:6
+        geqp3:10 geqr2:7 geqrfp:8 geqrt:9 gerfs:18 gesc2:7 gesvd:17 gesvx:25 getc2:6
         gges:24 ggev:19 ggevx:33 gglse:13 gtsv:8 gtsvx:24 gttrf:7 gttrs:12 hseqr:16 lacpy:8 lange:7
         lansy:8 larf:10 larfb:19 larfg:5 larft:11 laset:8 laswp:7 lauum:6 pbsv:10 pbtrf:7 pbtrs:10
         pftrf:7 pftri:7 pftrs:10 pocon:10 porfs:17 posvx:23 ppcon:9 ppsv:8 pptri:5 pptrs:8 pstf2:10
@@ -290,7 +324,7 @@ UNCOUNTED = {
         tpttr:7 trcon:13 trevc:17 trexc:11 trsen:20 trsyl:15 trttf:9 trttp:7 tzrzf:8
     """,
     "cz": """
-        hbevd:18 hbevx:26 hbgv:17 hecon:10 heequb:10 heev:12 heevd:15 heevr:26 heevx:24 hegst:9
+        hbevd:18 hbevx:26 hbgv:17 hecon:10 heequb:10 heev:12 heevx:24 hegst:9
         hegv:15 hegvd:18 hegvx:27 hesv:12 hesvx:22 hetrd:11 hetrf:9 hetri:8 hetrs:10 hfrk:13 hpev:12
         hpevd:16 hpevx:22 hpgv:14 hpgvx:24 hptrf:6 hptri:7 lanhe:8 rot:7 uncsd:38 ungbr:11 unghr:9
         unglq:9 ungrq:9 ungtr:9 unmbr:17 unmhr:16 unmlq:15 unmrz:16 unmtr:16
@@ -299,6 +333,6 @@ UNCOUNTED = {
         bdsdc:16 gejsv:25 gesvj:17 orcsd:36 orgbr:11 orghr:9 orglq:9 orgrq:9 orgtr:9 ormbr:17
         ormhr:16 ormlq:15 ormrz:16 ormtr:16 sbev:13 sbevd:16 sbevx:25 sbgv:16 sfrk:13 spev:11
         spevd:14 spevx:21 spgv:13 spgvx:23 stebz:20 sterf:4 stev:9 stevd:12 stevr:22 stevx:20
-        syev:11 syevd:13 syevr:24 syevx:23 sygst:9 sygv:14 sygvd:16 sygvx:26 sytrd:11
+        syev:11 syevx:23 sygst:9 sygv:14 sygvd:16 sygvx:26 sytrd:11
     """,
 }
