@@ -94,10 +94,6 @@ FLIPS = [
 def test_no_call_is_lost_while_filters_change_under_running_threads(box):
     process = start(box, situations(box), "endless")
     for lines in random.Random(1).sample(FLIPS * 5, 5 * len(FLIPS)):
-        # With no filter, nobody counts the functions that are not recorded. So the one that a
-        # thread is just entering goes uncounted if the next filter switches recording off at once.
-        if lines and lines[0].startswith("global_start"):
-            set_filter(box, "nothing")
         set_filter(box, *lines)
     outcome = finish(box, process)
     order = ["step", "app::branch", "inner", "app::leaf"]
