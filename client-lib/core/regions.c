@@ -7,12 +7,19 @@
 #include "client-lib/core/skips.h"
 
 /* NULL when the call needs more than the usual. */
-INLINE struct perfd_node *admitted(const struct thread *thread, const struct perfd_name *region,
+INLINE struct perfd_node *admitted(struct thread *thread, const struct perfd_name *region,
                                    const void *site)
 {
     if (!LIKELY(thread && !client_is_off() && !perfd_lane_.open))
         return NULL;
-    return tree_known_child(thread, region, site, PEEK(client.epoch), 0);
+    const uint32_t epoch = PEEK(client.epoch);
+    struct perfd_node **recent = tree_recent(thread, region, site), *node = *recent;
+    if (LIKELY(tree_is_child(node, PEEK(thread->current), region, site) && node->epoch == epoch))
+        return node;
+    node = tree_known_child(thread, region, site, epoch, 0);
+    if (node)
+        *recent = node;
+    return node;
 }
 
 /* What is left of the hot path: a call that the filter always drops, or one inside such a region.

@@ -88,6 +88,7 @@ struct node_block {
     _Atomic uint32_t count;
 };
 
+#define RECENT_NODES 64
 #define PEERS_PER_BLOCK 64
 
 struct peer {
@@ -169,6 +170,7 @@ struct thread {
     _Atomic pid_t tid;
     const struct perfd_name *_Atomic name;
     struct perfd_dismissal dismissal;
+    struct perfd_node *recent[RECENT_NODES]; /* see tree_recent; never NULL */
     struct thread_context context;
     uint64_t first_drop_count;
     struct ledger *ledger; /* the reporter's, as are the next two */
@@ -226,6 +228,20 @@ static inline struct perfd_node **tree_bucket(const struct thread *thread,
     return &thread->buckets[key * HASH_MULTIPLIER >> thread->bucket_shift];
 }
 
+/* Where the node is that the region was last entered on from this site. Unlike its bucket, that can
+ * be read before the current node is known, so the processor need not wait for the last exit. */
+static inline struct perfd_node **tree_recent(struct thread *thread,
+                                              const struct perfd_name *region, const void *site)
+{
+    return &thread->recent[((uintptr_t)region / 8 + (uintptr_t)site) % RECENT_NODES];
+}
+
+static inline bool tree_is_child(const struct perfd_node *node, const struct perfd_node *parent,
+                                 const struct perfd_name *region, const void *site)
+{
+    return node->region == region && node->parent == parent && node->site == site;
+}
+
 /* The child of the current node whose epoch, with the bits of `ignored` set, is `epoch`. */
 static inline struct perfd_node *tree_known_child(const struct thread *thread,
                                                   const struct perfd_name *region, const void *site,
@@ -233,9 +249,9 @@ static inline struct perfd_node *tree_known_child(const struct thread *thread,
 {
     const struct perfd_node *parent = PEEK(thread->current);
     struct perfd_node *node = *tree_bucket(thread, parent, region, site);
-    while (node && __builtin_expect(node->region != region || node->parent != parent ||
-                                        node->site != site || (node->epoch | ignored) != epoch,
-                                    0))
+    while (node &&
+           __builtin_expect(
+               !tree_is_child(node, parent, region, site) || (node->epoch | ignored) != epoch, 0))
         node = node->chain;
     return node;
 }
