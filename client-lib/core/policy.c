@@ -90,13 +90,15 @@ void policy_read_first(struct policies *policies)
 
 void policy_replace(struct policies *policies, uint64_t version, const char *text, size_t size)
 {
-    struct filter_options options = {.is_live = true};
+    struct filter_options options = {.is_live = true, .is_called_off = reporter_is_awaited};
     if (policies->first) {
         options.tools = policies->first->tools;
         options.tool_count = policies->first->tool_count;
     }
     struct filter_error error;
     struct policy *policy = size ? create(text, size, &options, &error) : NULL;
+    if (size && !policy && reporter_is_awaited())
+        return;
     if (size && !policy) {
         policies->refusal = error;
         policies->refused_version = version;

@@ -121,6 +121,11 @@ static void *run(void *data)
     return NULL;
 }
 
+bool reporter_is_awaited(void)
+{
+    return atomic_load(&client.reporter.requested) != atomic_load(&client.reporter.served);
+}
+
 bool reporter_is_caller(void)
 {
     return atomic_load(&client.reporter.tid) == (pid_t)syscall(SYS_gettid);

@@ -52,6 +52,9 @@ void reporter_after_fork(struct reporter *reporter);
 /* The next report is due at once. */
 void reporter_hurry(void);
 
+/* Whether a thread waits for the last report, so that all other work must give way. */
+bool reporter_is_awaited(void);
+
 bool reporter_is_caller(void);
 
 #endif

@@ -57,7 +57,9 @@ struct filter *filter_parse(const char *text, size_t size, const struct filter_o
                             struct filter_error *error)
 {
     const int saved_errno = errno;
-    struct parser parser = {.is_live = options && options->is_live, .error = error};
+    struct parser parser = {.is_live = options && options->is_live,
+                            .is_called_off = options ? options->is_called_off : NULL,
+                            .error = error};
     const bool is_parsed = parse(&parser, (struct span){text, size}, options);
     errno = saved_errno;
     return is_parsed ? &parser.compiled->filter : NULL;

@@ -18,8 +18,9 @@
 #define FILTER_ENCLOSURES_MAX 64
 #define FILTER_CONTEXTS_MAX 50000
 #define FILTER_TOOLS_MAX 16
-#define FILTER_MEMORY_MAX ((size_t)128 << 20) /* all of one filter; half may go to its statements  \
-                                               */
+#define FILTER_MEMORY_MAX                                                                          \
+    ((size_t)128 << 20) /* all of one filter; half may go to its statements                        \
+                         */
 #define FILTER_NO_RULE UINT32_MAX
 
 enum filter_action {
@@ -100,6 +101,7 @@ struct filter_options {
     bool is_live;
     const struct filter_tool *tools;
     uint32_t tool_count;
+    bool (*is_called_off)(void); /* may be NULL; asked between patterns, to end a long parse */
 };
 
 struct filter_error {

@@ -10,6 +10,7 @@ struct parser {
     const char *at;
     uint32_t line;
     bool is_live;
+    bool (*is_called_off)(void);
     struct compiled_filter *compiled;
     struct filter_rule *rules;
     const char **contexts;

@@ -42,6 +42,8 @@ static struct pattern *read_pattern(struct parser *parser, struct span text)
 /* Some patterns take PCRE2 milliseconds to compile, and nothing but the clock tells which. */
 static bool is_in_time(struct parser *parser, const char *where)
 {
+    if (parser->is_called_off && parser->is_called_off())
+        return parser_fail(parser, NULL, "reading the filter was called off");
     return !cpu_time_exceeds(&parser->start_cpu_ms, COMPILE_SECONDS_MAX * 1000) ||
            parser_fail(
                parser, where,
