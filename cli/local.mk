@@ -63,6 +63,7 @@ cli_perfctl_SOURCES = \
 	cli/status.c \
 	cli/suggest.c cli/suggest.h \
 	cli/summary.c cli/summary.h \
+	cli/python_code.c cli/python_code.h \
 	cli/symbols.c cli/symbols.h \
 	cli/table.c cli/table.h \
 	cli/units.c cli/units.h \

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "cli/module.h"
+#include "cli/python_code.h"
 
 struct symbols {
     GHashTable *modules; /* "BUILD_ID PATH" to struct module */
@@ -76,6 +77,9 @@ static char *place_name(struct module *module, const char *path, uint64_t addres
     g_autofree char *file = g_path_get_basename(path);
     if (g_str_has_prefix(file, "linux-vdso."))
         return g_strdup("[vdso]");
+    char *whole = python_code_name(path);
+    if (whole)
+        return whole;
     uint64_t start = module_function_start(module, address);
     return start ? g_strdup_printf("%s+0x%" PRIx64, file, start) : NULL;
 }
@@ -96,7 +100,9 @@ bool symbols_resolve_function(struct site *site, struct symbols *symbols)
         return true;
     }
     struct module *module = module_of(symbols, site);
-    const char *symbol = module_symbol_at(module, address_of(site));
+    const char *symbol = python_code_is_interpreter(site->module)
+                             ? NULL
+                             : module_symbol_at(module, address_of(site));
     g_free(symbols->function);
     g_free(symbols->signature);
     symbols->function = symbol ? readable_name(symbol, 0) : NULL;

@@ -77,6 +77,13 @@ static bool is_preamble(const struct spot *spot)
            (strstr(spot->site->module, "/libc.so") || site_is_in_perfd(spot->site));
 }
 
+static bool is_within_interpreter(const struct branches *branches, const struct branch *caller,
+                                  uint32_t function)
+{
+    return caller && caller->function == function &&
+           strcmp(branches->functions->names->pdata[function], FUNCTION_INTERPRETER) == 0;
+}
+
 void branches_add_thread(struct branches *branches, const struct process *process,
                          const struct thread *thread)
 {
@@ -93,7 +100,9 @@ void branches_add_thread(struct branches *branches, const struct process *proces
         const bool is_in_mpi = path->region->kind == WIRE_MPI;
         struct branch *caller =
             layout->is_tree && spot->caller != NO_INDEX ? of_spot[spot->caller] : NULL;
-        if (layout->is_tree ? caller || !is_preamble(spot) : !is_in_mpi && spot->cpu_ns)
+        if (is_within_interpreter(branches, caller, function))
+            of_spot[i] = caller;
+        else if (layout->is_tree ? caller || !is_preamble(spot) : !is_in_mpi && spot->cpu_ns)
             of_spot[i] = branch_for(branches, layout->row_of[path->id], function, caller);
         if (spot->cpu_ns && of_spot[i])
             add(branches, of_spot[i], spot->samples, seconds);

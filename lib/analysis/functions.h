@@ -9,6 +9,9 @@
 
 #include "lib/model/job.h"
 
+/* The name that stands for all of CPython's own functions. */
+#define FUNCTION_INTERPRETER "(python)"
+
 struct functions {
     uint32_t *of_site;  /* by site id: an index into `names`, for the sites that spots have */
     GPtrArray *names;   /* char *; no two are alike */

@@ -230,7 +230,8 @@ const struct origin *definitions_origin(struct definitions *definitions, const s
 bool site_is_in_perfd(const struct site *site)
 {
     const char *slash = strrchr(site->module, '/');
-    return slash && (g_str_has_prefix(slash, "/libperfd") || strstr(site->module, "/perfd/mpi-"));
+    return slash && (g_str_has_prefix(slash, "/libperfd") || strstr(site->module, "/perfd/mpi-") ||
+                     strstr(site->module, "/perfd/_native."));
 }
 
 const char *region_kind_name(enum wire_kind kind)
