@@ -13,6 +13,7 @@ import functions
 import idle
 import launches
 import python_calls
+import python_lines
 import regions
 import sampling
 import thinning
@@ -24,6 +25,7 @@ BENCHMARKS: dict[str, Callable[[Workbench], Iterable[Figure]]] = {
     "launches": launches.measure,
     "costs": costs.measure,
     "python": python_calls.measure,
+    "lines": python_lines.measure,
     "filters": filters.measure,
     "thinning": thinning.measure,
     "sampling": sampling.measure,

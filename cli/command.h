@@ -16,6 +16,7 @@ int command_comm(int argc, char **argv);
 int command_doctor(int argc, char **argv);
 int command_filter(int argc, char **argv);
 int command_jobs(int argc, char **argv);
+int command_lines(int argc, char **argv);
 int command_ranks(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_run(int argc, char **argv);

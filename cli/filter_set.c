@@ -3,30 +3,10 @@
 #include <stdlib.h>
 
 #include "cli/command.h"
-#include "cli/connection.h"
 #include "cli/fields.h"
-#include "cli/source.h"
-#include "cli/table.h"
+#include "cli/order.h"
 #include "cli/units.h"
 #include "lib/base/text.h"
-
-/* For the daemon to check the filter, and to answer once it has stopped waiting. */
-#define ANSWER_MS 30000
-
-static json_t *ask(const struct filter_change *change, struct source *source, struct error *err)
-{
-    const char *id;
-    struct connection *connection = source_daemon(source, &id, err);
-    if (!connection)
-        return NULL;
-    json_auto_t *request = json_pack("{ss so so}", "job", id, "name", text_json(change->name),
-                                     "ranks", text_json(change->ranks));
-    if (change->timeout_s > 0)
-        json_object_set_new(request, "timeout_s", json_real(change->timeout_s));
-    connection_set_timeout(connection, (int)MIN(change->timeout_s * 1000 + ANSWER_MS, INT_MAX));
-    g_autoptr(GBytes) text = change->text ? g_bytes_new_static(change->text, change->size) : NULL;
-    return connection_upload(connection, text ? "filter.set" : "filter.clear", request, text, err);
-}
 
 static void print_text(FILE *out, const json_t *result)
 {
@@ -40,21 +20,6 @@ static void print_text(FILE *out, const json_t *result)
         output_line(out, "%s is in force on %s", head, text_or(applied, "ranks_text", ""));
     else if (!applied)
         output_line(out, "%s is set; processes will get it as they start", head);
-}
-
-static void print_csv(FILE *out, const json_t *result)
-{
-    static const char *const result_keys[] = {"id", "version", NULL};
-    static const char *const keys[] = {"outcome", "ranks_text", "processes", "reason", NULL};
-    const json_t *outcomes = json_object_get(result, "outcomes");
-    struct table *table = table_create(out, OUTPUT_CSV);
-    table_columns(table, result_keys);
-    table_columns(table, keys);
-    for (size_t i = 0; i < json_array_size(outcomes); i++) {
-        table_values(table, result, result_keys);
-        table_values(table, json_array_get(outcomes, i), keys);
-    }
-    table_finish(table);
 }
 
 static void say_failure(const json_t *outcome, long long version)
@@ -74,21 +39,19 @@ static void say_failure(const json_t *outcome, long long version)
 
 int filter_change_apply(const struct filter_change *change, FILE *out, enum output_format format)
 {
-    struct error err;
-    struct source *source = source_open(change->job, &err);
-    json_auto_t *result = source ? ask(change, source, &err) : NULL;
-    source_close(source);
+    g_autoptr(GBytes) text = change->text ? g_bytes_new_static(change->text, change->size) : NULL;
+    const struct order order = {
+        .job = change->job,
+        .request = text ? "filter.set" : "filter.clear",
+        .body = json_pack("{so so}", "name", text_json(change->name), "ranks",
+                          text_json(change->ranks)),
+        .payload = text,
+        .timeout_s = change->timeout_s,
+        .print_text = print_text,
+    };
+    json_auto_t *result = order_send(&order, out, format);
     if (!result)
-        return fail(&err);
-    if (format == OUTPUT_TEXT) {
-        print_text(out, result);
-    } else if (format == OUTPUT_CSV) {
-        print_csv(out, result);
-    } else {
-        output_json_value(out, result);
-        fputc('\n', out);
-    }
-    fflush(out);
+        return EXIT_FAILURE;
     const json_t *outcomes = json_object_get(result, "outcomes");
     for (size_t i = 0; i < json_array_size(outcomes); i++)
         say_failure(json_array_get(outcomes, i), integer_at(result, "version"));

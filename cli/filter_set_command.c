@@ -5,7 +5,7 @@
 #include "cli/filter_file.h"
 #include "cli/filter_set.h"
 #include "cli/filter_warnings.h"
-#include "lib/wire/settings.h"
+#include "cli/order.h"
 
 #define JOB_HELP "JOB is a job id or its experiment directory; left out, your latest job.\n"
 
@@ -30,17 +30,6 @@ static const struct usage clear_usage = {
     .max_operands = 1,
     .has_formats = true,
 };
-
-static bool read_timeout(const char *text, double *seconds)
-{
-    uint64_t ns = 0;
-    if (text && (!parse_duration(text, &ns) || ns == 0)) {
-        say("--timeout takes a time above 0, such as 500ms, 10s or 5m, not \"%s\"", text);
-        return false;
-    }
-    *seconds = (double)ns / 1e9;
-    return true;
-}
 
 /* The daemon checks the text, since only it knows the job's tools. */
 static int set_file(struct filter_change change, const struct arguments *arguments)
@@ -72,15 +61,15 @@ static int run(const struct usage *usage, char **argv,
     const GOptionEntry entries[] = {
         {"ranks", 0, 0, G_OPTION_ARG_FILENAME, &ranks,
          "only these ranks, such as 0-3,8; the others keep what they have", "LIST"},
-        {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &timeout, "how long to wait for a rank (3s)",
-         "TIME"},
+        ORDER_TIMEOUT_ENTRY(&timeout),
         {0},
     };
     struct arguments arguments;
     if (!arguments_parse(&arguments, usage, entries, argv))
         return EXIT_USAGE;
     struct filter_change change = {.ranks = ranks};
-    int status = read_timeout(timeout, &change.timeout_s) ? act(change, &arguments) : EXIT_USAGE;
+    int status =
+        order_read_timeout(timeout, &change.timeout_s) ? act(change, &arguments) : EXIT_USAGE;
     arguments_clear(&arguments);
     return status;
 }

@@ -32,8 +32,11 @@ cli_perfctl_SOURCES = \
 	cli/keepers.c cli/keepers.h \
 	cli/kokkos.c cli/kokkos.h \
 	cli/libomp.c cli/libomp.h \
+	cli/lines.c cli/lines.h \
+	cli/lines_switch.c \
 	cli/main.c \
 	cli/module.c cli/module.h \
+	cli/order.c cli/order.h \
 	cli/output.c cli/output.h \
 	cli/phrases.c cli/phrases.h \
 	cli/python.c cli/python.h \

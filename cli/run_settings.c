@@ -3,6 +3,7 @@
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "lib/base/text.h"
+#include "lib/wire/line_patterns.h"
 #include "lib/wire/settings.h"
 
 struct option {
@@ -77,6 +78,8 @@ static const struct option options[] = {
     {"openmp", 0, NULL, "run gcc's OpenMP code on libomp, to record it", NULL, NULL, NULL},
     {"wrap", 0, "NAME,...", "record a library's calls: blas, io, or one of perfctl wrap list", NULL,
      NULL, NULL},
+    {"lines", 0, "PATTERN,...", "under python -m perfd, measure each line of these functions", NULL,
+     line_patterns_are_valid, LINE_PATTERNS_RULE},
     {"exact", 0, NULL, "time every call, whatever that costs", NULL, NULL, NULL},
     {"budget", 0, "PERCENT", "past this overhead, time only some short calls (2)", "2", is_budget,
      SETTING_BUDGET_RULE},

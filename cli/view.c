@@ -81,7 +81,12 @@ static bool read_command_line(const struct view *view, char **argv, struct argum
     g_autofree char *about = g_strconcat(
         view->about, "SOURCE is a job id or an experiment directory; left out, your latest job.\n",
         NULL);
-    struct usage usage = {"[SOURCE]", about, view->examples, 0, 1, true};
+    struct usage usage = {view->is_pattern ? "[SOURCE] [PATTERN]" : "[SOURCE]",
+                          about,
+                          view->examples,
+                          0,
+                          view->is_pattern ? 2 : 1,
+                          true};
     bool is_valid = arguments_parse(arguments, &usage, entries, argv);
     for (size_t i = 0; i < count; i++) {
         is_valid = is_valid && add_option(request, &view->options[i], &given[i], arguments->format);
@@ -147,6 +152,17 @@ static void print(const struct view *view, enum output_format format, const json
     }
 }
 
+/* Puts any PATTERN into the request, and returns the SOURCE. */
+static const char *take_operands(const struct view *view, char **operands, json_t *request)
+{
+    const bool is_alone = operands[0] && !operands[1];
+    const bool lacks_source = is_alone && view->is_pattern && view->is_pattern(operands[0]);
+    const char *pattern = lacks_source || !operands[0] ? operands[0] : operands[1];
+    if (pattern)
+        json_object_set_new(request, "pattern", text_json(pattern));
+    return lacks_source ? NULL : operands[0];
+}
+
 int view_run(const struct view *view, char **argv)
 {
     struct arguments arguments;
@@ -156,7 +172,8 @@ int view_run(const struct view *view, char **argv)
         return EXIT_USAGE;
     }
     struct error err;
-    json_auto_t *result = fetch(view, arguments.operands[0], request, &err);
+    json_auto_t *result =
+        fetch(view, take_operands(view, arguments.operands, request), request, &err);
     if (result)
         print(view, arguments.format, result, request);
     arguments_clear(&arguments);

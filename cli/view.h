@@ -45,7 +45,9 @@ struct view {
     view_printer *print_text;          /* between the heading and the warnings */
     view_printer *print_csv;
     view_printer *print_json; /* NULL for the result as it is */
-    bool shows_filters;       /* so it needs no note of them, and no process to have reported */
+    /* If set, a PATTERN may follow SOURCE, and this tells which a lone operand is. */
+    bool (*is_pattern)(const char *operand);
+    bool shows_filters; /* so it needs no note of them, and no process to have reported */
 };
 
 int view_run(const struct view *view, char **argv);

@@ -42,6 +42,11 @@ client_lib_libperfd_la_SOURCES = \
 	client-lib/core/identity.h \
 	client-lib/core/judge.c \
 	client-lib/core/judge.h \
+	client-lib/core/lines.c \
+	client-lib/core/lines.h \
+	client-lib/core/lines_adapter.h \
+	client-lib/core/lines_choice.c \
+	client-lib/core/lines_report.c \
 	client-lib/core/machine_stack.c \
 	client-lib/core/machine_stack.h \
 	client-lib/core/metrics.c \

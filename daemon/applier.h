@@ -14,9 +14,13 @@ struct applier {
     GArray *changes;
     struct thread *thread;
     uint32_t thread_index;
+    const struct listing *listing; /* of the last LISTING record */
 };
 
 const char *applier_text(const struct applier *applier, struct wire_string string);
+
+/* That of the name with this id; NULL for 0. */
+const char *applier_optional_text(const struct applier *applier, uint32_t id);
 
 /* The region that the name with this id stands for. */
 const struct region *applier_region(const struct applier *applier, uint32_t id);
@@ -28,5 +32,8 @@ void apply_filter(struct applier *applier, const struct record *record);
 void apply_first_filter(struct applier *applier, const struct record *record);
 void apply_hits(struct applier *applier, const struct record *record);
 void apply_filtered(struct applier *applier, const struct record *record);
+void apply_listing(struct applier *applier, const struct record *record);
+void apply_line(struct applier *applier, const struct record *record);
+void apply_lines_state(struct applier *applier, const struct record *record);
 
 #endif

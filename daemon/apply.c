@@ -29,7 +29,7 @@ static struct wire_name *name_at(const struct applier *applier, uint32_t id)
     return &g_array_index(applier->names, struct wire_name, id - 1);
 }
 
-static const char *optional_text(const struct applier *applier, uint32_t id)
+const char *applier_optional_text(const struct applier *applier, uint32_t id)
 {
     return id ? name_at(applier, id)->text : NULL;
 }
@@ -115,8 +115,8 @@ static void apply_node(struct applier *applier, const struct record *record)
     if (record->node.index < applier->thread->nodes->len)
         return; /* a full report defines it again */
     const struct region *region = applier_region(applier, record->node.region);
-    const struct site like = {.module = optional_text(applier, record->node.module),
-                              .build_id = optional_text(applier, record->node.build_id),
+    const struct site like = {.module = applier_optional_text(applier, record->node.module),
+                              .build_id = applier_optional_text(applier, record->node.build_id),
                               .offset = record->node.offset};
     const struct site *site = like.offset ? definitions_site(applier->definitions, &like) : NULL;
     const struct path *parent = thread_node(applier->thread, record->node.parent)->path;
@@ -182,8 +182,8 @@ static void apply_wait(struct applier *applier, const struct record *record)
         .tag = record->wait.tag,
         .comm_id = record->wait.comm_id,
         .collective = record->wait.collective,
-        .comm_name = optional_text(applier, record->wait.comm_name),
-        .comm_members = optional_text(applier, record->wait.comm_members),
+        .comm_name = applier_optional_text(applier, record->wait.comm_name),
+        .comm_members = applier_optional_text(applier, record->wait.comm_members),
     };
     if (applier->thread->stack->len == 0)
         return;
@@ -208,8 +208,8 @@ static void apply_spot(struct applier *applier, const struct record *record)
     const struct thread *thread = applier->thread;
     if (record->spot.index < thread->spots->len)
         return; /* a full report defines it again */
-    const struct site like = {.module = optional_text(applier, record->spot.module),
-                              .build_id = optional_text(applier, record->spot.build_id),
+    const struct site like = {.module = applier_optional_text(applier, record->spot.module),
+                              .build_id = applier_optional_text(applier, record->spot.build_id),
                               .offset = record->spot.offset};
     uint32_t caller = record->spot.caller ? record->spot.caller - 1 : NO_INDEX;
     const struct spot spot = {
@@ -315,6 +315,9 @@ static void (*const appliers[])(struct applier *, const struct record *) = {
     [WIRE_FIRST_FILTER] = apply_first_filter,
     [WIRE_HITS] = apply_hits,
     [WIRE_FILTERED] = apply_filtered,
+    [WIRE_LISTING] = apply_listing,
+    [WIRE_LINE] = apply_line,
+    [WIRE_LINES_STATE] = apply_lines_state,
 };
 
 static void apply_header(struct process *process, const struct header_record *header)

@@ -10,6 +10,7 @@ daemon_perfd_SOURCES = \
 	daemon/apply.c \
 	daemon/apply.h \
 	daemon/apply_filter.c \
+	daemon/apply_lines.c \
 	daemon/config.c \
 	daemon/config.h \
 	daemon/control.c \
@@ -18,8 +19,6 @@ daemon_perfd_SOURCES = \
 	daemon/daemon.h \
 	daemon/detach.c \
 	daemon/detach.h \
-	daemon/filter_wait.c \
-	daemon/filter_wait.h \
 	daemon/ingest.c \
 	daemon/ingest.h \
 	daemon/intake.c \
@@ -37,6 +36,9 @@ daemon_perfd_SOURCES = \
 	daemon/options.c \
 	daemon/options.h \
 	daemon/order_filter.c \
+	daemon/order_lines.c \
+	daemon/order_wait.c \
+	daemon/order_wait.h \
 	daemon/orders.c \
 	daemon/orders.h \
 	daemon/pending.c \
@@ -44,6 +46,7 @@ daemon_perfd_SOURCES = \
 	daemon/query.c \
 	daemon/query.h \
 	daemon/request_filter.c \
+	daemon/request_lines.c \
 	daemon/request_query.c \
 	daemon/request_runner.c \
 	daemon/request_status.c \

@@ -211,6 +211,30 @@ static void read_filtered(struct wire_reader *fields, struct record *record)
     record->filtered.calls = get_amount(fields);
 }
 
+static void read_listing(struct wire_reader *fields, struct record *record)
+{
+    record->listing.function = get_index(fields);
+    record->listing.file = get_index(fields);
+    record->listing.first_line = (uint32_t)get_below(fields, WIRE_LINE_MAX);
+    fields->failed |= record->listing.first_line == 0;
+    record->listing.line_count = (uint32_t)get_below(fields, WIRE_LINE_MAX);
+    record->listing.text = get_index(fields);
+}
+
+static void read_line(struct wire_reader *fields, struct record *record)
+{
+    record->line.number = get_index(fields);
+    record->line.hits = get_amount(fields);
+    record->line.ticks = get_amount(fields);
+    record->line.mpi_ticks = get_below(fields, record->line.ticks + 1);
+}
+
+static void read_lines_state(struct wire_reader *fields, struct record *record)
+{
+    record->lines_state.version = get_index(fields);
+    record->lines_state.can_measure = get_below(fields, 2);
+}
+
 static const struct {
     const char *name;
     void (*read)(struct wire_reader *fields, struct record *record);
@@ -232,6 +256,9 @@ static const struct {
     [WIRE_FIRST_FILTER] = {"FIRST_FILTER", read_first_filter},
     [WIRE_HITS] = {"HITS", read_hits},
     [WIRE_FILTERED] = {"FILTERED", read_filtered},
+    [WIRE_LISTING] = {"LISTING", read_listing},
+    [WIRE_LINE] = {"LINE", read_line},
+    [WIRE_LINES_STATE] = {"LINES_STATE", read_lines_state},
 };
 
 static bool bad_fields(const char *record_name, struct error *err)

@@ -94,6 +94,17 @@ struct record {
             uint32_t index, region;
             uint64_t since_ns, calls;
         } filtered;
+        struct {
+            uint32_t function, file, first_line, line_count, text;
+        } listing;
+        struct {
+            uint32_t number;
+            uint64_t hits, ticks, mpi_ticks;
+        } line;
+        struct {
+            uint32_t version;
+            bool can_measure;
+        } lines_state;
     };
 };
 

@@ -10,6 +10,8 @@ struct checker {
     const struct process *process;
     uint32_t name_count;
     uint32_t thread_count;
+    uint32_t first_line; /* of the last LISTING record, or 0 */
+    uint32_t line_count;
     /* Of the thread that the last THREAD record chose. */
     int64_t thread;
     uint32_t node_count;
@@ -106,6 +108,22 @@ static const char *check_in_thread(struct checker *checker, const struct record 
     }
 }
 
+static const char *check_listing(struct checker *checker, const struct record *record)
+{
+    checker->first_line = record->listing.first_line;
+    checker->line_count = record->listing.line_count;
+    const char *fault = check_name(checker, record->listing.function, false);
+    return fault ? fault
+                 : check_name(checker, MAX(record->listing.file, record->listing.text), true);
+}
+
+static const char *check_line(const struct checker *checker, uint32_t line)
+{
+    bool is_fine = line ? listing_has_line(checker->first_line, checker->line_count, line)
+                        : checker->first_line > 0;
+    return is_fine ? NULL : "a line is not one of the LISTING record before it";
+}
+
 /* What is wrong with the record, or NULL. */
 static const char *check_record(struct checker *checker, const struct record *record)
 {
@@ -118,6 +136,11 @@ static const char *check_record(struct checker *checker, const struct record *re
         return check_name(checker, record->counter.name, false);
     case WIRE_FILTERED:
         return check_name(checker, record->filtered.region, false);
+    case WIRE_LISTING:
+        return check_listing(checker, record);
+    case WIRE_LINE:
+        return check_line(checker, record->line.number);
+    case WIRE_LINES_STATE:
     case WIRE_FILTER:
     case WIRE_FIRST_FILTER:
     case WIRE_HITS:

@@ -9,6 +9,7 @@
 
 enum order_type {
     ORDER_FILTER,
+    ORDER_LINES,
     ORDER_TYPE_COUNT
 };
 
@@ -24,6 +25,7 @@ struct order_kind {
 };
 
 extern const struct order_kind filter_order;
+extern const struct order_kind lines_order;
 
 /* What one process is to be sent, and has been. All zero at first. */
 struct order_book {

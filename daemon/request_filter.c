@@ -1,7 +1,6 @@
 /* filter.set and filter.clear: check the request in a worker, then give the job a new version. */
-#include "daemon/filter_wait.h"
 #include "daemon/ingest.h"
-#include "daemon/jobs.h"
+#include "daemon/order_wait.h"
 #include "daemon/orders.h"
 #include "daemon/requests.h"
 #include "daemon/workers.h"
@@ -10,7 +9,6 @@
 #include "lib/analysis/scope.h"
 #include "lib/model/job_filters.h"
 
-#define DEFAULT_TIMEOUT_NS INT64_C(3000000000)
 #define NAME_BYTES_MAX 4096
 #define RANKS_BYTES_MAX 65536
 
@@ -101,17 +99,6 @@ static void check(void *task)
     setting->is_valid = check_text(setting) && (!setting->ranks || check_ranks(setting));
 }
 
-static struct live_job *running_job(const struct setting *setting, struct error *err)
-{
-    const struct request *request = setting->request;
-    struct live_job *live = jobs_find_id(request->daemon->jobs, request->uid, setting->id);
-    if (live && live->job->state == JOB_RUNNING)
-        return live;
-    error_set(err, ERROR_NOT_FOUND, "job %.64s is not running; perfctl jobs lists your jobs",
-              setting->id);
-    return NULL;
-}
-
 /* A process may have a version from a daemon that died before it could store it. */
 static uint32_t next_version(const struct job *job)
 {
@@ -126,9 +113,28 @@ static uint32_t next_version(const struct job *job)
     return latest + 1;
 }
 
+static enum order_outcome outcome_of(const struct awaited_order *order,
+                                     const struct process *process)
+{
+    const uint32_t version = order->version;
+    if (process->is_runner || (order->ranks && !rank_set_has(order->ranks, process->rank)))
+        return OUTCOME_NONE;
+    const struct filter_term *terms = (const struct filter_term *)process->filter_terms->data;
+    guint count = process->filter_terms->len;
+    while (count && terms[count - 1].version > version)
+        count--;
+    if (count && terms[count - 1].version == version)
+        return OUTCOME_APPLIED;
+    if (process->ending != WIRE_RUNNING)
+        return OUTCOME_NONE;
+    if (process->refused_version == version)
+        return OUTCOME_REFUSED;
+    return count < process->filter_terms->len ? OUTCOME_REPLACED : OUTCOME_SILENT;
+}
+
 static bool install(const struct setting *setting, struct error *err)
 {
-    struct live_job *live = running_job(setting, err);
+    struct live_job *live = request_running_job(setting->request, setting->id, err);
     if (!live)
         return false;
     struct job *job = live->job;
@@ -143,10 +149,18 @@ static bool install(const struct setting *setting, struct error *err)
         .set_ns = g_get_real_time() * 1000,
         .text = g_bytes_ref(setting->text),
     };
-    uint32_t index = job_add_filter(job, filter);
+    const struct awaited_order order = {
+        .version = filter.version,
+        .ranks = filter.ranks ? rank_set_parse(filter.ranks) : NULL,
+        .outcome_of = outcome_of,
+        .what = "the filter",
+        .facts = json_pack("{sI sb}", "rules", (json_int_t)setting->rule_count, "cleared",
+                           g_bytes_get_size(filter.text) == 0),
+    };
+    job_add_filter(job, filter);
     live_job_store(live, NULL, NULL);
     orders_issue(live);
-    filter_wait(setting->request, live, index, setting->rule_count, setting->timeout_ns);
+    order_wait(setting->request, live, order, setting->timeout_ns);
     return true;
 }
 
@@ -180,10 +194,12 @@ static bool read_request(struct setting *setting, struct error *err)
 static void submit(struct request *request, GBytes *text)
 {
     struct setting *setting = g_new(struct setting, 1);
-    *setting = (struct setting){.request = request, .text = text, .timeout_ns = DEFAULT_TIMEOUT_NS};
+    *setting = (struct setting){.request = request, .text = text, .timeout_ns = ORDER_TIMEOUT_NS};
     ingest_drain(request->daemon->ingest);
     struct live_job *live =
-        read_request(setting, &setting->error) ? running_job(setting, &setting->error) : NULL;
+        read_request(setting, &setting->error)
+            ? request_running_job(setting->request, setting->id, &setting->error)
+            : NULL;
     if (!live) {
         finish(setting);
         return;

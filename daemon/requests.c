@@ -1,5 +1,6 @@
 #include "daemon/requests.h"
 
+#include "daemon/jobs.h"
 #include "lib/analysis/analysis.h"
 
 static const struct {
@@ -10,6 +11,7 @@ static const struct {
     {"job.open", handle_job_open},           {"job.close", handle_job_close},
     {"job.save", handle_job_save},           {"filter.set", handle_filter_set},
     {"filter.clear", handle_filter_clear},   {"filter.show", handle_filter_show},
+    {"lines.on", handle_lines_on},           {"lines.off", handle_lines_off},
 };
 
 void requests_dispatch(struct request *request)
@@ -38,4 +40,14 @@ bool request_text(const struct request *request, const char *key, const char **t
     *text = json_string_value(value);
     return *text || !value || json_is_null(value) ||
            error_set(err, ERROR_INVALID, "\"%s\" must be a string", key);
+}
+
+struct live_job *request_running_job(const struct request *request, const char *id,
+                                     struct error *err)
+{
+    struct live_job *live = jobs_find_id(request->daemon->jobs, request->uid, id);
+    if (live && live->job->state == JOB_RUNNING)
+        return live;
+    error_set(err, ERROR_NOT_FOUND, "job %.64s is not running; perfctl jobs lists your jobs", id);
+    return NULL;
 }

@@ -19,9 +19,15 @@ void handle_job_save(struct request *request);
 void handle_filter_set(struct request *request);
 void handle_filter_clear(struct request *request);
 void handle_filter_show(struct request *request);
+void handle_lines_on(struct request *request);
+void handle_lines_off(struct request *request);
 
 /* For "job.<analysis>". */
 #define ANALYSIS_PREFIX "job."
 void handle_job_analysis(struct request *request);
+
+/* The caller's job with this id; NULL unless it runs. */
+struct live_job *request_running_job(const struct request *request, const char *id,
+                                     struct error *err);
 
 #endif

@@ -6,6 +6,7 @@ lib_libwire_la_SOURCES = \
 	schema/wire.h \
 	lib/wire/codec.c lib/wire/codec.h \
 	lib/wire/launcher.c lib/wire/launcher.h \
+	lib/wire/line_patterns.c lib/wire/line_patterns.h \
 	lib/wire/procfs.c lib/wire/procfs.h \
 	lib/wire/runtime_dir.c lib/wire/runtime_dir.h \
 	lib/wire/settings.c lib/wire/settings.h

@@ -19,6 +19,7 @@ dist_python_package_DATA = \
 	python/perfd/_instrumenter.py \
 	python/perfd/_isolated.py \
 	python/perfd/_launch.py \
+	python/perfd/_lines.py \
 	python/perfd/_magic.py \
 	python/perfd/_mpi4py.py \
 	python/perfd/_native.pyi \
@@ -54,6 +55,13 @@ python__native_la_SOURCES = \
 	python/native/instrumenter.c \
 	python/native/interpreter.c \
 	python/native/interpreter.h \
+	python/native/lines.c \
+	python/native/lines.h \
+	python/native/lines_monitor.c \
+	python/native/lines_parts.h \
+	python/native/lines_source.c \
+	python/native/lines_stack.c \
+	python/native/lines_trace.c \
 	python/native/module.c \
 	python/native/monitor.c \
 	python/native/monitor.h \

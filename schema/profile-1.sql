@@ -67,6 +67,23 @@ CREATE TABLE origin (
 
 CREATE INDEX origin_by_region ON origin (region);
 
+CREATE TABLE listing (
+    id         INTEGER PRIMARY KEY,
+    region     INTEGER NOT NULL REFERENCES region,
+    file       TEXT NOT NULL,
+    first_line INTEGER NOT NULL,
+    line_count INTEGER NOT NULL,
+    text       TEXT
+);
+
+CREATE TABLE line_switch (
+    id      INTEGER PRIMARY KEY,
+    version INTEGER NOT NULL,
+    pattern TEXT NOT NULL,
+    is_on   INTEGER NOT NULL,
+    set_ns  INTEGER NOT NULL
+);
+
 CREATE TABLE job_filter (
     id      INTEGER PRIMARY KEY,
     version INTEGER NOT NULL,
@@ -111,6 +128,8 @@ CREATE TABLE process (
     first_filter     INTEGER REFERENCES job_filter,
     refused_version  INTEGER,
     refusal          TEXT,
+    lines_version    INTEGER,
+    measures_lines   INTEGER NOT NULL DEFAULT 0,
     has_events       INTEGER NOT NULL -- derived: it used MPI or perfd's API
 );
 
@@ -143,6 +162,17 @@ CREATE TABLE filtered_name (
     since_ns INTEGER NOT NULL,
     calls    INTEGER NOT NULL,
     PRIMARY KEY (process, id)
+) WITHOUT ROWID;
+
+-- Line 0 is the whole function.
+CREATE TABLE line_total (
+    process   INTEGER NOT NULL REFERENCES process,
+    listing   INTEGER NOT NULL REFERENCES listing,
+    line      INTEGER NOT NULL,
+    hits      INTEGER NOT NULL,
+    ticks     INTEGER NOT NULL,
+    mpi_ticks INTEGER NOT NULL,
+    PRIMARY KEY (process, listing, line)
 ) WITHOUT ROWID;
 
 CREATE TABLE process_counter (
@@ -349,6 +379,33 @@ CREATE VIEW filtered AS
 SELECT name, kind, min(filtered_since_s) AS filtered_since_s,
        iif(count(unrecorded_calls) = count(*), sum(unrecorded_calls), NULL) AS unrecorded_calls
 FROM filtered_by_rank GROUP BY name, kind ORDER BY unrecorded_calls DESC;
+
+CREATE VIEW source_lines AS
+WITH RECURSIVE rest (listing_id, line, text) AS (
+    SELECT id, first_line, text || char(10) FROM listing WHERE text IS NOT NULL
+    UNION ALL
+    SELECT listing_id, line + 1, substr(text, instr(text, char(10)) + 1) FROM rest
+    WHERE instr(text, char(10)) < length(text)
+)
+SELECT listing_id, line, substr(text, 1, instr(text, char(10)) - 1) AS text FROM rest;
+
+CREATE VIEW lines_by_rank AS
+SELECT p.rank, t.listing AS listing_id, region.name, listing.file, t.line, sum(t.hits) AS hits,
+       sum(t.ticks * process.seconds_per_tick) AS time_s,
+       sum(t.mpi_ticks * process.seconds_per_tick) AS mpi_s
+FROM processes p
+JOIN process ON process.id = p.process
+JOIN line_total t ON t.process = p.process
+JOIN listing ON listing.id = t.listing
+JOIN region ON region.id = listing.region
+WHERE t.line > 0
+GROUP BY p.rank, t.listing, t.line;
+
+CREATE VIEW lines AS
+SELECT listing_id, name, file, line, sum(hits) AS hits, sum(time_s) AS time_s,
+       sum(mpi_s) AS mpi_s, text
+FROM lines_by_rank LEFT JOIN source_lines USING (listing_id, line)
+GROUP BY listing_id, line;
 
 CREATE VIEW origins AS
 SELECT name, kind, file, line FROM origin JOIN region ON region.id = origin.region;

@@ -10,6 +10,7 @@
 /* Limits for one process. */
 #define WIRE_ANNOTATIONS_MAX 1024 /* the program's counters and keys of metadata */
 #define WIRE_WARNINGS_MAX 32      /* kinds of warning */
+#define WIRE_LINE_MAX (1u << 24)  /* a function's first line and its length are below it */
 
 /* Names in the runtime directory. */
 #define WIRE_INGEST_SOCKET "ingest.sock"
@@ -50,6 +51,7 @@ enum wire_record {
     WIRE_LINE = 22,
     WIRE_SET_LINES = 23,
     WIRE_LINES_STATE = 24,
+    WIRE_LISTING = 25,
 };
 
 enum wire_report_flag {

@@ -82,6 +82,7 @@ static void after_fork(void)
     drops_after_fork(&client.drops);
     policy_after_fork(&client.policies);
     budget_after_fork(&client.budget);
+    lines_after_fork(&client.lines);
     annotations_after_fork(&client.annotations);
     warnings_after_fork(&client.warnings);
     reporter_after_fork(&client.reporter);
@@ -120,6 +121,7 @@ static void initialise(void)
     budget_init(&client.budget);
     client_next_epoch();
     policy_read_first(&client.policies);
+    lines_init(&client.lines);
     check_wrappers();
     pthread_atfork(reporter_before_fork, NULL, after_fork);
     on_exit(at_exit, NULL);

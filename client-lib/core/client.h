@@ -6,6 +6,7 @@
 #include "client-lib/core/budget.h"
 #include "client-lib/core/drops.h"
 #include "client-lib/core/identity.h"
+#include "client-lib/core/lines.h"
 #include "client-lib/core/modules.h"
 #include "client-lib/core/policy.h"
 #include "client-lib/core/reporter.h"
@@ -36,6 +37,7 @@ struct client {
     struct annotations annotations;
     struct drops drops;
     struct budget budget;
+    struct lines lines;
     void (*_Atomic listener)(void);
 
     /* Names that must exist even when memory is used up. */

@@ -15,6 +15,7 @@ static const struct order {
     void (*obey)(struct wire_reader *fields);
 } orders[] = {
     {WIRE_SET_FILTER, set_filter},
+    {WIRE_SET_LINES, lines_set},
 };
 
 void orders_obey(struct wire_reader *records)

@@ -187,6 +187,7 @@ bool report_build(struct report *report, unsigned flags, size_t headroom)
     if (report->has_samples)
         sampling_unlock();
     report_put_filter(report);
+    report_put_lines(report);
     put_usage(report);
     for (struct annotation *at = ACQUIRE(client.annotations.newest); at; at = at->older) {
         put_counter(report, at);

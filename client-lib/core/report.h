@@ -27,6 +27,8 @@ void report_put_thread(struct report *report, struct thread *thread, uint32_t in
 
 void report_put_filter(struct report *report);
 
+void report_put_lines(struct report *report);
+
 void report_put_spots(struct report *report, struct spots *spots);
 
 /* Sums may have overflowed, and the wire takes only finite numbers. */

@@ -173,6 +173,8 @@ struct thread {
     struct perfd_node *recent[RECENT_NODES]; /* see tree_recent; never NULL */
     struct thread_context context;
     uint64_t first_drop_count;
+    _Atomic uint64_t mpi_watch; /* see lines.h */
+    uint32_t open_mpi_calls;
     struct ledger *ledger; /* the reporter's, as are the next two */
     uint32_t reported_nodes;
     bool reported_stack;

@@ -8,6 +8,7 @@ lib_libtool_common_la_SOURCES += \
 	lib/analysis/filtered.c lib/analysis/filtered.h \
 	lib/analysis/functions.c lib/analysis/functions.h \
 	lib/analysis/layout.c lib/analysis/layout.h \
+	lib/analysis/lines.c \
 	lib/analysis/options.c lib/analysis/options.h \
 	lib/analysis/order.c lib/analysis/order.h \
 	lib/analysis/origins.c lib/analysis/origins.h \

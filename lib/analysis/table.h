@@ -9,6 +9,7 @@ typedef bool analysis_function(const struct scope *scope, const json_t *options,
 
 analysis_function analyse_comm;
 analysis_function analyse_filter;
+analysis_function analyse_lines;
 analysis_function analyse_ranks;
 analysis_function analyse_report;
 analysis_function analyse_stacks;

@@ -12,6 +12,7 @@ struct definitions {
     GHashTable *sites;
     GHashTable *paths;
     GHashTable *origins;
+    GHashTable *listings;
 };
 
 static const char *const kind_names[WIRE_KIND_COUNT] = {
@@ -93,18 +94,32 @@ static gboolean origin_equal(const void *left, const void *right)
     return a->region == b->region && a->file == b->file && a->line == b->line;
 }
 
+static guint listing_hash(const void *key)
+{
+    const struct listing *listing = key;
+    return mix(listing->region, listing->text, listing->first_line);
+}
+
+static gboolean listing_equal(const void *left, const void *right)
+{
+    const struct listing *a = left, *b = right;
+    return a->region == b->region && a->file == b->file && a->first_line == b->first_line &&
+           a->line_count == b->line_count && a->text == b->text;
+}
+
 struct definitions *definitions_create(void)
 {
     struct definitions *definitions = g_atomic_rc_box_new(struct definitions);
     *definitions = (struct definitions){
         .text = g_string_chunk_new(4096),
         .lists = {g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(),
-                  g_ptr_array_new()},
+                  g_ptr_array_new(), g_ptr_array_new()},
         .regions = g_hash_table_new_full(region_hash, region_equal, g_free, NULL),
         .metrics = g_hash_table_new_full(metric_hash, metric_equal, g_free, NULL),
         .sites = g_hash_table_new_full(site_hash, site_equal, g_free, NULL),
         .paths = g_hash_table_new_full(path_hash, path_equal, g_free, NULL),
         .origins = g_hash_table_new_full(origin_hash, origin_equal, g_free, NULL),
+        .listings = g_hash_table_new_full(listing_hash, listing_equal, g_free, NULL),
     };
     definitions_path(definitions, NULL, definitions_region(definitions, WIRE_ROOT, WIRE_ROOT_NAME),
                      NULL);
@@ -124,6 +139,7 @@ static void clear(void *data)
     g_hash_table_unref(definitions->sites);
     g_hash_table_unref(definitions->paths);
     g_hash_table_unref(definitions->origins);
+    g_hash_table_unref(definitions->listings);
     definition_lists_clear(&definitions->lists);
     g_string_chunk_free(definitions->text);
 }
@@ -146,6 +162,7 @@ struct definition_lists definition_lists_copy(const struct definition_lists *lis
         .sites = g_ptr_array_copy(lists->sites, NULL, NULL),
         .paths = g_ptr_array_copy(lists->paths, NULL, NULL),
         .origins = g_ptr_array_copy(lists->origins, NULL, NULL),
+        .listings = g_ptr_array_copy(lists->listings, NULL, NULL),
     };
 }
 
@@ -156,6 +173,7 @@ void definition_lists_clear(struct definition_lists *lists)
     g_ptr_array_unref(lists->sites);
     g_ptr_array_unref(lists->paths);
     g_ptr_array_unref(lists->origins);
+    g_ptr_array_unref(lists->listings);
 }
 
 const char *definitions_text(struct definitions *definitions, const char *bytes, size_t length)
@@ -225,6 +243,17 @@ const struct origin *definitions_origin(struct definitions *definitions, const s
     const struct origin wanted = {list->len, like->region, intern(definitions, like->file),
                                   like->line};
     return find_or_add(definitions->origins, list, &wanted, sizeof wanted);
+}
+
+const struct listing *definitions_listing(struct definitions *definitions,
+                                          const struct listing *like)
+{
+    GPtrArray *list = definitions->lists.listings;
+    struct listing wanted = *like;
+    wanted.id = list->len;
+    wanted.file = intern(definitions, like->file);
+    wanted.text = intern(definitions, like->text);
+    return find_or_add(definitions->listings, list, &wanted, sizeof wanted);
 }
 
 bool site_is_in_perfd(const struct site *site)

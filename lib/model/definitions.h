@@ -26,6 +26,21 @@ struct origin {
     uint32_t line; /* or 0 */
 };
 
+/* A function whose lines are measured, as it was in the source that the job ran. */
+struct listing {
+    uint32_t id;
+    const struct region *region;
+    const char *file;
+    uint32_t first_line;
+    uint32_t line_count;
+    const char *text; /* the lines with "\n" between them; NULL if they are unknown */
+};
+
+static inline bool listing_has_line(uint32_t first_line, uint32_t line_count, uint32_t line)
+{
+    return line >= first_line && line - first_line < line_count;
+}
+
 struct metric {
     uint32_t id;
     const char *name;
@@ -59,6 +74,7 @@ struct definition_lists {
     GPtrArray *sites;
     GPtrArray *paths;
     GPtrArray *origins;
+    GPtrArray *listings;
 };
 
 /* Lists of one's own, which point to the same definitions. */
@@ -84,6 +100,8 @@ const struct site *definitions_site(struct definitions *definitions, const struc
 const struct path *definitions_path(struct definitions *definitions, const struct path *parent,
                                     const struct region *region, const struct site *site);
 const struct origin *definitions_origin(struct definitions *definitions, const struct origin *like);
+const struct listing *definitions_listing(struct definitions *definitions,
+                                          const struct listing *like);
 
 /* Whether it lies in perfd's client or one of its adapters. */
 bool site_is_in_perfd(const struct site *site);

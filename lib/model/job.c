@@ -22,6 +22,7 @@ struct job *job_create(void)
         .settings = g_array_new(FALSE, TRUE, sizeof(struct metadatum)),
         .warnings = g_ptr_array_new(),
         .filters = g_array_new(FALSE, TRUE, sizeof(struct job_filter)),
+        .line_switches = g_array_new(FALSE, TRUE, sizeof(struct line_switch)),
         .processes = g_ptr_array_new_with_free_func(unref_process),
         .definitions = definitions_create(),
     };
@@ -37,6 +38,7 @@ struct job *job_snapshot(const struct job *job)
     snapshot->filters = g_array_copy(job->filters);
     for (guint i = 0; i < job->filters->len; i++)
         g_bytes_ref(job_filter_at(job, i)->text);
+    snapshot->line_switches = g_array_copy(job->line_switches);
     snapshot->processes = g_ptr_array_copy(job->processes, ref_process, NULL);
     snapshot->definitions = definitions_ref(job->definitions);
     snapshot->lists = definition_lists_copy(&job->lists);
@@ -55,6 +57,7 @@ void job_destroy(struct job *job)
     for (guint i = 0; i < job->filters->len; i++)
         g_bytes_unref(job_filter_at(job, i)->text);
     g_array_unref(job->filters);
+    g_array_unref(job->line_switches);
     g_ptr_array_unref(job->processes);
     definitions_unref(job->definitions);
     g_free(job);
@@ -89,6 +92,12 @@ uint32_t job_add_filter(struct job *job, struct job_filter filter)
     job->revision++;
     g_array_append_val(job->filters, filter);
     return job->filters->len - 1;
+}
+
+void job_add_line_switch(struct job *job, struct line_switch change)
+{
+    job->revision++;
+    g_array_append_val(job->line_switches, change);
 }
 
 void job_warn(struct job *job, const char *text)

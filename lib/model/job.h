@@ -25,6 +25,14 @@ struct job_filter {
     GBytes *text;      /* empty for no filter */
 };
 
+/* One pattern of a `perfctl lines on` or `off`. Those of one command share a version. */
+struct line_switch {
+    uint32_t version;
+    const char *pattern;
+    bool is_on;
+    int64_t set_ns;
+};
+
 /* Strings belong to the definitions. */
 struct job {
     const char *id;
@@ -34,11 +42,12 @@ struct job {
     const char *command;
     const char *directory; /* the experiment directory; "" when the daemon keeps it to itself */
     enum job_state state;
-    int64_t start_ns;    /* since the epoch */
-    int64_t saved_ns;    /* when the store was written; 0 in a live job */
-    GArray *settings;    /* struct metadatum: the options of `perfctl run` */
-    GPtrArray *warnings; /* const char *: the daemon's; processes have their own */
-    GArray *filters;     /* struct job_filter; only added to, and versions above 0 ascend */
+    int64_t start_ns;      /* since the epoch */
+    int64_t saved_ns;      /* when the store was written; 0 in a live job */
+    GArray *settings;      /* struct metadatum: the options of `perfctl run` */
+    GPtrArray *warnings;   /* const char *: the daemon's; processes have their own */
+    GArray *filters;       /* struct job_filter; only added to, and versions above 0 ascend */
+    GArray *line_switches; /* struct line_switch; only added to */
     GPtrArray *processes;
     struct definitions *definitions;
     struct definition_lists lists;
@@ -65,6 +74,13 @@ uint32_t job_add_filter(struct job *job, struct job_filter filter);
 static inline const struct job_filter *job_filter_at(const struct job *job, uint32_t index)
 {
     return &g_array_index(job->filters, struct job_filter, index);
+}
+
+void job_add_line_switch(struct job *job, struct line_switch change);
+
+static inline const struct line_switch *job_line_switch_at(const struct job *job, uint32_t index)
+{
+    return &g_array_index(job->line_switches, struct line_switch, index);
 }
 
 /* Adds the warning unless the job has it already. */

@@ -64,6 +64,7 @@ struct process *process_create(uint64_t id)
         .filter_terms = NEW_ARRAY(struct filter_term),
         .hits = NEW_ARRAY(struct rule_hits),
         .filtered = NEW_ARRAY(struct filtered_name),
+        .lines = NEW_ARRAY(struct line_total),
     };
     g_atomic_ref_count_init(&process->references);
     return process;
@@ -89,6 +90,7 @@ void process_unref(struct process *process)
     g_array_unref(process->filter_terms);
     g_array_unref(process->hits);
     g_array_unref(process->filtered);
+    g_array_unref(process->lines);
     g_free(process);
 }
 
@@ -109,6 +111,7 @@ struct process *process_copy(const struct process *process)
     copy->filter_terms = g_array_copy(process->filter_terms);
     copy->hits = g_array_copy(process->hits);
     copy->filtered = g_array_copy(process->filtered);
+    copy->lines = g_array_copy(process->lines);
     copy->slices = g_array_copy(process->slices);
     for (guint i = 0; i < copy->slices->len; i++)
         g_bytes_ref(g_array_index(copy->slices, struct slice, i).changes);
@@ -160,21 +163,28 @@ struct value *thread_value(struct thread *thread, uint32_t node, const struct me
     return &g_array_index(thread->values, struct value, *first);
 }
 
-/* Finds or adds one in an array that is sorted by its elements' first 32 bits. */
-static void *sorted_element(GArray *array, uint32_t key)
+static int compare_keys(const uint32_t *a, const uint32_t *b, size_t words)
+{
+    while (words > 1 && *a == *b)
+        a++, b++, words--;
+    return (*a > *b) - (*a < *b);
+}
+
+/* Finds or adds one in an array that is sorted by its elements' first 32-bit words. */
+static void *sorted_element(GArray *array, const uint32_t *key, size_t words)
 {
     const size_t size = g_array_get_element_size(array);
     guint low = 0, high = array->len;
     while (low < high) {
         guint middle = low + (high - low) / 2;
-        if (*(const uint32_t *)(array->data + middle * size) < key)
+        if (compare_keys((const uint32_t *)(array->data + middle * size), key, words) < 0)
             low = middle + 1;
         else
             high = middle;
     }
-    if (low == array->len || *(const uint32_t *)(array->data + low * size) != key) {
+    if (low == array->len || memcmp(array->data + low * size, key, words * sizeof *key) != 0) {
         g_autofree uint32_t *added = g_malloc0(size);
-        *added = key;
+        memcpy(added, key, words * sizeof *key);
         g_array_insert_vals(array, low, added, 1);
     }
     return array->data + low * size;
@@ -182,17 +192,22 @@ static void *sorted_element(GArray *array, uint32_t key)
 
 struct pair *thread_pair(struct thread *thread, int32_t peer)
 {
-    return sorted_element(thread->pairs, (uint32_t)peer);
+    return sorted_element(thread->pairs, &(uint32_t){(uint32_t)peer}, 1);
 }
 
 struct rule_hits *process_hits(struct process *process, uint32_t rule)
 {
-    return sorted_element(process->hits, rule);
+    return sorted_element(process->hits, &rule, 1);
 }
 
 struct filtered_name *process_filtered(struct process *process, uint32_t index)
 {
-    return sorted_element(process->filtered, index);
+    return sorted_element(process->filtered, &index, 1);
+}
+
+struct line_total *process_line(struct process *process, uint32_t listing, uint32_t line)
+{
+    return sorted_element(process->lines, (const uint32_t[]){listing, line}, 2);
 }
 
 struct filter_term *process_filter_term(const struct process *process)
@@ -236,7 +251,8 @@ static bool thread_has_events(const struct thread *thread)
 
 bool process_has_events(const struct process *process)
 {
-    if (process->uses_mpi || process->metadata->len || process->dropped_events)
+    if (process->uses_mpi || process->metadata->len || process->dropped_events ||
+        process->lines->len)
         return true;
     for (guint i = 0; i < process->threads->len; i++)
         if (thread_has_events(process->threads->pdata[i]))

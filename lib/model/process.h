@@ -125,6 +125,16 @@ struct filtered_name {
     uint64_t revision;
 };
 
+/* Of all threads. Recursion counts once in the times. */
+struct line_total {
+    uint32_t listing;
+    uint32_t line; /* one of the listing's, or 0 for the whole function */
+    uint64_t hits;
+    uint64_t ticks;
+    uint64_t mpi_ticks;
+    uint64_t revision;
+};
+
 struct process {
     uint64_t id;        /* random; new after each fork and exec */
     uint64_t parent_id; /* of the process that forked this one, or 0 */
@@ -157,6 +167,9 @@ struct process {
     GArray *filter_terms;     /* struct filter_term, oldest first */
     GArray *hits;             /* struct rule_hits of the latest term, by rule */
     GArray *filtered;         /* struct filtered_name, by index */
+    GArray *lines;            /* struct line_total, by listing and line */
+    uint32_t lines_version;   /* of the latest switch that it has applied, or 0 */
+    bool measures_lines;      /* it would, if asked */
     uint64_t hits_revision;
     uint64_t revision;
     gatomicrefcount references;
@@ -178,6 +191,7 @@ struct value *thread_value(struct thread *thread, uint32_t node, const struct me
 struct pair *thread_pair(struct thread *thread, int32_t peer);
 struct rule_hits *process_hits(struct process *process, uint32_t rule);
 struct filtered_name *process_filtered(struct process *process, uint32_t index);
+struct line_total *process_line(struct process *process, uint32_t listing, uint32_t line);
 
 /* The latest, or NULL if the process has never had a filter. */
 struct filter_term *process_filter_term(const struct process *process);

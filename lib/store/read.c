@@ -111,6 +111,21 @@ static bool read_origin(struct cursor *cursor)
            has_id(cursor, 0, definitions_origin(cursor->job->definitions, &origin)->id);
 }
 
+static bool read_listing(struct cursor *cursor)
+{
+    struct listing listing = {0};
+    return cursor_get(cursor, &listing) &&
+           cursor_require(cursor, listing.first_line && listing.first_line < WIRE_LINE_MAX,
+                          "first_line") &&
+           cursor_require(cursor, listing.line_count < WIRE_LINE_MAX, "line_count") &&
+           has_id(cursor, 0, definitions_listing(cursor->job->definitions, &listing)->id);
+}
+
+static bool read_line_switch(struct cursor *cursor)
+{
+    return append(cursor, 0, cursor->job->line_switches, &(struct line_switch){0});
+}
+
 static bool read_filter(struct cursor *cursor)
 {
     struct job_filter filter = {0};
@@ -162,6 +177,22 @@ static bool read_filtered(struct cursor *cursor)
         return false;
     *process_filtered(process, name.index) = name;
     return true;
+}
+
+static bool read_line(struct cursor *cursor)
+{
+    struct process *process = owning_process(cursor);
+    const GPtrArray *listings = cursor->job->lists.listings;
+    struct line_total total = {0};
+    if (!process || !cursor_get(cursor, &total) ||
+        !cursor_require(cursor, total.listing < listings->len, "listing"))
+        return false;
+    const struct listing *listing = listings->pdata[total.listing];
+    *process_line(process, total.listing, total.line) = total;
+    return cursor_require(
+        cursor,
+        !total.line || listing_has_line(listing->first_line, listing->line_count, total.line),
+        "line");
 }
 
 static bool read_counter(struct cursor *cursor)
@@ -288,11 +319,14 @@ static const row_reader readers[TABLE_COUNT] = {
     [TABLE_SITE] = read_site,
     [TABLE_PATH] = read_path,
     [TABLE_ORIGIN] = read_origin,
+    [TABLE_LISTING] = read_listing,
+    [TABLE_LINE_SWITCH] = read_line_switch,
     [TABLE_FILTER] = read_filter,
     [TABLE_PROCESS] = read_process,
     [TABLE_FILTER_TERM] = read_filter_term,
     [TABLE_HITS] = read_hits,
     [TABLE_FILTERED] = read_filtered,
+    [TABLE_LINE] = read_line,
     [TABLE_COUNTER] = read_counter,
     [TABLE_METADATUM] = read_metadatum,
     [TABLE_WARNING] = read_warning,

@@ -93,6 +93,32 @@ static const struct column origin_columns[] = {
     {0},
 };
 
+static const struct column listing_columns[] = {
+    {MEMBER(listing, region), COLUMN_REGION},
+    {MEMBER(listing, file), COLUMN_TEXT},
+    {MEMBER(listing, first_line), COLUMN_UINT32},
+    {MEMBER(listing, line_count), COLUMN_UINT32},
+    {MEMBER(listing, text), COLUMN_TEXT, .optional = true},
+    {0},
+};
+
+static const struct column line_switch_columns[] = {
+    {MEMBER(line_switch, version), COLUMN_UINT32},
+    {MEMBER(line_switch, pattern), COLUMN_TEXT},
+    {MEMBER(line_switch, is_on), COLUMN_BOOL},
+    {MEMBER(line_switch, set_ns), COLUMN_INT64, .nonnegative = true},
+    {0},
+};
+
+static const struct column line_columns[] = {
+    {MEMBER(line_total, listing), COLUMN_UINT32},
+    {MEMBER(line_total, line), COLUMN_UINT32},
+    {MEMBER(line_total, hits), COLUMN_INT64, .nonnegative = true},
+    {MEMBER(line_total, ticks), COLUMN_INT64, .nonnegative = true},
+    {MEMBER(line_total, mpi_ticks), COLUMN_INT64, .nonnegative = true},
+    {0},
+};
+
 static const struct column filter_columns[] = {
     {MEMBER(job_filter, version), COLUMN_UINT32},
     {MEMBER(job_filter, name), COLUMN_TEXT, .optional = true},
@@ -157,6 +183,8 @@ static const struct column process_columns[] = {
     {MEMBER(process, first_filter), COLUMN_UINT32, NULL_FOR(NO_INDEX)},
     {MEMBER(process, refused_version), COLUMN_UINT32, NULL_FOR(0)},
     {MEMBER(process, refusal), COLUMN_TEXT, .optional = true},
+    {MEMBER(process, lines_version), COLUMN_UINT32, NULL_FOR(0)},
+    {MEMBER(process, measures_lines), COLUMN_BOOL},
     {0},
 };
 
@@ -266,6 +294,8 @@ const struct table tables[TABLE_COUNT] = {
         .order = "id", .stale = "id >= ?1", .on_conflict = keep_site_names},
     [TABLE_PATH] = {"path", {"id", "depth", "outermost", "merged"}, path_columns, .order = "id"},
     [TABLE_ORIGIN] = {"origin", {"id"}, origin_columns, .order = "id"},
+    [TABLE_LISTING] = {"listing", {"id"}, listing_columns, .order = "id"},
+    [TABLE_LINE_SWITCH] = {"line_switch", {"id"}, line_switch_columns, .order = "id"},
     [TABLE_FILTER] = {"job_filter", {"id"}, filter_columns, .order = "id"},
     [TABLE_FILTER_RULE] = {"filter_rule", {"filter", "id"}, rule_columns, .order = "filter, id"},
     [TABLE_PROCESS] = {"process", {"id", "has_events"}, process_columns, .order = "id"},
@@ -274,6 +304,7 @@ const struct table tables[TABLE_COUNT] = {
     [TABLE_HITS] = {"rule_hit", {"process"}, hits_columns,
         .order = "process, rule", .stale = OF_PROCESS},
     [TABLE_FILTERED] = {"filtered_name", {"process"}, filtered_columns, .order = "process, id"},
+    [TABLE_LINE] = {"line_total", {"process"}, line_columns, .order = "process, listing, line"},
     [TABLE_COUNTER] = {"process_counter", {"process", "id"}, counter_columns,
         .order = "process, id", .stale = OF_PROCESS},
     [TABLE_METADATUM] = {"process_metadatum", {"process", "id"}, metadatum_columns,

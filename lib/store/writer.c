@@ -16,6 +16,8 @@ struct progress {
     uint32_t paths;
     uint32_t origins;
     uint32_t filters;
+    uint32_t listings;
+    uint32_t line_switches;
 };
 
 struct writer {
@@ -191,6 +193,15 @@ static void write_filtering(struct writer *writer, uint32_t id, const struct pro
     }
 }
 
+static void write_lines(struct writer *writer, uint32_t id, const GArray *lines)
+{
+    for (uint32_t index = 0; index < lines->len; index++) {
+        const struct line_total *total = &g_array_index(lines, struct line_total, index);
+        if (is_new(writer, total->revision))
+            rows_put(writer->rows, TABLE_LINE, KEYS(id), total);
+    }
+}
+
 static void write_process(struct writer *writer, uint32_t id, const struct process *process)
 {
     rows_put(writer->rows, TABLE_PROCESS, KEYS(id, process_has_events(process)), process);
@@ -198,6 +209,7 @@ static void write_process(struct writer *writer, uint32_t id, const struct proce
     replace_list(writer, TABLE_METADATUM, KEYS(id), 1, process->metadata);
     replace_list(writer, TABLE_WARNING, KEYS(id), 1, process->warnings);
     write_filtering(writer, id, process);
+    write_lines(writer, id, process->lines);
     write_slices(writer, id, process->slices);
     for (uint32_t index = 0; index < process->threads->len; index++)
         write_thread(writer, id, index, process->threads->pdata[index]);
@@ -221,6 +233,9 @@ static void write_job(struct writer *writer, const struct job *job, int64_t save
     append_definitions(writer, TABLE_ORIGIN, job->lists.origins, writer->stored.origins);
     for (uint32_t id = writer->stored.filters; id < job->filters->len; id++)
         append_filter(writer, job, id);
+    append_definitions(writer, TABLE_LISTING, job->lists.listings, writer->stored.listings);
+    for (uint32_t id = writer->stored.line_switches; id < job->line_switches->len; id++)
+        rows_put(writer->rows, TABLE_LINE_SWITCH, KEYS(id), job_line_switch_at(job, id));
 
     for (uint32_t index = 0; index < job->processes->len; index++) {
         const struct process *process = job->processes->pdata[index];
@@ -277,6 +292,8 @@ bool writer_write(struct writer *writer, const struct job *job, int64_t saved_ns
         .paths = job->lists.paths->len,
         .origins = job->lists.origins->len,
         .filters = job->filters->len,
+        .listings = job->lists.listings->len,
+        .line_switches = job->line_switches->len,
     };
     return true;
 }

@@ -8,6 +8,7 @@
 bool annotations_add(PyObject *module);
 bool greenlets_add(PyObject *module);
 bool instrumenter_add(PyObject *module);
+bool lines_add(PyObject *module);
 bool regions_add(PyObject *module);
 bool wrappers_add(PyObject *module);
 

@@ -85,9 +85,10 @@ static void describe(struct callee *callee, PyObject *code, PyObject *frame)
     char *module = module_of(frame);
     char *qualname = interpreter_text_of(code, python.minor >= 11 ? "co_qualname" : "co_name");
     char *file = interpreter_text_of(code, "co_filename");
+    callee->first_line = (uint32_t)interpreter_number(code, "co_firstlineno");
     if (qualname && file)
-        callee->region = callees_region(module ? module : basename(file), qualname, file,
-                                        (uint32_t)interpreter_number(code, "co_firstlineno"));
+        callee->region =
+            callees_region(module ? module : basename(file), qualname, file, callee->first_line);
     callee->code = code;
     callee->style = style_of(code);
     callee->is_contextlib = module && strcmp(module, "contextlib") == 0;

@@ -13,6 +13,13 @@ enum callee_style {
     CALLEE_ASYNC_GENERATOR,
 };
 
+struct callee_lines {
+    uint32_t epoch; /* of lines.h, when the next two were settled */
+    bool is_chosen;
+    bool is_marked;
+    struct perfd_listing *listing; /* once it has been chosen */
+};
+
 struct callee {
     const struct perfd_name *region; /* NULL for one that is never shown */
     const PyObject *code;            /* NULL for a C function; only to be compared */
@@ -20,6 +27,8 @@ struct callee {
     uint32_t open_builtins;          /* those of C functions that it has called */
     uint32_t parked;                 /* its suspended frames that have regions */
     enum callee_style style;
+    uint32_t first_line;
+    struct callee_lines lines;
     bool is_contextlib;
     bool is_watched; /* a generator with regions in it, so its yields count even if its calls do not
                       */

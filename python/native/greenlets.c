@@ -1,5 +1,6 @@
 /* Each greenlet has a stack of its own, which waits in a capsule while others run. */
 #include "python/native/api.h"
+#include "python/native/lines.h"
 #include "python/native/stack.h"
 
 static void destroy(PyObject *capsule)
@@ -27,6 +28,7 @@ static PyObject *swap_stack(PyObject *module, PyObject *next)
     this_stack = *incoming;
     *incoming = (struct stack){0};
     stack_resume(&this_stack, 0);
+    lines_forget_frames();
     return capsule;
 }
 

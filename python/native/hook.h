@@ -18,6 +18,10 @@ struct hook {
 extern const struct hook profile_hook;
 extern const struct hook monitoring_hook;
 
+/* The word of a thread state that holds the profile hook, or -1. The trace hook is the next. */
+int profile_hook_slot(void);
+bool profile_hook_is_in_place(void); /* on this thread */
+
 static inline const struct hook *hook(void)
 {
     return python.minor >= 12 ? &monitoring_hook : &profile_hook;

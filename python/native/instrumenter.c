@@ -1,6 +1,7 @@
 /* Switching the recording of Python calls on and off. */
 #include "python/native/api.h"
 #include "python/native/hook.h"
+#include "python/native/lines.h"
 #include "python/native/suspensions.h"
 
 bool instrumenter_is_on;
@@ -27,7 +28,8 @@ static PyObject *is_instrumenting(PyObject *module, PyObject *unused)
 static PyObject *rest(PyObject *module, PyObject *unused)
 {
     (void)module, (void)unused;
-    if (!instrumenter_is_on && !suspensions_owner() && !suspensions_are_pending())
+    if (!instrumenter_is_on && !lines_are_wanted && !suspensions_owner() &&
+        !suspensions_are_pending())
         hook()->rest();
     return interpreter_none();
 }
@@ -60,6 +62,7 @@ static PyObject *stop(PyObject *module, PyObject *unused)
 {
     (void)module, (void)unused;
     instrumenter_is_on = false;
+    lines_stop();
     hook()->stop();
     return interpreter_none();
 }

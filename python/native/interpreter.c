@@ -25,6 +25,9 @@ static const struct {
     {&python.set_extra, "PyUnstable_Code_SetExtra", "_PyCode_SetExtra"},
     {&python.set_profile, "PyEval_SetProfile", NULL},
     {&python.add_audit_hook, "PySys_AddAuditHook", NULL},
+    {&python.first_thread, "PyInterpreterState_ThreadHead", NULL},
+    {&python.next_thread, "PyThreadState_Next", NULL},
+    {&python.thread_frame, "PyThreadState_GetFrame", NULL},
 };
 
 static bool refuse(const char *what)
@@ -61,6 +64,8 @@ bool interpreter_load(void)
     }
     if (python.minor >= 12 && python.minor <= LAST_MINOR_WITH_PENDING_ANYWHERE)
         *(void **)&python.add_pending_anywhere = dlsym(RTLD_DEFAULT, "_PyEval_AddPendingCall");
+    *(void **)&python.enter_tracing = dlsym(RTLD_DEFAULT, "PyThreadState_EnterTracing");
+    *(void **)&python.leave_tracing = dlsym(RTLD_DEFAULT, "PyThreadState_LeaveTracing");
     return has_known_layouts() || refuse("the usual layout of built-in functions");
 }
 

@@ -31,6 +31,11 @@ struct interpreter {
     int (*set_extra)(PyObject *code, Py_ssize_t index, void *extra);
     void (*set_profile)(profile_function *function, PyObject *data);
     int (*add_audit_hook)(audit_function *function, void *data);
+    PyThreadState *(*first_thread)(PyInterpreterState *interpreter);
+    PyThreadState *(*next_thread)(PyThreadState *thread);
+    PyObject *(*thread_frame)(PyThreadState *thread);
+    void (*enter_tracing)(PyThreadState *thread); /* NULL before 3.11, as is the next */
+    void (*leave_tracing)(PyThreadState *thread);
     /* Like Py_AddPendingCall, but any thread may run it. NULL in versions not known to have it. */
     int (*add_pending_anywhere)(PyInterpreterState *, int (*function)(void *), void *, int flags);
 };

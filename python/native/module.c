@@ -4,7 +4,7 @@
 #include "python/native/stack.h"
 
 static bool (*const parts[])(PyObject *module) = {
-    annotations_add, greenlets_add, instrumenter_add, regions_add, wrappers_add,
+    annotations_add, greenlets_add, instrumenter_add, lines_add, regions_add, wrappers_add,
 };
 
 char *api_text(PyObject *text)

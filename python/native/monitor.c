@@ -6,6 +6,7 @@
 #include <structmember.h>
 
 #include "client-lib/core/adapter.h"
+#include "python/native/lines.h"
 
 struct monitor monitor = {.epoch = 1};
 
@@ -31,6 +32,7 @@ static void settle(PyObject *result)
 void monitor_renew(void)
 {
     atomic_store(&is_stale, false);
+    lines_monitor_renew();
     monitor.epoch++;
     settle(PyObject_CallMethod(monitor.module, "restart_events", NULL));
 }
@@ -88,17 +90,16 @@ static PyObject *make_callback_type(void)
     return PyType_FromSpec(&spec);
 }
 
-static bool take_tool(void)
+int monitor_take_tool(const char *name)
 {
     for (size_t i = 0; i < sizeof free_tools / sizeof *free_tools; i++) {
-        monitor.tool = free_tools[i];
         PyObject *result =
-            PyObject_CallMethod(monitor.module, "use_tool_id", "is", monitor.tool, "perfd");
+            PyObject_CallMethod(monitor.module, "use_tool_id", "is", free_tools[i], name);
         settle(result);
         if (result)
-            return true;
+            return free_tools[i];
     }
-    return false;
+    return -1;
 }
 
 bool monitor_open(void)
@@ -108,7 +109,8 @@ bool monitor_open(void)
     monitor.module = PySys_GetObject("monitoring");
     Py_XINCREF(monitor.module);
     monitor.disable = interpreter_attribute(monitor.module, "DISABLE");
-    if (!monitor.disable || !(callback_type = make_callback_type()) || !take_tool()) {
+    if (!monitor.disable || !(callback_type = make_callback_type()) ||
+        (monitor.tool = monitor_take_tool("perfd")) < 0) {
         PyErr_Clear();
         perfd_warn("python-tools", "Python calls are missing: other tools have taken the ids 3 "
                                    "and 4 of sys.monitoring");
@@ -121,7 +123,7 @@ bool monitor_open(void)
     return true;
 }
 
-long monitor_register(const char *event, monitor_callback *callback)
+long monitor_register(int tool, const char *event, monitor_callback *callback)
 {
     PyObject *events = interpreter_attribute(monitor.module, "events");
     long bit = interpreter_number(events, event);
@@ -130,8 +132,7 @@ long monitor_register(const char *event, monitor_callback *callback)
     if (object) {
         object->vectorcall = call;
         object->function = callback;
-        result = PyObject_CallMethod(monitor.module, "register_callback", "ilN", monitor.tool, bit,
-                                     object);
+        result = PyObject_CallMethod(monitor.module, "register_callback", "ilN", tool, bit, object);
     }
     Py_XDECREF(events);
     settle(result);

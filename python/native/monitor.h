@@ -21,8 +21,11 @@ extern struct monitor monitor;
 /* Take a tool id, unless that is done. False, with a warning for the job, if none is free. */
 bool monitor_open(void);
 
+/* Another id, or -1. */
+int monitor_take_tool(const char *name);
+
 /* Returns the bit of the event with this name, or 0 on a failure. */
-long monitor_register(const char *event, monitor_callback *callback);
+long monitor_register(int tool, const char *event, monitor_callback *callback);
 void monitor_set_events(long events);
 
 /* Let every event arrive again. This also happens by itself after each change of the filter. */

@@ -145,7 +145,7 @@ static void update(void)
         return;
     if (!events) {
         for (size_t i = 0; i < sizeof callbacks / sizeof *callbacks; i++)
-            events |= monitor_register(callbacks[i].event, callbacks[i].callback);
+            events |= monitor_register(monitor.tool, callbacks[i].event, callbacks[i].callback);
         monitor_set_events(events);
     }
     monitor_renew();

@@ -2,6 +2,7 @@
  * put behind perfd's, which passes everything on. */
 #include "python/native/builtins.h"
 #include "python/native/hook.h"
+#include "python/native/lines.h"
 #include "python/native/suspensions.h"
 
 #include <sys/syscall.h>
@@ -33,6 +34,8 @@ static void update(void);
 static void on_call(struct stack *stack, PyObject *frame)
 {
     struct callee *callee = callees_of_frame(frame);
+    if (!LIKELY(!lines_current_epoch()))
+        lines_trace_call(frame, callee);
     const bool is_wanted = callee && callee->region && instrumenter_is_on;
     if (!callee || !(is_wanted || callee->parked))
         return;
@@ -83,7 +86,9 @@ static int on_event(PyObject *data, PyObject *frame, int event, PyObject *argume
     } else if (event == EVENT_RETURN) {
         if (!stack_pop_if(stack, frame))
             on_unusual_return(stack, frame, argument);
-        if (!LIKELY(instrumenter_is_on) && !stack->depth)
+        if (!LIKELY(!lines_current_epoch()))
+            lines_trace_return(frame);
+        if (!LIKELY(instrumenter_is_on) && !stack->depth && !lines_are_wanted)
             update();
     } else if (event == EVENT_C_CALL) {
         on_builtin_call(stack, frame, argument);
@@ -123,6 +128,7 @@ static void give_way(void)
     for (uint32_t top; (top = stack_function_below(stack, stack->depth)) != STACK_ABSENT;)
         stack_take_out(stack, top);
     this_thread.is_displaced = true;
+    lines_trace_give_way();
     perfd_warn("python-profiler",
                "the program set a profiler of its own in a thread, whose Python calls are missing "
                "from then on; Python 3.12 can serve both");
@@ -176,10 +182,10 @@ static int on_audit(const char *event, PyObject *arguments, void *data)
 }
 
 /* By trial, on a thread state that never runs. */
-static void prepare(void)
+int profile_hook_slot(void)
 {
     PyThreadState *own = PyThreadState_Get();
-    PyThreadState *spare = PyThreadState_New(PyInterpreterState_Get());
+    PyThreadState *spare = slot_index < 0 ? PyThreadState_New(PyInterpreterState_Get()) : NULL;
     if (spare) {
         PyThreadState_Swap(spare);
         install(on_event);
@@ -191,6 +197,17 @@ static void prepare(void)
         PyThreadState_Clear(spare);
         PyThreadState_Delete(spare);
     }
+    return slot_index;
+}
+
+bool profile_hook_is_in_place(void)
+{
+    return this_thread.is_hooked && !this_thread.is_displaced;
+}
+
+static void prepare(void)
+{
+    profile_hook_slot();
     python.add_audit_hook(on_audit, NULL);
     PyErr_Clear();
 }
@@ -199,8 +216,9 @@ static void update(void)
 {
     static bool is_prepared;
     const struct stack *stack = &this_stack;
-    bool is_needed = !has_stopped && (instrumenter_is_on || suspensions_are_pending() ||
-                                      stack_function_below(stack, stack->depth) != STACK_ABSENT);
+    bool is_needed =
+        !has_stopped && (instrumenter_is_on || lines_are_wanted || suspensions_are_pending() ||
+                         stack_function_below(stack, stack->depth) != STACK_ABSENT);
     if (is_needed && !is_prepared) {
         is_prepared = true;
         prepare();

@@ -20,6 +20,7 @@ if sys.version_info >= (3, 7):  # noqa: UP036
         region,
         work,
     )
+    from ._lines import lines
 else:
     from ._too_old import *  # noqa: F403
 
@@ -31,6 +32,7 @@ __all__ = [
     "end",
     "instrumenter",
     "is_active",
+    "lines",
     "load_ipython_extension",
     "metadata",
     "parameter",

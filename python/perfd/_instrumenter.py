@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _is_prepared = False
+_follows_threads = False
 
 
 def _enter_thread(*arguments: object) -> None:
@@ -26,7 +27,11 @@ def _before_start(*arguments: Any) -> tuple[Any, ...] | None:
     return (backend.wrap(arguments[0], before=_enter_thread), *arguments[1:])
 
 
-def _follow_threads() -> None:
+def follow_threads() -> None:
+    global _follows_threads  # noqa: PLW0603
+    if _follows_threads:
+        return
+    _follows_threads = True
     threading = sys.modules.get("threading")
     for name in ("start_new_thread", "start_joinable_thread"):
         start = getattr(_thread, name, None)
@@ -42,7 +47,7 @@ def prepare() -> None:
     if _is_prepared:
         return
     _is_prepared = True
-    _follow_threads()
+    follow_threads()
     # As a built-in function it would also send the new profiler a return with no call.
     sys.setprofile = backend.wrap(sys.setprofile, before=backend.step_aside, after=backend.join)
     _imports.when_loaded("greenlet", _greenlet.follow)

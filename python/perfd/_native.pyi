@@ -33,6 +33,10 @@ def step_aside(profiler: object, /) -> None:
 def join(*ignored: object) -> None:
     """Have the instrumenter see this thread."""
 
+def start_lines() -> None:
+    """Measure lines as PERFD_LINES and the daemon say."""
+
+def mark_lines(code: object, /) -> None: ...
 def stop() -> None: ...
 def swap_stack(stack: object, /) -> object:
     """Suspend this thread's open calls and return them; resume `stack`, or start from None."""

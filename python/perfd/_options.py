@@ -22,6 +22,10 @@ Examples:
 # Each --some-option reaches the measured interpreter as PERFD_SOME_OPTION. Name: operand, help.
 _OWN = {
     "--no-blas": ("", "record no BLAS and LAPACK calls"),
+    "--lines": (
+        "PATTERN,...",
+        "measure each line of these Python functions, such as solve or grid:*",
+    ),
     "--no-instrumenter": ("", "record no Python calls, until the program asks for them"),
 }
 _OTHER_SPELLINGS = {"--noinstrumenter": "--no-instrumenter"}  # Score-P's
@@ -65,7 +69,8 @@ def _print_help() -> None:
     own = [
         f"      {name} {operand}".rstrip() + f"  {text}" for name, (operand, text) in _OWN.items()
     ]
-    print(USAGE, _HELP.format(options="\n".join(own + _perfctl_options())), sep="\n")
+    others = [line for line in _perfctl_options() if line.split()[0] not in _OWN]
+    print(USAGE, _HELP.format(options="\n".join(own + others)), sep="\n")
 
 
 def _operand(name: str, given: str | None, words: list[str]) -> str:
@@ -90,7 +95,11 @@ def parse(arguments: list[str]) -> Options:
         if name in _OWN:
             variable = "PERFD_" + name[2:].upper().replace("-", "_")
             switch = "1" if given is None else given
-            options.variables[variable] = _operand(name, given, words) if _OWN[name][0] else switch
+            value = _operand(name, given, words) if _OWN[name][0] else switch
+            is_added = _OWN[name][0].endswith(",...") and variable in options.variables
+            options.variables[variable] = (
+                f"{options.variables[variable]},{value}" if is_added else value
+            )
             continue
         operands = operands or _perfctl_operands()
         if name not in operands:

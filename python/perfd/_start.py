@@ -11,7 +11,7 @@ import _thread
 import os
 import sys
 
-from . import _api, _environment, _options, _workers
+from . import _api, _environment, _lines, _options, _workers
 from ._backend import backend, failure
 
 TYPE_CHECKING = False
@@ -63,6 +63,8 @@ def _await_main(frame: FrameType, event: str, argument: object) -> None:
     if not failure and not _options.is_on(os.getenv("PERFD_NO_INSTRUMENTER", "")):
         _api.instrumenter(True)
         backend.adopt(frame)
+    if not failure:
+        _lines.start()
 
 
 def _prepare() -> None:

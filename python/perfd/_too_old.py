@@ -22,6 +22,10 @@ def recording(on: object) -> Region:
     return Region("")
 
 
+def lines(function: Any) -> Any:
+    return function
+
+
 def is_active() -> bool:
     return False
 

@@ -5,7 +5,7 @@
 #ifndef PERFD_MPI_CALL_H
 #define PERFD_MPI_CALL_H
 
-#include "client-lib/core/adapter.h"
+#include "client-lib/core/lines_adapter.h"
 #include "client-lib/mpi/backend.h"
 #include "client-lib/mpi/backend/comms.h"
 
@@ -24,6 +24,7 @@ enum metric {
 struct call {
     struct perfd_node *node; /* NULL when the call is not recorded */
     bool from_fortran;       /* the node is the Fortran wrapper's to leave */
+    bool is_for_lines;       /* its time goes to the source lines that are open */
     struct comm *comm;       /* NULL when unknown */
     struct perfd_wait wait;
 };
@@ -42,6 +43,9 @@ extern const struct perfd_name *metric_names[METRIC_COUNT];
 
 HOT void call_enter(struct call *call, unsigned function, const void *site)
 {
+    call->is_for_lines = perfd_lines_want_mpi;
+    if (__builtin_expect(call->is_for_lines, false))
+        perfd_lines_enter_mpi();
     call->from_fortran = fortran_call.function_plus_one == function + 1;
     if (__builtin_expect(call->from_fortran, false)) {
         call->node = fortran_call.node;
@@ -55,6 +59,8 @@ HOT void call_leave(const struct call *call)
 {
     if (!call->from_fortran)
         perfd_leave(call->node);
+    if (__builtin_expect(call->is_for_lines, false))
+        perfd_lines_leave_mpi();
 }
 
 HOT void call_count(const struct call *call, enum metric metric, uint64_t bytes)

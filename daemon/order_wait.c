@@ -1,4 +1,4 @@
-#include "daemon/filter_wait.h"
+#include "daemon/order_wait.h"
 
 #include "daemon/jobs.h"
 #include "lib/analysis/rank_set.h"
@@ -12,54 +12,25 @@
  * the time that a healthy one needs, and is never named. */
 #define HELPER_PATIENCE_US 250000
 
-enum outcome {
-    OUTCOME_APPLIED,
-    OUTCOME_REFUSED,
-    OUTCOME_REPLACED,
-    OUTCOME_STOPPED,
-    OUTCOME_SILENT,
-    OUTCOME_NONE /* the filter is not for it, or it has ended */
-};
-
-static const char *const outcome_names[OUTCOME_NONE] = {"applied", "refused", "replaced", "stopped",
-                                                        "silent"};
+static const char *const outcome_names[OUTCOME_NONE] = {"applied",  "unconcerned", "refused",
+                                                        "replaced", "stopped",     "silent"};
 
 struct waiting {
     struct request *request;
     char *id; /* the job may leave memory meanwhile */
-    struct job_filter filter;
-    GArray *ranks; /* or NULL */
-    uint32_t rule_count;
+    struct awaited_order order;
     uint64_t revision;
     int64_t start_us;
     int64_t timeout_us;
     struct event *timer;
 };
 
-static enum outcome outcome_of(const struct waiting *waiting, const struct process *process)
-{
-    const uint32_t version = waiting->filter.version;
-    if (process->is_runner || (waiting->ranks && !rank_set_has(waiting->ranks, process->rank)))
-        return OUTCOME_NONE;
-    const struct filter_term *terms = (const struct filter_term *)process->filter_terms->data;
-    guint count = process->filter_terms->len;
-    while (count && terms[count - 1].version > version)
-        count--;
-    if (count && terms[count - 1].version == version)
-        return OUTCOME_APPLIED;
-    if (process->ending != WIRE_RUNNING)
-        return OUTCOME_NONE;
-    if (process->refused_version == version)
-        return OUTCOME_REFUSED;
-    return count < process->filter_terms->len ? OUTCOME_REPLACED : OUTCOME_SILENT;
-}
-
 static bool is_awaited(const struct waiting *waiting, const struct job *job, int64_t waited_us)
 {
     g_autoptr(GPtrArray) processes =
         waited_us < HELPER_PATIENCE_US ? g_ptr_array_ref(job->processes) : job_measured(job);
     for (guint i = 0; i < processes->len; i++)
-        if (outcome_of(waiting, processes->pdata[i]) == OUTCOME_SILENT)
+        if (waiting->order.outcome_of(&waiting->order, processes->pdata[i]) == OUTCOME_SILENT)
             return true;
     return false;
 }
@@ -73,14 +44,14 @@ static bool is_stopped(const struct process *process)
 
 /* Returns whether any member has that outcome. */
 static bool add_outcome(json_t *outcomes, const struct waiting *waiting, const struct scope *scope,
-                        enum outcome wanted)
+                        enum order_outcome wanted)
 {
     g_autoptr(GArray) ranks = rank_set_create();
     const char *reason = NULL;
     uint64_t processes = 0;
     for (guint i = 0; i < scope->members->len; i++) {
         const struct member *member = scope_member(scope, i);
-        enum outcome outcome = outcome_of(waiting, member->process);
+        enum order_outcome outcome = waiting->order.outcome_of(&waiting->order, member->process);
         if ((outcome == OUTCOME_SILENT && is_stopped(member->process) ? OUTCOME_STOPPED
                                                                       : outcome) != wanted)
             continue;
@@ -102,16 +73,15 @@ static json_t *describe(const struct waiting *waiting, const struct job *job, in
 {
     json_t *result = json_object();
     put_text(result, "id", job->id);
-    put_count(result, "version", waiting->filter.version);
-    put_count(result, "rules", waiting->rule_count);
-    put(result, "cleared", json_boolean(g_bytes_get_size(waiting->filter.text) == 0));
+    put_count(result, "version", waiting->order.version);
+    json_object_update(result, waiting->order.facts);
     put_real(result, "waited_s", seconds_of(waited_us * 1000));
     json_t *outcomes = put_array(result, "outcomes");
     struct scope scope;
     scope_whole(&scope, job);
     bool is_complete = true;
-    for (enum outcome outcome = OUTCOME_APPLIED; outcome < OUTCOME_NONE; outcome++)
-        if (add_outcome(outcomes, waiting, &scope, outcome) && outcome != OUTCOME_APPLIED)
+    for (enum order_outcome outcome = OUTCOME_APPLIED; outcome < OUTCOME_NONE; outcome++)
+        if (add_outcome(outcomes, waiting, &scope, outcome) && outcome > OUTCOME_UNCONCERNED)
             is_complete = false;
     scope_clear(&scope);
     put(result, "complete", json_boolean(is_complete));
@@ -121,12 +91,14 @@ static json_t *describe(const struct waiting *waiting, const struct job *job, in
 static void answer(const struct waiting *waiting, const struct job *job, int64_t waited_us)
 {
     json_auto_t *result = job ? describe(waiting, job, waited_us) : NULL;
-    if (job && (job->state == JOB_RUNNING || json_array_size(json_object_get(result, "outcomes"))))
+    struct error err;
+    if (job &&
+        (job->state == JOB_RUNNING || json_array_size(json_object_get(result, "outcomes")))) {
         request_succeed(waiting->request, json_incref(result));
-    else
-        request_fail(
-            waiting->request,
-            &(struct error){ERROR_NOT_FOUND, "the job ended before it could apply the filter"});
+        return;
+    }
+    error_set(&err, ERROR_NOT_FOUND, "the job ended before it could apply %s", waiting->order.what);
+    request_fail(waiting->request, &err);
 }
 
 static void look(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *data)
@@ -143,22 +115,20 @@ static void look(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, v
     }
     answer(waiting, live ? live->job : NULL, waited_us);
     event_free(waiting->timer);
-    g_clear_pointer(&waiting->ranks, g_array_unref);
+    g_clear_pointer(&waiting->order.ranks, g_array_unref);
+    json_decref(waiting->order.facts);
     g_free(waiting->id);
     g_free(waiting);
 }
 
-void filter_wait(struct request *request, struct live_job *live, uint32_t index,
-                 uint32_t rule_count, int64_t timeout_ns)
+void order_wait(struct request *request, struct live_job *live, struct awaited_order order,
+                int64_t timeout_ns)
 {
-    const struct job_filter *filter = job_filter_at(live->job, index);
     struct waiting *waiting = g_new(struct waiting, 1);
     *waiting = (struct waiting){
         .request = request,
         .id = g_strdup(live->job->id),
-        .filter = *filter,
-        .ranks = filter->ranks ? rank_set_parse(filter->ranks) : NULL,
-        .rule_count = rule_count,
+        .order = order,
         .revision = live->job->revision,
         .start_us = g_get_monotonic_time(),
         .timeout_us = timeout_ns / 1000,

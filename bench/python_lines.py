@@ -1,0 +1,43 @@
+"""What line profiling adds to a line, beside what line_profiler adds."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from workbench import HERE, Figure, Workbench, ratio
+
+ROUNDS = 5
+PASSES = 50
+TURNS = 5000
+PYTHONS = [HERE.parent / f"build/pythons/{name}/bin/python3" for name in ("debian-venv", "newest")]
+
+
+def added_ns(bench: Workbench, python: list[object], profiler: str, loop: str) -> float:
+    script = HERE / "python_lines_loop.py"
+    run = ["perfctl", "run", "-q", "--", *python, script, profiler, loop, PASSES, TURNS]
+    return bench.rounds(*run)["added"][0]
+
+
+def check_hits(bench: Workbench) -> None:
+    (function,) = bench.ask("lines")["functions"]
+    if [line["hits"] for line in function["lines"][3:]] != [PASSES * TURNS] * 4:
+        raise RuntimeError(f"the lines of the loop do not have {PASSES * TURNS} hits")
+
+
+def compare(bench: Workbench, python: Path) -> Iterator[Figure]:
+    theirs, ours, others = [], [], []
+    for _ in range(ROUNDS):
+        theirs.append(added_ns(bench, [python], "line_profiler", "chosen"))
+        ours.append(added_ns(bench, [python], "perfd", "chosen"))
+        check_hits(bench)
+        others.append(added_ns(bench, [python, "-m", "perfd"], "perfd", "not_chosen"))
+    yield ratio(f"a line, {bench.run(python, '-V').strip()}", ours, "line_profiler", theirs, 0.3)
+    yield ratio("the same, of a function that is not chosen", others, "line_profiler", theirs, 0.03)
+
+
+def measure(bench: Workbench) -> Iterator[Figure]:
+    for python in PYTHONS:
+        if python.exists():
+            yield from compare(bench, python)
+        else:
+            print(f"lines: no {python} with line_profiler; scripts/test makes it", file=sys.stderr)
