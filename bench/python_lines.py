@@ -7,8 +7,8 @@ from pathlib import Path
 from workbench import HERE, Figure, Workbench, ratio
 
 ROUNDS = 5
-PASSES = 50
-TURNS = 5000
+PASSES = 400
+TURNS = 1000
 PYTHONS = [HERE.parent / f"build/pythons/{name}/bin/python3" for name in ("debian-venv", "newest")]
 
 

@@ -280,6 +280,17 @@ def test_greenlets(box, python):
     assert hits(functions(box)["main"])["after = 1"] == 7
 
 
+@WITH_PACKAGES
+def test_a_notebooks_cell_has_its_text(box, python):
+    source = """
+        from IPython import InteractiveShell
+        cell = "import perfd\\n@perfd.lines\\ndef f():\\n    return 1\\nf()\\n"
+        InteractiveShell().run_cell(cell).raise_error()
+    """
+    measure(box, python, source, "--no-instrumenter")
+    assert hits(functions(box)["f"]) == {"return 1": 1}
+
+
 def test_the_programs_own_tracer_keeps_working(box):
     source = """
         import sys
@@ -289,13 +300,17 @@ def test_the_programs_own_tracer_keeps_working(box):
             return tracer
         def f():
             return 1
-        sys.settrace(tracer)
-        f()
-        sys.settrace(None)
-        f()
+        def main():
+            sys.settrace(tracer)
+            f()
+            sys.settrace(None)
+            after = 1
+            f()
+        main()
         print(*seen)
     """
-    assert measure(box, "debian", source, "--lines", "f").stdout == "call line return\n"
+    assert measure(box, "debian", source, "--lines", "f,main").stdout == "call line return\n"
+    assert hits(functions(box)["main"])["after = 1"] == 1
     assert hits(functions(box)["f"]) == {"return 1": 1}
     assert "tracer of its own" in box.perfctl("lines", "out").stdout
 

@@ -44,7 +44,7 @@ def make_experiment(directory, sites=()):
             INSERT INTO path VALUES (0, NULL, 0, NULL, 0, 1, 0), (1, 0, 1, NULL, 1, 1, 1);
             INSERT INTO process VALUES (0, 1, NULL, 0, 'host', 1, NULL, './app', '', NULL, NULL, 0,
                                         'tsc', 1, 0, 3000000000, 0, 'exited', 0, 1, 0,
-                                        NULL, NULL, NULL, 1);
+                                        NULL, NULL, NULL, NULL, 0, 1);
             INSERT INTO thread VALUES (0, 0, 1, 'app', 0);
             INSERT INTO node VALUES (0, 0, 0, NULL, 0, 1, 1, 3, 0, 3, 3, 1, 0),
                                     (0, 0, 1, 0, 1, 4, 4, 2, 0, -1, 0, 2, 0);"""

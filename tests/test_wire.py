@@ -14,6 +14,8 @@ from wire import (
     COUNTER,
     ERROR,
     FRAME,
+    LINE,
+    LISTING,
     METRIC,
     NAME,
     NODE,
@@ -121,6 +123,10 @@ BAD_BODIES = {
     "threads are out of order": [record(THREAD, 2, 1, "")],
     "pairs are out of order": [record(PAIR, 2, 1, 1), record(PAIR, 1, 1, 1)],
     "too many WAIT": [record(WAIT, 1, 0, 0, 0, 0, 0, 0, 0)] * 2,
+    "LISTING record is missing or out of range": [record(LISTING, 1, 0, 1, 2**24, 0)],
+    "LINE record is missing or out of range": [record(LINE, 0, 1, 5, 6)],
+    "a line is not one": [record(LINE, 0, 1, 1, 1)],
+    "of the LISTING record": [record(LISTING, 1, 0, 10, 3, 0), record(LINE, 13, 1, 1, 1)],
     "256 metrics": [record(METRIC, 1, 1, 2)] * 257,
 }
 BAD_MESSAGES = {

@@ -26,6 +26,7 @@ void lines_stop(void);
 /* For the profile hook, once there is an epoch. The last is for a thread that has lost the hook. */
 void lines_trace_call(PyObject *frame, struct callee *callee);
 void lines_trace_return(PyObject *frame);
+void lines_trace_builtin_end(void);
 void lines_trace_give_way(void);
 
 /* For the renewal of sys.monitoring's events, before they are restarted. */

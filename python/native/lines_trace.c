@@ -34,6 +34,13 @@ static void follow_top(void)
     }
 }
 
+/* It may have been sys.settrace. */
+void lines_trace_builtin_end(void)
+{
+    if (lines_top_is_chosen())
+        follow_top();
+}
+
 void lines_trace_give_way(void)
 {
     if (!lines_current_epoch())

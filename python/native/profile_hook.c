@@ -94,6 +94,8 @@ static int on_event(PyObject *data, PyObject *frame, int event, PyObject *argume
         on_builtin_call(stack, frame, argument);
     } else {
         stack_end_builtin(stack, argument, interpreter_code(frame));
+        if (!LIKELY(!lines_current_epoch()))
+            lines_trace_builtin_end();
     }
     return 0;
 }

@@ -27,6 +27,11 @@ static void dump_definitions(GString *out, const struct definition_lists *lists)
         TEXT(site->module), TEXT(site->build_id), INTEGER(site->offset);
         TEXT(site->function), TEXT(site->signature), TEXT(site->file), INTEGER(site->line);
     }
+    for (guint id = 0; id < lists->listings->len; id++) {
+        const struct listing *listing = lists->listings->pdata[id];
+        INTEGER(listing->region->id), TEXT(listing->file), TEXT(listing->text);
+        INTEGER(listing->first_line), INTEGER(listing->line_count);
+    }
     for (guint id = 1; id < lists->paths->len; id++) {
         const struct path *path = lists->paths->pdata[id];
         INTEGER(path->parent->id), INTEGER(path->region->id);
@@ -92,6 +97,11 @@ static void dump_process(GString *out, const struct process *process)
     for (guint i = 0; i < process->warnings->len; i++) {
         const struct warning *warning = &g_array_index(process->warnings, struct warning, i);
         TEXT(warning->key), TEXT(warning->text), INTEGER(warning->count);
+    }
+    for (guint i = 0; i < process->lines->len; i++) {
+        const struct line_total *total = &g_array_index(process->lines, struct line_total, i);
+        INTEGER(total->listing), INTEGER(total->line), INTEGER(total->hits);
+        INTEGER(total->ticks), INTEGER(total->mpi_ticks);
     }
     for (guint i = 0; i < process->slices->len; i++) {
         const struct slice *slice = &g_array_index(process->slices, struct slice, i);

@@ -168,6 +168,19 @@ static void add_notes(struct edit *edit)
 }
 
 /* Some slices have no length. */
+static void change_line(struct edit *edit)
+{
+    const GPtrArray *regions = edit->job->lists.regions;
+    const struct listing like = {.region = regions->pdata[below(edit, regions->len)], .file = "a.py", .first_line = 7, .line_count = 3, .text = below(edit, 2) ? any_text(edit) : NULL};
+    const uint32_t listing = definitions_listing(edit->job->definitions, &like)->id;
+    const uint32_t line = below(edit, 4) ? like.first_line + below(edit, like.line_count) : 0;
+    struct line_total *total = process_line(edit->process, listing, line);
+    total->hits = below(edit, 1000);
+    total->ticks = below(edit, 1000);
+    total->mpi_ticks = total->ticks / 2;
+    total->revision = edit->process->revision;
+}
+
 static void add_slices(struct edit *edit)
 {
     for (uint32_t slices = below(edit, 8); slices > 0; slices--) {
@@ -230,7 +243,7 @@ void random_job_grow(struct job *job, GRand *random, int edits)
     static void (*const kinds[])(struct edit *) = {
         add_node,     add_node,    add_node,       change_node,  change_node,
         change_value, change_pair, change_spot,    change_stack, change_counter,
-        add_notes,    add_slices,  change_process,
+        add_notes,    add_slices,  change_process, change_line,
     };
     for (; edits > 0; edits--) {
         struct edit edit = {.random = random, .job = job};
