@@ -24,7 +24,7 @@ json_t *filter_rule_json(const struct filter_rule *rule)
                      "text", text_json(rule->text));
 }
 
-static bool has_switches(const struct filter *filter)
+bool filter_has_switches(const struct filter *filter)
 {
     for (uint32_t i = 0; i < filter->rule_count; i++)
         if (filter->rules[i].action == FILTER_START || filter->rules[i].action == FILTER_STOP)
@@ -111,7 +111,8 @@ static json_t *notes_of(const struct decision *decision)
 static json_t *describe(const struct decision *decision)
 {
     const struct filter_match *match = decision->match;
-    const bool is_switched = match->verdict == FILTER_RECORDED && has_switches(decision->filter);
+    const bool is_switched =
+        match->verdict == FILTER_RECORDED && filter_has_switches(decision->filter);
     g_autofree char *reason = g_strconcat(
         reason_of(decision), is_switched ? "; global_start and global_stop decide when" : "", NULL);
     json_t *recorded = match->verdict == FILTER_DEPENDS || is_switched

@@ -14,4 +14,7 @@ json_t *filter_decision(struct filter *filter, struct filter_subject subject, st
 /* {"line", "action", "text"} */
 json_t *filter_rule_json(const struct filter_rule *rule);
 
+/* Whether it has global_start or global_stop. */
+bool filter_has_switches(const struct filter *filter);
+
 #endif

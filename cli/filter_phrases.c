@@ -62,12 +62,23 @@ char *phrase_recording(const json_t *filter, const json_t *job)
     return g_string_free(line, FALSE);
 }
 
-static bool has_recording_window(const json_t *filters)
+bool had_recording_off(const json_t *result)
 {
+    const json_t *filters = json_object_get(result, "filters");
     for (size_t i = 0; i < json_array_size(filters); i++)
         if (json_is_object(json_object_get(json_array_get(filters, i), "recording")))
             return true;
     return false;
+}
+
+static void print_recorded_time(FILE *out, const char *prefix, const json_t *times)
+{
+    double on_s = number_at(times, "on_s"), whole_s = on_s + number_at(times, "off_s");
+    double processes = number_at(times, "processes");
+    output_line(out, "%sfilter: recording was on for %s of %s (%s)%s", prefix,
+                format_seconds(on_s / processes).text, format_seconds(whole_s / processes).text,
+                format_share(on_s / whole_s).text,
+                processes > 1 ? ", as a mean of the processes" : "");
 }
 
 void print_filter_notes(FILE *out, const char *prefix, const json_t *result)
@@ -85,7 +96,11 @@ void print_filter_notes(FILE *out, const char *prefix, const json_t *result)
         if (recording)
             output_line(out, "%s  %s", prefix, recording);
     }
-    if (has_recording_window(filters))
-        output_line(out, "%sfilter: all figures lack the calls that began while recording was off",
+    if (json_is_object(json_object_get(result, "recording")))
+        print_recorded_time(out, prefix, json_object_get(result, "recording"));
+    if (had_recording_off(result))
+        output_line(out,
+                    "%sfilter: the figures lack the calls that began while recording was off; "
+                    "shares are of the whole time",
                     prefix);
 }

@@ -3,10 +3,50 @@
 #include <stdlib.h>
 
 #include "cli/command.h"
+#include "cli/connection.h"
 #include "cli/fields.h"
 #include "cli/order.h"
+#include "cli/source.h"
 #include "cli/units.h"
 #include "lib/base/text.h"
+
+#define WARNINGS_MAX 10
+
+/* The new version as filter show has it, or NULL. */
+static json_t *ask_effect(const struct filter_change *change, const json_t *result)
+{
+    const char *id;
+    struct error err;
+    struct source *source = source_open(change->job ? change->job : text_at(result, "id"), &err);
+    struct connection *connection = source ? source_daemon(source, &id, &err) : NULL;
+    json_auto_t *request = connection ? json_pack("{ss}", "job", id) : NULL;
+    json_auto_t *shown =
+        request ? connection_upload(connection, "filter.show", request, NULL, &err) : NULL;
+    source_close(source);
+    const json_t *filters = json_object_get(shown, "filters");
+    for (size_t i = 0; i < json_array_size(filters); i++)
+        if (integer_at(json_array_get(filters, i), "version") == integer_at(result, "version"))
+            return json_incref(json_array_get(filters, i));
+    return NULL;
+}
+
+static void say_effect(const json_t *filter)
+{
+    const json_t *rules = json_object_get(filter, "rules"),
+                 *recording = json_object_get(filter, "recording");
+    const char *off = text_at(json_object_get(recording, "off"), "ranks_text");
+    if (off)
+        say("recording is now off on %s, until a global_start rule is met or the filter changes",
+            off);
+    for (size_t i = 0, said = 0; i < json_array_size(rules) && said < WARNINGS_MAX; i++) {
+        const json_t *rule = json_array_get(rules, i);
+        if (text_at(rule, "note") && !text_is(rule, "action", "select")) {
+            say("%s:%lld: warning: %s", text_or(filter, "name", ""), integer_at(rule, "line"),
+                text_at(rule, "note"));
+            said++;
+        }
+    }
+}
 
 static void print_text(FILE *out, const json_t *result)
 {
@@ -55,5 +95,7 @@ int filter_change_apply(const struct filter_change *change, FILE *out, enum outp
     const json_t *outcomes = json_object_get(result, "outcomes");
     for (size_t i = 0; i < json_array_size(outcomes); i++)
         say_failure(json_array_get(outcomes, i), integer_at(result, "version"));
+    json_auto_t *effect = change->has_switches ? ask_effect(change, result) : NULL;
+    say_effect(effect);
     return flag_at(result, "complete") ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -11,6 +11,7 @@ struct filter_change {
     size_t size;
     const char *ranks; /* NULL for all */
     double timeout_s;  /* 0 for the default */
+    bool has_switches; /* the text may have global_start or global_stop */
 };
 
 /* Waits for the ranks, prints the outcome on `out` and what went wrong on stderr, and returns the

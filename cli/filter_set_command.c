@@ -2,6 +2,7 @@
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/filter.h"
+#include "cli/filter_decision.h"
 #include "cli/filter_file.h"
 #include "cli/filter_set.h"
 #include "cli/filter_warnings.h"
@@ -41,6 +42,7 @@ static int set_file(struct filter_change change, const struct arguments *argumen
         return fail(&err);
     if ((file->filter = filter_parse(file->text, file->size, NULL, &(struct filter_error){0})))
         filter_warnings_say(file);
+    change.has_switches = !file->filter || filter_has_switches(file->filter);
     change.job = operands[1] ? operands[0] : NULL;
     change.name = file->name;
     change.text = file->text;

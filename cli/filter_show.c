@@ -9,10 +9,22 @@
 #include "cli/view.h"
 
 #define EARLIER_SHOWN 10
+#define NOTES_SHOWN 10
 
 static bool is_current(const json_t *filter)
 {
     return text_at(filter, "text") != NULL;
+}
+
+static void print_notes(const json_t *rules)
+{
+    for (size_t i = 0, shown = 0; i < json_array_size(rules) && shown < NOTES_SHOWN; i++) {
+        const json_t *rule = json_array_get(rules, i);
+        if (text_at(rule, "note")) {
+            output_line(stdout, "line %lld: %s", integer_at(rule, "line"), text_at(rule, "note"));
+            shown++;
+        }
+    }
 }
 
 static void print_rules(const json_t *rules, const json_t *request)
@@ -42,6 +54,7 @@ static void print_rules(const json_t *rules, const json_t *request)
     if (unmatched)
         printf("%s of %s never matched.\n", format_count((double)unmatched).text,
                format_plural((double)count, "rule").text);
+    print_notes(rules);
 }
 
 static void print_filter(const json_t *filter, const json_t *job, const json_t *request)

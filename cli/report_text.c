@@ -1,5 +1,6 @@
 /* A report for people. */
 #include "cli/fields.h"
+#include "cli/filter_phrases.h"
 #include "cli/phrases.h"
 #include "cli/report.h"
 #include "cli/report_kokkos.h"
@@ -166,6 +167,20 @@ static void add_row(struct page *page, const json_t *row)
         add_part(page, key, figures, indent + 2);
 }
 
+static const char *root_legend(const struct page *page, const json_t *result)
+{
+    bool was_off = had_recording_off(result);
+    if (page->has_split_root)
+        return was_off ? "what they leave outside recorded calls: recording off, asleep or waiting "
+                         "for a CPU"
+                       : "what they leave outside all regions: time asleep or waiting for a CPU";
+    if (was_off)
+        return "the time outside recorded calls, that with recording off included";
+    return json_array_size(json_object_get(result, "filtered"))
+               ? "the time outside recorded regions and MPI calls"
+               : "the time outside all regions and MPI calls";
+}
+
 static void print_legend(const struct page *page, const json_t *result)
 {
     double ranks = number_at(result, "selected_ranks");
@@ -183,9 +198,7 @@ static void print_legend(const struct page *page, const json_t *result)
     if (page->has_samples)
         puts("Sampled functions are estimates of CPU time; an indented one is part of the row "
              "above.");
-    puts(page->has_split_root ? "SELF of (root) is what they leave outside all regions: time "
-                                "asleep or waiting for a CPU."
-                              : "SELF of (root) is the time outside all regions and MPI calls.");
+    printf("SELF of (root) is %s.\n", root_legend(page, result));
     if (page->has_estimates)
         puts(ESTIMATE_LEGEND);
 }

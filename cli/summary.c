@@ -10,8 +10,20 @@
 
 #define ROWS_SHOWN 5
 
-static void add_row(struct table *table, const json_t *row, double total_s, bool has_spread)
+static const char *root_note(const json_t *report, const json_t *root)
 {
+    if (json_object_get(root, "estimated_s"))
+        return had_recording_off(report) ? ": recording off, asleep or waiting for a CPU"
+                                         : ": asleep or waiting for a CPU";
+    if (had_recording_off(report))
+        return ": recording off, or outside recorded regions";
+    return json_array_size(json_object_get(report, "filtered")) ? ": outside recorded regions"
+                                                                : ": outside all regions";
+}
+
+static void add_row(struct table *table, const json_t *report, const json_t *row, bool has_spread)
+{
+    double total_s = number_at(report, "total_s");
     bool is_root = text_is(row, "kind", "root");
     table_textf(table, "  %s", format_share(number_at(row, "exclusive_s") / total_s).text);
     table_text(table, phrase_time(row, "exclusive_s").text);
@@ -22,9 +34,7 @@ static void add_row(struct table *table, const json_t *row, double total_s, bool
         table_text(table, isnan(rank) ? NULL : format_word("(%.0f)", rank).text);
     }
     table_text(table, phrase_calls(row).text);
-    const char *root_note = json_object_get(row, "estimated_s") ? ": asleep or waiting for a CPU"
-                                                                : ": outside all regions";
-    table_textf(table, "%s%s", text_or(row, "name", ""), is_root ? root_note : "");
+    table_textf(table, "%s%s", text_or(row, "name", ""), is_root ? root_note(report, row) : "");
 }
 
 static void print_costliest(FILE *out, const json_t *report, const json_t *rows)
@@ -44,7 +54,7 @@ static void print_costliest(FILE *out, const json_t *report, const json_t *rows)
     for (size_t i = 0, shown = 0; i < json_array_size(rows) && shown < ROWS_SHOWN; i++) {
         if (integer_at(json_array_get(rows, i), "depth") > 0)
             continue;
-        add_row(table, json_array_get(rows, i), number_at(report, "total_s"), has_spread);
+        add_row(table, report, json_array_get(rows, i), has_spread);
         has_estimates |= has_untimed_calls(json_array_get(rows, i));
         shown++;
     }
@@ -71,16 +81,32 @@ static char *shell_word(const char *text)
     return *at ? g_shell_quote(text) : g_strdup(text);
 }
 
+/* The time with recording on, if all of mpi_s lies in it; else NAN. Another thread, or a filter
+ * that arrives, may switch recording off in the middle of an MPI call. */
+static double recorded_s(const json_t *report)
+{
+    const json_t *filters = json_object_get(report, "filters"),
+                 *times = json_object_get(report, "recording");
+    bool is_whole = !any_positive(filters, "version") &&
+                    integer_at(report, "selected_threads") == integer_at(times, "processes");
+    return is_whole && number_at(report, "mpi_s") <= number_at(times, "on_s")
+               ? number_at(times, "on_s")
+               : NAN;
+}
+
 static struct word phrase_mpi_share(const json_t *report)
 {
-    double share = number_at(report, "mpi_s") / number_at(report, "total_s");
+    double on_s = recorded_s(report);
+    double share = number_at(report, "mpi_s") / (isnan(on_s) ? number_at(report, "total_s") : on_s);
     bool has_workers =
         integer_at(report, "selected_threads") > integer_at(report, "selected_ranks");
     if (!(share > 0))
         return (struct word){""};
     return format_word(", %s%s%s%s in MPI", flag_at(report, "mpi_filtered") ? "at least " : "",
                        flag_at(report, "mpi_estimated") ? "~" : "", format_share(share).text,
-                       has_workers ? " of all threads' time" : "");
+                       !isnan(on_s)  ? " of the recorded time"
+                       : has_workers ? " of all threads' time"
+                                     : "");
 }
 
 void summary_print(FILE *out, const json_t *report, const char *source)

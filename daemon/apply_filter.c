@@ -31,6 +31,7 @@ void apply_filter(struct applier *applier, const struct record *record)
     term->is_off = record->filter.is_off;
     term->first_on_ns = on_ns ? instant_ns(applier, on_ns) : 0;
     term->last_off_ns = off_ns ? instant_ns(applier, off_ns) : 0;
+    term->total_off_ns = (int64_t)record->filter.total_off_ns;
     process->refused_version = record->filter.refused_version;
     process->refusal =
         process->refused_version ? applier_text(applier, record->filter.refusal) : NULL;

@@ -189,6 +189,7 @@ static void read_filter(struct wire_reader *fields, struct record *record)
     record->filter.last_off_ns = get_amount(fields);
     record->filter.refused_version = get_index(fields);
     record->filter.refusal = wire_get_string(fields);
+    record->filter.total_off_ns = get_amount(fields);
 }
 
 static void read_first_filter(struct wire_reader *fields, struct record *record)

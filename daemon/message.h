@@ -82,7 +82,7 @@ struct record {
         } note;
         struct {
             uint32_t version, refused_version;
-            uint64_t applied_ns, first_on_ns, last_off_ns;
+            uint64_t applied_ns, first_on_ns, last_off_ns, total_off_ns;
             bool is_off;
             struct wire_string refusal;
         } filter;

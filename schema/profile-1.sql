@@ -144,6 +144,7 @@ CREATE TABLE filter_term (
     is_off      INTEGER NOT NULL,
     first_on_ns INTEGER,
     last_off_ns INTEGER,
+    total_off_ns INTEGER NOT NULL, -- the process's earlier terms included
     PRIMARY KEY (process, id)
 ) WITHOUT ROWID;
 

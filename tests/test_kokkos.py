@@ -27,6 +27,7 @@ def test_a_real_program_shows_each_kind_of_event(box):
     assert found["kokkos.event:checkpoint"]["samples"] == 1
     expected = {"mesh": "fine", "kokkos_tools_args": "-v 2", "KOKKOS_ENABLE_CXX20": "no"}
     assert metadata(run.tree).items() >= expected.items()
+    assert re.fullmatch(r"Kokkos::\w+", metadata(run.tree)["Default Device"])
     assert (run.stdout, run.warnings) == ("sum 6\n", [])
 
 

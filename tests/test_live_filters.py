@@ -226,7 +226,9 @@ def test_a_live_filter_may_name_the_tools_that_the_job_started_with(box, join):
     setting.wait()
     old, new = show(box)
     assert (old["state"], old["name"], old["until_s"]) == ("replaced", "/start.filter", 0.5)
-    assert new["rules"] == [{"line": 1, "action": "select", "rule": "dot tool timer", "hits": 0}]
+    assert new["rules"] == [
+        {"line": 1, "action": "select", "rule": "dot tool timer", "hits": 0, "note": None}
+    ]
 
 
 def test_a_payload_may_come_in_pieces_but_must_be_whole_and_bounded(box, join):

@@ -154,9 +154,11 @@ def one_region(calls, ns, name="work"):
     ]
 
 
-def filter_state(version, at_s=0.0, off=False, on_s=0.0, off_s=0.0, refused=0, why=""):
+def filter_state(version, at_s=0.0, off=False, on_s=0.0, off_s=0.0, refused=0, why="", total_s=0.0):
     at_ns, on_ns, off_ns = (round(seconds * 1e9) for seconds in (at_s, on_s, off_s))
-    return record(FILTER, version, at_ns, int(off), on_ns, off_ns, refused, why)
+    return record(
+        FILTER, version, at_ns, int(off), on_ns, off_ns, refused, why, round(total_s * 1e9)
+    )
 
 
 class Control:

@@ -10,10 +10,11 @@
 
 struct drop {
     struct drop *older;
-    struct perfd_name *key; /* the region, unless several functions share it and may be told apart */
+    struct perfd_name
+        *key; /* the region, unless several functions share it and may be told apart */
     const struct perfd_name *region;
     uint32_t slot;                /* in each thread's counts; from 1 */
-    _Atomic uint64_t first_ticks; /* when a rule first dropped a call; 0 if none has */
+    _Atomic uint64_t first_ticks; /* when a filter first dropped a call; 0 if none has */
     uint64_t reported_calls;      /* the reporter's */
 };
 

@@ -97,6 +97,8 @@ static void note_drop(struct thread *thread, const struct policy *policy,
     judgement->slot = drop->slot;
     if (!judgement->verdict.is_recorded)
         drops_count(thread, drop->slot);
+    if (!judgement->verdict.is_recorded && client_is_off_by_filter())
+        note_first_drop(drop);
     if (!judgement->is_dropped)
         return;
     note_first_drop(drop);

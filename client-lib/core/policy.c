@@ -40,6 +40,32 @@ static struct policy *create(const char *text, size_t size, const struct filter_
     return policy;
 }
 
+/* What is left of the process's time without `part_ticks`; at least 1. */
+static uint64_t rest_ticks(uint64_t now_ticks, uint64_t part_ticks)
+{
+    const uint64_t taken_ticks = client.identity.start.ticks + part_ticks;
+    return now_ticks > taken_ticks ? now_ticks - taken_ticks : 1;
+}
+
+uint64_t policy_off_ticks(const struct policies *policies, uint64_t now_ticks)
+{
+    const uint64_t word = atomic_load(&policies->off_clock);
+    return word % 2 ? rest_ticks(now_ticks, word / 2) : word / 2;
+}
+
+/* After each change of the switch. Whoever comes last leaves the two in agreement. */
+static void follow_switch(struct policies *policies)
+{
+    for (;;) {
+        uint64_t word = atomic_load(&policies->off_clock);
+        const bool is_off = atomic_load(&client.switches) & OFF_BY_FILTER;
+        if (word % 2 == is_off)
+            return;
+        atomic_compare_exchange_weak(&policies->off_clock, &word,
+                                     2 * rest_ticks(client_ticks(), word / 2) + is_off);
+    }
+}
+
 /* Returns the new serial number. */
 static uint32_t reset_switch(bool is_off)
 {
@@ -53,6 +79,7 @@ static uint32_t reset_switch(bool is_off)
 static void install(struct policies *policies, struct policy *policy)
 {
     const uint32_t serial = reset_switch(policy && policy->filter->has_start);
+    follow_switch(policies);
     if (policy)
         policy->serial = serial;
     atomic_store(&policies->needs_files, policy && policy->has_file_rule);
@@ -85,6 +112,7 @@ void policy_read_first(struct policies *policies)
     policies->first_path = first.path;
     policies->first_text = first.text;
     policies->first_size = first.size;
+    POKE(policies->off_clock, policy->filter->has_start); /* off from the very start */
     install(policies, policy);
 }
 
@@ -138,6 +166,7 @@ void policy_after_fork(struct policies *policies)
     policies->retired = NULL; /* the fork may have caught the reporter changing the list */
     policies->since_ticks = client.identity.start.ticks;
     policies->reported_digest = 0;
+    POKE(policies->off_clock, client_is_off_by_filter());
     if (!policy)
         return;
     if (PEEK(policy->census) == CENSUS_RUNNING) /* in a thread that the child lacks */
@@ -160,6 +189,7 @@ void policy_switch(struct policy *policy, bool is_on)
         if (before / SWITCHES_SERIAL_UNIT != policy->serial || is_on == !(before & OFF_BY_FILTER))
             return;
     } while (!atomic_compare_exchange_weak(&client.switches, &before, before ^ OFF_BY_FILTER));
+    follow_switch(&client.policies);
     if (!is_on)
         POKE(policy->last_stop_ticks, client_ticks());
     else if (!PEEK(policy->first_start_ticks))

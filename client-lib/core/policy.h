@@ -60,6 +60,9 @@ struct policies {
     uint64_t refused_version;
     struct filter_error refusal;
     uint64_t reported_digest;
+    /* Odd while a filter has recording off. The rest is then the time for which it was on, and else
+     * that for which it was off: one word, so that any thread may switch. */
+    _Atomic uint64_t off_clock;
 };
 
 /* Read PERFD_FILTER, or else the site's default. */
@@ -75,6 +78,9 @@ void policy_after_fork(struct policies *policies);
 
 /* global_start and global_stop. */
 void policy_switch(struct policy *policy, bool is_on);
+
+/* For how long filters have had recording off in this process; 0 only if none ever has. */
+uint64_t policy_off_ticks(const struct policies *policies, uint64_t now_ticks);
 
 /* The policy in force, which stays valid until the thread holds another. */
 struct policy *policy_hold(struct thread *thread);

@@ -34,9 +34,10 @@ static void put_state(struct report *report, struct policies *policies, const st
     const bool is_off = PEEK(client.switches) & OFF_BY_FILTER;
     const uint64_t start = policy ? PEEK(policy->first_start_ticks) : 0;
     const uint64_t stop = policy ? PEEK(policy->last_stop_ticks) : 0;
+    const uint64_t off_ticks = policy_off_ticks(policies, now->ticks);
     const uint64_t digest =
         (policies->version * HASH_MULTIPLIER + policies->refused_version) * HASH_MULTIPLIER +
-        2 * (start + stop) + is_off;
+        2 * (start + stop + off_ticks) + is_off;
     if (!report->is_full && digest == policies->reported_digest)
         return;
     policies->reported_digest = digest;
@@ -52,6 +53,7 @@ static void put_state(struct report *report, struct policies *policies, const st
     wire_put_uint(out, elapsed_ns(now, stop));
     wire_put_uint(out, policies->refused_version);
     wire_put_string(out, why);
+    wire_put_uint(out, off_ticks ? elapsed_ns(now, client.identity.start.ticks + off_ticks) : 0);
     wire_record_end(out, record);
 }
 
@@ -106,8 +108,21 @@ static uint64_t first_dropped_ticks(const struct drop *drop)
                                                : PEEK(of_name->first_ticks);
 }
 
+/* The hot path of a function counts a call while recording is off, but notes no time. */
+static void date_missed_calls(struct drop *drop, const struct anchor *now)
+{
+    const struct policies *policies = &client.policies;
+    if (first_dropped_ticks(drop) || !policy_off_ticks(policies, now->ticks) ||
+        !drops_in_process(drop))
+        return;
+    const struct policy *policy = PEEK(policies->current);
+    const uint64_t stop_ticks = policy ? PEEK(policy->last_stop_ticks) : 0;
+    POKE(drop->first_ticks, stop_ticks ? stop_ticks : policies->since_ticks);
+}
+
 static void put_drop(struct report *report, struct drop *drop, const struct anchor *now)
 {
+    date_missed_calls(drop, now);
     const uint64_t first_ticks = first_dropped_ticks(drop);
     const uint64_t calls = first_ticks ? drops_in_process(drop) : 0;
     if (calls == (report->is_full ? 0 : drop->reported_calls))

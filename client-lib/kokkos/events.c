@@ -1,5 +1,8 @@
 /* Events that take no time: marks, the changes of dual views, and metadata. */
+#include <string.h>
+
 #include "client-lib/kokkos/counters.h"
+#include "client-lib/kokkos/labels.h"
 #include "client-lib/kokkos/tools.h"
 #include "schema/kokkos.h"
 
@@ -26,5 +29,8 @@ void kokkosp_dual_view_modify(const char *label, const void *data, bool is_devic
 void kokkosp_declare_metadata(const char *key, const char *value)
 {
     PASS_ON(declare_metadata, (key, value));
-    perfd_metadata(key, value);
+    if (key && value && strcmp(key, "Default Device") == 0)
+        label_declare_type(key, value);
+    else
+        perfd_metadata(key, value);
 }

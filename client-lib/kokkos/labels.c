@@ -58,18 +58,35 @@ static void demangle(void *data)
     request->region = perfd_intern(request->kind, is_mangled ? text : label);
 }
 
-static __attribute__((noinline, cold)) const struct perfd_name *demangled(enum wire_kind kind,
-                                                                          const char *label)
+static void run_in_workroom(void (*work)(void *), void *data)
 {
-    struct request request = {.kind = kind, .label = label};
     const int saved_errno = errno;
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    workroom_run(demangle, &request);
+    workroom_run(work, data);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     errno = saved_errno;
+}
+
+static __attribute__((noinline, cold)) const struct perfd_name *demangled(enum wire_kind kind,
+                                                                          const char *label)
+{
+    struct request request = {.kind = kind, .label = label};
+    run_in_workroom(demangle, &request);
     return request.region;
+}
+
+static void declare_demangled(void *data)
+{
+    const char *const *pair = data;
+    char text[SPELLING_MAX] = "";
+    perfd_metadata(pair[0], append_class(text, pair[1], strlen(pair[1])) ? text : pair[1]);
+}
+
+void label_declare_type(const char *key, const char *type)
+{
+    run_in_workroom(declare_demangled, (const char *[]){key, type});
 }
 
 /* Kokkos makes a new string for each launch, so only the text can be the key. */

@@ -17,6 +17,9 @@ const struct perfd_name *label_of_kernel(enum wire_kind kind, const char *label)
 const struct perfd_name *label_of_fence(const char *label);
 const struct perfd_name *label_of_copy(const struct space *from, const struct space *to);
 
+/* Metadata whose value may be a mangled class. */
+void label_declare_type(const char *key, const char *type);
+
 /* Whether Kokkos makes this fence for a tool's sake. */
 bool label_is_tool_fence(const char *label);
 

@@ -1,6 +1,7 @@
 /* Every version of a job's filter, and what the rules of the current ones have matched. */
 #include "lib/analysis/filter_use.h"
 #include "lib/analysis/result.h"
+#include "lib/analysis/rule_notes.h"
 #include "lib/analysis/table.h"
 #include "lib/base/text.h"
 #include "lib/model/job_filters.h"
@@ -26,6 +27,7 @@ static json_t *rules_json(const struct scope *scope, uint32_t index, bool has_hi
     if (!filter)
         return NULL;
     g_autofree uint64_t *hits = sum_hits(scope, index, filter->rule_count);
+    g_autoptr(GPtrArray) notes = has_hits ? rule_notes(scope, index, filter, hits) : NULL;
     json_t *rules = json_array();
     for (uint32_t i = 0; i < filter->rule_count; i++) {
         json_t *rule = add_object(rules);
@@ -33,6 +35,7 @@ static json_t *rules_json(const struct scope *scope, uint32_t index, bool has_hi
         put_text(rule, "action", filter_action_text(filter->rules[i].action));
         put_text(rule, "rule", filter->rules[i].text);
         put_amount(rule, "hits", has_hits ? (double)hits[i] : NAN);
+        put_text(rule, "note", notes ? notes->pdata[i] : NULL);
     }
     filter_destroy(filter);
     return rules;

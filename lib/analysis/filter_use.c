@@ -156,6 +156,31 @@ void filter_use_put(const struct scope *scope, const GArray *uses, uint32_t inde
     put(object, "recording", use->has_window ? recording_json(scope, use) : NULL);
 }
 
+/* NULL unless recording has been off. A window has no such times. */
+static json_t *recording_times_json(const struct scope *scope)
+{
+    double on_s = 0, off_s = 0;
+    for (guint i = 0; !scope->window && i < scope->members->len; i++) {
+        const struct process *process = scope_member(scope, i)->process;
+        const struct filter_term *term = process_filter_term(process);
+        int64_t whole_ns = process->latest_ns - process->start_ns;
+        int64_t off_ns = term ? MIN(term->total_off_ns, whole_ns) : 0;
+        /* The two times of a report are read a moment apart. */
+        if (term && process->filter_terms->len == 1 && !term->version && term->is_off &&
+            !term->first_on_ns && !term->last_off_ns)
+            off_ns = whole_ns;
+        on_s += seconds_of(whole_ns - off_ns);
+        off_s += seconds_of(off_ns);
+    }
+    json_t *times = off_s > 0 ? json_object() : NULL;
+    if (times) {
+        put_real(times, "on_s", on_s);
+        put_real(times, "off_s", off_s);
+        put_count(times, "processes", scope->members->len);
+    }
+    return times;
+}
+
 void filter_uses_describe(const struct scope *scope, json_t *result)
 {
     g_autoptr(GArray) uses = filter_uses(scope);
@@ -167,4 +192,5 @@ void filter_uses_describe(const struct scope *scope, json_t *result)
             (use->holding->len || use->until_ns > start_ns))
             filter_use_put(scope, uses, i, add_object(filters));
     }
+    put(result, "recording", recording_times_json(scope));
 }

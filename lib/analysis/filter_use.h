@@ -27,7 +27,7 @@ GArray *filter_uses(const struct scope *scope);
 
 void filter_use_put(const struct scope *scope, const GArray *uses, uint32_t index, json_t *object);
 
-/* Adds "filters": those that have shaped the scope's figures. */
+/* Adds "filters", those that have shaped the scope's figures, and "recording". */
 void filter_uses_describe(const struct scope *scope, json_t *result);
 
 #endif

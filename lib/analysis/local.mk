@@ -17,6 +17,7 @@ lib_libtool_common_la_SOURCES += \
 	lib/analysis/ranks.c \
 	lib/analysis/report.c \
 	lib/analysis/result.c lib/analysis/result.h \
+	lib/analysis/rule_notes.c lib/analysis/rule_notes.h \
 	lib/analysis/samples.c lib/analysis/samples.h \
 	lib/analysis/scope.c lib/analysis/scope.h \
 	lib/analysis/score.c lib/analysis/score.h \

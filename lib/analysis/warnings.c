@@ -88,13 +88,46 @@ static bool has_library_calls(const struct scope *whole)
     return false;
 }
 
+static bool has_recorded_calls(const struct process *process)
+{
+    for (guint i = 0; i < process->threads->len; i++)
+        if (((const struct thread *)process->threads->pdata[i])->nodes->len > 1)
+            return true;
+    return false;
+}
+
+static bool waits_for_start(const struct process *process)
+{
+    const struct filter_term *term = process_filter_term(process);
+    return term && term->version == 0 && term->is_off && !term->first_on_ns && !term->last_off_ns;
+}
+
+/* NULL unless a filter is why no call was recorded. */
+static const char *filter_to_blame(const struct scope *whole)
+{
+    bool has_drops = false, all_wait = true;
+    for (guint i = 0; i < whole->members->len; i++) {
+        const struct process *process = scope_member(whole, i)->process;
+        if (has_recorded_calls(process))
+            return NULL;
+        has_drops |= process->filtered->len > 0;
+        all_wait &= waits_for_start(process);
+    }
+    return all_wait    ? "recording never started, as no call met a global_start rule"
+           : has_drops ? "the filter dropped every call"
+                       : NULL;
+}
+
 static void warn_of_nothing_recorded(json_t *warnings, const struct scope *whole)
 {
     if (whole->job->state == JOB_RUNNING || whole->job->state == JOB_IMPORTED)
         return;
+    const char *cause = filter_to_blame(whole);
     if (whole->members->len == 0)
         warn(warnings, "no process reported: perfd cannot see into a statically linked or setuid "
                        "program, and does not measure shells and launchers");
+    else if (cause)
+        warn(warnings, "%s; compare perfctl filter show with the names in perfctl report", cause);
     else if (!process_has_events(scope_member(whole, 0)->process) && !has_library_calls(whole))
         warn(warnings, "no MPI call or region was seen, so the job was recorded as a plain "
                        "process; perfctl ranks shows its CPU time, memory and I/O");

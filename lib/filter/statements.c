@@ -9,6 +9,16 @@
 
 #define OR_QUOTE " If it is a name, quote the pattern"
 
+/* A tab is a blank, except inside the pattern. */
+static const char *keep_text(struct parser *parser, const char *start, struct span pattern)
+{
+    char *text = parser_keep(parser, start, (size_t)(parser->at - start));
+    for (const char *at = start; text && at < parser->at; at++)
+        if (*at == '\t' && (at < pattern.start || at >= pattern.start + pattern.length))
+            text[at - start] = ' ';
+    return text;
+}
+
 static bool finish_rule(struct parser *parser, const char *start, struct filter_rule *rule,
                         struct span pattern)
 {
@@ -16,7 +26,7 @@ static bool finish_rule(struct parser *parser, const char *start, struct filter_
         return false;
     if (!pattern.start)
         return parser_fail(parser, parser->at, "the region is missing (add [ region NAME : N ])");
-    rule->text = parser_keep(parser, start, (size_t)(parser->at - start));
+    rule->text = keep_text(parser, start, pattern);
     return rule->text && rules_add(parser, rule, pattern);
 }
 

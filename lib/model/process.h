@@ -108,6 +108,7 @@ struct filter_term {
     bool is_off;         /* global_start or global_stop has recording off */
     int64_t first_on_ns; /* or 0, as is the next */
     int64_t last_off_ns;
+    int64_t total_off_ns; /* for how long it has been off, in the earlier terms too */
 };
 
 struct rule_hits {

@@ -142,6 +142,7 @@ static const struct column term_columns[] = {
     {MEMBER(filter_term, is_off), COLUMN_BOOL},
     {MEMBER(filter_term, first_on_ns), COLUMN_INT64, .nonnegative = true, NULL_FOR(0)},
     {MEMBER(filter_term, last_off_ns), COLUMN_INT64, .nonnegative = true, NULL_FOR(0)},
+    {MEMBER(filter_term, total_off_ns), COLUMN_INT64, .nonnegative = true},
     {0},
 };
 

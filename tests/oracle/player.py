@@ -132,7 +132,7 @@ class Player:
         return {
             "calls": reference.paths,
             "hits": dict(enumerate(reference.hits)),
-            "unrecorded": {name.text: reference.unrecorded[name] for name in reference.dropped},
+            "unrecorded": reference.filtered(),
             "threads on the stack": Counter(filter(None, map(reference.path, reference.stacks))),
             "kernel": dict(enumerate(self.verdicts)),
             "warning": {},

@@ -43,6 +43,7 @@ class Reference:
         self.entries = Counter()
         self.unrecorded = Counter()
         self.dropped = set()
+        self.was_off = False
         self.set_filter(Filter())
 
     def set_filter(self, new):
@@ -51,6 +52,7 @@ class Reference:
         self.numbers = Counter()
         self.history = defaultdict(list)
         self.is_on = not self._rules("global_start")
+        self.was_off |= not self.is_on
         # Of the calls that were not recorded, only regions still enclose, and functions lose their
         # numbers. Open calls are taken for the latest of their names.
         for name in self.entries:
@@ -87,6 +89,11 @@ class Reference:
             self.history[self.thread].append(name)
         return verdict
 
+    def filtered(self):
+        """The unrecorded calls that reports tell of."""
+        names = self.unrecorded if self.was_off else self.dropped
+        return {name.text: self.unrecorded[name] for name in names}
+
     def leave(self):
         call = self.stacks[self.thread].pop()
         if call.encloses:
@@ -104,6 +111,7 @@ class Reference:
             if fits(rule.pattern, name) and instance in rule.numbers:
                 self.hits[index] += 1
                 self.is_on = action == "global_start"
+                self.was_off |= not self.is_on
 
     def _judge(self, name):
         excluding = self._matching("exclude", name)
