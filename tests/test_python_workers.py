@@ -127,3 +127,13 @@ def test_mpi4py_futures_as_the_main_module(box):
     )
     assert result.stdout == "285\n"
     assert total_calls(report, "__main__:square") == 10
+
+
+def test_mpi4pys_functions_still_take_attributes_and_weak_references(box):
+    source = """
+        import weakref
+        from mpi4py import MPI
+        MPI.Wtime.unit = "s"
+        print(MPI.Wtime.unit, weakref.WeakMethod(MPI.COMM_WORLD.Get_size)()())
+    """
+    assert profile(box, "debian-venv", source)[0].stdout == "s 1\n"

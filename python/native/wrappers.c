@@ -3,11 +3,14 @@
 #include "python/native/api.h"
 #include "python/native/hook.h"
 
+#include <structmember.h>
+
 struct wrapper {
     PyObject head;
     PyObject *original;
     PyObject *before; /* may replace the arguments; or NULL, as may the next */
     PyObject *after;
+    PyObject *weak_references;
     struct callee *callee; /* NULL if its calls are not to be recorded */
 };
 
@@ -57,6 +60,11 @@ static PyObject *get_attribute(PyObject *self, PyObject *name)
     return is_own ? PyObject_GenericGetAttr(self, name) : PyObject_GetAttr(original, name);
 }
 
+static int set_attribute(PyObject *self, PyObject *name, PyObject *value)
+{
+    return PyObject_SetAttr(((struct wrapper *)self)->original, name, value);
+}
+
 static PyObject *represent(PyObject *self)
 {
     return PyObject_Repr(((struct wrapper *)self)->original);
@@ -76,6 +84,8 @@ static void destroy(PyObject *self)
 {
     struct wrapper *wrapper = (struct wrapper *)self;
     PyObject *type = (PyObject *)Py_TYPE(self);
+    if (wrapper->weak_references)
+        PyObject_ClearWeakRefs(self);
     Py_XDECREF(wrapper->original);
     Py_XDECREF(wrapper->before);
     Py_XDECREF(wrapper->after);
@@ -131,9 +141,16 @@ bool wrappers_add(PyObject *module)
         {"replace_member", replace_member, METH_VARARGS, NULL},
         {0},
     };
+    static PyMemberDef members[] = {
+        {"__weaklistoffset__", T_PYSSIZET, offsetof(struct wrapper, weak_references), READONLY,
+         NULL},
+        {0},
+    };
     static PyType_Slot slots[] = {
-        {Py_tp_descr_get, bind}, {Py_tp_call, call},       {Py_tp_getattro, get_attribute},
-        {Py_tp_repr, represent}, {Py_tp_dealloc, destroy}, {0},
+        {Py_tp_descr_get, bind},         {Py_tp_call, call},
+        {Py_tp_getattro, get_attribute}, {Py_tp_repr, represent},
+        {Py_tp_dealloc, destroy},        {Py_tp_setattro, set_attribute},
+        {Py_tp_members, members},        {0},
     };
     static PyType_Spec function = {"perfd._native.Function", sizeof(struct wrapper), 0,
                                    Py_TPFLAGS_DEFAULT, slots + 1};
