@@ -48,6 +48,8 @@ python__native_la_SOURCES = \
 	python/native/api.h \
 	python/native/builtins.c \
 	python/native/builtins.h \
+	python/native/bytecode.c \
+	python/native/bytecode.h \
 	python/native/callees.c \
 	python/native/callees.h \
 	python/native/greenlets.c \

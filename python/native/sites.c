@@ -1,5 +1,7 @@
 #include "python/native/sites.h"
 
+#include "python/native/bytecode.h"
+
 #define STREAK 250
 #define KEPT UINT8_MAX
 
@@ -20,25 +22,13 @@ static uint8_t *site_of(struct callee *caller, PyObject *const *event)
     return &caller->sites[index];
 }
 
-/* Unlike a callback or a table of functions, which may hold anything next time. */
-static bool is_called_by_name(PyObject *code, PyObject *callable)
-{
-    PyObject *names = interpreter_attribute(code, "co_names");
-    PyObject *name = interpreter_attribute(callable, "__name__");
-    bool is_named = names && name && PySequence_Contains(names, name) == 1;
-    Py_XDECREF(names);
-    Py_XDECREF(name);
-    PyErr_Clear();
-    return is_named;
-}
-
 bool sites_may_let_go(struct callee *caller, PyObject *const *event)
 {
     uint8_t *streak = site_of(caller, event);
     if (!streak || *streak == KEPT || ++*streak < STREAK)
         return false;
     *streak = 0;
-    if (is_called_by_name(event[0], event[2]))
+    if (bytecode_calls_global(event[0], PyLong_AsSsize_t(event[1]), event[2]))
         return !caller->open_builtins;
     sites_keep(caller, event);
     return false;

@@ -1,6 +1,7 @@
 /* Call sites under sys.monitoring. They are watched only for the sake of C functions, which have no
  * event of their own, and that is all that a filtered function still costs. A site is let go once
- * it has called nothing but filtered functions, by their own name, many times in a row. */
+ * it has called nothing but a filtered function, by its own global name, many times in a row.
+ * Any other site, such as that of a method or a callback, may call a C function next time. */
 #ifndef PERFD_PYTHON_SITES_H
 #define PERFD_PYTHON_SITES_H
 
