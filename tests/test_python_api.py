@@ -263,3 +263,63 @@ def test_the_example(box):
     command = [interpreter("debian"), "-m", "perfd", PROJECT / "examples/heat.py", 20]
     counts = calls(box.json("report", box.record(*mpirun(2), *command)))
     assert (counts["step"], counts["__main__:exchange"], counts["MPI_Sendrecv"]) == (40, 40, 80)
+
+
+@EACH_HOOK
+def test_a_call_site_of_an_excluded_function_still_shows_its_later_c_calls(box, python):
+    source = """
+        class Quiet:
+            def append(self, item): pass
+        def by_method(box):
+            for _ in range(1000): box.append(1)
+        def by_variable():
+            for fun in (len, ord):
+                for _ in range(1000): fun("a")
+        def by_choice():
+            for i in range(2000): (len, ascii)[i // 1000]("a")
+        def by_result():
+            for i in range(2000): pick(i)("a")
+        def pick(i): return pick_later if i < 1000 else hash
+        def pick_later(text): pass
+        pick_later.__name__ = "pick"
+        by_method(Quiet()), by_method([]), by_variable(), by_choice(), by_result()
+    """
+    write(box, "exclude __main__:(Quiet.*|pick.*)\nexclude builtins:len\n", "rules")
+    _, report = profile(box, python, source, run_options=["--filter", "rules"])
+    names = ("list.append", "ord", "ascii", "hash")
+    assert [total_calls(report, f"builtins:{name}") for name in names] == [1000] * 4
+
+
+@EACH_HOOK
+def test_what_passes_under_plain_python_does_not_end_a_measured_run(box, python):
+    source = """
+        import functools, pickle, perfd
+        @perfd.region("cached")
+        @functools.lru_cache
+        def cached(x): "Its text."
+        @perfd.region("class")
+        class Shape:
+            @perfd.region("static")
+            @staticmethod
+            def static(x): return x
+            @perfd.region
+            @classmethod
+            def make(cls): return cls()
+            @perfd.region("method")
+            @functools.lru_cache
+            def method(self, x): return x
+            size = perfd.region("size")(len)
+        shape = Shape.make()
+        print(isinstance(shape, Shape), shape.static(1), shape.method(2), shape.size("abc"))
+        print(cached(1), cached.cache_info(), cached.__doc__, cached.__module__)
+        print(pickle.loads(pickle.dumps(cached)) is cached)
+        with perfd.region(5): perfd.parameter(1, 2)
+        perfd.begin(name="by keyword"), perfd.end(name="by keyword")
+        perfd.counter("residual", None), perfd.work(10**400)
+    """
+    result, report = profile(box, python, source)
+    plain = box.run(interpreter(python), "script.py", env=package_path(box))
+    assert result.stdout == plain.stdout
+    for name in ("cached", "static", "Shape.make", "method", "size", "5", "by keyword"):
+        assert total_calls(report, name) == 1, name
+    assert "no real number" in box.perfctl("report", "out-0").stdout + result.stderr

@@ -46,12 +46,25 @@ static PyObject *warn(PyObject *module, PyObject *message)
     return interpreter_none();
 }
 
+/* A call that is harmless under plain python must not end a measured run. */
+static PyObject *ignore_bad_number(const char *function)
+{
+    if (!PyErr_ExceptionMatches(PyExc_Exception))
+        return NULL;
+    PyErr_Clear();
+    perfd_warn("python-number", "a call of perfd.%s was ignored, since its value is no real number",
+               function);
+    return interpreter_none();
+}
+
 static PyObject *counter(PyObject *module, PyObject *arguments)
 {
     (void)module;
     PyObject *name;
     double value;
-    char *text = PyArg_ParseTuple(arguments, "Od", &name, &value) ? api_text(name) : NULL;
+    if (!PyArg_ParseTuple(arguments, "Od", &name, &value))
+        return ignore_bad_number("counter");
+    char *text = api_text(name);
     if (!text)
         return NULL;
     perfd_counter(text, value);
@@ -64,7 +77,7 @@ static PyObject *work(PyObject *module, PyObject *arguments)
     (void)module;
     double flops, bytes;
     if (!PyArg_ParseTuple(arguments, "dd", &flops, &bytes))
-        return NULL;
+        return ignore_bad_number("work");
     perfd_work(flops, bytes);
     return interpreter_none();
 }

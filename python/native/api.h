@@ -12,7 +12,7 @@ bool lines_add(PyObject *module);
 bool regions_add(PyObject *module);
 bool wrappers_add(PyObject *module);
 
-/* UTF-8 to be freed; NULL with an exception if `text` is no string. */
+/* `str(text)` as UTF-8 to be freed, or NULL with an exception. */
 char *api_text(PyObject *text);
 
 /* Makes the type, and adds it under the last part of its name. Borrowed, or NULL. */

@@ -9,11 +9,13 @@ static bool (*const parts[])(PyObject *module) = {
 
 char *api_text(PyObject *text)
 {
-    char *copy = interpreter_text(text);
-    if (!copy && PyUnicode_Check(text))
+    PyObject *converted = PyUnicode_Check(text) ? NULL : PyObject_Str(text);
+    if (!converted && !PyUnicode_Check(text))
+        return NULL;
+    char *copy = interpreter_text(converted ? converted : text);
+    Py_XDECREF(converted);
+    if (!copy)
         PyErr_NoMemory();
-    else if (!copy)
-        PyErr_SetString(PyExc_TypeError, "a name must be a str");
     return copy;
 }
 

@@ -8,12 +8,18 @@ struct region {
     PyObject *text;
 };
 
-static bool intern(PyObject *text, const struct perfd_name **name)
+/* The one argument, borrowed; or NULL, with an exception. */
+static PyObject *take_name(PyObject *arguments, PyObject *keywords, const char *format,
+                           const struct perfd_name **name)
 {
+    static char *names[] = {"name", NULL};
+    PyObject *text;
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, format, names, &text))
+        return NULL;
     char *copy = api_text(text);
     *name = copy ? perfd_intern(WIRE_REGION, copy) : NULL;
     free(copy);
-    return !PyErr_Occurred();
+    return PyErr_Occurred() ? NULL : text;
 }
 
 static PyObject *begin(const struct perfd_name *name)
@@ -31,7 +37,8 @@ static PyObject *end(const struct perfd_name *name, PyObject *text)
     if (index != STACK_ABSENT) {
         stack_take_out(stack, index);
     } else {
-        char *copy = interpreter_text(text);
+        char *copy = text ? api_text(text) : NULL;
+        PyErr_Clear();
         perfd_warn("stray-end", "the end of \"%.150s\" was ignored, since it was not open",
                    copy ? copy : "");
         free(copy);
@@ -39,27 +46,27 @@ static PyObject *end(const struct perfd_name *name, PyObject *text)
     return interpreter_none();
 }
 
-static PyObject *begin_named(PyObject *module, PyObject *text)
+static PyObject *begin_named(PyObject *module, PyObject *arguments, PyObject *keywords)
 {
     (void)module;
     const struct perfd_name *name;
-    return intern(text, &name) ? begin(name) : NULL;
+    PyObject *text = take_name(arguments, keywords, "O:begin", &name);
+    return text ? begin(name) : NULL;
 }
 
-static PyObject *end_named(PyObject *module, PyObject *text)
+static PyObject *end_named(PyObject *module, PyObject *arguments, PyObject *keywords)
 {
     (void)module;
     const struct perfd_name *name;
-    return intern(text, &name) ? end(name, text) : NULL;
+    PyObject *text = take_name(arguments, keywords, "O:end", &name);
+    return text ? end(name, text) : NULL;
 }
 
 static int region_init(PyObject *self, PyObject *arguments, PyObject *keywords)
 {
-    static char *names[] = {"name", NULL};
     struct region *region = (struct region *)self;
-    PyObject *text;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O:region", names, &text) ||
-        !intern(text, &region->name))
+    PyObject *text = take_name(arguments, keywords, "O:region", &region->name);
+    if (!text)
         return -1;
     Py_IncRef(text);
     Py_XDECREF(region->text);
@@ -91,8 +98,10 @@ static PyObject *region_exit(PyObject *self, PyObject *exception)
 bool regions_add(PyObject *module)
 {
     static PyMethodDef functions[] = {
-        {"begin", begin_named, METH_O, "Enter the region with this name."},
-        {"end", end_named, METH_O, "Leave the innermost open region with this name."},
+        {"begin", (PyCFunction)(void (*)(void))begin_named, METH_VARARGS | METH_KEYWORDS,
+         "Enter the region with this name."},
+        {"end", (PyCFunction)(void (*)(void))end_named, METH_VARARGS | METH_KEYWORDS,
+         "Leave the innermost open region with this name."},
         {0},
     };
     static PyMethodDef methods[] = {

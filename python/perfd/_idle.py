@@ -20,5 +20,5 @@ def _never_on(*arguments: object) -> bool:
     return False
 
 
-begin = end = parameter = metadata = counter = work = rest = _nothing
+begin = end = parameter = metadata = counter = work = rest = warn = _nothing
 set_recording = set_instrumenter = is_instrumenting = _never_on
