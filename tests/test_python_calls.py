@@ -289,3 +289,21 @@ def test_a_random_walk_gives_the_tree_that_it_keeps_itself(box, python, seed, ru
             found[">".join(name for name in names if name in watched)] += count
     assert +found == json.loads(result.stdout)
     assert len(found) > 300
+
+
+@EACH_HOOK
+def test_the_import_of_an_installed_library_is_one_row_unless_asked_for(box, python):
+    write(box, "import fractions\ndef own(): pass\nown()\n", "mine.py")
+    source = "import mine, fractions\nfractions.Fraction(1, 2)\n"
+    body = (MAIN, "importlib:import", "mine:<module>")
+    library = (*body, "importlib:import", "fractions:<module>")
+
+    def inside(report):
+        rows = [row for row in report["paths"] if row["kind"] == "python"]
+        return [row for row in rows if library[-1] in row["path"][:-1]]
+
+    _, report = profile(box, python, source)
+    expected = (library, (*body, "mine:own"), (MAIN, "fractions:Fraction.__new__"))
+    assert [calls(report)[path] for path in expected] == [1, 1, 1]
+    assert not inside(report)
+    assert len(inside(profile(box, python, source, "--imports")[1])) > 50

@@ -4,6 +4,7 @@
 #define CODE_IS_COROUTINE 0x80
 #define CODE_IS_ASYNC_GENERATOR 0x200
 
+bool callees_show_imports;
 Py_ssize_t callees_extra_index;
 
 static const char *const hidden_packages[] = {
@@ -28,16 +29,20 @@ static bool is_hidden(const char *module)
     return false;
 }
 
+/* The workers of multiprocessing and mpi4py.futures run the script under other names. */
+static const char *shown_module(const char *module)
+{
+    const bool is_script = strcmp(module, "__mp_main__") == 0 || strcmp(module, "__worker__") == 0;
+    return is_script ? "__main__" : module;
+}
+
 const struct perfd_name *callees_region(const char *module, const char *qualname, const char *file,
                                         uint32_t line)
 {
     if (is_hidden(module))
         return NULL;
-    /* The workers of multiprocessing and mpi4py.futures run the script under these names. */
-    if (strcmp(module, "__mp_main__") == 0 || strcmp(module, "__worker__") == 0)
-        module = "__main__";
     char *text;
-    if (asprintf(&text, "%s:%s", module, qualname) < 0)
+    if (asprintf(&text, "%s:%s", shown_module(module), qualname) < 0)
         return NULL;
     const struct perfd_name *region = perfd_intern_at(WIRE_PYTHON, text, file, line);
     free(text);
@@ -80,6 +85,19 @@ static enum callee_style style_of(PyObject *code)
                                              : CALLEE_PLAIN;
 }
 
+/* The standard library and every site-packages lie in such a folder. */
+static bool is_installed(const char *file)
+{
+    return strstr(file, "/lib/python3") || strstr(file, "/lib64/python3") ||
+           strstr(file, "<frozen ") == file;
+}
+
+static bool is_library_body(const char *module, const char *qualname, const char *file)
+{
+    return !callees_show_imports && strcmp(qualname, "<module>") == 0 && is_installed(file) &&
+           strcmp(shown_module(module), "__main__") != 0;
+}
+
 static void describe(struct callee *callee, PyObject *code, PyObject *frame)
 {
     char *module = module_of(frame);
@@ -89,6 +107,7 @@ static void describe(struct callee *callee, PyObject *code, PyObject *frame)
     if (qualname && file)
         callee->region =
             callees_region(module ? module : basename(file), qualname, file, callee->first_line);
+    callee->is_library_body = callee->region && module && is_library_body(module, qualname, file);
     callee->code = code;
     callee->style = style_of(code);
     callee->is_contextlib = module && strcmp(module, "contextlib") == 0;

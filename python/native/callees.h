@@ -30,6 +30,7 @@ struct callee {
     uint32_t first_line;
     struct callee_lines lines;
     bool is_contextlib;
+    bool is_library_body; /* the functions that it calls are not recorded */
     bool is_watched; /* a generator with regions in it, so its yields count even if its calls do not
                       */
 
@@ -45,6 +46,8 @@ bool callees_load(void);
 /* "module:qualname"; NULL for perfd's own functions and those of the import machinery. */
 const struct perfd_name *callees_region(const char *module, const char *qualname, const char *file,
                                         uint32_t line);
+
+extern bool callees_show_imports; /* no callee is a library's body then */
 
 extern Py_ssize_t callees_extra_index;
 struct callee *callees_add_code(PyObject *code, PyObject *frame);

@@ -25,6 +25,13 @@ static PyObject *is_instrumenting(PyObject *module, PyObject *unused)
     return PyBool_FromLong(instrumenter_is_on);
 }
 
+static PyObject *show_imports(PyObject *module, PyObject *unused)
+{
+    (void)module, (void)unused;
+    callees_show_imports = true;
+    return interpreter_none();
+}
+
 static PyObject *rest(PyObject *module, PyObject *unused)
 {
     (void)module, (void)unused;
@@ -72,6 +79,7 @@ bool instrumenter_add(PyObject *module)
     static PyMethodDef functions[] = {
         {"set_instrumenter", set_instrumenter, METH_O, NULL},
         {"is_instrumenting", is_instrumenting, METH_NOARGS, NULL},
+        {"show_imports", show_imports, METH_NOARGS, NULL},
         {"rest", rest, METH_NOARGS, NULL},
         {"adopt", adopt, METH_O, NULL},
         {"step_aside", step_aside, METH_O, NULL},

@@ -22,7 +22,8 @@ static inline bool is_dispensable(struct callee *callee)
 {
     if (!LIKELY(callee->epoch == monitor.epoch))
         judge(callee);
-    return callee->is_ignored && !callee->open_calls && !callee->is_watched;
+    return callee->is_ignored && !callee->open_calls && !callee->is_watched &&
+           !callee->is_library_body;
 }
 
 /* NULL if the call gets no entry. */

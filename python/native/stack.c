@@ -34,6 +34,15 @@ bool stack_grow(struct stack *stack)
     return true;
 }
 
+bool stack_is_in_library(struct stack *stack, const struct callee *callee)
+{
+    for (uint32_t i = 0; i < stack->depth; i++)
+        if (stack->entries[i].callee && stack->entries[i].callee->is_library_body)
+            return true;
+    stack->may_be_in_library = callee->is_library_body;
+    return false;
+}
+
 uint32_t stack_find(const struct stack *stack, const void *key)
 {
     for (uint32_t i = stack->depth; i-- > 0;)

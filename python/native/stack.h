@@ -20,6 +20,7 @@ struct stack {
     struct entry *entries;
     uint32_t depth;
     uint32_t capacity;
+    bool may_be_in_library; /* the body of a library has begun, and is not known to have ended */
 };
 
 #define STACK_ABSENT UINT32_MAX
@@ -28,6 +29,10 @@ extern __attribute__((tls_model("initial-exec"))) _Thread_local struct stack thi
 
 bool stack_load(void);
 bool stack_grow(struct stack *stack);
+
+/* Whether `callee` is about to be called during the import of a library. Thousands of call paths
+ * that are taken once would bury the program's own. */
+bool stack_is_in_library(struct stack *stack, const struct callee *callee);
 
 static inline const struct perfd_name *entry_region(const struct entry *entry)
 {
@@ -47,6 +52,8 @@ static inline void stack_push(struct stack *stack, struct entry entry, bool is_w
 {
     if (!LIKELY(stack->depth < stack->capacity) && !stack_grow(stack))
         return;
+    if (entry.callee && !LIKELY(!stack->may_be_in_library && !entry.callee->is_library_body))
+        is_wanted = !stack_is_in_library(stack, entry.callee) && is_wanted;
     /* Field by field: copied whole, it goes through memory and stalls the processor. */
     struct entry *top = &stack->entries[stack->depth++];
     top->key = entry.key;

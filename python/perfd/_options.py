@@ -21,6 +21,7 @@ Examples:
 
 # Each --some-option reaches the measured interpreter as PERFD_SOME_OPTION. Name: operand, help.
 _OWN = {
+    "--imports": ("", "record what installed libraries call while they are imported"),
     "--no-blas": ("", "record no BLAS and LAPACK calls"),
     "--lines": (
         "PATTERN,...",

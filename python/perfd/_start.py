@@ -71,6 +71,8 @@ def _prepare() -> None:
     _environment.restore()
     if not failure:
         _workers.follow()
+        if _options.is_on(os.getenv("PERFD_IMPORTS", "")):
+            backend.show_imports()
     elif sys.stderr:
         print(f"perfd: {failure}; Python functions and regions are not recorded", file=sys.stderr)
     sys.setprofile(_await_main)
