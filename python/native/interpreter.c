@@ -64,6 +64,7 @@ bool interpreter_load(void)
     }
     if (python.minor >= 12 && python.minor <= LAST_MINOR_WITH_PENDING_ANYWHERE)
         *(void **)&python.add_pending_anywhere = dlsym(RTLD_DEFAULT, "_PyEval_AddPendingCall");
+    *(void **)&python.set_trace = dlsym(RTLD_DEFAULT, "_PyEval_SetTrace");
     *(void **)&python.enter_tracing = dlsym(RTLD_DEFAULT, "PyThreadState_EnterTracing");
     *(void **)&python.leave_tracing = dlsym(RTLD_DEFAULT, "PyThreadState_LeaveTracing");
     return has_known_layouts() || refuse("the usual layout of built-in functions");

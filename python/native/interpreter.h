@@ -36,6 +36,8 @@ struct interpreter {
     PyObject *(*thread_frame)(PyThreadState *thread);
     void (*enter_tracing)(PyThreadState *thread); /* NULL before 3.11, as is the next */
     void (*leave_tracing)(PyThreadState *thread);
+    int (*set_trace)(PyThreadState *thread, profile_function *function,
+                     PyObject *data); /* or NULL */
     /* Like Py_AddPendingCall, but any thread may run it. NULL in versions not known to have it. */
     int (*add_pending_anywhere)(PyInterpreterState *, int (*function)(void *), void *, int flags);
 };

@@ -14,12 +14,18 @@ static atomic_int visitors; /* threads of perfd's that are on their way into the
 
 static int on_trace(PyObject *data, PyObject *frame, int event, PyObject *argument);
 
-/* The slot is written directly, since PyEval_SetTrace would run the audit hooks each time. */
+/* The slot is written directly, since Python's function would run the audit hooks each time. Before
+ * 3.11 there is more to keep in step, which only that function can reach. */
 static void set_tracing(PyThreadState *thread, bool is_on)
 {
     profile_function **slot = (profile_function **)thread + slot_index;
-    if (!*slot || *slot == on_trace)
-        *slot = is_on ? on_trace : NULL;
+    profile_function *wanted = is_on ? on_trace : NULL;
+    if (*slot == wanted || (*slot && *slot != on_trace))
+        return;
+    if (LIKELY(python.enter_tracing))
+        *slot = wanted;
+    else if (python.set_trace && python.set_trace(thread, wanted, NULL) != 0)
+        PyErr_Clear();
 }
 
 static void follow_top(void)
@@ -96,8 +102,7 @@ void lines_trace_return(PyObject *frame)
     follow_top();
 }
 
-/* Leaving the state of tracing makes a thread look at its hooks again. Before 3.11 only one that
- * has the profile hook notices. */
+/* Leaving the state of tracing makes a thread look at its hooks again. */
 static void nudge_thread(PyThreadState *thread)
 {
     set_tracing(thread, true);
