@@ -121,10 +121,12 @@ def test_spawned_workers_of_mpi4py_futures_join_the_job(box, python):
 
 
 @pytest.mark.slow
-def test_mpi4py_futures_as_the_main_module(box):
-    result, report = profile(
-        box, "debian-venv", FUTURES, "-m", "mpi4py.futures", launcher=mpirun(3)
-    )
+@pytest.mark.parametrize("python", ["debian", "debian-venv"])
+def test_mpi4py_futures_as_the_main_module(box, python):
+    result, report = profile(box, python, FUTURES, "-m", "mpi4py.futures", launcher=mpirun(3))
+    assert "warning" not in result.stderr
+    assert total_calls(report, "__main__:main") == 0
+    assert total_calls(report, "mpi4py.futures.__main__:main") == 3
     assert result.stdout == "285\n"
     assert total_calls(report, "__main__:square") == 10
 
@@ -137,3 +139,9 @@ def test_mpi4pys_functions_still_take_attributes_and_weak_references(box):
         print(MPI.Wtime.unit, weakref.WeakMethod(MPI.COMM_WORLD.Get_size)()())
     """
     assert profile(box, "debian-venv", source)[0].stdout == "s 1\n"
+
+
+def test_the_frames_that_cython_makes_for_tracebacks_have_no_row(box):
+    _, report = profile(box, "newest", "from mpi4py import MPI\nMPI.COMM_WORLD.allreduce(1)\n")
+    assert total_calls(report, "mpi4py.MPI:Comm.allreduce") == 1
+    assert not [row for row in report["paths"] if ".pxi:" in row["name"]]

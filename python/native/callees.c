@@ -67,13 +67,13 @@ bool callees_load(void)
     return callees_extra_index >= 0;
 }
 
-static char *module_of(PyObject *frame)
+static char *global_text(PyObject *frame, const char *name, const char *attribute)
 {
     PyObject *globals = interpreter_attribute(frame, "f_globals");
-    bool is_dict = globals && PyDict_Check(globals);
-    char *name = is_dict ? interpreter_text(PyDict_GetItemString(globals, "__name__")) : NULL;
+    PyObject *value = globals && PyDict_Check(globals) ? PyDict_GetItemString(globals, name) : NULL;
+    char *text = attribute ? interpreter_text_of(value, attribute) : interpreter_text(value);
     Py_XDECREF(globals);
-    return name;
+    return text;
 }
 
 static enum callee_style style_of(PyObject *code)
@@ -92,22 +92,40 @@ static bool is_installed(const char *file)
            strstr(file, "<frozen ") == file;
 }
 
+/* An installed main module keeps its own name: it may run a script, which is __main__ as well. */
+static char *installed_main(PyObject *frame, const char *module, const char *file)
+{
+    const bool is_main = module && strcmp(shown_module(module), "__main__") == 0;
+    return is_main && is_installed(file) ? global_text(frame, "__spec__", "name") : NULL;
+}
+
 static bool is_library_body(const char *module, const char *qualname, const char *file)
 {
     return !callees_show_imports && strcmp(qualname, "<module>") == 0 && is_installed(file) &&
            strcmp(shown_module(module), "__main__") != 0;
 }
 
+/* Cython runs such code to make the frames of its tracebacks. */
+static bool is_cythons(const char *module, const char *file)
+{
+    const char *suffix = strrchr(file, '.');
+    return !module && suffix && (strcmp(suffix, ".pyx") == 0 || strcmp(suffix, ".pxi") == 0);
+}
+
 static void describe(struct callee *callee, PyObject *code, PyObject *frame)
 {
-    char *module = module_of(frame);
+    char *module = global_text(frame, "__name__", NULL);
     char *qualname = interpreter_text_of(code, python.minor >= 11 ? "co_qualname" : "co_name");
     char *file = interpreter_text_of(code, "co_filename");
     callee->first_line = (uint32_t)interpreter_number(code, "co_firstlineno");
-    if (qualname && file)
-        callee->region =
-            callees_region(module ? module : basename(file), qualname, file, callee->first_line);
-    callee->is_library_body = callee->region && module && is_library_body(module, qualname, file);
+    if (qualname && file && !is_cythons(module, file)) {
+        char *own_name = installed_main(frame, module, file);
+        const char *shown = own_name ? own_name : module ? module : basename(file);
+        callee->region = callees_region(shown, qualname, file, callee->first_line);
+        callee->is_library_body =
+            callee->region && module && is_library_body(module, qualname, file);
+        free(own_name);
+    }
     callee->code = code;
     callee->style = style_of(code);
     callee->is_contextlib = module && strcmp(module, "contextlib") == 0;

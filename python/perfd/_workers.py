@@ -55,7 +55,12 @@ def _follow_futures(futures: Any) -> None:
     futures.client_spawn, futures.get_python_flags = client_spawn, list
 
 
+def _follow_mpi4py(mpi4py: Any) -> None:
+    """Version 3 has a _core too, which is something else."""
+    module = "_lib" if mpi4py.__version__.startswith("3.") else "_core"
+    _imports.when_loaded(f"mpi4py.futures.{module}", _follow_futures)
+
+
 def follow() -> None:
     _imports.when_loaded("multiprocessing.util", _follow_multiprocessing)
-    _imports.when_loaded("mpi4py.futures._lib", _follow_futures)  # mpi4py 3
-    _imports.when_loaded("mpi4py.futures._core", _follow_futures)
+    _imports.when_loaded("mpi4py", _follow_mpi4py)
