@@ -8,7 +8,7 @@
 
 /* gcc leaves out a function if its file's name contains one of these. */
 #define SYSTEM_DIRS                                                                                \
-    "/usr/include/,/usr/local/include/,/include/c++/,/lib/gcc/,/lib64/gcc/,/openmpi/include/," \
+    "/usr/include/,/usr/local/include/,/include/c++/,/lib/gcc/,/lib64/gcc/,/openmpi/include/,"     \
     "/include/python3.,/numpy/core/include/,/numpy/_core/include/"
 
 enum family {

@@ -12,8 +12,8 @@ struct delivery {
     struct zmtp link;
     struct report report;
     bool needs_full;
-    bool is_overdue;   /* the daemon let a last report wait, and has said nothing since */
-    uint64_t retry_ns; /* after a refusal, nothing is sent before this */
+    bool is_overdue;    /* the daemon let a last report wait, and has said nothing since */
+    uint64_t retry_ns;  /* after a refusal, nothing is sent before this */
     uint64_t listen_ns; /* when the orders that a full report may bring should have come */
     uint64_t acknowledged;
     uint64_t stored;

@@ -10,7 +10,8 @@ PERFD_LANE_STORAGE_ struct perfd_lane_ perfd_lane_;
 static struct drop *create(struct perfd_name *key, const struct perfd_name *region)
 {
     struct drops *drops = &client.drops;
-    struct drop *drop = client_take(sizeof *drop, alignof(struct drop), NEED_ORDINARY), *first = NULL;
+    struct drop *drop = client_take(sizeof *drop, alignof(struct drop), NEED_ORDINARY),
+                *first = NULL;
     if (!drop)
         return NULL;
     drop->key = key;

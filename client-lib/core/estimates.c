@@ -49,7 +49,8 @@ static bool make_room(struct thread *thread, uint32_t count)
 
 static void make_claim(struct entry *entry, const struct perfd_node *node)
 {
-    const uint64_t calls_before = entry->reading.calls, guessed_before = entry->reading.guessed_ticks;
+    const uint64_t calls_before = entry->reading.calls,
+                   guessed_before = entry->reading.guessed_ticks;
     const struct reading *reading = &entry->reading;
     entry->reading = reading_of(node);
     const uint64_t measured = reading->closed_ticks + reading->open_ticks;
@@ -69,7 +70,8 @@ static void claim_upwards(struct ledger *ledger, const struct thread *thread, ui
 {
     for (uint32_t i = 0; i < count; i++)
         ledger->entries[i].children = (struct claim){0};
-    for (const struct node_block *block = ACQUIRE(thread->last_block); block; block = block->older) {
+    for (const struct node_block *block = ACQUIRE(thread->last_block); block;
+         block = block->older) {
         for (uint32_t i = ACQUIRE(block->count); i-- > 0;) {
             const struct perfd_node *node = &block->nodes[i];
             if (node->index >= count)
@@ -105,7 +107,8 @@ static void grant_downwards(struct ledger *ledger, uint32_t count)
         const struct claim *children = &entry->children;
         const uint64_t room = excess(entry->total, children->measured);
         entry->kept_share = share_of(children->kept, room);
-        entry->wanted_share = share_of(children->wanted, excess(room, children->kept + entry->self));
+        entry->wanted_share =
+            share_of(children->wanted, excess(room, children->kept + entry->self));
         entry->self = entry->total;
     }
 }

@@ -26,7 +26,7 @@ static const char *read_whole(int fd, const char *path, struct first_filter *fir
     char *text = pages_map(size + path_size);
     if (!text)
         return "there is no memory for it";
-    for (ssize_t got = 1; got && first->size < size; first->size += got > 0 ? (size_t)got : 0)
+    for (ssize_t got = 1; got && first->size<size; first->size += got> 0 ? (size_t)got : 0)
         if ((got = read(fd, text + first->size, size - first->size)) < 0 && errno != EINTR)
             return "it cannot be read";
     first->text = text;

@@ -66,8 +66,8 @@ static void put_totals(struct report *report, const struct perfd_node *node,
     wire_put_uint(out, reading->calls);
     wire_put_uint(out, untimed < reading->calls ? reading->calls - untimed : 0);
     wire_put_uint(out, reading->closed_ticks);
-    bool has_extremes =
-        node->parent && reading->calls && !reading->guessed_ticks && min_ticks <= max_ticks && max_ticks != EXTREMES_UNKNOWN;
+    bool has_extremes = node->parent && reading->calls && !reading->guessed_ticks &&
+                        min_ticks <= max_ticks && max_ticks != EXTREMES_UNKNOWN;
     wire_put_uint(out, has_extremes ? min_ticks : 1);
     wire_put_uint(out, has_extremes ? max_ticks : 0);
     wire_record_end(out, record);
@@ -82,7 +82,8 @@ static void put_totals(struct report *report, const struct perfd_node *node,
     }
 }
 
-static void put_node(struct report *report, struct perfd_node *node, struct reading reading, bool is_on_stack)
+static void put_node(struct report *report, struct perfd_node *node, struct reading reading,
+                     bool is_on_stack)
 {
     if (is_on_stack) {
         size_t record = wire_record_begin(&report->writer, WIRE_FRAME);
@@ -111,7 +112,9 @@ static void put_nodes(struct report *report, struct thread *thread, const struct
             if (is_on_stack)
                 top = node->parent;
             if (node->index < count)
-                put_node(report, node, has_estimates ? estimates_reading(thread, node) : reading_of(node), is_on_stack);
+                put_node(report, node,
+                         has_estimates ? estimates_reading(thread, node) : reading_of(node),
+                         is_on_stack);
         }
     }
 }

@@ -10,8 +10,9 @@
 static bool grow(struct thread *thread)
 {
     const uint32_t capacity = thread->skip_capacity ? 4 * thread->skip_capacity : SKIPS_AT_FIRST;
-    struct skip *skips = capacity > SKIPS_MAX ? NULL : arena_take(&client.arena, capacity * sizeof *skips,
-                                   alignof(struct skip), NEED_ORDINARY);
+    struct skip *skips = capacity > SKIPS_MAX ? NULL
+                                              : arena_take(&client.arena, capacity * sizeof *skips,
+                                                           alignof(struct skip), NEED_ORDINARY);
     if (!skips)
         return false;
     for (uint32_t i = 0; i < thread->skip_count; i++)
@@ -42,9 +43,13 @@ const struct skip *skips_top(const struct thread *thread)
 void skips_cut(struct thread *thread, uint32_t level)
 {
     struct perfd_node *node = PEEK(thread->current);
-    for (const struct skip *top; thread->skip_count && (top = &thread->skips[thread->skip_count - 1])->node == node && top->level >= level; thread->skip_count--)
+    for (; thread->skip_count; thread->skip_count--) {
+        const struct skip *top = &thread->skips[thread->skip_count - 1];
+        if (top->node != node || top->level < level)
+            break;
         if (!PEEK(top->region->gate))
             judge_leave(thread, top->region, &top->instance);
+    }
     node->skipped = level;
 }
 

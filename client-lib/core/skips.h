@@ -1,6 +1,6 @@
-/* Regions that were begun but got no node, since they are filtered or recording is off. Their ends are still to come,
- * so a node counts them in `skipped`. A thread also keeps the names of the outermost SKIPS_MAX, to
- * notice ends that do not match; one with no name kept matches any end. */
+/* Regions that were begun but got no node, since they are filtered or recording is off. Their ends
+ * are still to come, so a node counts them in `skipped`. A thread also keeps the names of the
+ * outermost SKIPS_MAX, to notice ends that do not match; one with no name kept matches any end. */
 #ifndef PERFD_CORE_SKIPS_H
 #define PERFD_CORE_SKIPS_H
 
@@ -11,7 +11,7 @@
 struct skip {
     const struct perfd_name *region;
     const struct perfd_node *node;
-    uint32_t level; /* how many of the node's skipped regions are outside this one */
+    uint32_t level;    /* how many of the node's skipped regions are outside this one */
     uint64_t instance; /* if the filter asks; else 0 */
 };
 

@@ -29,7 +29,7 @@ struct zmtp {
     size_t unsent_size;
     size_t received_size;
     size_t consumed_size;
-    uint8_t *large;        /* takes the place of the next while a long message comes in */
+    uint8_t *large;         /* takes the place of the next while a long message comes in */
     uint8_t received[2048]; /* most of the daemon's messages are short */
 };
 

@@ -74,7 +74,8 @@ struct perfd_lane_ {
     uint64_t *counts;
     uint32_t last_slot;
 };
-#define PERFD_LANE_STORAGE_ __attribute__((visibility("default"), tls_model("initial-exec"))) __thread
+#define PERFD_LANE_STORAGE_                                                                        \
+    __attribute__((visibility("default"), tls_model("initial-exec"))) __thread
 extern PERFD_LANE_STORAGE_ struct perfd_lane_ perfd_lane_;
 
 /* These are no functions of the program's, so -finstrument-functions leaves them out. */

@@ -40,8 +40,8 @@ bool is_vfork_child(void)
  * none goes on to print or write a result after the crash. */
 static void park_other_threads(int number, pid_t self)
 {
-    struct procfs_listing listing = {
-        .fd = (int)syscall(SYS_openat, AT_FDCWD, "/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+    struct procfs_listing listing = {.fd = (int)syscall(SYS_openat, AT_FDCWD, "/proc/self/task",
+                                                        O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
     if (listing.fd < 0)
         return;
     for (pid_t tid; (tid = procfs_next(&listing)) >= 0;)

@@ -171,7 +171,11 @@ static void add_notes(struct edit *edit)
 static void change_line(struct edit *edit)
 {
     const GPtrArray *regions = edit->job->lists.regions;
-    const struct listing like = {.region = regions->pdata[below(edit, regions->len)], .file = "a.py", .first_line = 7, .line_count = 3, .text = below(edit, 2) ? any_text(edit) : NULL};
+    const struct listing like = {.region = regions->pdata[below(edit, regions->len)],
+                                 .file = "a.py",
+                                 .first_line = 7,
+                                 .line_count = 3,
+                                 .text = below(edit, 2) ? any_text(edit) : NULL};
     const uint32_t listing = definitions_listing(edit->job->definitions, &like)->id;
     const uint32_t line = below(edit, 4) ? like.first_line + below(edit, like.line_count) : 0;
     struct line_total *total = process_line(edit->process, listing, line);

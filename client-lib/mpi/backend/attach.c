@@ -24,7 +24,7 @@ void fortran_leave(const struct call *call)
     call_leave(call);
 }
 
-/* The calls that poll, or that start an operation: MPI_Test, MPI_Iprobe, MPI_Isend and their kin. */
+/* The calls that poll or only start something: MPI_Test, MPI_Iprobe, MPI_Isend and their kin. */
 static bool returns_at_once(const char *name)
 {
     static const char *const beginnings[] = {"Test", "Start", "Request_", "Win_test", "Cancel"};
