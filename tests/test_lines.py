@@ -164,6 +164,9 @@ LOOPS = """
 @EACH_HOOK
 @pytest.mark.parametrize("options", [[], ["--no-instrumenter"]])
 def test_switching_functions_that_are_running(box, python, options):
+    def spun():
+        return functions(box)["spin"]["hits"]
+
     job = start(box, python, LOOPS, *options)
     job.expect("ready")
     box.wait_job("running")
@@ -178,11 +181,11 @@ def test_switching_functions_that_are_running(box, python, options):
     box.perfctl("lines", "on", "out", "spin")
     wait_for(lambda: "spin" in functions(box), "lines of a loop with no calls")
     box.perfctl("lines", "off", "*")
-    frozen = wait_for(lambda: (now := functions(box)) == functions(box) and now)
+    frozen = wait_for(lambda: (now := spun()) == spun() and now, "the hits to stand still")
     job.send("50000\n")
     job.wait()
     assert hits(functions(box)["main"])["value = i"] == 4020
-    assert functions(box)["spin"]["time_s"] < frozen["spin"]["time_s"] + 1
+    assert spun() - frozen in (0, 1)  # a hit may have been under way
     assert [change["on"] for change in box.json("lines", "out")["switches"]][-2:] == [True, False]
 
 
