@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 
 def region(name: str | Function) -> Region | Function:
     """`with region("solve"):`, `@region("solve")`, or `@region` for the function's own name."""
-    if callable(name) or type(name) in (staticmethod, classmethod):
+    if not isinstance(name, str) and (callable(name) or hasattr(name, "__func__")):
         return Region(getattr(name, "__qualname__", type(name).__name__))(name)
     return Region(name)
 
