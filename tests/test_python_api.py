@@ -192,7 +192,11 @@ def test_a_live_filter_reaches_a_thread_while_the_main_one_waits(box, daemon, py
         if change:
             box.perfctl("filter", *change)
     job.wait()
-    assert calls(box.json("report", "out"))["__main__:leaf"] == 21
+    report = box.json("report", "out")
+    assert calls(report)["__main__:leaf"] == 21
+    [leaf] = [row for row in report["filtered"] if row["name"] == "__main__:leaf"]
+    assert leaf["has_row"]
+    assert leaf["unrecorded_calls"] == (1000 if python == "debian" else None)
 
 
 SCOREP_SCRIPT = """
@@ -288,6 +292,7 @@ def test_a_call_site_of_an_excluded_function_still_shows_its_later_c_calls(box, 
     _, report = profile(box, python, source, run_options=["--filter", "rules"])
     names = ("list.append", "ord", "ascii", "hash")
     assert [total_calls(report, f"builtins:{name}") for name in names] == [1000] * 4
+    assert "never" not in box.perfctl("filter", "show", "out-0").stdout
 
 
 @EACH_HOOK

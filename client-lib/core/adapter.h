@@ -63,7 +63,8 @@ PERFD_API const char *perfd_tool_path(uint32_t index);
 PERFD_API bool perfd_filter_needs_files(void);
 
 /* Whether the filter in force drops all calls of `region` and has no use for them. An adapter may
- * then stop reporting them, at the price of their hits, until its listener is called. */
+ * then stop reporting them, at the price of their hits, until its listener is called. Ask only
+ * for a call that is about to be dropped: a yes marks the name as filtered, with no count. */
 PERFD_API bool perfd_is_ignored(const struct perfd_name *region);
 
 /* Called in the reporter thread after the filter or the line patterns have changed. It must not

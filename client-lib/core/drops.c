@@ -78,7 +78,9 @@ void drops_after_fork(struct drops *drops)
     for (struct drop *drop = PEEK(drops->newest); drop; drop = drop->older) {
         POKE(drop->key->gate, 0);
         POKE(drop->first_ticks, 0);
+        POKE(drop->is_uncounted, false);
         drop->reported_calls = 0;
+        drop->reported_uncounted = false;
     }
 }
 

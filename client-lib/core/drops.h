@@ -15,7 +15,9 @@ struct drop {
     const struct perfd_name *region;
     uint32_t slot;                /* in each thread's counts; from 1 */
     _Atomic uint64_t first_ticks; /* when a filter first dropped a call; 0 if none has */
-    uint64_t reported_calls;      /* the reporter's */
+    _Atomic bool is_uncounted;    /* an adapter has stopped reporting its calls */
+    bool reported_uncounted;
+    uint64_t reported_calls; /* the reporter's */
 };
 
 struct drops {

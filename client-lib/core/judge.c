@@ -253,5 +253,13 @@ bool perfd_is_ignored(const struct perfd_name *region)
 {
     struct thread *thread = threads_self();
     bool is_watched;
-    return thread && region && !look_up(thread, region, &is_watched).is_recorded && !is_watched;
+    if (!thread || !region || look_up(thread, region, &is_watched).is_recorded || is_watched)
+        return false;
+    struct drop *drop = drops_prepare(thread, region, region);
+    if (!drop)
+        return false;
+    drops_count(thread, drop->slot); /* or its rule would seem never to have matched */
+    POKE(drop->is_uncounted, true);
+    note_first_drop(drop);
+    return true;
 }

@@ -124,9 +124,12 @@ static void put_drop(struct report *report, struct drop *drop, const struct anch
 {
     date_missed_calls(drop, now);
     const uint64_t first_ticks = first_dropped_ticks(drop);
-    const uint64_t calls = first_ticks ? drops_in_process(drop) : 0;
-    if (calls == (report->is_full ? 0 : drop->reported_calls))
+    const bool is_uncounted = first_ticks && PEEK(drop->is_uncounted);
+    const uint64_t calls = first_ticks && !is_uncounted ? drops_in_process(drop) : 0;
+    if (is_uncounted ? drop->reported_uncounted && !report->is_full
+                     : calls == (report->is_full ? 0 : drop->reported_calls))
         return;
+    drop->reported_uncounted = is_uncounted;
     drop->reported_calls = calls;
     const uint32_t name = report_name(report, drop->region);
     const size_t record = wire_record_begin(&report->writer, WIRE_FILTERED);

@@ -10,7 +10,8 @@ static uint32_t filtered_epoch; /* the last one in which the filter dropped some
 
 static __attribute__((noinline)) void judge(struct callee *callee)
 {
-    const bool is_filtered = callee->region && perfd_is_ignored(callee->region);
+    const bool is_filtered =
+        instrumenter_is_on && callee->region && perfd_is_ignored(callee->region);
     callee->is_ignored = is_filtered || !callee->region || !instrumenter_is_on;
     callee->epoch = monitor.epoch;
     if (is_filtered)
