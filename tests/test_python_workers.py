@@ -145,3 +145,23 @@ def test_the_frames_that_cython_makes_for_tracebacks_have_no_row(box):
     _, report = profile(box, "newest", "from mpi4py import MPI\nMPI.COMM_WORLD.allreduce(1)\n")
     assert total_calls(report, "mpi4py.MPI:Comm.allreduce") == 1
     assert not [row for row in report["paths"] if ".pxi:" in row["name"]]
+
+
+def test_workers_that_their_parent_ends_do_not_make_the_job_killed(box):
+    source = """
+        import multiprocessing, sys, time
+        def work(started):
+            started.set()
+            time.sleep(600)
+        if __name__ == "__main__":
+            context = multiprocessing.get_context("spawn")
+            started = context.Event()
+            worker = context.Process(target=work, args=[started])
+            worker.start()
+            started.wait()
+            worker.terminate()
+            worker.join()
+            sys.exit(3)
+    """
+    result, report = profile(box, "debian", source, check=False)
+    assert (result.returncode, report["job"]["state"]) == (3, "failed")

@@ -81,7 +81,16 @@ static struct name_key region_key(const char *text)
 
 static const struct perfd_name *region_named(const char *text)
 {
-    const struct perfd_name *region = names_intern(region_key(text), NEED_ORDINARY);
+    const struct name_key key = region_key(text);
+    const size_t place = (uintptr_t)text * HASH_MULTIPLIER >> 32;
+    const struct perfd_name **recent =
+        this_thread ? &this_thread->recent_names[place % RECENT_NAMES] : NULL;
+    const struct perfd_name *region = recent ? *recent : NULL;
+    if (region && strcmp(region->text, key.text) == 0) /* the program may have reused its buffer */
+        return region;
+    region = names_intern(key, NEED_ORDINARY);
+    if (recent)
+        *recent = region;
     return region ? region : &client.overflow;
 }
 

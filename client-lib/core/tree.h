@@ -89,6 +89,7 @@ struct node_block {
 };
 
 #define RECENT_NODES 64
+#define RECENT_NAMES 16
 #define PEERS_PER_BLOCK 64
 
 struct peer {
@@ -170,7 +171,8 @@ struct thread {
     _Atomic pid_t tid;
     const struct perfd_name *_Atomic name;
     struct perfd_dismissal dismissal;
-    struct perfd_node *recent[RECENT_NODES]; /* see tree_recent; never NULL */
+    struct perfd_node *recent[RECENT_NODES];             /* see tree_recent; never NULL */
+    const struct perfd_name *recent_names[RECENT_NAMES]; /* by the address of their text, or NULL */
     struct thread_context context;
     uint64_t first_drop_count;
     _Atomic uint64_t mpi_watch; /* see lines.h */

@@ -4,7 +4,7 @@
 
 #include "lib/analysis/options.h"
 
-/* The lowest figures of `bench/run costs` on the machine of docs/benchmarks.md, in nanoseconds. */
+/* The lowest figures of `bench/run` on the machine of docs/benchmarks.md, in nanoseconds. */
 #define TSC_READ_NS 12.6
 #define MONOTONIC_READ_NS 24.0
 
@@ -13,10 +13,10 @@ static const struct calibration {
     double counted;
     double dropped;
 } calibrations[WIRE_KIND_COUNT] = {
-    [WIRE_REGION] = {3, 17, 2},      [WIRE_FUNCTION] = {5, 22, 12},
+    [WIRE_REGION] = {3, 9, 2},       [WIRE_FUNCTION] = {5, 17, 10},
     [WIRE_MPI] = {20, 22, 14},       [WIRE_LIBRARY] = {45, 57, 32},
     [WIRE_OPENMP] = {10, 33, 28},    [WIRE_PARALLEL_FOR] = {45, 60, 38},
-    [WIRE_PYTHON] = {140, 150, 150},
+    [WIRE_PYTHON] = {140, 105, 100},
 };
 
 static bool read_cost(const json_t *options, const char *key, double *cost_s, struct error *err)

@@ -105,6 +105,12 @@ static int signal_behind(const struct process *runner)
     return runner->status > 128 && runner->status < 128 + NSIG ? runner->status - 128 : 0;
 }
 
+/* As a pool ends the workers that it has spawned, whose job then goes on. */
+static bool is_dismissed_worker(const struct process *process)
+{
+    return process->ending == WIRE_SIGNALLED && process->status == SIGTERM && !process->uses_mpi;
+}
+
 static enum job_state state_after_failure(const struct process *runner, const GPtrArray *measured)
 {
     int signal = signal_behind(runner);
@@ -112,7 +118,7 @@ static enum job_state state_after_failure(const struct process *runner, const GP
     if (is_crash(signal))
         return JOB_FAILED;
     /* A helper program's ending, such as SIGPIPE in a pipeline, says nothing about the job. */
-    if (bad && process_has_events(bad))
+    if (bad && process_has_events(bad) && (signal || !is_dismissed_worker(bad)))
         return outcome_for_launcher(bad);
     return signal ? JOB_KILLED : JOB_FAILED;
 }

@@ -42,6 +42,7 @@ UNHOOKED static void play_region(const struct frame *frame, int depth)
 UNHOOKED static void by_hooks(const struct frame *frame, int depth)
 {
     void (*const functions[])(int) = {fa, fb, fc};
+    CHECK(frame->name);
     functions[frame->name[1] - 'a'](depth);
 }
 
@@ -171,8 +172,10 @@ UNHOOKED static void play(int depth)
     while (fgets(line, sizeof line, stdin)) {
         char *rest = line;
         const char *verb = next_word(&rest);
-        if (strcmp(verb, "leave") == 0)
+        if (strcmp(verb, "leave") == 0) {
+            landings[depth] = NULL;
             return;
+        }
         obey(verb, rest, depth);
     }
     exit(0);
