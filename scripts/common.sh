@@ -34,10 +34,10 @@ install_from() {
     rm -rf "${root:?}/$1/prefix" && logged "$1/install.log" make -C "$1" -j"$cores" install
 }
 
-# The build that is both linted and tested. bear notes the flags of each file for clang-tidy.
+# The build that is both linted and tested.
 build_checked() {
-    configure_in build/test --enable-werror &&
-        logged build/test/make.log env -C build/test bear --append -- make -j"$cores" check TESTS= &&
+    configure_in build/test --enable-werror CC="../../scripts/note-flags ${CC:-gcc}" &&
+        logged build/test/make.log make -C build/test -j"$cores" check TESTS= &&
         install_from build/test
 }
 
