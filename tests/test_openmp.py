@@ -365,7 +365,10 @@ def test_bound_threads_spread_as_they_do_on_libgomp(box):
 @pytest.mark.slow
 def test_elk_gives_the_same_energies(box):
     text = Path("/usr/share/doc/elk-lapw/examples/basic/Al/elk.in").read_text()
-    env = {"OMP_NUM_THREADS": 2, "OMP_WAIT_POLICY": "passive"}
+    # The default BLAS is the serial OpenBLAS, whose results are wrong when two threads call it.
+    (blas,) = Path("/usr/lib").glob("*/blas")
+    reference = f"{blas}:{blas.with_name('lapack')}"
+    env = {"OMP_NUM_THREADS": 2, "OMP_WAIT_POLICY": "passive", "LD_LIBRARY_PATH": reference}
     energies = []
     for name, runner in (("plain", []), ("monitored", ["perfctl", "run", "--openmp", "--"])):
         folder = box.work / name
