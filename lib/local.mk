@@ -3,7 +3,7 @@ noinst_LTLIBRARIES += lib/libwire.la lib/libtool-common.la
 # Also part of the client, so it needs nothing but libc.
 lib_libwire_la_CFLAGS = $(CLIENT_CFLAGS)
 lib_libwire_la_SOURCES = \
-	schema/wire.h \
+	schema/kind_names.h schema/wire.h \
 	lib/wire/codec.c lib/wire/codec.h \
 	lib/wire/launcher.c lib/wire/launcher.h \
 	lib/wire/line_patterns.c lib/wire/line_patterns.h \

@@ -2,6 +2,7 @@
 
 #include "lib/base/enum_names.h"
 #include "lib/base/text.h"
+#include "schema/kind_names.h"
 
 /* All text is interned, so every key below is compared by its pointers. */
 struct definitions {
@@ -13,21 +14,6 @@ struct definitions {
     GHashTable *paths;
     GHashTable *origins;
     GHashTable *listings;
-};
-
-static const char *const kind_names[WIRE_KIND_COUNT] = {
-    [WIRE_ROOT] = "root",
-    [WIRE_REGION] = "region",
-    [WIRE_MPI] = "mpi",
-    [WIRE_FUNCTION] = "function",
-    [WIRE_PYTHON] = "python",
-    [WIRE_LIBRARY] = "library",
-    [WIRE_OPENMP] = "openmp",
-    [WIRE_PARALLEL_FOR] = "parallel_for",
-    [WIRE_PARALLEL_REDUCE] = "parallel_reduce",
-    [WIRE_PARALLEL_SCAN] = "parallel_scan",
-    [WIRE_DEEP_COPY] = "deep_copy",
-    [WIRE_FENCE] = "fence",
 };
 
 static guint mix(const void *a, const void *b, uint64_t c)
