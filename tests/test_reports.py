@@ -207,7 +207,9 @@ def test_stacks_of_a_deadlock(box):
 def test_a_deep_tree_stays_readable(box):
     run = box.spawn("perfctl", "run", "--", box.compile("shapes.c"), "deep", 2000)
     run.expect("ready")
-    wait_for(lambda: calls(box.json("report")) == {"recurse": 2000}, "the whole stack")
+    wait_for(lambda: calls(box.json("report")) == {"recurse": 2000}, "all calls")
+    # A report that is built during the descent reads the stack before the counts.
+    wait_for(lambda: "1,980 more frames" in box.perfctl("stacks").stdout, "the whole stack")
     stacks = box.perfctl("stacks").stdout
     assert "1,980 more frames" in stacks
     assert len(stacks.splitlines()) < 30
