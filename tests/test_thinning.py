@@ -23,7 +23,7 @@ def assert_children_fit(rows):
         assert row["exclusive_s"] >= 0, path
 
 
-# Every other way of picking calls, one in N or bursts at a fixed distance, fails one of these.
+# Periods shorter than a burst, equal to it and longer.
 @pytest.mark.parametrize("period", [2, 32, 100, 1024])
 def test_a_periodic_program_gets_exact_counts_and_close_times(box, period):
     (calls, inside_s), report = run(box, "periodic", period, options=["--budget", "0.5"])
