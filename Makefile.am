@@ -56,5 +56,6 @@ include lib/anomaly/learned/local.mk
 include cli/compilers/local.mk
 include cli/draw/local.mk
 include cli/headers/local.mk
+include etc/local.mk
 include python/local.mk
 include tests/local.mk

@@ -2,50 +2,32 @@
 
 #include <sys/stat.h>
 
+#include "daemon/config_keys.h"
+#include "lib/base/text_file.h"
 #include "lib/filter/words.h"
-#include "lib/wire/settings.h"
 
-#define CONFIG_MIB_MAX 1
-#define CONFIG_SIZE_MIN (UINT64_C(1) << 20)
-#define CONFIG_GROUP "daemon"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define SECTION "[daemon]"
+#define FAULTS_MAX 10
 
-static const char *const keys_known[CONFIG_KEY_COUNT + 1] = {
-    [CONFIG_RUNTIME_DIR] = "runtime-dir",
-    [CONFIG_STATE_DIR] = "state-dir",
-    [CONFIG_FILTER] = "filter",
-    [CONFIG_RECORDER_SIZE] = "recorder-size",
-    [CONFIG_DISK_RESERVE] = "disk-reserve",
-};
+static bool is_plain(const char *path, unsigned mib_max, struct error *err)
+{
+    struct stat status;
+    return stat(path, &status) != 0 ||
+           (S_ISREG(status.st_mode) && status.st_size <= (off_t)mib_max << 20) ||
+           error_set(err, ERROR_INVALID, "%s is not a plain file of at most %u MiB", path, mib_max);
+}
 
 GBytes *config_read_file(const char *path, unsigned mib_max, struct error *err)
 {
-    struct stat status;
     g_autoptr(GError) failure = NULL;
     char *text;
     size_t size;
-    if (stat(path, &status) == 0 &&
-        (!S_ISREG(status.st_mode) || status.st_size > (off_t)mib_max << 20))
-        error_set(err, ERROR_INVALID, "%s is not a plain file of at most %u MiB", path, mib_max);
-    else if (!g_file_get_contents(path, &text, &size, &failure))
+    if (!is_plain(path, mib_max, err))
+        return NULL;
+    if (!g_file_get_contents(path, &text, &size, &failure))
         error_set(err, ERROR_INVALID, "%s", failure->message);
     else
         return g_bytes_new_take(text, size);
-    return NULL;
-}
-
-static char *read_config(const char *path, struct error *err)
-{
-    size_t size;
-    g_autoptr(GBytes) bytes = config_read_file(path, CONFIG_MIB_MAX, err);
-    const char *text = bytes ? g_bytes_get_data(bytes, &size) : NULL;
-    if (!text)
-        return NULL;
-    if (!g_utf8_validate(text, (gssize)size, NULL))
-        error_set(err, ERROR_INVALID, "%s is not UTF-8 text; save it as that", path);
-    else
-        return g_strdelimit(g_strdup(text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? 3 : 0)),
-                            "\r", '\n');
     return NULL;
 }
 
@@ -72,80 +54,87 @@ static const char *bare(char *value)
     return value + 1;
 }
 
-static bool refuse_key(const char *path, const char *key, const char *name, struct error *err)
+static void refuse_key(const char *written, const char *name, struct error *err)
 {
-    const char *nearest = word_nearest((struct span){name, strlen(name)}, keys_known, 2);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const struct config_key *key = config_keys; key->name; key++)
+        g_ptr_array_add(names, (void *)key->name);
+    g_ptr_array_add(names, NULL);
+    g_autofree char *all = g_strjoinv(", ", (char **)names->pdata);
+    const char *nearest =
+        word_nearest((struct span){name, strlen(name)}, (const char *const *)names->pdata, 2);
     if (nearest)
-        return error_set(err, ERROR_INVALID, "%s: unknown key \"%s\" (did you mean %s?)", path, key,
-                         nearest);
-    g_autofree char *all = g_strjoinv(", ", (char **)keys_known);
-    return error_set(err, ERROR_INVALID, "%s: unknown key \"%s\"; the keys are %s", path, key, all);
+        error_set(err, ERROR_INVALID, "unknown key \"%s\" (did you mean %s?)", written, nearest);
+    else
+        error_set(err, ERROR_INVALID, "unknown key \"%.80s\"; the keys are %s", written, all);
 }
 
-static bool apply_size(uint64_t *size, const char *path, const char *key, const char *value,
-                       struct error *err)
+static const struct config_key *find_key(const char *written, struct error *err)
 {
-    return (parse_size(value, size) && *size >= CONFIG_SIZE_MIN) ||
-           error_set(err, ERROR_INVALID,
-                     "%s: %s must be a size of 1M or more, such as 500M, not \"%s\"", path, key,
-                     value);
+    g_autofree char *name = g_strdelimit(g_ascii_strdown(written, -1), "_", '-');
+    for (const struct config_key *key = config_keys; key->name; key++)
+        if (strcmp(name, key->name) == 0)
+            return key;
+    refuse_key(written, name, err);
+    return NULL;
 }
 
-static bool apply_key(struct config *config, const char *path, const char *key, const char *value,
-                      struct error *err)
+struct reader {
+    struct config *config;
+    struct config *unshared; /* where the keys that are CONFIG_NOT_SHARED go */
+    const char *dir;
+};
+
+static bool read_setting(const struct reader *reader, const char *name, const char *value,
+                         struct error *err)
 {
-    g_autofree char *name = g_strdelimit(g_ascii_strdown(key, -1), "_", '-');
-    size_t index = 0;
-    while (keys_known[index] && strcmp(name, keys_known[index]) != 0)
-        index++;
-    if (!keys_known[index])
-        return refuse_key(path, key, name, err);
-    if (index >= CONFIG_RECORDER_SIZE)
-        return apply_size(&config->sizes[index], path, key, value, err);
-    if (!g_path_is_absolute(value) && (index != CONFIG_FILTER || !value[0]))
-        return error_set(err, ERROR_INVALID, "%s: %s must be %s path", path, key,
-                         index == CONFIG_FILTER ? "a" : "an absolute");
-    g_autofree char *dir = g_path_get_dirname(path);
-    g_free(config->paths[index]);
-    config->paths[index] =
-        g_path_is_absolute(value) ? g_strdup(value) : g_build_filename(dir, value, NULL);
-    return true;
+    const struct config_key *key = find_key(name, err);
+    if (!key)
+        return false;
+    struct config *config = key->flags & CONFIG_NOT_SHARED ? reader->unshared : reader->config;
+    return config_set(config, key, value, reader->dir) ||
+           error_set(err, ERROR_INVALID, "%s must be %s%s, not \"%.200s\"", key->name,
+                     key->type->rule, key->flags & CONFIG_OPTIONAL ? ", or none" : "", value);
 }
 
-static bool apply_group(struct config *config, const char *path, GKeyFile *file, const char *group,
-                        struct error *err)
+static bool read_line(const struct reader *reader, char *line, struct error *err)
 {
-    g_auto(GStrv) keys = g_key_file_get_keys(file, group, NULL, NULL);
-    if (g_ascii_strcasecmp(group, CONFIG_GROUP) != 0)
-        return error_set(err, ERROR_INVALID, "%s: unknown section [%s]; the only one is [%s]", path,
-                         group, CONFIG_GROUP);
-    for (char **key = keys; *key; key++) {
-        g_autofree char *value = g_key_file_get_value(file, group, *key, NULL);
-        if (!apply_key(config, path, *key, bare(value), err))
-            return false;
+    if (!g_strstrip(line)[0] || strchr("#;", line[0]))
+        return true;
+    if (line[0] == '[')
+        return g_ascii_strcasecmp(bare(line), SECTION) == 0 ||
+               error_set(err, ERROR_INVALID, "unknown section %.80s; the only one is " SECTION,
+                         line);
+    char *equals = strchr(line, '=');
+    if (!equals)
+        return error_set(err, ERROR_INVALID, "expected KEY = VALUE, not \"%.200s\"", line);
+    *equals = '\0';
+    return read_setting(reader, g_strchomp(line), bare(equals + 1), err);
+}
+
+static void read_lines(const struct reader *reader, const char *path, char *text)
+{
+    struct error fault;
+    GPtrArray *faults = reader->config->faults;
+    for (unsigned number = 1; text; number++) {
+        if (read_line(reader, strsep(&text, "\n"), &fault) || faults->len > FAULTS_MAX)
+            continue;
+        const char *cause = faults->len < FAULTS_MAX ? fault.message : "more lines are wrong";
+        g_ptr_array_add(faults, g_strdup_printf("%s:%u: %s", path, number, cause));
     }
-    return true;
 }
 
-bool config_load(struct config *config, const char *path, struct error *err)
+bool config_load(struct config *config, const char *path, bool is_borrowed, struct error *err)
 {
-    g_autoptr(GError) failure = NULL;
-    g_autoptr(GKeyFile) file = g_key_file_new();
-    g_autofree char *text = read_config(path, err);
+    g_autofree char *text =
+        is_plain(path, TEXT_FILE_BYTES_MAX >> 20, err) ? text_file_read(path, err) : NULL;
     if (!text)
         return false;
-    g_autofree char *with_group = g_strconcat("[" CONFIG_GROUP "]\n", text, NULL);
-    if (!g_key_file_load_from_data(file, with_group, strlen(with_group), 0, &failure))
-        return error_set(err, ERROR_INVALID, "%s: %s", path, failure->message);
-    g_auto(GStrv) groups = g_key_file_get_groups(file, NULL);
-    for (char **group = groups; *group; group++)
-        if (!apply_group(config, path, file, *group, err))
-            return false;
+    struct config ignored;
+    config_init(&ignored);
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *dir = g_path_get_dirname(absolute);
+    read_lines(&(struct reader){config, is_borrowed ? &ignored : config, dir}, path, text);
+    config_clear(&ignored);
     return true;
-}
-
-void config_clear(struct config *config)
-{
-    for (int key = 0; key < CONFIG_KEY_COUNT; key++)
-        g_clear_pointer(&config->paths[key], g_free);
 }

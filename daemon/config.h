@@ -1,4 +1,5 @@
-/* The daemon's configuration file: KEY = VALUE lines, as people save them. */
+/* The daemon's configuration file: KEY = VALUE lines, as people save them.
+ * A new key is a field here, a row in config_keys.c and a commented line in etc/perfd.conf. */
 #ifndef PERFD_DAEMON_CONFIG_H
 #define PERFD_DAEMON_CONFIG_H
 
@@ -7,23 +8,31 @@
 
 #include "lib/base/error.h"
 
-enum config_key {
-    CONFIG_RUNTIME_DIR,
-    CONFIG_STATE_DIR,
-    CONFIG_FILTER,
-    CONFIG_RECORDER_SIZE, /* from here on they are sizes */
-    CONFIG_DISK_RESERVE,
-    CONFIG_KEY_COUNT
-};
-
+/* A key that the file lacks has the default of its row, or else is NULL or 0. */
 struct config {
-    char *paths[CONFIG_KEY_COUNT];    /* NULL for a key that the file lacks */
-    uint64_t sizes[CONFIG_KEY_COUNT]; /* 0 for such a key */
+    char *runtime_dir;
+    char *state_dir;
+    char *filter;
+    uint64_t recorder_bytes;
+    uint64_t reserve_bytes;
+
+    GPtrArray *faults; /* "FILE:LINE: cause" for each line that was left out */
 };
 
-/* `config` starts zeroed. Clear it after a failure too. */
-bool config_load(struct config *config, const char *path, struct error *err);
+/* The defaults. */
+void config_init(struct config *config);
 void config_clear(struct config *config);
+
+/* False only if the file cannot be read: a wrong line goes into `faults`. With `is_borrowed` the
+ * file is another daemon's, and the keys that are CONFIG_NOT_SHARED are checked but not taken. */
+bool config_load(struct config *config, const char *path, bool is_borrowed, struct error *err);
+
+/* Move over the values that can change while the daemon runs. Returns the names of the others that
+ * differ, for g_free, or NULL. */
+char *config_update(struct config *config, struct config *fresh);
+
+/* Of "HOST:PORT" or "[IPV6]:PORT". `host` has no brackets, and is for g_free. */
+bool config_split_address(const char *address, char **host, uint16_t *port);
 
 /* A plain file, since a pipe or a device could keep the daemon from ever starting. */
 GBytes *config_read_file(const char *path, unsigned mib_max, struct error *err);

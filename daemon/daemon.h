@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "lib/base/error.h"
+#include "daemon/config.h"
 #include "lib/spool/writer.h"
 
 struct daemon {
@@ -21,6 +21,7 @@ struct daemon {
     struct trace_ingest *traces;
     struct pending *pending;
     struct control *control;
+    const struct config *config;
     const char *state_dir;
     const char *warning;  /* for every new job, or NULL */
     bool is_system;       /* writes only under state_dir */
@@ -33,8 +34,8 @@ struct daemon {
     double scoring_cpu_s;
 };
 
-/* The caller fills in `runtime`, `state_dir`, `warning`, `is_system`, `idle_exit_ns` and the sizes
- * in `spool_limits`, and zeroes the rest. On success the sockets listen. */
+/* The caller fills in `runtime`, `config`, `state_dir`, `warning`, `is_system`, `idle_exit_ns` and
+ * the sizes in `spool_limits`, and zeroes the rest. On success the sockets listen. */
 bool daemon_start(struct daemon *daemon, struct error *err);
 
 /* Serve until SIGTERM, SIGINT or idleness, and then store everything. */

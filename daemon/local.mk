@@ -19,6 +19,10 @@ daemon_perfd_SOURCES = \
 	daemon/archiver.h \
 	daemon/config.c \
 	daemon/config.h \
+	daemon/config_keys.c \
+	daemon/config_keys.h \
+	daemon/config_types.c \
+	daemon/config_values.c \
 	daemon/control.c \
 	daemon/control.h \
 	daemon/daemon.c \

@@ -25,14 +25,27 @@ static void set_up_signals(void)
     signal(SIGHUP, SIG_IGN);
 }
 
-/* A private daemon goes on without the filter, and sets `warning` for its jobs. */
-static bool offer_site_filter(const struct options *options, char **warning, struct error *err)
+/* Monitoring goes on without what is wrong. Returns a warning for jobs, or NULL. */
+static char *take_up_config(const struct options *options)
 {
-    bool is_published = site_filter_publish(options->runtime_dir, options->filter, err);
-    if (!is_published || options->complaint)
-        *warning = g_strconcat("the site's default filter is not used: ",
-                               is_published ? options->complaint : err->message, NULL);
-    return is_published || options->idle_exit_ns;
+    struct error err;
+    const GPtrArray *faults = options->config.faults;
+    for (guint i = 0; i < faults->len; i++)
+        log_line("%s; going on without it", (char *)faults->pdata[i]);
+    if (site_filter_publish(options->runtime_dir, options->config.filter, &err))
+        return faults->len
+                   ? g_strconcat("a setting of the daemon is not used: ", faults->pdata[0], NULL)
+                   : NULL;
+    log_line("%s; going on without it", err.message);
+    return g_strconcat("the site's default filter is not used: ", err.message, NULL);
+}
+
+static int check_config(const struct options *options)
+{
+    const GPtrArray *faults = options->config.faults;
+    for (guint i = 0; i < faults->len; i++)
+        log_line("%s", (char *)faults->pdata[i]);
+    return faults->len ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 static int serve(const struct options *options, int ready_fd)
@@ -45,16 +58,17 @@ static int serve(const struct options *options, int ready_fd)
         .state_dir = options->state_dir,
         .is_system = options->is_system,
         .idle_exit_ns = (int64_t)options->idle_exit_ns,
-        .spool_limits = options->spool_limits,
+        .config = &options->config,
+        .spool_limits = {.recorder_bytes = options->config.recorder_bytes,
+                         .reserve_bytes = options->config.reserve_bytes},
     };
     if (!daemon.runtime) {
         log_line("%s", err.message);
         return err.code == ERROR_LIMIT ? CONTROL_EXIT_LOCKED : EXIT_FAILURE;
     }
-    g_autofree char *warning = NULL;
-    bool is_offered = offer_site_filter(options, &warning, &err);
+    g_autofree char *warning = take_up_config(options);
     daemon.warning = warning;
-    bool started = is_offered && daemon_start(&daemon, &err);
+    bool started = daemon_start(&daemon, &err);
     if (started) {
         if (ready_fd >= 0)
             detach_finish(ready_fd, options->runtime_dir);
@@ -72,6 +86,8 @@ static int act_on(const struct options *options)
 {
     if (options->show_version)
         return puts("perfd " PACKAGE_VERSION) < 0;
+    if (options->check_config)
+        return check_config(options);
     set_up_signals();
     int ready_fd = options->detach ? detach_begin() : -1;
     if (!options->detach || ready_fd >= 0)

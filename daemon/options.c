@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "daemon/config.h"
 #include "lib/store/catalog.h"
 #include "lib/wire/runtime_dir.h"
 #include "lib/wire/settings.h"
@@ -16,42 +15,25 @@ static const char description[] =
     "\n"
     "`perfctl run` starts a daemon by itself when there is none.\n";
 
-static void adopt(char **option, char **configured)
-{
-    if (!*option)
-        *option = g_steal_pointer(configured);
-}
-
-static bool load_config(struct options *options, const char *path, bool with_directories,
-                        struct error *err)
-{
-    struct config config = {0};
-    bool is_loaded = config_load(&config, path, err);
-    if (is_loaded) {
-        adopt(&options->filter, &config.paths[CONFIG_FILTER]);
-        options->spool_limits.recorder_bytes = config.sizes[CONFIG_RECORDER_SIZE];
-        options->spool_limits.reserve_bytes = config.sizes[CONFIG_DISK_RESERVE];
-    }
-    if (is_loaded && with_directories) {
-        adopt(&options->runtime_dir, &config.paths[CONFIG_RUNTIME_DIR]);
-        adopt(&options->state_dir, &config.paths[CONFIG_STATE_DIR]);
-    }
-    config_clear(&config);
-    return is_loaded;
-}
-
-/* Its directories are the system daemon's. A mistake in it must not keep a user's job from running.
- */
-static bool load_site_config(struct options *options, struct error *err)
+/* A mistake in the site's file must not keep anybody's job from being monitored. */
+static bool load_config(struct options *options, const char *named, struct error *err)
 {
     const char *chosen = g_getenv("PERFD_CONFIG");
-    bool is_chosen = chosen && chosen[0];
-    if (!is_chosen && access(SITE_CONFIG, F_OK) != 0)
+    const char *path = named ? named : chosen && chosen[0] ? chosen : NULL;
+    options->config_path = g_canonicalize_filename(path ? path : SITE_CONFIG, NULL);
+    options->config_may_be_absent = !path;
+    options->config_is_borrowed = !named && !options->is_system;
+    if (options_read_config(options, &options->config, err))
         return true;
-    if (load_config(options, is_chosen ? chosen : SITE_CONFIG, options->is_system, err))
-        return true;
-    options->complaint = g_strdup(err->message);
-    return options->idle_exit_ns || options->show_version;
+    g_ptr_array_add(options->config.faults, g_strdup(err->message));
+    return !named;
+}
+
+bool options_read_config(const struct options *options, struct config *config, struct error *err)
+{
+    config_init(config);
+    return (options->config_may_be_absent && access(options->config_path, F_OK) != 0) ||
+           config_load(config, options->config_path, options->config_is_borrowed, err);
 }
 
 static void make_absolute(char **path)
@@ -64,6 +46,10 @@ static void fill_in_defaults(struct options *options)
 {
     struct runtime_dirs dirs;
     runtime_dirs_find(&dirs);
+    if (!options->runtime_dir)
+        options->runtime_dir = g_strdup(options->config.runtime_dir);
+    if (!options->state_dir)
+        options->state_dir = g_strdup(options->config.state_dir);
     options->runtime_dir_was_chosen = options->runtime_dir || dirs.from_environment;
     if (!options->runtime_dir)
         options->runtime_dir = g_strdup(
@@ -75,10 +61,6 @@ static void fill_in_defaults(struct options *options)
         options->state_dir = catalog_state_dir(options->runtime_dir,
                                                options->runtime_dir_was_chosen && !in_system_dir);
     make_absolute(&options->state_dir);
-    if (!options->spool_limits.recorder_bytes)
-        options->spool_limits.recorder_bytes = SPOOL_RECORDER_DEFAULT;
-    if (!options->spool_limits.reserve_bytes)
-        options->spool_limits.reserve_bytes = SPOOL_RESERVE_DEFAULT;
 }
 
 bool options_load(struct options *options, int argc, char **argv, struct error *err)
@@ -91,6 +73,8 @@ bool options_load(struct options *options, int argc, char **argv, struct error *
          "Where jobs are listed and kept (PERFD_STATE_DIR)", "DIR"},
         {"config", 0, 0, G_OPTION_ARG_FILENAME, &config,
          "Read settings from FILE, and not from " SITE_CONFIG, "FILE"},
+        {"check-config", 0, 0, G_OPTION_ARG_NONE, &options->check_config,
+         "Name what is wrong in the settings, and start nothing", NULL},
         {"system", 0, 0, G_OPTION_ARG_NONE, &options->is_system,
          "Serve all users, and write only under the state directory", NULL},
         {"detach", 0, 0, G_OPTION_ARG_NONE, &options->detach, "Go into the background once ready",
@@ -113,7 +97,7 @@ bool options_load(struct options *options, int argc, char **argv, struct error *
     if (idle_exit && (!parse_duration(idle_exit, &options->idle_exit_ns) || !options->idle_exit_ns))
         return error_set(err, ERROR_INVALID, "--idle-exit takes a time such as 30s, not \"%s\"",
                          idle_exit);
-    if (config ? !load_config(options, config, true, err) : !load_site_config(options, err))
+    if (!load_config(options, config, err))
         return false;
     fill_in_defaults(options);
     return true;
@@ -123,6 +107,6 @@ void options_clear(struct options *options)
 {
     g_free(options->runtime_dir);
     g_free(options->state_dir);
-    g_free(options->filter);
-    g_free(options->complaint);
+    g_free(options->config_path);
+    config_clear(&options->config);
 }

@@ -5,25 +5,29 @@
 #include <glib.h>
 #include <stdint.h>
 
-#include "lib/base/error.h"
-#include "lib/spool/writer.h"
+#include "daemon/config.h"
 
 struct options {
     char *runtime_dir;
     char *state_dir;
-    char *filter;    /* the site's default, or NULL */
-    char *complaint; /* about a site's file that a private daemon goes without, or NULL */
+    struct config config;
+    char *config_path;
+    bool config_may_be_absent;
+    bool config_is_borrowed; /* the site's file, read by a user's daemon */
     bool runtime_dir_was_chosen;
     gboolean is_system;
     gboolean detach;
+    gboolean check_config;
     gboolean show_version;
     uint64_t idle_exit_ns;
-    struct spool_limits spool_limits;
 };
 
 /* The command line wins over the file, and the file over the environment. Prints the help and exits
  * if asked to. */
 bool options_load(struct options *options, int argc, char **argv, struct error *err);
 void options_clear(struct options *options);
+
+/* The file as it is now. Clear `config` after a failure too. */
+bool options_read_config(const struct options *options, struct config *config, struct error *err);
 
 #endif

@@ -254,14 +254,13 @@ def test_a_new_daemon_removes_a_filter_that_it_was_not_given(box, driver):
     ("text", "cause"),
     [("dot [ type x ]\n", "site.filter:1:12: "), ("load_tool [t libt.so]\n", "load_tool")],
 )
-def test_a_wrong_site_filter_stops_a_daemon_but_not_a_users_job(box, driver, text, cause):
+def test_a_wrong_site_filter_is_named_and_the_job_goes_on(box, driver, text, cause):
     site = site_config(box, text)
-    refused = box.run("perfd", env=site, check=False)
-    assert refused.returncode == 1 and cause in refused.stderr
     assert cause in box.perfctl("run", "--", driver, input=VISITS, env=site).stderr
     assert calls(box.json("report")) == {"kept": 3, "hot": 5}
 
 
 def test_a_mistyped_key_gets_a_suggestion(box):
     (box.work / "perfd.conf").write_text("fitler = /dev/null\n")
-    assert "did you mean filter?" in box.run("perfd", "--config", "perfd.conf", check=False).stderr
+    result = box.run("perfd", "--check-config", "--config", "perfd.conf", check=False)
+    assert "did you mean filter?" in result.stderr

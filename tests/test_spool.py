@@ -158,5 +158,5 @@ def test_the_flight_recorder_says_when_its_size_has_cut_it(box, tracer):
 @pytest.mark.parametrize("line", ["recorder-size = lots", "disk-reserve = 10"])
 def test_a_wrong_size_in_the_configuration_is_named(box, line):
     (box.work / "perfd.conf").write_text(line)
-    result = box.run("perfd", "--config", "perfd.conf", check=False)
+    result = box.run("perfd", "--check-config", "--config", "perfd.conf", check=False)
     assert f"{line.split()[0]} must be a size of 1M or more" in result.stderr

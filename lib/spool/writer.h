@@ -4,9 +4,6 @@
 
 #include "lib/spool/message.h"
 
-#define SPOOL_RECORDER_DEFAULT (256ull << 20)
-#define SPOOL_RESERVE_DEFAULT (512ull << 20)
-
 struct spool_limits {
     uint64_t recorder_bytes; /* that the flight recorder keeps of one process */
     uint64_t reserve_bytes;  /* of free space that events never take */

@@ -1,0 +1,12 @@
+#include "daemon/config_keys.h"
+
+#define FIELD(name) offsetof(struct config, name)
+
+const struct config_key config_keys[] = {
+    {"runtime-dir", &config_directory, FIELD(runtime_dir), NULL, CONFIG_NOT_SHARED},
+    {"state-dir", &config_directory, FIELD(state_dir), NULL, CONFIG_NOT_SHARED},
+    {"filter", &config_path, FIELD(filter), NULL, CONFIG_RELOADS},
+    {"recorder-size", &config_size, FIELD(recorder_bytes), "256M", 0},
+    {"disk-reserve", &config_size, FIELD(reserve_bytes), "512M", 0},
+    {0},
+};

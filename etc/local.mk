@@ -1,0 +1,16 @@
+# What a site installs or adapts goes under PREFIX/share/perfd.
+dist_pkgdata_DATA = etc/perfd.conf
+
+# A site's own perfd.conf survives an upgrade.
+install-data-local: install-site-config
+install-site-config:
+	$(MKDIR_P) "$(DESTDIR)$(sysconfdir)"
+	test -e "$(DESTDIR)$(sysconfdir)/perfd.conf" || \
+	    $(INSTALL_DATA) $(srcdir)/etc/perfd.conf "$(DESTDIR)$(sysconfdir)"
+
+uninstall-local: uninstall-site-config
+uninstall-site-config:
+	! cmp -s $(srcdir)/etc/perfd.conf "$(DESTDIR)$(sysconfdir)/perfd.conf" || \
+	    rm -f "$(DESTDIR)$(sysconfdir)/perfd.conf"
+
+.PHONY: install-site-config uninstall-site-config
