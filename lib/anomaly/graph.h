@@ -22,6 +22,12 @@ static inline bool role_waits(enum call_role role)
     return role == ROLE_PEER || role == ROLE_POLL || role == ROLE_COLLECTIVE;
 }
 
+/* Whatever a process has reported, a graph's figures are not negative and their sums finite. */
+static inline float graph_amount(double amount)
+{
+    return (float)CLAMP(amount, 0, 1e18);
+}
+
 /* Summed over the rank's threads. (root) is that of the first thread and of those that call MPI. */
 struct graph_call {
     const struct path *path;

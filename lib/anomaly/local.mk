@@ -1,6 +1,7 @@
 lib_libtool_common_a_SOURCES += \
 	lib/anomaly/blame.c lib/anomaly/blame.h \
 	lib/anomaly/blend.c lib/anomaly/blend.h \
+	lib/anomaly/call_sums.c lib/anomaly/call_sums.h \
 	lib/anomaly/cause.c lib/anomaly/cause.h \
 	lib/anomaly/comparer.c \
 	lib/anomaly/detector.c lib/anomaly/detector.h \
@@ -21,4 +22,5 @@ lib_libtool_common_a_SOURCES += \
 	lib/anomaly/slots.c lib/anomaly/slots.h \
 	lib/anomaly/subject.c lib/anomaly/subject.h \
 	lib/anomaly/track.c lib/anomaly/track.h \
+	lib/anomaly/usage.c lib/anomaly/usage.h \
 	lib/anomaly/usual.c lib/anomaly/usual.h

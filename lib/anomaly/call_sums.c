@@ -1,0 +1,153 @@
+#include "lib/anomaly/call_sums.h"
+
+struct call_sums {
+    GArray *calls;
+    GArray *places; /* uint32_t by path id: where in `calls` it was last; may be stale */
+
+    /* Of the report at hand. */
+    const struct process *process;
+    uint32_t mpi_thread; /* the latest that has called MPI */
+    double other_root_s; /* of the thread at hand, if it is not the first */
+    uint32_t other_thread;
+};
+
+struct call_sums *call_sums_create(void)
+{
+    struct call_sums *sums = g_new(struct call_sums, 1);
+    *sums = (struct call_sums){g_array_new(FALSE, FALSE, sizeof(struct graph_call)),
+                               .places = g_array_new(FALSE, TRUE, sizeof(uint32_t))};
+    return sums;
+}
+
+void call_sums_destroy(struct call_sums *sums)
+{
+    g_array_unref(sums->calls);
+    g_array_unref(sums->places);
+    g_free(sums);
+}
+
+void call_sums_begin(struct call_sums *sums, const struct process *process)
+{
+    *sums = (struct call_sums){sums->calls, sums->places, .process = process};
+    sums->calls->len = 0;
+}
+
+static struct graph_call *call_of(struct call_sums *sums, const struct path *path)
+{
+    GArray *calls = sums->calls;
+    if (path->id >= sums->places->len)
+        g_array_set_size(sums->places, path->id + 1);
+    uint32_t *place = &g_array_index(sums->places, uint32_t, path->id);
+    if (*place >= calls->len || g_array_index(calls, struct graph_call, *place).path != path) {
+        *place = calls->len;
+        g_array_append_val(calls, ((struct graph_call){.path = path}));
+    }
+    return &g_array_index(calls, struct graph_call, *place);
+}
+
+static const struct thread *thread_at(const struct call_sums *sums, uint32_t index)
+{
+    return index < sums->process->threads->len ? sums->process->threads->pdata[index] : NULL;
+}
+
+static const struct node *node_at(const struct call_sums *sums, uint32_t thread_index,
+                                  uint32_t index)
+{
+    const struct thread *thread = thread_at(sums, thread_index);
+    return thread && index < thread->nodes->len ? thread_node(thread, index) : NULL;
+}
+
+/* The (root) of a thread in a pool is idleness, and grows whenever the rank waits. */
+static void end_other_thread(struct call_sums *sums)
+{
+    if (sums->other_thread && sums->mpi_thread == sums->other_thread)
+        call_of(sums, node_at(sums, sums->other_thread, 0)->path)->seconds +=
+            (float)sums->other_root_s;
+    sums->other_root_s = 0;
+}
+
+static void add_seconds(struct call_sums *sums, uint32_t thread, const struct path *path,
+                        double seconds)
+{
+    if (thread && !path->parent)
+        sums->other_root_s += seconds;
+    else
+        call_of(sums, path)->seconds += (float)seconds;
+}
+
+void call_sums_take_node(struct call_sums *sums, const struct change *change)
+{
+    const struct node *node = node_at(sums, change->thread, change->index);
+    if (!node)
+        return;
+    if (change->thread != sums->other_thread)
+        end_other_thread(sums);
+    sums->other_thread = change->thread;
+    const double seconds = (double)change->total * sums->process->seconds_per_tick;
+    add_seconds(sums, change->thread, node->path, seconds);
+    if (!node->path->parent)
+        return;
+    add_seconds(sums, change->thread, node->path->parent, -seconds);
+    struct graph_call *call = call_of(sums, node->path);
+    if (call->calls == 0) /* the first thread's changes come first */
+        call->is_aside = change->thread && node->path->region->kind != WIRE_MPI;
+    call->calls += (float)MAX(change->count, 0);
+    call->is_estimated |= node_is_estimated(node);
+    if (node->path->region->kind == WIRE_MPI)
+        sums->mpi_thread = change->thread;
+}
+
+static bool is_payload(const char *metric)
+{
+    return strcmp(metric, WIRE_BYTES_SENT) == 0 || strcmp(metric, WIRE_COLLECTIVE_BYTES) == 0 ||
+           strcmp(metric, WIRE_ONE_SIDED_BYTES) == 0 || strcmp(metric, WIRE_BYTES_READ) == 0 ||
+           strcmp(metric, WIRE_BYTES_WRITTEN) == 0;
+}
+
+void call_sums_take_value(struct call_sums *sums, const struct change *change)
+{
+    const struct node *node = node_at(sums, change->thread, change->index);
+    for (uint32_t at = node ? node->first_value : NO_INDEX; at != NO_INDEX;) {
+        const struct value *value =
+            &g_array_index(thread_at(sums, change->thread)->values, struct value, at);
+        if (value->metric->id == change->metric && is_payload(value->metric->name))
+            call_of(sums, node->path)->bytes += graph_amount(change->amount);
+        at = value->next;
+    }
+}
+
+static void take_timings(struct call_sums *sums, const GArray *timings)
+{
+    const double seconds_per_tick = sums->process->seconds_per_tick;
+    for (guint i = 0; timings && i < timings->len; i++) {
+        const struct call_timing *timing = &g_array_index(timings, struct call_timing, i);
+        const struct path *path = node_at(sums, timing->thread, timing->node)->path;
+        if (timing->thread && !path->parent)
+            continue;
+        struct graph_call *call = call_of(sums, path);
+        call->open_calls += (float)timing->is_open;
+        call->open_s += graph_amount((double)timing->open_ticks * seconds_per_tick);
+        if (timing->thread && !path->parent->parent)
+            continue;
+        call->lead_s += graph_amount((double)timing->lead_ticks * seconds_per_tick);
+        call->leads += (float)timing->leads;
+    }
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+    const struct graph_call *a = left, *b = right;
+    return (a->path->id > b->path->id) - (a->path->id < b->path->id);
+}
+
+const GArray *call_sums_finish(struct call_sums *sums, const GArray *timings)
+{
+    end_other_thread(sums);
+    take_timings(sums, timings);
+    for (guint i = 0; i < sums->calls->len; i++) {
+        struct graph_call *call = &g_array_index(sums->calls, struct graph_call, i);
+        call->seconds = graph_amount(call->seconds);
+    }
+    g_array_sort(sums->calls, compare_paths);
+    return sums->calls;
+}
