@@ -33,6 +33,7 @@ lib_libtool_common_a_SOURCES = \
 	lib/model/changes.c lib/model/changes.h \
 	lib/model/definitions.c lib/model/definitions.h \
 	lib/model/history.c lib/model/history.h \
+	lib/model/hosts.c lib/model/hosts.h \
 	lib/model/job.c lib/model/job.h \
 	lib/model/job_filters.c lib/model/job_filters.h \
 	lib/model/job_state.c \

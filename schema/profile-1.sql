@@ -31,6 +31,18 @@ CREATE TABLE job_warning (
     text TEXT NOT NULL
 );
 
+-- The hosts that relay to the job's own. All times in this file are on the clock of that one.
+CREATE TABLE host (
+    name        TEXT PRIMARY KEY,
+    via         TEXT,    -- the host to which it relays, unless that is the job's own
+    lost_ns     INTEGER,
+    measured_ns INTEGER, -- when its clock was last compared; without it the rest means nothing
+    offset_ns   INTEGER NOT NULL,
+    error_ns    INTEGER NOT NULL,
+    drift       REAL NOT NULL,
+    has_drift   INTEGER NOT NULL
+) WITHOUT ROWID;
+
 CREATE TABLE region (
     id   INTEGER PRIMARY KEY,
     kind TEXT NOT NULL,
@@ -444,6 +456,15 @@ SELECT id, state, command, host,
        (SELECT coalesce(sum(dropped_events + trace_dropped), 0) FROM process)
            + spool_given_up AS dropped_events
 FROM job;
+
+CREATE VIEW hosts AS
+SELECT name AS host, coalesce(via, (SELECT host FROM job)) AS parent,
+       iif(lost_ns IS NULL, 'up', 'lost') AS state,
+       (lost_ns - (SELECT start_ns FROM job)) / 1e9 AS lost_s,
+       iif(measured_ns IS NULL, NULL, offset_ns / 1e9) AS clock_offset_s,
+       iif(measured_ns IS NULL, NULL, error_ns / 1e9) AS clock_error_s,
+       iif(has_drift, drift * 1e6, NULL) AS clock_drift_ppm
+FROM host;
 
 CREATE VIEW settings AS
 SELECT key, value FROM job_setting;

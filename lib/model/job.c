@@ -1,6 +1,7 @@
 #include "lib/model/job.h"
 
 #include "lib/model/anomalies.h"
+#include "lib/model/hosts.h"
 
 static void unref_process(void *process)
 {
@@ -26,6 +27,7 @@ struct job *job_create(void)
         .filters = g_array_new(FALSE, TRUE, sizeof(struct job_filter)),
         .line_switches = g_array_new(FALSE, TRUE, sizeof(struct line_switch)),
         .trace_switches = g_array_new(FALSE, TRUE, sizeof(struct trace_switch)),
+        .hosts = g_array_new(FALSE, TRUE, sizeof(struct host)),
         .processes = g_ptr_array_new_with_free_func(unref_process),
         .definitions = definitions_create(),
     };
@@ -44,6 +46,7 @@ struct job *job_snapshot(const struct job *job)
     snapshot->line_switches = g_array_copy(job->line_switches);
     snapshot->trace_switches = g_array_copy(job->trace_switches);
     snapshot->anomalies = job->anomalies ? anomaly_log_ref(job->anomalies) : NULL;
+    snapshot->hosts = g_array_copy(job->hosts);
     snapshot->processes = g_ptr_array_copy(job->processes, ref_process, NULL);
     snapshot->definitions = definitions_ref(job->definitions);
     snapshot->lists = definition_lists_copy(&job->lists);
@@ -65,6 +68,7 @@ void job_destroy(struct job *job)
     g_array_unref(job->line_switches);
     g_array_unref(job->trace_switches);
     anomaly_log_unref(job->anomalies);
+    g_array_unref(job->hosts);
     g_ptr_array_unref(job->processes);
     definitions_unref(job->definitions);
     g_free(job);

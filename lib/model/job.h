@@ -77,6 +77,7 @@ struct job {
     const char *counters;      /* what that chose; this and the next may be NULL */
     const char *counter_regions;
     struct anomaly_log *anomalies; /* a reference; NULL if it has not been scored */
+    GArray *hosts;                 /* struct host; see hosts.h */
     GPtrArray *processes;
     struct definitions *definitions;
     struct definition_lists lists;

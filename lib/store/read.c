@@ -1,6 +1,7 @@
 /* From tables to the model. Every relation that the model promises is checked here, so that no
  * analysis has to wonder where a job came from. */
 #include "lib/model/history.h"
+#include "lib/model/hosts.h"
 #include "lib/store/anomalies.h"
 #include "lib/store/files.h"
 #include "lib/store/schema.h"
@@ -66,6 +67,15 @@ static bool read_job_warning(struct cursor *cursor)
     if (!cursor_get(cursor, &text))
         return false;
     g_ptr_array_add(cursor->job->warnings, text);
+    return true;
+}
+
+static bool read_host(struct cursor *cursor)
+{
+    struct host host = {0};
+    if (!cursor_get(cursor, &host))
+        return false;
+    *job_edit_host(cursor->job, host.name) = host;
     return true;
 }
 
@@ -328,6 +338,7 @@ static const row_reader readers[TABLE_COUNT] = {
     [TABLE_JOB] = read_job,
     [TABLE_JOB_SETTING] = read_job_setting,
     [TABLE_JOB_WARNING] = read_job_warning,
+    [TABLE_HOST] = read_host,
     [TABLE_REGION] = read_region,
     [TABLE_METRIC] = read_metric,
     [TABLE_SITE] = read_site,

@@ -2,6 +2,7 @@
 
 #include "lib/model/anomalies.h"
 #include "lib/model/history.h"
+#include "lib/model/hosts.h"
 
 #define NAMED(column, record, member) .name = (column), .offset = offsetof(struct record, member)
 #define MEMBER(record, member) NAMED(#member, record, member)
@@ -77,6 +78,18 @@ static const struct column metadatum_columns[] = {
 
 static const struct column job_warning_columns[] = {
     {.name = "text", .type = COLUMN_TEXT},
+    {0},
+};
+
+static const struct column host_columns[] = {
+    {MEMBER(host, name), COLUMN_TEXT},
+    {MEMBER(host, via), COLUMN_TEXT, .optional = true},
+    {MEMBER(host, lost_ns), COLUMN_INT64, .nonnegative = true, NULL_FOR(0)},
+    {NAMED("measured_ns", host, clock.measured_ns), COLUMN_INT64, .nonnegative = true, NULL_FOR(0)},
+    {NAMED("offset_ns", host, clock.offset_ns), COLUMN_INT64},
+    {NAMED("error_ns", host, clock.error_ns), COLUMN_INT64, .nonnegative = true},
+    {NAMED("drift", host, clock.drift), COLUMN_REAL},
+    {NAMED("has_drift", host, clock.has_drift), COLUMN_BOOL},
     {0},
 };
 
@@ -411,6 +424,7 @@ const struct table tables[TABLE_COUNT] = {
         .order = "id", .stale = "true"},
     [TABLE_JOB_WARNING] = {"job_warning", {"id"}, job_warning_columns,
         .order = "id", .stale = "true"},
+    [TABLE_HOST] = {"host", {NULL}, host_columns, .order = "name"},
     [TABLE_REGION] = {"region", {"id"}, region_columns, .order = "id"},
     [TABLE_METRIC] = {"metric", {"id"}, metric_columns, .order = "id"},
     [TABLE_SITE] = {"site", {"id"}, site_columns,

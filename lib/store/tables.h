@@ -11,6 +11,7 @@ enum table_id {
     TABLE_JOB,
     TABLE_JOB_SETTING,
     TABLE_JOB_WARNING,
+    TABLE_HOST,
     TABLE_REGION,
     TABLE_METRIC,
     TABLE_SITE,

@@ -2,6 +2,7 @@
 
 #include "lib/base/text.h"
 #include "lib/model/history.h"
+#include "lib/model/hosts.h"
 #include "lib/model/job_filters.h"
 #include "lib/store/anomalies.h"
 #include "lib/store/lineage.h"
@@ -231,6 +232,9 @@ static void write_job(struct writer *writer, const struct job *job, int64_t save
     rows_delete_stale(writer->rows, TABLE_JOB_WARNING, KEYS(0));
     for (uint32_t index = 0; index < job->warnings->len; index++)
         rows_put(writer->rows, TABLE_JOB_WARNING, KEYS(index), &job->warnings->pdata[index]);
+    for (uint32_t index = 0; index < job->hosts->len; index++)
+        if (is_new(writer, job_host_at(job, index)->revision))
+            rows_put(writer->rows, TABLE_HOST, KEYS(0), job_host_at(job, index));
 
     append_definitions(writer, TABLE_REGION, job->lists.regions, writer->stored.regions);
     append_definitions(writer, TABLE_METRIC, job->lists.metrics, writer->stored.metrics);

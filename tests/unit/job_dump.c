@@ -1,6 +1,7 @@
 /* Written apart from the store's tables, so that a field which they forget shows as a difference.
  */
 #include "lib/model/history.h"
+#include "lib/model/hosts.h"
 #include "tests/unit/random_job.h"
 
 #define TEXT(value) g_string_append_printf(out, #value " [%s]\n", text_or_null(value))
@@ -131,6 +132,12 @@ char *job_dump(const struct job *job)
     dump_metadata(out, job->settings);
     for (guint i = 0; i < job->warnings->len; i++)
         TEXT(job->warnings->pdata[i]);
+    for (guint i = 0; i < job->hosts->len; i++) {
+        const struct host *host = job_host_at(job, i);
+        TEXT(host->name), TEXT(host->via), INTEGER(host->lost_ns), INTEGER(host->clock.measured_ns);
+        INTEGER(host->clock.offset_ns), INTEGER(host->clock.error_ns), REAL(host->clock.drift);
+        INTEGER(host->clock.has_drift);
+    }
     dump_definitions(out, &job->lists);
     for (guint i = 0; i < job->processes->len; i++)
         dump_process(out, job->processes->pdata[i]);

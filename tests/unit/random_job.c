@@ -1,6 +1,7 @@
 #include "tests/unit/random_job.h"
 
 #include "lib/model/history.h"
+#include "lib/model/hosts.h"
 
 struct edit {
     GRand *random;
@@ -176,6 +177,11 @@ static void add_notes(struct edit *edit)
     g_array_append_val(below(edit, 2) ? edit->process->metadata : edit->job->settings, metadatum);
     g_array_append_val(edit->process->warnings, warning);
     job_warn(edit->job, any_text(edit));
+    struct host *host = job_edit_host(edit->job, any_text(edit));
+    host->via = below(edit, 2) ? any_text(edit) : NULL;
+    host->lost_ns = below(edit, 3);
+    host->clock = (struct host_clock){below(edit, 3), (int64_t)any_bits(edit), below(edit, 1000),
+                                      below(edit, 200) / 1e6, below(edit, 2)};
     edit->job->state = below(edit, JOB_IMPORTED + 1);
 }
 
