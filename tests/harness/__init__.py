@@ -1,5 +1,6 @@
 """What the end-to-end tests are built from; docs/testing.md shows how to use it."""
 
+from .cluster import Cluster, Host, Skew
 from .installation import PROGRAMS, PROJECT, Installation, need, shared_path
 from .processes import Process, Result, descendants, is_alive, wait_for, wait_gone
 from .reports import calls, paths, regions
@@ -8,10 +9,13 @@ from .sandbox import Sandbox, mpirun
 __all__ = [
     "PROGRAMS",
     "PROJECT",
+    "Cluster",
+    "Host",
     "Installation",
     "Process",
     "Result",
     "Sandbox",
+    "Skew",
     "calls",
     "descendants",
     "is_alive",

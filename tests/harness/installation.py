@@ -49,7 +49,7 @@ class Installation:
         self.prefix = prefix
         self.bin = prefix / "bin"
         self.lib = prefix / "lib"
-        self._scratch = scratch
+        self.scratch = scratch
         self._built: dict[object, Path] = {}
         binaries = [self.lib / "libperfd.so", self.bin / "perfctl", self.bin / "perfd"]
         found = [path for path in binaries if path.exists()]
@@ -88,7 +88,7 @@ class Installation:
         if key not in self._built:
             usual, wrapper, language_flags = _LANGUAGES[path.suffix]
             compiler = compiler or usual
-            folder = self._scratch / str(len(self._built))
+            folder = self.scratch / str(len(self._built))
             folder.mkdir(exist_ok=True)
             command = [need(f"{wrapper}.{mpi}" if mpi else compiler), "-g", "-O1", *language_flags]
             command += [str(path), "-o", path.stem]

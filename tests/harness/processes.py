@@ -106,6 +106,7 @@ class Process:
             defaults: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": out, "stderr": err}
             self.popen = subprocess.Popen(command, start_new_session=True, **(defaults | options))
         self.pid = self.popen.pid
+        self.is_wrapped = False  # the command is the child of `pid`
 
     def __repr__(self) -> str:
         return f"{self.command}\nstdout: {self.stdout[-2000:]}\nstderr: {self.stderr[-4000:]}"
@@ -141,7 +142,12 @@ class Process:
         return self.stdout
 
     def signal(self, number: int) -> None:
-        self.popen.send_signal(number)
+        if self.is_wrapped:
+            os.kill(wait_for(lambda: descendants(self.pid), "its start")[0], number)
+        else:
+            self.popen.send_signal(number)
+        if self.is_wrapped and number == signal.SIGCONT:  # the wrapper stops with its child
+            self.popen.send_signal(number)
 
     def wait(self, check: bool = True, timeout: float = TIMEOUT_S) -> Result:
         """Close stdin and wait for the end. With `check`, the exit status must be 0."""

@@ -139,7 +139,11 @@ class Sandbox:
             os.close(directory)
         pid: int = struct.unpack("3i", credentials)[0]
         # `perfd --detach` may have listened before it forked.
-        return pid if is_alive(pid) else int(self.json("status")["pid"])
+        return pid if is_alive(pid) else self.outer_pid(self.json("status")["pid"])
+
+    def outer_pid(self, pid: int) -> int:
+        """The id by which the test knows the sandbox's process `pid`."""
+        return pid
 
     def stop_daemon(self, number: int = signal.SIGTERM) -> None:
         """Signal the daemon, and wait until it is gone."""
