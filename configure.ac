@@ -53,6 +53,7 @@ PERFD_FIND_FORTRAN
 PERFD_FIND_LIBCLANG
 PERFD_FIND_PAPI
 PERFD_FIND_PYTHON_H
+PERFD_FIND_SYSTEMD
 
 # Programs must find libperfd under any prefix, but a system directory needs no run path.
 AS_IF([test "x$prefix" = x/usr], [PC_RPATH=], [PC_RPATH='-Wl,-rpath,${libdir}'])
@@ -71,4 +72,5 @@ perfd $PACKAGE_VERSION
   counters:      $PERFD_PAPI_SUMMARY
   wrap create:   $PERFD_LIBCLANG_SUMMARY
   Python:        $PERFD_PYTHON_SUMMARY
+  systemd:       $PERFD_SYSTEMD_SUMMARY
   unit tests:    $have_cmocka])

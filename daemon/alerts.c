@@ -12,9 +12,9 @@ static void log_event(struct live_job *live, const struct anomaly *event)
         row->rank == NO_RANK ? g_strdup("a process") : g_strdup_printf("rank %d", row->rank);
     g_autofree char *others =
         event->rows->len > 1 ? g_strdup_printf(" and %u more", event->rows->len - 1) : g_strdup("");
-    log_line("job %s of uid %u: anomaly from %.1f s on: %s%s, in %.200s, cause %s", job->id,
-             job->uid, (double)MAX(event->start_ns - job->start_ns, 0) / 1e9, who, others,
-             path ? path->region->name : "unknown code", anomaly_cause_name(event->cause));
+    log_about(job->uid, "job %s of uid %u: anomaly from %.1f s on: %s%s, in %.200s, cause %s",
+              job->id, job->uid, (double)MAX(event->start_ns - job->start_ns, 0) / 1e9, who, others,
+              path ? path->region->name : "unknown code", anomaly_cause_name(event->cause));
 }
 
 /* Something more to do about an event is one more row. */

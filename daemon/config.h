@@ -5,6 +5,7 @@
 
 #include <glib.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #include "lib/base/error.h"
 
@@ -15,6 +16,7 @@ struct config {
     char *filter;
     uint64_t recorder_bytes;
     uint64_t reserve_bytes;
+    uint64_t operators; /* for config_gid */
 
     GPtrArray *faults; /* "FILE:LINE: cause" for each line that was left out */
 };
@@ -30,6 +32,12 @@ bool config_load(struct config *config, const char *path, bool is_borrowed, stru
 /* Move over the values that can change while the daemon runs. Returns the names of the others that
  * differ, for g_free, or NULL. */
 char *config_update(struct config *config, struct config *fresh);
+
+/* Of a group that is set. It is kept as one more, since 0 is for none. */
+static inline gid_t config_gid(uint64_t group)
+{
+    return (gid_t)(group - 1);
+}
 
 /* Of "HOST:PORT" or "[IPV6]:PORT". `host` has no brackets, and is for g_free. */
 bool config_split_address(const char *address, char **host, uint16_t *port);

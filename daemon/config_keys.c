@@ -1,6 +1,7 @@
 #include "daemon/config_keys.h"
 
 #define FIELD(name) offsetof(struct config, name)
+#define LIMIT (CONFIG_RELOADS | CONFIG_NOT_SHARED | CONFIG_OPTIONAL)
 
 const struct config_key config_keys[] = {
     {"runtime-dir", &config_directory, FIELD(runtime_dir), NULL, CONFIG_NOT_SHARED},
@@ -8,5 +9,6 @@ const struct config_key config_keys[] = {
     {"filter", &config_path, FIELD(filter), NULL, CONFIG_RELOADS},
     {"recorder-size", &config_size, FIELD(recorder_bytes), "256M", 0},
     {"disk-reserve", &config_size, FIELD(reserve_bytes), "512M", 0},
+    {"operators", &config_group, FIELD(operators), NULL, LIMIT},
     {0},
 };

@@ -1,3 +1,5 @@
+#include <grp.h>
+
 #include "daemon/config_keys.h"
 #include "lib/wire/settings.h"
 
@@ -59,6 +61,18 @@ static bool parse_count(const char *value, uint64_t *count)
     return g_ascii_string_to_unsigned(value, 10, 1, UINT32_MAX, count, NULL);
 }
 
+static bool parse_group(const char *value, uint64_t *group)
+{
+    const struct group *entry = getgrnam(value);
+    guint64 gid = entry ? entry->gr_gid : 0;
+    if (!entry && !g_ascii_string_to_unsigned(value, 10, 0, UINT32_MAX - 1, &gid, NULL))
+        return false;
+    *group = gid + 1;
+    return true;
+}
+
+const struct config_type config_group = {"the name or number of a group that exists", NULL,
+                                         parse_group};
 const struct config_type config_path = {"a path", parse_path, NULL};
 const struct config_type config_directory = {"an absolute path", parse_directory, NULL};
 const struct config_type config_address = {"HOST:PORT", parse_address, NULL};

@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "daemon/access.h"
 #include "daemon/requests.h"
 #include "daemon/runtime.h"
 #include "lib/base/text.h"
@@ -27,6 +28,7 @@ struct connection {
     struct request request;
     struct control *control;
     struct bufferevent *stream;
+    GArray *groups; /* of the peer */
     bool is_busy;
     bool awaits_payload; /* of the request whose body has been read */
     bool has_ended;      /* no more will be read, but what was read is answered */
@@ -44,7 +46,8 @@ static unsigned count_connection(struct control *control, uid_t uid, int change)
 static void destroy_connection(void *data)
 {
     struct connection *connection = data;
-    count_connection(connection->control, connection->request.uid, -1);
+    count_connection(connection->control, connection->request.asker, -1);
+    g_array_unref(connection->groups);
     bufferevent_free(connection->stream);
     json_decref(connection->request.body);
     g_free(connection);
@@ -108,9 +111,13 @@ void request_fail(struct request *request, const struct error *err)
 
 static struct request *begin_request(struct connection *connection)
 {
+    struct request *request = &connection->request;
     connection->is_busy = true;
     connection->control->unanswered++;
-    return &connection->request;
+    request->uid = request->asker;
+    request->is_operator =
+        access_is_operator(request->daemon->config, request->asker, connection->groups);
+    return request;
 }
 
 static void refuse_and_close(struct connection *connection, const char *what, unsigned limit)
@@ -216,8 +223,9 @@ static void on_connection(struct evconnlistener *listener G_GNUC_UNUSED, evutil_
     }
     struct connection *connection = g_new(struct connection, 1);
     *connection = (struct connection){
-        .request = {.daemon = control->daemon, .uid = peer.uid, .pid = peer.pid},
+        .request = {.daemon = control->daemon, .asker = peer.uid, .pid = peer.pid},
         .control = control,
+        .groups = access_groups_of_peer(fd),
         .stream = bufferevent_socket_new(control->daemon->base, fd, BEV_OPT_CLOSE_ON_FREE),
     };
     g_hash_table_add(control->connections, connection);

@@ -12,8 +12,10 @@
 /* A request lives until it is answered, even if its connection has gone. */
 struct request {
     struct daemon *daemon;
-    uid_t uid; /* the kernel's word, as is the pid */
+    uid_t uid;   /* whose jobs it concerns: the asker's, unless an operator has named an "owner" */
+    uid_t asker; /* the kernel's word, as is the pid */
     pid_t pid;
+    bool is_operator; /* the asker may see all users' jobs */
     const char *name;
     json_t *body;
     GBytes *payload; /* the raw bytes after its line, or NULL */

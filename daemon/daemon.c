@@ -10,16 +10,16 @@
 #include "daemon/ingest.h"
 #include "daemon/jobs.h"
 #include "daemon/pending.h"
+#include "daemon/reload.h"
 #include "daemon/runtime.h"
 #include "daemon/scoring.h"
 #include "daemon/sources.h"
+#include "daemon/supervisor.h"
 #include "daemon/trace_ingest.h"
 #include "daemon/workers.h"
 
 #define QUERY_THREADS 2
 #define WRITER_THREADS 4
-
-static const int stop_signals[] = {SIGTERM, SIGINT};
 
 static bool is_idle(const struct daemon *daemon)
 {
@@ -48,6 +48,24 @@ static void leave_loop(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNU
     event_base_loopbreak(base);
 }
 
+static void on_signal(evutil_socket_t number, short events G_GNUC_UNUSED, void *data)
+{
+    struct daemon *daemon = data;
+    if (number != SIGHUP)
+        event_base_loopbreak(daemon->base);
+    else if (!daemon->is_stopping)
+        reload(daemon);
+}
+
+static void catch_signals(struct daemon *daemon)
+{
+    static const int numbers[G_N_ELEMENTS(daemon->signals)] = {SIGTERM, SIGINT, SIGHUP};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
+        daemon->signals[i] = evsignal_new(daemon->base, numbers[i], on_signal, daemon);
+        event_add(daemon->signals[i], NULL);
+    }
+}
+
 static bool use_state_dir(struct daemon *daemon, struct error *err)
 {
     if (g_mkdir_with_parents(daemon->state_dir, 0700) != 0 || access(daemon->state_dir, W_OK) != 0)
@@ -64,10 +82,9 @@ bool daemon_start(struct daemon *daemon, struct error *err)
     daemon->base = event_base_new();
     if (!daemon->base)
         return error_set(err, ERROR_FAILED, "cannot make an event loop: %s", g_strerror(errno));
-    for (size_t i = 0; i < G_N_ELEMENTS(stop_signals); i++) {
-        daemon->signals[i] = evsignal_new(daemon->base, stop_signals[i], leave_loop, daemon->base);
-        event_add(daemon->signals[i], NULL);
-    }
+    catch_signals(daemon);
+    daemon->watchdog = supervisor_watchdog(daemon->base);
+    reload_first(daemon);
     daemon->sources = sources_create();
     daemon->jobs = jobs_create(daemon);
     daemon->queries = workers_create(daemon->base, QUERY_THREADS);
@@ -98,7 +115,9 @@ static bool has_work_under_way(const struct daemon *daemon)
 
 void daemon_run(struct daemon *daemon)
 {
+    supervisor_tell("READY=1");
     event_base_dispatch(daemon->base);
+    supervisor_tell("STOPPING=1");
 
     /* Running jobs stay "running" on disk, and the next daemon goes on with them. */
     g_clear_pointer(&daemon->idle_timer, event_free);
@@ -133,7 +152,9 @@ void daemon_clear(struct daemon *daemon)
     workers_destroy(daemon->scorers);
     jobs_destroy(daemon->jobs);
     sources_destroy(daemon->sources);
-    for (size_t i = 0; i < G_N_ELEMENTS(stop_signals); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(daemon->signals); i++)
         event_free(daemon->signals[i]);
+    g_clear_pointer(&daemon->watchdog, event_free);
+    g_free(daemon->warning);
     event_base_free(daemon->base);
 }

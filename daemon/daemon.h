@@ -21,20 +21,22 @@ struct daemon {
     struct trace_ingest *traces;
     struct pending *pending;
     struct control *control;
-    const struct config *config;
+    struct options *options;
+    const struct config *config; /* in the options; a reload changes it in place */
     const char *state_dir;
-    const char *warning;  /* for every new job, or NULL */
+    char *warning;        /* for every new job, or NULL */
     bool is_system;       /* writes only under state_dir */
     bool is_stopping;     /* no more reports will be read */
     int64_t idle_exit_ns; /* 0: it stays */
     struct spool_limits spool_limits;
     struct event *idle_timer;
-    struct event *signals[2];
+    struct event *watchdog;
+    struct event *signals[3];
     int64_t started_us; /* monotonic */
     double scoring_cpu_s;
 };
 
-/* The caller fills in `runtime`, `config`, `state_dir`, `warning`, `is_system`, `idle_exit_ns` and
+/* The caller fills in `runtime`, `options`, `config`, `state_dir`, `is_system`, `idle_exit_ns` and
  * the sizes in `spool_limits`, and zeroes the rest. On success the sockets listen. */
 bool daemon_start(struct daemon *daemon, struct error *err);
 

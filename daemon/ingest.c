@@ -50,7 +50,7 @@ void ingest_count_rejection(struct ingest *ingest, uid_t uid, const char *why)
 {
     ingest->counts.rejected++;
     g_hash_table_insert(ingest->last_rejections, GUINT_TO_POINTER(uid), g_strdup(why));
-    log_line("uid %u: %s", uid, why);
+    log_about(uid, "uid %u: %s", uid, why);
 }
 
 static void refuse(const struct return_address *to, struct sender sender, const struct error *why)

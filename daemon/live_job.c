@@ -93,7 +93,7 @@ static bool note_failure(struct live_job *live, struct checkpoint *checkpoint)
 {
     struct job *job = live->job;
     if (live->failures++ == 0)
-        log_line("job %s of uid %u: %s", job->id, job->uid, checkpoint->error.message);
+        log_about(job->uid, "job %s of uid %u: %s", job->id, job->uid, checkpoint->error.message);
     g_ptr_array_extend_and_steal(live->files, g_steal_pointer(&checkpoint->files));
     if (has_ended(checkpoint->snapshot) && job->directory[0]) {
         give_up_directory(live, &checkpoint->error);
@@ -112,7 +112,8 @@ static void note_listing(struct live_job *live, const struct checkpoint *checkpo
     live->is_listed = !checkpoint->must_list;
     live->listed_state = checkpoint->snapshot->state;
     if (!live->is_listed)
-        log_line("job %s of uid %u: %s", live->job->id, live->job->uid, checkpoint->error.message);
+        log_about(live->job->uid, "job %s of uid %u: %s", live->job->id, live->job->uid,
+                  checkpoint->error.message);
 }
 
 static void call_waiters(struct live_job *live, uint64_t revision, bool stored)

@@ -2,9 +2,11 @@ bin_PROGRAMS += daemon/perfd
 
 daemon_perfd_CPPFLAGS = $(AM_CPPFLAGS) -DSYSCONFDIR='"$(sysconfdir)"' \
 	-DBINDIR='"$(bindir)"' -DPKGLIBEXECDIR='"$(pkglibexecdir)"'
-daemon_perfd_CFLAGS = $(TOOL_CFLAGS) $(ZMQ_CFLAGS) $(EVENT_CFLAGS)
-daemon_perfd_LDADD = $(TOOL_LIBS) $(ZMQ_LIBS) $(EVENT_LIBS)
+daemon_perfd_CFLAGS = $(TOOL_CFLAGS) $(ZMQ_CFLAGS) $(EVENT_CFLAGS) $(SYSTEMD_CFLAGS)
+daemon_perfd_LDADD = $(TOOL_LIBS) $(ZMQ_LIBS) $(EVENT_LIBS) $(SYSTEMD_LIBS)
 daemon_perfd_SOURCES = \
+	daemon/access.c \
+	daemon/access.h \
 	daemon/admission.c \
 	daemon/admission.h \
 	daemon/alerts.c \
@@ -61,6 +63,8 @@ daemon_perfd_SOURCES = \
 	daemon/pending.h \
 	daemon/query.c \
 	daemon/query.h \
+	daemon/reload.c \
+	daemon/reload.h \
 	daemon/request_counters.c \
 	daemon/request_filter.c \
 	daemon/request_lines.c \
@@ -89,6 +93,8 @@ daemon_perfd_SOURCES = \
 	daemon/spooled_jobs.h \
 	daemon/spooler.c \
 	daemon/spooler.h \
+	daemon/supervisor.c \
+	daemon/supervisor.h \
 	daemon/trace_ingest.c \
 	daemon/trace_ingest.h \
 	daemon/watch.c \

@@ -8,8 +8,8 @@
 #include "daemon/detach.h"
 #include "daemon/log.h"
 #include "daemon/options.h"
+#include "daemon/reload.h"
 #include "daemon/runtime.h"
-#include "daemon/site_filter.h"
 #include "schema/control.h"
 
 #define EXIT_USAGE 2
@@ -25,30 +25,16 @@ static void set_up_signals(void)
     signal(SIGHUP, SIG_IGN);
 }
 
-/* Monitoring goes on without what is wrong. Returns a warning for jobs, or NULL. */
-static char *take_up_config(const struct options *options)
-{
-    struct error err;
-    const GPtrArray *faults = options->config.faults;
-    for (guint i = 0; i < faults->len; i++)
-        log_line("%s; going on without it", (char *)faults->pdata[i]);
-    if (site_filter_publish(options->runtime_dir, options->config.filter, &err))
-        return faults->len
-                   ? g_strconcat("a setting of the daemon is not used: ", faults->pdata[0], NULL)
-                   : NULL;
-    log_line("%s; going on without it", err.message);
-    return g_strconcat("the site's default filter is not used: ", err.message, NULL);
-}
-
 static int check_config(const struct options *options)
 {
-    const GPtrArray *faults = options->config.faults;
-    for (guint i = 0; i < faults->len; i++)
-        log_line("%s", (char *)faults->pdata[i]);
-    return faults->len ? EXIT_FAILURE : EXIT_SUCCESS;
+    if (!reload_check(&options->config))
+        return EXIT_FAILURE;
+    const bool exists = g_file_test(options->config_path, G_FILE_TEST_EXISTS);
+    return printf("%s %s\n", options->config_path,
+                  exists ? "is in order" : "does not exist, so the defaults hold") < 0;
 }
 
-static int serve(const struct options *options, int ready_fd)
+static int serve(struct options *options, int ready_fd)
 {
     struct error err;
     struct daemon daemon = {
@@ -58,31 +44,33 @@ static int serve(const struct options *options, int ready_fd)
         .state_dir = options->state_dir,
         .is_system = options->is_system,
         .idle_exit_ns = (int64_t)options->idle_exit_ns,
+        .options = options,
         .config = &options->config,
         .spool_limits = {.recorder_bytes = options->config.recorder_bytes,
                          .reserve_bytes = options->config.reserve_bytes},
     };
     if (!daemon.runtime) {
-        log_line("%s", err.message);
+        log_error("%s", err.message);
         return err.code == ERROR_LIMIT ? CONTROL_EXIT_LOCKED : EXIT_FAILURE;
     }
-    g_autofree char *warning = take_up_config(options);
-    daemon.warning = warning;
     bool started = daemon_start(&daemon, &err);
     if (started) {
         if (ready_fd >= 0)
             detach_finish(ready_fd, options->runtime_dir);
-        log_line("version " PACKAGE_VERSION " is ready in %s, and keeps its state in %s",
+        log_info("version " PACKAGE_VERSION " is ready in %s, and keeps its state in %s",
                  options->runtime_dir, options->state_dir);
         daemon_run(&daemon);
     }
     daemon_clear(&daemon);
-    log_line("%s", started ? "stopped" : err.message);
+    if (started)
+        log_info("stopped");
+    else
+        log_error("%s", err.message);
     runtime_release(daemon.runtime);
     return started ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static int act_on(const struct options *options)
+static int act_on(struct options *options)
 {
     if (options->show_version)
         return puts("perfd " PACKAGE_VERSION) < 0;
@@ -92,7 +80,7 @@ static int act_on(const struct options *options)
     int ready_fd = options->detach ? detach_begin() : -1;
     if (!options->detach || ready_fd >= 0)
         return serve(options, ready_fd);
-    log_line("cannot go into the background: %s", g_strerror(errno));
+    log_error("cannot go into the background: %s", g_strerror(errno));
     return EXIT_FAILURE;
 }
 
@@ -102,10 +90,11 @@ int main(int argc, char **argv)
     struct error err;
     int status = EXIT_USAGE;
     setlocale(LC_CTYPE, "");
+    log_start();
     if (options_load(&options, argc, argv, &err))
         status = act_on(&options);
     else
-        log_line("%s", err.message);
+        log_error("%s", err.message);
     options_clear(&options);
     return status;
 }

@@ -54,7 +54,7 @@ static void collect_file(struct pending *pending, const char *name)
     }
     g_autofree char *aside = g_strconcat(path, REFUSED_SUFFIX, NULL);
     if (rename(path, aside) == 0)
-        log_line("cannot use %s: %s", aside, intake.error.message);
+        log_about(sender.uid, "cannot use %s: %s", aside, intake.error.message);
 }
 
 void pending_collect(struct pending *pending)

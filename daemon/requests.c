@@ -1,5 +1,6 @@
 #include "daemon/requests.h"
 
+#include "daemon/access.h"
 #include "daemon/jobs.h"
 #include "lib/analysis/analysis.h"
 
@@ -19,6 +20,11 @@ static const struct {
 
 void requests_dispatch(struct request *request)
 {
+    struct error err;
+    if (!access_settle_owner(request, &err)) {
+        request_fail(request, &err);
+        return;
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(requests); i++) {
         if (strcmp(request->name, requests[i].name) == 0) {
             requests[i].handle(request);
@@ -30,7 +36,6 @@ void requests_dispatch(struct request *request)
         handle_job_analysis(request);
         return;
     }
-    struct error err;
     error_set(&err, ERROR_INVALID, "unknown request \"%.100s\"; this is perfd " PACKAGE_VERSION,
               request->name);
     request_fail(request, &err);

@@ -8,9 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "daemon/supervisor.h"
 #include "lib/wire/runtime_dir.h"
 #include "schema/control.h"
-#include "schema/trace.h"
 #include "schema/wire.h"
 
 #define PRIVATE_LOCK_BYTES 2
@@ -20,6 +20,7 @@ struct runtime {
     char *path;
     int dir_fd;
     int lock_fd;
+    GPtrArray *own_sockets; /* the names of those that systemd does not hold */
 };
 
 static bool cannot(const struct runtime *runtime, const char *what, struct error *err)
@@ -84,6 +85,7 @@ static void destroy(struct runtime *runtime)
         close(runtime->lock_fd);
     if (runtime->dir_fd >= 0)
         close(runtime->dir_fd);
+    g_ptr_array_unref(runtime->own_sockets);
     g_free(runtime->path);
     g_free(runtime);
 }
@@ -91,7 +93,7 @@ static void destroy(struct runtime *runtime)
 struct runtime *runtime_claim(const char *path, bool is_shared, bool is_private, struct error *err)
 {
     struct runtime *runtime = g_new(struct runtime, 1);
-    *runtime = (struct runtime){g_canonicalize_filename(path, NULL), -1, -1};
+    *runtime = (struct runtime){g_canonicalize_filename(path, NULL), -1, -1, g_ptr_array_new()};
     if (open_directory(runtime, is_shared, err) && lock(runtime, is_private, err) &&
         make_pending_dir(runtime, err))
         return runtime;
@@ -101,9 +103,8 @@ struct runtime *runtime_claim(const char *path, bool is_shared, bool is_private,
 
 void runtime_release(struct runtime *runtime)
 {
-    unlinkat(runtime->dir_fd, CONTROL_SOCKET, 0);
-    unlinkat(runtime->dir_fd, WIRE_INGEST_SOCKET, 0);
-    unlinkat(runtime->dir_fd, TRACE_SOCKET, 0);
+    for (guint i = 0; i < runtime->own_sockets->len; i++)
+        unlinkat(runtime->dir_fd, runtime->own_sockets->pdata[i], 0);
     destroy(runtime);
 }
 
@@ -135,11 +136,12 @@ bool runtime_link_state(struct runtime *runtime, const char *state_dir, struct e
     return symlink(state_dir, link) == 0 || cannot(runtime, "link the state directory", err);
 }
 
-int runtime_listen(struct runtime *runtime, const char *name, struct error *err)
+static int listen_anew(struct runtime *runtime, const char *name, struct error *err)
 {
     struct sockaddr_un address;
     runtime_dir_address(runtime->path, runtime->dir_fd, name, &address);
     unlinkat(runtime->dir_fd, name, 0);
+    g_ptr_array_add(runtime->own_sockets, (void *)name);
     int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     /* The directory's mode decides who may connect. */
     if (fd >= 0 && bind(fd, (const struct sockaddr *)&address, sizeof address) == 0 &&
@@ -149,4 +151,11 @@ int runtime_listen(struct runtime *runtime, const char *name, struct error *err)
     if (fd >= 0)
         close(fd);
     return -1;
+}
+
+int runtime_listen(struct runtime *runtime, const char *name, struct error *err)
+{
+    g_autofree char *path = g_build_filename(runtime->path, name, NULL);
+    const int handed_fd = supervisor_socket(path);
+    return handed_fd >= 0 ? handed_fd : listen_anew(runtime, name, err);
 }

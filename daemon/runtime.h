@@ -8,7 +8,7 @@
  * ERROR_LIMIT means that another daemon has it. */
 struct runtime *runtime_claim(const char *path, bool is_shared, bool is_private, struct error *err);
 
-/* Removes the sockets, which tells clients that no daemon has died here. */
+/* Removes the sockets that it made, which tells clients that no daemon has died here. */
 void runtime_release(struct runtime *runtime);
 
 /* False once it has been removed or unmounted, after which no client can connect. */
@@ -19,7 +19,8 @@ const char *runtime_path(const struct runtime *runtime);
 /* Leave a link by which perfctl, and the next daemon, find the state directory. */
 bool runtime_link_state(struct runtime *runtime, const char *state_dir, struct error *err);
 
-/* A non-blocking socket that listens as `name`, or -1. */
+/* A non-blocking socket that listens as `name`, a literal, or -1. It is systemd's if that has one.
+ */
 int runtime_listen(struct runtime *runtime, const char *name, struct error *err);
 
 #endif

@@ -20,13 +20,27 @@ static bool check(const char *path, const char *text, size_t size, struct error 
                                      path);
 }
 
+static GBytes *read_checked(const char *path, struct error *err)
+{
+    size_t size;
+    g_autoptr(GBytes) bytes = config_read_file(path, FILTER_BYTES_MAX >> 20, err);
+    const char *text = bytes ? g_bytes_get_data(bytes, &size) : NULL;
+    return text && check(path, text, size, err) ? g_steal_pointer(&bytes) : NULL;
+}
+
+bool site_filter_check(const char *path, struct error *err)
+{
+    g_autoptr(GBytes) bytes = path ? read_checked(path, err) : NULL;
+    return !path || bytes;
+}
+
 static bool copy(const char *path, const char *published, struct error *err)
 {
     size_t size;
     g_autoptr(GError) failure = NULL;
-    g_autoptr(GBytes) bytes = config_read_file(path, FILTER_BYTES_MAX >> 20, err);
+    g_autoptr(GBytes) bytes = read_checked(path, err);
     const char *text = bytes ? g_bytes_get_data(bytes, &size) : NULL;
-    if (!text || !check(path, text, size, err))
+    if (!text)
         return false;
     if (!g_file_set_contents_full(published, text, (gssize)size, G_FILE_SET_CONTENTS_CONSISTENT,
                                   0644, &failure))

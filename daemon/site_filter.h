@@ -8,4 +8,7 @@
  * directory is left with none. */
 bool site_filter_publish(const char *runtime_dir, const char *path, struct error *err);
 
+/* Whether it could be published. NULL, for no filter, can. */
+bool site_filter_check(const char *path, struct error *err);
+
 #endif
