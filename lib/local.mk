@@ -32,6 +32,7 @@ lib_libtool_common_a_SOURCES = \
 	lib/base/units.c lib/base/units.h \
 	lib/model/changes.c lib/model/changes.h \
 	lib/model/definitions.c lib/model/definitions.h \
+	lib/model/path_index.c lib/model/path_index.h \
 	lib/model/history.c lib/model/history.h \
 	lib/model/hosts.c lib/model/hosts.h \
 	lib/model/job.c lib/model/job.h \

@@ -102,15 +102,26 @@ def test_sums_over_ranks_can_be_compared_but_have_no_balance(box):
     ("content", "words"),
     [
         (b"", "file is empty"),
-        (gzip.compress(b"__rec=node"), "file is compressed; unpack it first"),
-        ("[]".encode("utf-16"), "file is text in UTF-16"),
-        (b"<profile_xml>\n<thread id=", "file is TAU's merged profile; paraprof --dump"),
+        (gzip.compress(b"__rec=node"), "file:1: this is compressed; unpack it first"),
+        ("[]".encode("utf-16"), "file:1: this is text in UTF-16"),
+        (b"<profile_xml>\n<thread id=", "file:1: this is TAU's merged profile; paraprof --dump"),
         (b'<?xml version="1.0"?>\n<cube version="3.0">', "convert it with cube3to4"),
         (b'{\n"colum', "file:2:6: the file is cut short"),
         (b'[{"path": "main", "time": 1}]', "file:1: this is of no format that perfd reads"),
-        (b"\x7fELF\0", "file is no experiment, and of no format that perfd reads"),
+        (b"\x7fELF\0", r'file:1: "\177ELF" is the start of no format that perfd reads; name a'),
+        (b"\r\n\r\nDear \x1b[2Jall,\r\n", r'file:3: "Dear \033[2Jall," is the start of no format'),
     ],
-    ids=["empty", "gzip", "utf-16", "tau-xml", "cube-3", "stump", "other-json", "program"],
+    ids=[
+        "empty",
+        "gzip",
+        "utf-16",
+        "tau-xml",
+        "cube-3",
+        "stump",
+        "other-json",
+        "program",
+        "letter",
+    ],
 )
 def test_a_file_of_no_format_gets_its_next_step(box, content, words):
     (box.work / "file").write_bytes(content)

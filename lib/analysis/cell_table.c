@@ -63,11 +63,16 @@ static void make_room(struct cells *column)
         column->values[i] = column->first;
 }
 
-static inline void append(struct cells *column, double value)
+static bool is_first(const struct cells *column, double value)
+{
+    return isnan(value) ? isnan(column->first) : value == column->first;
+}
+
+static void append(struct cells *column, double value)
 {
     if (column->count == 0)
         column->first = value;
-    if (column->values || (isnan(value) ? !isnan(column->first) : value != column->first)) {
+    if (column->values || !is_first(column, value)) {
         if (!column->values || column->count == column->room)
             make_room(column);
         column->values[column->count] = value;
@@ -81,12 +86,23 @@ static void catch_up(struct cells *column)
         append(column, NAN);
 }
 
+G_GNUC_NO_INLINE static void set_slowly(struct cells *column, double value)
+{
+    catch_up(column);
+    if (column->count == column->table->rows)
+        append(column, value);
+}
+
 void cells_set(struct cells *column, double value)
 {
-    if (column->count < column->table->rows)
-        catch_up(column);
-    if (column->count == column->table->rows)
-        append(column, isfinite(value) ? value : NAN);
+    value = isfinite(value) ? value : NAN;
+    const bool is_next = column->count == column->table->rows;
+    if (is_next && column->count < column->room)
+        column->values[column->count++] = value;
+    else if (is_next && !column->values && is_first(column, value))
+        column->count++;
+    else
+        set_slowly(column, value);
 }
 
 void cell_table_end_row(struct cell_table *table)

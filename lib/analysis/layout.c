@@ -50,6 +50,7 @@ static gboolean row_equal(const void *a, const void *b)
 
 static void assign_rows(struct layout *layout, const struct job *job, bool by_site)
 {
+    const bool are_distinct = layout->is_tree && (by_site || job->lists.sites->len == 0);
     g_autoptr(GHashTable) known = g_hash_table_new(row_hash, row_equal);
     for (uint32_t id = 0; id < job->lists.paths->len; id++) {
         const struct path *path = path_at(job, id);
@@ -59,11 +60,10 @@ static void assign_rows(struct layout *layout, const struct job *job, bool by_si
             row->parent = layout->row_of[path->parent->id];
             row->depth = layout->rows[row->parent].depth + 1;
         }
-        const struct row *equal = g_hash_table_lookup(known, row);
-        if (!equal) {
+        const struct row *equal = are_distinct ? NULL : g_hash_table_lookup(known, row);
+        if (!equal && !are_distinct)
             g_hash_table_add(known, row);
-            layout->count++;
-        }
+        layout->count += !equal;
         layout->row_of[id] = (uint32_t)((equal ? equal : row) - layout->rows);
     }
 }

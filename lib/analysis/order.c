@@ -108,21 +108,42 @@ static int compare_rows(const void *a, const void *b, void *context)
                  : strcmp(ranking->rows[left].region->name, ranking->rows[right].region->name);
 }
 
+/* Many short sorts, where only the order among siblings will matter. */
+static void sort_siblings(uint32_t *rows, uint32_t count, struct ranking *ranking)
+{
+    g_autofree uint32_t *next = g_new0(uint32_t, count + 1);
+    for (uint32_t row = 1; row < count; row++)
+        next[ranking->rows[row].parent + 1]++;
+    next[0] = 1;
+    for (uint32_t parent = 1; parent < count; parent++)
+        next[parent] += next[parent - 1];
+    for (uint32_t row = 1; row < count; row++)
+        rows[next[ranking->rows[row].parent]++] = row;
+    for (uint32_t parent = 0, first = 1; parent < count; first = next[parent++])
+        if (next[parent] - first > 1)
+            g_qsort_with_data(rows + first, (gint)(next[parent] - first), sizeof *rows,
+                              compare_rows, ranking);
+}
+
 static GArray *all_by_cost(const struct profile *profile, const struct sort_key *key,
                            const struct order_request *request)
 {
     const struct layout *layout = &profile->layout;
     g_autofree double *costs = g_new0(double, layout->count);
     GArray *rows = g_array_sized_new(FALSE, FALSE, sizeof(uint32_t), layout->count);
+    g_array_set_size(rows, layout->count);
     for (uint32_t row = 0; row < layout->count; row++) {
         const struct total *total = &profile->totals[row];
         costs[row] = request->costs ? request->costs[row]
                      : key          ? key->cost(total)
                                     : own_amount(total, request->sort);
-        g_array_append_val(rows, row);
+        g_array_index(rows, uint32_t, row) = row;
     }
     struct ranking ranking = {layout->rows, costs};
-    g_array_sort_with_data(rows, compare_rows, &ranking);
+    if (layout->is_tree && request->top >= layout->count)
+        sort_siblings(&g_array_index(rows, uint32_t, 0), rows->len, &ranking);
+    else
+        g_array_sort_with_data(rows, compare_rows, &ranking);
     return rows;
 }
 

@@ -7,12 +7,20 @@
 #define DIGITS_MAX 19 /* that cannot overflow 64 bits */
 #define EXACT_MAX (UINT64_C(1) << 53)
 
-static bool read_any(const char *text, size_t length, double *number)
+G_GNUC_NO_INLINE static bool read_any(const char *text, size_t length, double *number)
 {
     g_autofree char *copy = g_strndup(text, length);
     char *end;
     *number = g_ascii_strtod(copy, &end);
     return length > 0 && end == copy + length;
+}
+
+/* Returns where they end. */
+static const char *add_digits(const char *at, const char *end, uint64_t *digits)
+{
+    for (; at < end && (unsigned char)(*at - '0') <= 9; at++)
+        *digits = *digits * 10 + (unsigned char)(*at - '0');
+    return at;
 }
 
 /* The digits and the power of ten are both exact doubles, so their quotient is rounded once. */
@@ -24,18 +32,12 @@ bool decimal_read(const char *text, size_t length, double *number)
     if (length == 0 || length > DIGITS_MAX)
         return read_any(text, length, number);
     uint64_t digits = 0;
-    size_t point = 0;
-    for (size_t i = 0; i < length; i++) {
-        if (text[i] >= '0' && text[i] <= '9')
-            digits = digits * 10 + (uint64_t)(text[i] - '0');
-        else if (text[i] == '.' && i > 0 && point == 0)
-            point = i;
-        else
-            return read_any(text, length, number);
-    }
-    if (digits > EXACT_MAX)
+    const char *end = text + length, *point = add_digits(text, end, &digits);
+    const bool has_point = point > text && point < end && *point == '.';
+    if ((has_point ? add_digits(point + 1, end, &digits) : point) != end || digits > EXACT_MAX)
         return read_any(text, length, number);
-    *number = (double)digits / powers[point ? length - point - 1 : 0];
+    const double whole = (double)(int64_t)digits;
+    *number = has_point ? whole / powers[end - point - 1] : whole;
     return true;
 }
 

@@ -42,6 +42,15 @@ const struct importer *importer_at(size_t index)
     return index < G_N_ELEMENTS(importers) ? &importers[index] : NULL;
 }
 
+static char *advise_formats(void)
+{
+    GString *text = g_string_new("name a job id, the directory that holds a profile.db");
+    for (size_t i = 0; i < G_N_ELEMENTS(importers); i++)
+        g_string_append_printf(text, "%s%s", i + 1 < G_N_ELEMENTS(importers) ? ", " : " or ",
+                               importers[i].summary);
+    return g_string_free(text, FALSE);
+}
+
 /* Pipes and devices are of no format, and are not opened. */
 static const struct importer *probe(const char *path, bool needs_trace, struct error *err)
 {
@@ -62,8 +71,10 @@ static const struct importer *probe(const char *path, bool needs_trace, struct e
     for (size_t i = 0; i < G_N_ELEMENTS(importers); i++)
         if ((!needs_trace || importers[i].open_trace) && importers[i].probe(&candidate))
             return &importers[i];
-    if (err && !needs_trace && !candidate.is_folder)
-        misfit_explain(&candidate, err);
+    if (err && !needs_trace && !candidate.is_folder) {
+        g_autofree char *formats = advise_formats();
+        misfit_explain(&candidate, formats, err);
+    }
     return NULL;
 }
 
@@ -96,15 +107,10 @@ static const struct importer *find_in_folder(const char *folder, bool needs_trac
 
 static void explain_no_format(const char *path, struct error *err)
 {
-    g_autoptr(GString) formats = g_string_new("");
-    for (size_t i = 0; i < G_N_ELEMENTS(importers); i++)
-        g_string_append_printf(formats, "%s%s", i + 1 < G_N_ELEMENTS(importers) ? ", " : " or ",
-                               importers[i].summary);
+    g_autofree char *formats = advise_formats();
     bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
-    error_set(err, ERROR_NOT_FOUND,
-              "%s is %s, and of no format that perfd reads; name a job id, the directory that "
-              "holds a profile.db%s",
-              path, is_folder ? "not an experiment directory" : "no experiment", formats->str);
+    error_set(err, ERROR_NOT_FOUND, "%s is %s, and of no format that perfd reads; %s", path,
+              is_folder ? "not an experiment directory" : "no experiment", formats);
 }
 
 const struct importer *importer_find(const char *path, bool needs_trace, char **found,

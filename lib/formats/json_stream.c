@@ -6,6 +6,7 @@
 #include "lib/formats/chunks.h"
 #include "lib/formats/decimal.h"
 
+#define SIEVE_BLOCK 64
 #define PROBE_BYTES (UINT64_C(2) * CHUNKS_ITEM_MAX)
 
 /* yajl knows no NaN, so the bytes are sifted on their way to it. */
@@ -138,12 +139,36 @@ static bool feed(struct stream *stream, const char *bytes, size_t size, size_t i
            fail_at(stream, in_chunk + yajl_get_bytes_consumed(stream->parser));
 }
 
+/* Passes whole blocks in which only quotes matter. Compilers turn the inner loop into vector code.
+ */
+static size_t skip_blocks(const char *bytes, size_t at, size_t size, bool *in_string)
+{
+    for (; at + SIEVE_BLOCK <= size; at += SIEVE_BLOCK) {
+        const char *block = bytes + at;
+        uint8_t quotes = 0, others = 0;
+        for (int i = 0; i < SIEVE_BLOCK; i++) {
+            quotes += block[i] == '"';
+            others += (block[i] == '\\') + (block[i] == 'N') + (block[i] == 'I');
+        }
+        if (others)
+            break;
+        *in_string ^= quotes & 1;
+    }
+    return at;
+}
+
 /* The offset of the next N or I outside strings, or `size`. */
 static size_t find_word(struct sieve *sieve, const char *bytes, size_t at, size_t size)
 {
     static const bool matters[256] = {['"'] = true, ['\\'] = true, ['N'] = true, ['I'] = true};
     bool in_string = sieve->in_string;
-    for (at += sieve->is_escaped; at < size; at++) {
+    at += sieve->is_escaped;
+    for (size_t block_end = at; at < size; at++) {
+        if (at >= block_end) {
+            if ((at = skip_blocks(bytes, at, size, &in_string)) == size)
+                break;
+            block_end = at + SIEVE_BLOCK;
+        }
         if (!matters[(unsigned char)bytes[at]])
             continue;
         if (bytes[at] == '"')

@@ -3,6 +3,7 @@
 #include "lib/formats/chunks.h"
 #include "lib/formats/json_stream.h"
 
+#define QUOTED_MAX 24
 #define UNPACK "is compressed; unpack it first"
 #define RECODE "is text in UTF-16; convert it with iconv -f UTF-16 -t UTF-8"
 
@@ -54,16 +55,33 @@ static void explain_json(const struct import_candidate *file, struct error *err)
                   file->path);
 }
 
-void misfit_explain(const struct import_candidate *file, struct error *err)
+/* Formats are told by their first line that is not blank. */
+static void explain_start(const struct import_candidate *file, const char *formats,
+                          struct error *err)
+{
+    const char *first = chunks_skip_lead(file->start);
+    unsigned line = 1;
+    for (const char *at = file->start; at < first; at++)
+        line += *at == '\n';
+    g_autofree char *start = g_strndup(first, MIN(strcspn(first, "\r\n"), QUOTED_MAX));
+    g_autofree char *quoted = g_strescape(start, NULL);
+    error_set(err, ERROR_NOT_FOUND, "%s:%u: \"%s\" is the start of no format that perfd reads; %s",
+              file->path, line, *quoted || first == file->start + file->size ? quoted : "\\000",
+              formats);
+}
+
+void misfit_explain(const struct import_candidate *file, const char *formats, struct error *err)
 {
     const char first = *chunks_skip_lead(file->start);
     if (file->size == 0)
         error_set(err, ERROR_NOT_FOUND, "%s is empty", file->path);
     else if (first == '{' || first == '[')
         explain_json(file, err);
+    else
+        explain_start(file, formats, err);
     for (size_t i = 0; i < G_N_ELEMENTS(misfits); i++) {
         if (fits(&misfits[i], file)) {
-            error_set(err, ERROR_NOT_FOUND, "%s %s", file->path, misfits[i].advice);
+            error_set(err, ERROR_NOT_FOUND, "%s:1: this %s", file->path, misfits[i].advice);
             return;
         }
     }

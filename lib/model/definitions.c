@@ -2,6 +2,7 @@
 
 #include "lib/base/enum_names.h"
 #include "lib/base/text.h"
+#include "lib/model/path_index.h"
 #include "schema/kind_names.h"
 
 /* All text is interned, so every key below is compared by its pointers. */
@@ -11,7 +12,7 @@ struct definitions {
     GHashTable *regions;
     GHashTable *metrics;
     GHashTable *sites;
-    GHashTable *paths;
+    struct path_index *paths;
     GHashTable *origins;
     GHashTable *listings;
     GHashTable *passages;
@@ -67,18 +68,6 @@ static gboolean site_equal(const void *left, const void *right)
     return a->module == b->module && a->build_id == b->build_id && a->offset == b->offset;
 }
 
-static guint path_hash(const void *key)
-{
-    const struct path *path = key;
-    return mix(path->parent, path->region, (uintptr_t)path->site);
-}
-
-static gboolean path_equal(const void *left, const void *right)
-{
-    const struct path *a = left, *b = right;
-    return a->parent == b->parent && a->region == b->region && a->site == b->site;
-}
-
 static guint origin_hash(const void *key)
 {
     const struct origin *origin = key;
@@ -114,7 +103,7 @@ struct definitions *definitions_create(void)
         .regions = g_hash_table_new_full(region_hash, region_equal, g_free, NULL),
         .metrics = g_hash_table_new_full(metric_hash, metric_equal, g_free, NULL),
         .sites = g_hash_table_new_full(site_hash, site_equal, g_free, NULL),
-        .paths = g_hash_table_new_full(path_hash, path_equal, g_free, NULL),
+        .paths = path_index_create(),
         .origins = g_hash_table_new_full(origin_hash, origin_equal, g_free, NULL),
         .listings = g_hash_table_new_full(listing_hash, listing_equal, g_free, NULL),
         .passages = g_hash_table_new_full(passage_hash, passage_equal, g_free, NULL),
@@ -135,7 +124,7 @@ static void clear(void *data)
     g_hash_table_unref(definitions->regions);
     g_hash_table_unref(definitions->metrics);
     g_hash_table_unref(definitions->sites);
-    g_hash_table_unref(definitions->paths);
+    path_index_destroy(definitions->paths);
     g_hash_table_unref(definitions->origins);
     g_hash_table_unref(definitions->listings);
     g_hash_table_unref(definitions->passages);
@@ -241,8 +230,11 @@ const struct path *definitions_path(struct definitions *definitions, const struc
                                     const struct region *region, const struct site *site)
 {
     GPtrArray *list = definitions->lists.paths;
-    const struct path wanted = {list->len, parent, region, site};
-    return find_or_add(definitions->paths, list, &wanted, sizeof wanted);
+    const struct path *path =
+        path_index_find_or_add(definitions->paths, &(struct path){list->len, parent, region, site});
+    if (path->id == list->len)
+        g_ptr_array_add(list, (void *)path);
+    return path;
 }
 
 const struct origin *definitions_origin(struct definitions *definitions, const struct origin *like)

@@ -25,7 +25,7 @@ struct builder_thread {
     struct builder *builder;
     struct builder_rank *rank;
     struct thread *thread;
-    GHashTable *nodes;  /* path to index */
+    GHashTable *nodes;  /* path to index, where that is not its id */
     GPtrArray *columns; /* by metric: a GArray of cells by node, or NULL. Both may end early. */
     GArray *spot_times; /* double, in the file's unit */
 };

@@ -64,15 +64,20 @@ struct builder_thread *builder_thread(struct builder *builder, int64_t rank, uin
     return builder->threads->len ? builder->threads->pdata[0] : add_thread(builder, 0, 0);
 }
 
+/* Most files list a thread's paths in the order of their first mention, which needs no table. */
 static uint32_t find_node(const struct builder_thread *thread, const struct path *path)
 {
+    if (path->id < thread->thread->nodes->len &&
+        thread_node(thread->thread, path->id)->path == path)
+        return path->id;
     return GPOINTER_TO_UINT(g_hash_table_lookup(thread->nodes, path));
 }
 
 static uint32_t add_child(struct builder_thread *thread, uint32_t parent, const struct path *path)
 {
     uint32_t index = add_node(thread, parent, path);
-    g_hash_table_insert(thread->nodes, (void *)path, GUINT_TO_POINTER(index));
+    if (index != path->id)
+        g_hash_table_insert(thread->nodes, (void *)path, GUINT_TO_POINTER(index));
     return index;
 }
 
@@ -102,9 +107,12 @@ static struct cell *cell_at(struct builder_thread *thread, uint32_t node, uint32
     if (!thread->columns->pdata[metric])
         thread->columns->pdata[metric] = g_array_new(FALSE, FALSE, sizeof(struct cell));
     GArray *column = thread->columns->pdata[metric];
-    const struct cell unstated = {NAN, NAN};
-    while (column->len <= node)
-        g_array_append_val(column, unstated);
+    if (column->len <= node) {
+        const guint known = column->len;
+        g_array_set_size(column, node + 1 + MIN(node / 8, 256));
+        for (guint i = known; i < column->len; i++)
+            g_array_index(column, struct cell, i) = (struct cell){NAN, NAN};
+    }
     return &g_array_index(column, struct cell, node);
 }
 

@@ -49,13 +49,14 @@ struct parser {
     struct document *document;
     uint32_t frame;       /* the one being read, or NO_INDEX */
     uint32_t next_column; /* the likely one: rows mostly have their keys in one order */
+    const char *type;     /* of the latest frame, which most share */
 };
 
 static int place_of(const struct item *item)
 {
     for (const struct step *step = steps; step < steps + G_N_ELEMENTS(steps); step++)
         if (step->from == item->within && step->type == item->type &&
-            (!step->key || strcmp(step->key, item->key) == 0))
+            (!step->key || (*step->key == *item->key && strcmp(step->key, item->key) == 0)))
             return step->to;
     return PLACE_SKIP;
 }
@@ -79,6 +80,14 @@ static const char *keep(struct document *document, const struct item *item)
         return g_string_chunk_insert_len(document->texts, item->text, (gssize)item->length);
     g_autofree char *text = item_text(item);
     return text ? g_string_chunk_insert(document->texts, text) : NULL;
+}
+
+static const char *keep_type(struct parser *parser, const struct item *item)
+{
+    const char *latest = parser->type;
+    if (!latest || strlen(latest) != item->length || memcmp(latest, item->text, item->length) != 0)
+        parser->type = keep(parser->document, item);
+    return parser->type;
 }
 
 static struct column_label *label_at(const struct document *document, uint32_t column)
@@ -159,7 +168,7 @@ static void describe_frame(struct parser *parser, const struct item *item)
         (item->within == IN_FRAME || !frame->name))
         frame->name = keep(parser->document, item);
     else if (strcmp(item->key, "type") == 0)
-        frame->type = keep(parser->document, item);
+        frame->type = keep_type(parser, item);
     else if (strcmp(item->key, "file") == 0)
         frame->file = keep(parser->document, item);
     else if (strcmp(item->key, "line") == 0 && decimal_read(item->text, item->length, &line))

@@ -2,12 +2,17 @@
 
 #include "lib/formats/tau/words.h"
 
+#define BLOCK_CHAINS 1024
+
 struct tau_chains {
     struct builder *builder;
     GStringChunk *text;
     GHashTable *names;
     GHashTable *chains;
+    GPtrArray *blocks; /* of BLOCK_CHAINS each */
     GString *part;
+    struct tau_chain *callers; /* of the timer that was looked up last, or NULL */
+    GString *latest;           /* their text, with the arrow after it */
 };
 
 static guint chain_hash(const void *key)
@@ -25,9 +30,13 @@ static gboolean chain_equal(const void *left, const void *right)
 
 struct tau_chains *tau_chains_create(struct builder *builder)
 {
-    const struct tau_chains chains = {builder, g_string_chunk_new(4096),
+    const struct tau_chains chains = {builder,
+                                      g_string_chunk_new(4096),
                                       g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
-                                      g_hash_table_new_full(chain_hash, chain_equal, g_free, NULL),
+                                      g_hash_table_new(chain_hash, chain_equal),
+                                      g_ptr_array_new_with_free_func(g_free),
+                                      g_string_new(""),
+                                      NULL,
                                       g_string_new("")};
     return g_memdup2(&chains, sizeof chains);
 }
@@ -36,8 +45,10 @@ void tau_chains_destroy(struct tau_chains *chains)
 {
     g_hash_table_unref(chains->names);
     g_hash_table_unref(chains->chains);
+    g_ptr_array_unref(chains->blocks);
     g_string_chunk_free(chains->text);
     g_string_free(chains->part, TRUE);
+    g_string_free(chains->latest, TRUE);
     g_free(chains);
 }
 
@@ -47,7 +58,12 @@ static struct tau_chain *extend(struct tau_chains *chains, struct tau_chain *pre
     const struct tau_chain like = {prefix, last, .length = prefix ? prefix->length + 1 : 1};
     struct tau_chain *chain = g_hash_table_lookup(chains->chains, &like);
     if (!chain) {
-        chain = g_memdup2(&like, sizeof like);
+        const guint count = g_hash_table_size(chains->chains);
+        if (count % BLOCK_CHAINS == 0)
+            g_ptr_array_add(chains->blocks, g_new(struct tau_chain, BLOCK_CHAINS));
+        chain =
+            (struct tau_chain *)chains->blocks->pdata[count / BLOCK_CHAINS] + count % BLOCK_CHAINS;
+        *chain = like;
         g_hash_table_add(chains->chains, chain);
     }
     return chain;
@@ -90,12 +106,26 @@ static const char *find_arrow(const char *text)
     return NULL;
 }
 
+/* Neighbouring lines mostly have the same callers, which are then not looked up again. */
+static struct tau_chain *skip_callers(const struct tau_chains *chains, const char **text)
+{
+    if (strncmp(*text, chains->latest->str, chains->latest->len) != 0)
+        return NULL;
+    *text += chains->latest->len;
+    return chains->callers;
+}
+
 struct tau_chain *tau_chains_find(struct tau_chains *chains, const struct tau_timer *timer)
 {
-    struct tau_chain *chain = NULL;
     const char *text = timer->name;
+    struct tau_chain *chain = skip_callers(chains, &text);
     do {
         const char *arrow = find_arrow(text);
+        if (!arrow && chain != chains->callers) {
+            g_string_overwrite_len(g_string_truncate(chains->latest, 0), 0, timer->name,
+                                   text - timer->name);
+            chains->callers = chain;
+        }
         g_string_append_len(g_string_truncate(chains->part, 0), text, arrow ? arrow - text : -1);
         chain = extend(chains, chain, name_of(chains, g_strstrip(chains->part->str)));
         if (chain->length > BUILDER_DEPTH_MAX + 1 ||
@@ -111,10 +141,13 @@ struct tau_chain *tau_chains_find(struct tau_chains *chains, const struct tau_ti
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than a chain is long */
 struct tau_chain *tau_chain_suffix(struct tau_chains *chains, struct tau_chain *chain)
 {
-    if (!chain->suffix)
-        chain->suffix =
-            extend(chains, chain->length > 2 ? tau_chain_suffix(chains, chain->prefix) : NULL,
-                   chain->last);
+    if (chain->length == 2)
+        return chain->last->alone;
+    if (!chain->suffix) {
+        const struct tau_chain like = {.prefix = tau_chain_suffix(chains, chain->prefix),
+                                       .last = chain->last};
+        chain->suffix = like.prefix ? g_hash_table_lookup(chains->chains, &like) : NULL;
+    }
     return chain->suffix;
 }
 

@@ -33,7 +33,7 @@ void tau_chains_destroy(struct tau_chains *chains);
 /* NULL past BUILDER_DEPTH_MAX or BUILDER_PATHS_MAX. */
 struct tau_chain *tau_chains_find(struct tau_chains *chains, const struct tau_timer *timer);
 
-/* Without its first name, of which it must have several. */
+/* Without its first name, of which it must have several. NULL if no timer begins so. */
 struct tau_chain *tau_chain_suffix(struct tau_chains *chains, struct tau_chain *chain);
 
 void tau_chains_rename(struct tau_chains *chains, const char *written, const char *real);

@@ -92,7 +92,9 @@ static void index_suffixes(struct tree *tree)
         struct tau_chain *chain = entry_at(tree, slot)->chain;
         if (!entry_at(tree, slot)->line || !may_be_cut(tree, chain) || chain->last->repeats)
             continue;
-        struct entry *suffix = entry_of(tree, tau_chain_suffix(tree->order->chains, chain));
+        if (!(chain = tau_chain_suffix(tree->order->chains, chain)))
+            continue;
+        struct entry *suffix = entry_of(tree, chain);
         suffix->longer++;
         suffix->longer_slot = slot;
     }

@@ -53,14 +53,13 @@ def _frame(columns: dict[str, Any]) -> pd.DataFrame:
     return pd.DataFrame({name: columns[name] for name in order}, copy=False)
 
 
-def _paths(names: list[str], depths: list[int]) -> pd.Series[Any]:
-    """Rows are depth first, and paths leave out the root."""
-    paths = []
-    open_paths: list[tuple[str, ...]] = [()] * (max(depths, default=0) + 1)
-    for name, depth in zip(names, depths):
-        path = open_paths[depth] = (*open_paths[depth - 1], name) if depth > 1 else (name,)
-        paths.append(path)
-    return pd.Series(paths, dtype=object)
+def _paths(names: list[str], at: Any, parents: Any, depths: Any) -> pd.Series[Any]:
+    """Level by level, each is its parent's and its own name. Paths leave out the root."""
+    paths = pd.Series(list(zip(names)), dtype=object).to_numpy()[at]
+    by_depth = np.argsort(depths, kind="stable")
+    for rows in np.split(by_depth, np.cumsum(np.bincount(depths)))[2:]:
+        paths[rows] = paths[parents[rows]] + paths[rows]
+    return pd.Series(paths, dtype=object, copy=False)
 
 
 def totals(result: Row, tree: bool) -> pd.DataFrame:
@@ -70,8 +69,10 @@ def totals(result: Row, tree: bool) -> pd.DataFrame:
     for name, values in result["regions"].items():
         columns[name] = _taken(_tables.column(name, values), at)
     if tree:
-        names = np.array(result["regions"]["name"], dtype=object)[at].tolist()
-        columns["path"] = _paths(names, depths.tolist())
+        above = pd.array(parents, dtype="Int64").to_numpy(dtype=int, na_value=0)
+        columns["path"] = _paths(
+            result["regions"]["name"], at, above, np.asarray(depths, dtype=int)
+        )
         columns.update(path_id=np.arange(len(at)), parent_id=parents, depth=depths)
     return _frame(columns)
 
