@@ -58,6 +58,13 @@ def test_nan_is_a_value_that_is_missing(box):
     }
 
 
+def test_nan_in_a_name_is_text_wherever_it_lies(box):
+    names = [f"{'x' * length}NaN" for length in range(200)]
+    metrics = {"time": 1, "time (inc)": math.nan}
+    source = save(box, [node(name, {"y" * len(name): 0} | metrics) for name in names])
+    assert tree(box, source)[0] == dict.fromkeys(names, (None, 1, 1))
+
+
 def test_a_node_with_several_callers_counts_once(box):
     shared = node("f2", {"time": 4, "_hatchet_nid": 2})
     literal = [node("f0", {"time": 1, "_hatchet_nid": 0}, shared), node("f1", {"time": 2}, shared)]
