@@ -2,6 +2,7 @@
 
 #include "daemon/applier.h"
 #include "lib/model/history.h"
+#include "lib/wire/scheduler.h"
 
 /* The program's, with room for the system's and for threads that raced past the client's limit. */
 #define COUNTERS_MAX (2 * WIRE_ANNOTATIONS_MAX)
@@ -326,6 +327,8 @@ static void apply_surrounding(struct applier *applier, const struct record *reco
     const char *text = applier_text(applier, record->note.text);
     if (g_str_equal(key, WIRE_BINDING))
         applier->process->binding = text;
+    else if (g_str_equal(key, WIRE_SCHEDULER_IDS))
+        applier->process->scheduler_ids = strlen(text) < SCHEDULER_IDS_MAX ? text : NULL;
     else if (g_str_equal(key, WIRE_MODULES))
         applier->process->modules = definitions_passage(applier->definitions, text);
     else if (g_str_equal(key, WIRE_ENVIRONMENT))

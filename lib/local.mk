@@ -12,6 +12,7 @@ lib_libwire_la_SOURCES = \
 	lib/wire/line_patterns.c lib/wire/line_patterns.h \
 	lib/wire/procfs.c lib/wire/procfs.h \
 	lib/wire/runtime_dir.c lib/wire/runtime_dir.h \
+	lib/wire/scheduler.c lib/wire/scheduler.h \
 	lib/wire/settings.c lib/wire/settings.h \
 	lib/wire/variables.c lib/wire/variables.h
 

@@ -149,6 +149,7 @@ CREATE TABLE process (
     birth            INTEGER,
     command          TEXT NOT NULL,
     binding          TEXT, -- the CPUs on which its first thread may run
+    scheduler_ids    TEXT, -- its batch job in each spelling, as in 'slurm:1234_3.0 slurm:1237.0'
     modules          INTEGER REFERENCES passage,
     environment      INTEGER REFERENCES passage,
     step             TEXT NOT NULL,

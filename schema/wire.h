@@ -143,6 +143,7 @@ enum wire_scope {
 
 /* Keys of a SURROUNDING. */
 #define WIRE_BINDING "binding"
+#define WIRE_SCHEDULER_IDS "scheduler-ids"
 #define WIRE_MODULES "modules"
 #define WIRE_ENVIRONMENT "environment"
 

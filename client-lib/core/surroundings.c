@@ -37,6 +37,7 @@ static int add_module(struct dl_phdr_info *info, size_t size, void *data)
 void surroundings_init(struct surroundings *surroundings)
 {
     const char *added = client_setting("PERFD_RECORD_ENV");
+    scheduler_ids_find(surroundings->scheduler_ids);
     surroundings->modules.is_whole = true;
     dl_iterate_phdr(add_module, &surroundings->modules);
     surroundings->environment.is_whole = environ != NULL;
@@ -75,14 +76,18 @@ static bool binding_has_changed(struct surroundings *surroundings)
     return true;
 }
 
-static void put(struct wire_writer *out, const char *key, const struct lines_buffer *buffer)
+static void put_text(struct wire_writer *out, const char *key, const char *text)
 {
-    if (!buffer->is_whole)
-        return;
     size_t record = wire_record_begin(out, WIRE_SURROUNDING);
     wire_put_string(out, key);
-    wire_put_string(out, buffer->text);
+    wire_put_string(out, text);
     wire_record_end(out, record);
+}
+
+static void put(struct wire_writer *out, const char *key, const struct lines_buffer *buffer)
+{
+    if (buffer->is_whole)
+        put_text(out, key, buffer->text);
 }
 
 void surroundings_report(struct surroundings *surroundings, struct report *report)
@@ -91,6 +96,8 @@ void surroundings_report(struct surroundings *surroundings, struct report *repor
         put(&report->writer, WIRE_BINDING, &surroundings->binding);
     if (!report->is_full)
         return;
+    if (surroundings->scheduler_ids[0])
+        put_text(&report->writer, WIRE_SCHEDULER_IDS, surroundings->scheduler_ids);
     put(&report->writer, WIRE_MODULES, &surroundings->modules);
     put(&report->writer, WIRE_ENVIRONMENT, &surroundings->environment);
 }

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "lib/wire/scheduler.h"
+
 #define SURROUNDINGS_CPUS_MAX 8192
 
 /* Lines of text. One that has overflowed is not reported: a part would pass for the whole. */
@@ -18,6 +20,7 @@ struct lines_buffer {
 struct surroundings {
     cpu_set_t reported_cpus[SURROUNDINGS_CPUS_MAX / CPU_SETSIZE];
     struct lines_buffer modules, environment, binding;
+    char scheduler_ids[SCHEDULER_IDS_MAX];
 };
 
 struct report;

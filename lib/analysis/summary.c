@@ -4,6 +4,9 @@
 #include "lib/analysis/result.h"
 #include "lib/analysis/trace_use.h"
 #include "lib/analysis/warnings.h"
+#include "lib/wire/scheduler.h"
+
+#define SCHEDULER_IDS_KEPT 64
 
 static void put_times(json_t *summary, const struct job *job)
 {
@@ -69,6 +72,40 @@ static void put_lacks(json_t *summary, const struct job *job)
             json_array_append_new(lacks, json_string(names[bit]));
 }
 
+/* Each word of its processes' ids, once. Past the limit a job is still found by its first steps. */
+static GPtrArray *scheduler_ids_of(const struct job *job)
+{
+    GPtrArray *ids = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < job->processes->len && ids->len < SCHEDULER_IDS_KEPT; i++) {
+        const char *own = ((const struct process *)job->processes->pdata[i])->scheduler_ids;
+        g_auto(GStrv) words =
+            own && g_hash_table_add(seen, (void *)own) ? g_strsplit(own, " ", 0) : NULL;
+        for (char **word = words; word && *word; word++)
+            if (strchr(*word, ':') &&
+                !g_ptr_array_find_with_equal_func(ids, *word, g_str_equal, NULL))
+                g_ptr_array_add(ids, g_strdup(*word));
+    }
+    return ids;
+}
+
+/* A job of several steps goes by the id that they share. */
+static void put_scheduler(json_t *summary, const struct job *job)
+{
+    g_autoptr(GPtrArray) ids = scheduler_ids_of(job);
+    g_autofree char *first = ids->len ? g_strdup(ids->pdata[0]) : NULL;
+    g_autofree char *whole = first ? g_strndup(first, strcspn(first, ".")) : NULL;
+    for (guint i = 1; i < ids->len; i++)
+        if (scheduler_ids_match(ids->pdata[i], whole) && strchr(whole, ':'))
+            first[strlen(whole)] = '\0';
+    g_auto(GStrv) parts = g_strsplit(first ? first : "", ":", 2);
+    g_ptr_array_add(ids, NULL);
+    g_autofree char *all = g_strjoinv(" ", (char **)ids->pdata);
+    put_text(summary, "scheduler", parts[0]);
+    put_text(summary, "scheduler_id", parts[0] ? parts[1] : NULL);
+    put_text(summary, "scheduler_ids", first ? all : NULL);
+}
+
 json_t *analysis_summary(const struct job *job)
 {
     struct scope scope;
@@ -87,6 +124,7 @@ json_t *analysis_summary(const struct job *job)
     put_text(summary, "directory", job->directory);
     put_text(summary, "host", job->host);
     put_text(summary, "token", job->token);
+    put_scheduler(summary, job);
     put_times(summary, job);
     put_outcome(summary, job);
     put_sizes(summary, &scope);

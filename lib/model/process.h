@@ -198,6 +198,7 @@ struct process {
     const char *command;
     /* Each is NULL when unknown; docs/wire-protocol.md has their forms. */
     const char *binding;
+    const char *scheduler_ids; /* see lib/wire/scheduler.h; NULL outside a batch system */
     const struct passage *modules, *environment;
     const char *step; /* the launch, and so the MPI_COMM_WORLD, that it belongs to; or "" */
     int32_t rank;     /* or NO_RANK; a forked worker has its parent's */

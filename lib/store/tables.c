@@ -222,6 +222,7 @@ static const struct column process_columns[] = {
     {MEMBER(process, birth), COLUMN_INT64, NULL_FOR(0)},
     {MEMBER(process, command), COLUMN_TEXT},
     {MEMBER(process, binding), COLUMN_TEXT, .optional = true},
+    {MEMBER(process, scheduler_ids), COLUMN_TEXT, .optional = true},
     {MEMBER(process, modules), COLUMN_PASSAGE, .optional = true},
     {MEMBER(process, environment), COLUMN_PASSAGE, .optional = true},
     {MEMBER(process, step), COLUMN_TEXT},

@@ -15,6 +15,12 @@ struct launch {
 /* False when no launcher that perfd knows started this process. */
 bool launch_detect(struct launch *launch);
 
+/* Whether srun started this process or an ancestor, and not as an interactive shell. */
+bool launch_is_slurm_task(void);
+
+/* Whether its launcher says that the launch has ranks on other nodes too. */
+bool launch_spans_nodes(void);
+
 /* Whether a program of this name only starts others: a launcher, a shell or a wrapper. */
 bool launch_is_starter(const char *program);
 

@@ -26,7 +26,10 @@ from .processes import (
 
 Environment = Mapping[str, object]
 
-_NOT_INHERITED = ("PERFD_", "OMPI_", "PMI", "SLURM_", "XDG_", "LD_PRELOAD", "NO_COLOR", "COLUMNS")
+_NOT_INHERITED = (
+    *("PERFD_", "OMPI_", "PMI", "SLURM_", "FLUX_", "PBS_", "PALS_", "LSB_", "LSF_"),
+    *("XDG_", "LD_PRELOAD", "NO_COLOR", "COLUMNS"),
+)
 
 
 def mpirun(ranks: int, mpi: str = "openmpi") -> list[str]:

@@ -90,7 +90,7 @@ static void dump_process(GString *out, const struct process *process)
 {
     INTEGER(process->id), INTEGER(process->parent_id), INTEGER(process->is_runner);
     TEXT(process->host), INTEGER(process->pid), INTEGER(process->birth), TEXT(process->command);
-    TEXT(process->cpu), TEXT(process->binding);
+    TEXT(process->cpu), TEXT(process->binding), TEXT(process->scheduler_ids);
     TEXT(process->modules ? process->modules->text : NULL);
     TEXT(process->environment ? process->environment->text : NULL);
     TEXT(process->step), INTEGER(process->rank), INTEGER(process->size), INTEGER(process->uses_mpi);

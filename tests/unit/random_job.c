@@ -222,6 +222,7 @@ static void change_process(struct edit *edit)
     process->parent_id = any_bits(edit);
     process->host = any_text(edit);
     process->cpu = any_text(edit);
+    process->scheduler_ids = process->binding;
     process->binding = below(edit, 2) ? any_text(edit) : NULL;
     process->modules = definitions_passage(edit->job->definitions, any_text(edit));
     process->environment = below(edit, 2) ? process->modules : NULL;
