@@ -7,6 +7,7 @@
 #include "cli/view.h"
 #include "cli/waits_text.h"
 #include "lib/analysis/analysis.h"
+#include "lib/analysis/anomaly_backtraces.h"
 
 static bool prepare(json_t *request, struct error *err)
 {
@@ -46,6 +47,16 @@ static bool name_job(struct source *source, json_t *result, struct error *err)
     return true;
 }
 
+static bool add_backtraces(struct source *source, json_t *result, struct error *err)
+{
+    if (!json_array_size(json_object_get(result, "backtraces")))
+        return true;
+    struct job *job = source_job(source, err);
+    const bool is_added = job && anomaly_backtraces_place(job, result, err);
+    job_destroy(job);
+    return is_added;
+}
+
 static json_t *score_anew(struct source *source, json_t *request, struct error *err)
 {
     const double slice_s = number_at(request, "slice_s"),
@@ -61,7 +72,8 @@ static json_t *score_anew(struct source *source, json_t *request, struct error *
     job_destroy(job);
     if (result && model)
         json_object_set(result, "model", model);
-    if (result && choice.from_trace && !source_is_foreign(source) && !name_job(source, result, err))
+    if (result && choice.from_trace && !source_is_foreign(source) &&
+        !(name_job(source, result, err) && add_backtraces(source, result, err)))
         return NULL;
     return g_steal_pointer(&result);
 }

@@ -32,14 +32,19 @@ void anomalies_frames_name(const json_t *frames)
     put(last, "site", NULL);
 }
 
-/* The function that all chains have `level` frames out, or NULL. Free it with g_free. */
-static char *common_function(const json_t *chains, size_t level)
+/* The function that all chains have `level` frames from their inner end, or from their outer one;
+ * or NULL. `spared` frames at the other end do not count. Free it with g_free. */
+static char *common_function(const json_t *chains, size_t level, bool is_outer, size_t spared)
 {
     g_autofree char *common = NULL;
     for (size_t i = 0; i < json_array_size(chains); i++) {
-        const json_t *frame = json_array_get(json_array_get(chains, i), level);
-        g_autofree char *function = frame ? function_of(frame) : NULL;
-        if (!function || (common && !g_str_equal(common, function)))
+        const json_t *chain = json_array_get(chains, i);
+        const size_t size = json_array_size(chain);
+        if (level + spared >= size)
+            return NULL;
+        g_autofree char *function =
+            function_of(json_array_get(chain, is_outer ? size - 1 - level : level));
+        if (common && !g_str_equal(common, function))
             return NULL;
         if (!common)
             common = g_steal_pointer(&function);
@@ -47,9 +52,9 @@ static char *common_function(const json_t *chains, size_t level)
     return g_steal_pointer(&common);
 }
 
-static void insert_below_root(json_t *frames, const char *name)
+static void insert_caller(json_t *frames, size_t place, const char *name)
 {
-    json_array_insert_new(frames, 1,
+    json_array_insert_new(frames, place,
                           json_pack("{ss ss sn}", "name", name, "kind", "caller", "site"));
 }
 
@@ -57,15 +62,15 @@ void anomalies_frames_add_callers(json_t *backtrace)
 {
     json_t *frames = json_object_get(backtrace, "frames");
     const json_t *chains = json_object_get(backtrace, "callers");
-    size_t level = 0;
-    for (char *function; (function = common_function(chains, level)); level++) {
-        insert_below_root(frames, function);
-        g_free(function);
-    }
-    bool goes_on = false;
+    size_t inner = 0, outer = 0;
+    for (char *function; (function = common_function(chains, inner, false, 0)); g_free(function))
+        insert_caller(frames, 1, function), inner++;
+    for (char *function; (function = common_function(chains, outer, true, inner)); g_free(function))
+        insert_caller(frames, 1 + outer++, function);
+    bool have_more = false;
     for (size_t i = 0; i < json_array_size(chains); i++)
-        goes_on |= json_array_size(json_array_get(chains, i)) > level;
-    if (goes_on)
-        insert_below_root(frames, "(several callers)");
+        have_more |= json_array_size(json_array_get(chains, i)) > inner + outer;
+    if (have_more)
+        insert_caller(frames, 1 + outer, "(several callers)");
     json_object_del(backtrace, "callers");
 }

@@ -38,6 +38,10 @@ PERFD_API void perfd_never_waits(const struct perfd_name *region);
  * NULL, or a node outside the tree if the filter follows it. Leave each once, inner ones first. */
 PERFD_API struct perfd_node *perfd_enter(const struct perfd_name *region, const void *site);
 
+/* The same for an MPI call. The first from each site and depth of the stack is unwound, which may
+ * call malloc, so this is not for a signal handler. */
+PERFD_API struct perfd_node *perfd_enter_mpi(const struct perfd_name *region, const void *site);
+
 /* A line of a script, to be given in place of a return address. Slow, so keep the result, which is
  * the same for the same arguments. NULL without memory. */
 PERFD_API const void *perfd_source_site(const char *file, const char *function, uint32_t line);

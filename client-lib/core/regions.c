@@ -149,7 +149,7 @@ void perfd_end(const char *name)
         detour_end(names_find(key), key.text);
 }
 
-INLINE struct perfd_node *enter(const struct perfd_name *region, const void *site)
+struct perfd_node *perfd_enter(const struct perfd_name *region, const void *site)
 {
     struct thread *thread = this_thread;
     struct perfd_node *node = admitted(thread, region, site);
@@ -157,19 +157,24 @@ INLINE struct perfd_node *enter(const struct perfd_name *region, const void *sit
 }
 
 static __attribute__((noinline)) struct perfd_node *
-enter_with_backtrace(const struct perfd_name *region, const void *site)
+enter_mpi_otherwise(const struct perfd_name *region, const void *site, uintptr_t depth)
 {
-    struct perfd_node *node = enter(region, site);
-    if (node && site && this_thread && PEEK(this_thread->current) == node &&
-        node->region->kind == WIRE_MPI)
-        backtraces_note(ACQUIRE(client.sampling.backtraces), node);
+    struct perfd_node *node = perfd_enter(region, site);
+    const struct thread *thread = this_thread;
+    if (node && site && thread && PEEK(thread->current) == node && node->parent == thread->root &&
+        node->region == region)
+        backtraces_note(node, depth);
     return node;
 }
 
-struct perfd_node *perfd_enter(const struct perfd_name *region, const void *site)
+struct perfd_node *perfd_enter_mpi(const struct perfd_name *region, const void *site)
 {
-    return LIKELY(!PEEK(client.sampling.backtraces)) ? enter(region, site)
-                                                     : enter_with_backtrace(region, site);
+    const uintptr_t depth = (uintptr_t)__builtin_dwarf_cfa();
+    struct thread *thread = this_thread;
+    struct perfd_node *node = admitted(thread, region, site);
+    return LIKELY(node && (backtraces_know(node, depth) || node->parent != thread->root))
+               ? calls_open(thread, node)
+               : enter_mpi_otherwise(region, site, depth);
 }
 
 struct perfd_node *perfd_enter_judged(const struct perfd_name *region, struct perfd_verdict verdict)

@@ -20,20 +20,27 @@ enum slot_state {
     SLOT_FULL,
 };
 
-static struct sample *slot_at(const struct sampling *sampling, uint32_t index)
+bool inbox_init(struct inbox *inbox, uint32_t capacity, size_t frames)
 {
-    return (void *)(sampling->slots + index * sampling->slot_bytes);
+    inbox->capacity = capacity;
+    inbox->slot_bytes = sizeof(struct sample) + sizeof(uintptr_t) * frames;
+    inbox->slots = pages_map(capacity * inbox->slot_bytes);
+    return inbox->slots != NULL;
 }
 
-static struct sample *claim_slot(struct sampling *sampling)
+static struct sample *slot_at(const struct inbox *inbox, uint32_t index)
 {
-    while (atomic_load(&sampling->cursor) < SAMPLING_SLOTS) {
-        uint32_t index = atomic_fetch_add(&sampling->cursor, 1), state = SLOT_FREE;
-        if (index < SAMPLING_SLOTS &&
-            atomic_compare_exchange_strong(&slot_at(sampling, index)->state, &state, SLOT_FILLING))
-            return slot_at(sampling, index);
+    return (void *)(inbox->slots + index * inbox->slot_bytes);
+}
+
+static struct sample *claim_slot(struct inbox *inbox)
+{
+    while (atomic_load(&inbox->cursor) < inbox->capacity) {
+        uint32_t index = atomic_fetch_add(&inbox->cursor, 1), state = SLOT_FREE;
+        if (index < inbox->capacity &&
+            atomic_compare_exchange_strong(&slot_at(inbox, index)->state, &state, SLOT_FILLING))
+            return slot_at(inbox, index);
     }
-    atomic_fetch_add(&sampling->lost, 1);
     return NULL;
 }
 
@@ -44,12 +51,9 @@ static const struct perfd_node *open_node(const struct thread *thread)
     return is_at_rest ? thread->dismissal.rest : PEEK(thread->current);
 }
 
-void sampling_take(const uintptr_t *addresses, size_t count, uint64_t cpu_ns)
+static void fill(struct sample *sample, const uintptr_t *addresses, size_t count, uint64_t cpu_ns)
 {
     struct sampling *sampling = &client.sampling;
-    struct sample *sample = client_is_off() ? NULL : claim_slot(sampling);
-    if (!sample)
-        return;
     sample->thread = this_thread ? this_thread : tree_in_waiting;
     sample->node = sample->thread ? open_node(sample->thread) : NULL;
     if (!sample->node) {
@@ -66,24 +70,53 @@ void sampling_take(const uintptr_t *addresses, size_t count, uint64_t cpu_ns)
     PUBLISH(sample->state, SLOT_FULL);
 }
 
-static void empty_inbox(struct sampling *sampling)
+void sampling_take(const uintptr_t *addresses, size_t count, uint64_t cpu_ns)
 {
-    uint32_t used = atomic_exchange(&sampling->cursor, 0);
-    if (used > sampling->slots_used)
-        sampling->slots_used = used < SAMPLING_SLOTS ? used : SAMPLING_SLOTS;
-    uint64_t lost = atomic_exchange(&sampling->lost, 0);
-    for (; lost > 0; lost--)
-        perfd_warn("samples-late", "samples came faster than they were collected, and were "
-                                   "dropped; lower PERFD_SAMPLE_RATE");
-    for (uint32_t index = 0; index < sampling->slots_used; index++) {
-        struct sample *sample = slot_at(sampling, index);
+    if (client_is_off())
+        return;
+    struct sample *sample = claim_slot(&client.sampling.samples);
+    if (sample)
+        fill(sample, addresses, count, cpu_ns);
+    else
+        atomic_fetch_add(&client.sampling.lost, 1);
+}
+
+/* Half is kept for threads that ask at the same moment. */
+bool sampling_has_room_for_backtrace(void)
+{
+    return PEEK(client.sampling.backtraces.cursor) < BACKTRACE_SLOTS / 2;
+}
+
+void sampling_take_backtrace(const uintptr_t *addresses, size_t count)
+{
+    struct sample *sample = claim_slot(&client.sampling.backtraces);
+    if (sample)
+        fill(sample, addresses, count, 0);
+}
+
+static void empty_inbox(struct inbox *inbox, struct sample_totals *totals)
+{
+    uint32_t used = atomic_exchange(&inbox->cursor, 0);
+    if (used > inbox->slots_used)
+        inbox->slots_used = used < inbox->capacity ? used : inbox->capacity;
+    for (uint32_t index = 0; index < inbox->slots_used; index++) {
+        struct sample *sample = slot_at(inbox, index);
         if (ACQUIRE(sample->state) != SLOT_FULL)
             continue;
-        if (!sample_totals_add(&sampling->totals, sample))
+        if (!sample_totals_add(totals, sample) && sample->cpu_ns)
             perfd_warn("samples-full", "samples at new addresses were dropped, and their time "
                                        "stays with their regions; raise PERFD_MEMORY");
         PUBLISH(sample->state, SLOT_FREE);
     }
+}
+
+static void empty_inboxes(struct sampling *sampling)
+{
+    for (uint64_t lost = atomic_exchange(&sampling->lost, 0); lost > 0; lost--)
+        perfd_warn("samples-late", "samples came faster than they were collected, and were "
+                                   "dropped; lower PERFD_SAMPLE_RATE");
+    empty_inbox(&sampling->samples, &sampling->totals);
+    empty_inbox(&sampling->backtraces, &sampling->totals);
     sample_totals_publish(&sampling->totals);
 }
 
@@ -99,7 +132,7 @@ bool sampling_lock(void)
          clock_monotonic_ns() < deadline_ns;)
         syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = LOCK_RETRY_NS}, NULL);
     if (is_held)
-        empty_inbox(sampling);
+        empty_inboxes(sampling);
     errno = saved_errno;
     return is_held;
 }
@@ -111,7 +144,9 @@ void sampling_unlock(void)
 
 void sampling_collect(void)
 {
-    if (atomic_load(&client.sampling.cursor) && sampling_lock())
+    const struct sampling *sampling = &client.sampling;
+    if ((atomic_load(&sampling->samples.cursor) || atomic_load(&sampling->backtraces.cursor)) &&
+        sampling_lock())
         sampling_unlock();
 }
 
@@ -128,16 +163,21 @@ void perfd_unloaded(void)
     sampling_collect();
 }
 
+static void discard(struct inbox *inbox)
+{
+    madvise(inbox->slots, inbox->capacity * inbox->slot_bytes, MADV_DONTNEED);
+    inbox->slots_used = 0;
+    atomic_store(&inbox->cursor, 0);
+}
+
 void sampling_after_fork(struct sampling *sampling)
 {
     if (!ACQUIRE(sampling->sampler))
         return;
-    madvise(sampling->slots, SAMPLING_SLOTS * sampling->slot_bytes, MADV_DONTNEED);
-    if (PEEK(sampling->backtraces))
-        madvise((void *)PEEK(sampling->backtraces), BACKTRACES_BYTES, MADV_DONTNEED);
+    discard(&sampling->samples);
+    discard(&sampling->backtraces);
+    backtraces_after_fork();
     sample_totals_after_fork(&sampling->totals);
-    sampling->slots_used = 0;
-    atomic_store(&sampling->cursor, 0);
     atomic_store(&sampling->lost, 0);
     atomic_store(&sampling->sampled_ns, 0);
     atomic_store(&sampling->unloads_ended, atomic_load(&sampling->unloads_begun));

@@ -5,23 +5,27 @@
 #include "client-lib/core/sample_totals.h"
 #include "client-lib/sampler/sampler.h"
 
-/* The inbox is emptied at least this often, however long a slice is. */
-
 #define SAMPLING_SLOTS 16384
+#define BACKTRACE_SLOTS 256
+
+/* A writer takes the first free slot from `cursor` on, and emptying puts that back to 0, so only as
+ * many pages are touched as one slice fills. */
+struct inbox {
+    char *slots;
+    size_t slot_bytes;
+    uint32_t capacity;
+    _Atomic uint32_t cursor;
+    uint32_t slots_used; /* the most so far */
+};
 
 struct sampling {
     atomic_bool was_started;
     const struct sampler *_Atomic sampler; /* NULL while sampling is off */
-    _Atomic uint64_t *_Atomic backtraces;  /* see backtraces.h; NULL unless samples have stacks */
     _Atomic uint64_t sampled_ns;
 
-    /* The inbox: a handler takes the first free slot from `cursor` on, and emptying puts that back
-     * to 0, so only as many pages are touched as one slice fills. */
-    char *slots;
-    size_t slot_bytes;
-    _Atomic uint32_t cursor;
-    uint32_t slots_used; /* the most so far */
-    _Atomic uint64_t lost;
+    struct inbox samples;
+    struct inbox backtraces;
+    _Atomic uint64_t lost; /* samples */
 
     _Atomic uint32_t unloads_begun;
     _Atomic uint32_t unloads_ended;
@@ -35,6 +39,13 @@ void sampling_start(void);
 
 /* Puts a sample in the inbox. Async-signal-safe. */
 sample_taker sampling_take;
+
+/* The same for the backtrace of the call that the thread is in; see backtraces.h. */
+bool sampling_has_room_for_backtrace(void);
+void sampling_take_backtrace(const uintptr_t *addresses, size_t count);
+
+/* Of slots that have room for `frames` addresses. False without memory. */
+bool inbox_init(struct inbox *inbox, uint32_t capacity, size_t frames);
 
 /* False if sampling is off, or the lock cannot be had soon: its holder may be waiting for the
  * caller, or have crashed. Otherwise the inbox has been emptied into the totals. */

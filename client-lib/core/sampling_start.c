@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "client-lib/core/background.h"
-#include "client-lib/core/backtraces.h"
 #include "client-lib/core/client.h"
 #include "client-lib/core/plugins.h"
 #include "lib/wire/settings.h"
@@ -57,10 +56,9 @@ static bool install(struct sampling *sampling, const struct sampler *sampler, bo
         perfd_warn("no-stacks", "samples have no callers: that needs x86-64 and glibc 2.35");
         wants_stacks = false;
     }
-    sampling->slot_bytes =
-        sizeof(struct sample) + sizeof(uintptr_t) * (wants_stacks ? SAMPLER_FRAMES_MAX : 1);
-    sampling->slots = pages_map(SAMPLING_SLOTS * sampling->slot_bytes);
-    if (sampling->slots && sample_totals_init(&sampling->totals) &&
+    if (inbox_init(&sampling->samples, SAMPLING_SLOTS, wants_stacks ? SAMPLER_FRAMES_MAX : 1) &&
+        inbox_init(&sampling->backtraces, BACKTRACE_SLOTS, SAMPLER_FRAMES_MAX) &&
+        sample_totals_init(&sampling->totals) &&
         sampler->install(sampling_take, chosen_period_ns(), wants_stacks))
         return pthread_atfork(before_fork, after_fork_in_parent, NULL) == 0;
     perfd_warn("no-sampler", "nothing was sampled: the system refused memory, a thread or the "
@@ -80,8 +78,6 @@ void sampling_start(void)
     if (sampler && install(sampling, sampler, mode == SAMPLE_STACKS)) {
         PUBLISH(sampling->sampler, sampler);
         perfd_sample_thread();
-        if (mode == SAMPLE_STACKS && sampler->can_unwind())
-            PUBLISH(sampling->backtraces, pages_map(BACKTRACES_BYTES));
     }
     errno = saved_errno;
 }

@@ -134,7 +134,10 @@ static bool begin_thread(void)
 static size_t own_backtrace(uintptr_t *addresses, size_t capacity)
 {
     ucontext_t context = {0};
-    return getcontext(&context) == 0 ? unwind(&context, thread.stack, addresses, capacity) : 0;
+    if (!unwind_is_possible())
+        return 0;
+    const struct stack_bounds stack = thread.stack.high ? thread.stack : unwind_present_stack();
+    return getcontext(&context) == 0 ? unwind(&context, stack, addresses, capacity) : 0;
 }
 
 __attribute__((visibility("default"))) const struct sampler perfd_sampler = {

@@ -23,8 +23,7 @@ struct sampler {
     bool (*install)(sample_taker *take, uint64_t period_ns, bool wants_stacks);
     /* Sample the calling thread until it ends, forks or execs. False if it gets no timer. */
     bool (*begin_thread)(void);
-    /* The calling thread's return addresses, innermost first; none unless its samples have stacks.
-     */
+    /* The calling thread's return addresses, innermost first. Not for a signal handler. */
     size_t (*backtrace)(uintptr_t *addresses, size_t capacity);
 };
 

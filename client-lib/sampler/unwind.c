@@ -2,6 +2,9 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "client-lib/sampler/frame_rules.h"
 
@@ -15,6 +18,20 @@ struct stack_bounds unwind_own_stack(void)
         pthread_attr_destroy(&attributes);
     }
     return (struct stack_bounds){(uintptr_t)low, (uintptr_t)low + size};
+}
+
+extern void *first_stack_end __asm__("__libc_stack_end");
+
+/* For the first thread the C library would read /proc, which counts as the program's I/O. There is
+ * a gap below that stack, so what is mapped all the way up to its end is part of it. */
+struct stack_bounds unwind_present_stack(void)
+{
+    if (syscall(SYS_gettid) != getpid())
+        return unwind_own_stack();
+    const uintptr_t page = (uintptr_t)getpagesize(), high = (uintptr_t)first_stack_end;
+    const uintptr_t low = (uintptr_t)__builtin_frame_address(0) / page * page;
+    const bool is_on_it = low < high && syscall(SYS_msync, low, high - low, MS_ASYNC) == 0;
+    return is_on_it ? (struct stack_bounds){low - page, high} : (struct stack_bounds){0};
 }
 
 #if defined(__x86_64__) && __GLIBC_PREREQ(2, 35)

@@ -22,6 +22,9 @@ bool unwind_is_possible(void);
 /* Of the calling thread; empty if they are unknown. Not for a signal handler. */
 struct stack_bounds unwind_own_stack(void);
 
+/* The same for the caller and the functions around it alone, without opening a file. */
+struct stack_bounds unwind_present_stack(void);
+
 /* Stores return addresses, innermost first, as far as they can be found, and returns how many. */
 size_t unwind(const ucontext_t *context, struct stack_bounds stack, uintptr_t *addresses,
               size_t capacity);

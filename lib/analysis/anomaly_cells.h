@@ -20,17 +20,27 @@ struct neighbour {
     double share; /* of the calls */
 };
 
-/* The MPI calls that the process made in the slice at the column's middle or, if it made none, in
- * the next that has any. Free the array with g_array_unref. */
-GArray *anomaly_neighbours(const struct process *process, const struct score_column *column);
+/* The MPI calls in no region that the process made in the slice at `time_ns` or, if it made none,
+ * in the next that has any; only those of the function `name`, unless that is NULL. Free the array
+ * with g_array_unref. */
+GArray *anomaly_neighbours(const struct process *process, int64_t time_ns, const char *name);
 
-/* In place of a site: the code around the path's calls. */
-#define SITE_AROUND (NO_INDEX - 1)
+/* Where a backtrace ends. */
+struct backtrace_end {
+    uint32_t path;  /* or NO_INDEX */
+    bool is_around; /* in the code around the path's calls */
+    uint32_t site;  /* that was sampled there, or NO_INDEX */
+};
 
-/* Of the backtrace that ends in a path, or in a site that was sampled there. */
-struct word anomaly_backtrace_key(uint32_t path, uint32_t site);
+struct callers;
 
-/* Adds to the "callers" of the backtraces in the object `by_key`. */
-void anomaly_callers_put(const struct job *job, const json_t *by_key);
+struct callers *callers_create(const struct job *job);
+void callers_destroy(struct callers *callers);
+
+/* Whether the sampled site has callers of its own, as with --sample stacks. */
+bool callers_know_site(const struct callers *callers, uint32_t site);
+
+/* A new array of the chains of sites above it, each innermost first. */
+json_t *callers_json(const struct callers *callers, struct backtrace_end end);
 
 #endif

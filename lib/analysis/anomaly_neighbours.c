@@ -30,28 +30,29 @@ static const struct path *mpi_path_of(const struct process *process, const struc
     const struct thread *thread = process->threads->pdata[change->thread];
     const struct path *path =
         change->index < thread->nodes->len ? thread_node(thread, change->index)->path : NULL;
-    return path && path->region->kind == WIRE_MPI ? path : NULL;
+    return path && path->region->kind == WIRE_MPI && !path->parent->parent ? path : NULL;
 }
 
-static void add_calls(const struct process *process, const struct slice *slice, GArray *neighbours)
+static void add_calls(const struct process *process, const struct slice *slice, const char *name,
+                      GArray *neighbours)
 {
     g_autoptr(GArray) changes = changes_create();
     changes_unpack(slice->changes, changes);
     for (guint i = 0; i < changes->len; i++) {
         const struct change *change = &g_array_index(changes, struct change, i);
         const struct path *path = mpi_path_of(process, change);
-        if (path)
+        if (path && (!name || g_str_equal(name, path->region->name)))
             g_array_append_val(neighbours, ((struct neighbour){path->id, (double)change->count}));
     }
 }
 
-GArray *anomaly_neighbours(const struct process *process, const struct score_column *column)
+GArray *anomaly_neighbours(const struct process *process, int64_t time_ns, const char *name)
 {
     GArray *neighbours = g_array_new(FALSE, FALSE, sizeof(struct neighbour));
-    const guint first = first_ending_after(process, (column->start_ns + column->end_ns) / 2);
+    const guint first = first_ending_after(process, time_ns);
     for (guint i = first; !neighbours->len && i < MIN(process->slices->len, first + SLICES_AHEAD);
          i++)
-        add_calls(process, slice_at(process, i), neighbours);
+        add_calls(process, slice_at(process, i), name, neighbours);
     double calls = 0;
     for (guint i = 0; i < neighbours->len; i++)
         calls += g_array_index(neighbours, struct neighbour, i).share;

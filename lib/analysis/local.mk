@@ -2,7 +2,7 @@ lib_libtool_common_a_SOURCES += \
 	lib/analysis/analysis.c lib/analysis/analysis.h \
 	lib/analysis/annotations.c lib/analysis/annotations.h \
 	lib/analysis/anomalies.c \
-	lib/analysis/anomaly_backtraces.c \
+	lib/analysis/anomaly_backtraces.c lib/analysis/anomaly_backtraces.h \
 	lib/analysis/anomaly_callers.c \
 	lib/analysis/anomaly_cells.h \
 	lib/analysis/anomaly_map.c \

@@ -51,7 +51,7 @@ HOT void call_enter(struct call *call, unsigned function, const void *site)
         call->node = fortran_call.node;
         fortran_call.function_plus_one = 0;
     } else {
-        call->node = perfd_enter(function_regions[function], site);
+        call->node = perfd_enter_mpi(function_regions[function], site);
     }
 }
 
