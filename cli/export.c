@@ -18,6 +18,7 @@ struct wishes {
     char *format;
     char *output;
     gboolean is_forced;
+    gboolean wants_trace;
     double time_unit_s;
 };
 
@@ -44,11 +45,23 @@ bool export_experiment_trace(const char *spool_dir, const char *anchor, struct e
     return is_written;
 }
 
+static void warn_of_job(const struct exporter *exporter, const struct job *job)
+{
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; job->state == JOB_IMPORTED && i < job->warnings->len; i++)
+        g_ptr_array_add(warnings, g_strdup(job->warnings->pdata[i]));
+    if (exporter->warn_of_job)
+        exporter->warn_of_job(job, warnings);
+    for (guint i = 0; i < warnings->len; i++)
+        say("warning: %s", (const char *)warnings->pdata[i]);
+}
+
 static bool export_source(struct source *source, const struct wishes *wishes, const char *path,
                           struct error *err)
 {
-    bool takes_trace = wishes->exporter->write_trace &&
-                       (!wishes->exporter->write_job || source_is_foreign(source));
+    bool takes_trace =
+        wishes->exporter->write_trace &&
+        (!wishes->exporter->write_job || source_is_foreign(source) || wishes->wants_trace);
     struct job *job = takes_trace ? NULL : source_job(source, err);
     struct export_order order = {.exporter = wishes->exporter,
                                  .trace = takes_trace ? source_trace(source, err) : NULL,
@@ -62,9 +75,8 @@ static bool export_source(struct source *source, const struct wishes *wishes, co
     progress_end(order.progress);
     for (guint i = 0; is_written && order.trace && i < order.trace->warnings->len; i++)
         say("warning: %s", (const char *)order.trace->warnings->pdata[i]);
-    for (guint i = 0; is_written && job && job->state == JOB_IMPORTED && i < job->warnings->len;
-         i++)
-        say("warning: %s", (const char *)job->warnings->pdata[i]);
+    if (is_written && job)
+        warn_of_job(wishes->exporter, job);
     trace_close(order.trace);
     job_destroy(job);
     return is_written;
@@ -182,6 +194,10 @@ static int run_export(const struct arguments *arguments, struct wishes *wishes)
     wishes->exporter = export_choose(wishes->format);
     if (!wishes->exporter)
         return EXIT_USAGE;
+    if (wishes->wants_trace && !wishes->exporter->write_trace) {
+        say("%s is a format for profiles; leave out --trace", wishes->exporter->name);
+        return EXIT_USAGE;
+    }
     if (wishes->output && (!*wishes->output || strcmp(wishes->output, "-") == 0)) {
         say("-o needs the name of a file or folder");
         return EXIT_USAGE;
@@ -213,6 +229,8 @@ int command_export(int argc G_GNUC_UNUSED, char **argv)
         {"format", 'f', 0, G_OPTION_ARG_FILENAME, &wishes.format, "what to write", "FORMAT"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &wishes.output,
          "the file to write, or a folder for it", "PATH"},
+        {"trace", 0, 0, G_OPTION_ARG_NONE, &wishes.wants_trace,
+         "for stad: write each call, from the job's trace", NULL},
         {"force", 0, 0, G_OPTION_ARG_NONE, &wishes.is_forced, "replace what is there", NULL},
         {NULL},
     };

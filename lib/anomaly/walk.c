@@ -4,6 +4,8 @@
 #include "lib/model/history.h"
 #include "lib/trace/profile.h"
 
+#define SINGLES_MAX 4 /* in a row, among slices that the history has merged */
+
 struct trace_walk {
     int64_t slice_ns;
     graph_visitor *visit;
@@ -65,6 +67,27 @@ static bool is_merged(const struct process *process, const struct slice *slice)
 {
     return process->slices->len < process->sequence &&
            slice->end_ns - slice->start_ns > process->slice_ns / 2 * 3;
+}
+
+/* The oldest are merged first, so a long one after many that are not is a stop or a lost report. */
+static int64_t merged_until_ns(const struct process *process)
+{
+    int64_t until_ns = 0;
+    for (guint at = 0, single = 0; at < process->slices->len && single < SINGLES_MAX; at++) {
+        const bool is_single = !is_merged(process, slice_at(process, at));
+        single = is_single ? single + 1 : 0;
+        until_ns = is_single ? until_ns : slice_at(process, at)->end_ns;
+    }
+    return until_ns;
+}
+
+int64_t history_merged_until_ns(const struct job *job)
+{
+    g_autoptr(GPtrArray) measured = job_measured(job);
+    int64_t until_ns = 0;
+    for (guint i = 0; i < measured->len; i++)
+        until_ns = MAX(until_ns, merged_until_ns(measured->pdata[i]));
+    return until_ns;
 }
 
 /* At or before the job's start, and in step with the reports. */

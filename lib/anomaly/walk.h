@@ -16,6 +16,9 @@ struct job *walk_trace(struct trace *trace, int64_t slice_ns, graph_visitor *vis
 /* Slices that the history has merged are gaps. */
 void walk_history(const struct job *job, int64_t slice_ns, graph_visitor *visit, void *context);
 
+/* The end of the last of those, or 0. */
+int64_t history_merged_until_ns(const struct job *job);
+
 /* The longest time between the reports of a measured process; no slice can be shorter. */
 int64_t history_slice_ns(const struct job *job);
 

@@ -86,8 +86,9 @@ static const struct exporter exporters[] = {
         .default_name = "stad",
         .write_trace = stad_write_trace,
         .write_job = stad_write_job,
-        .folder_files = (const char *const[]){STAD_GRAPH, STAD_EDGES, STAD_FEATURES, STAD_SCORES,
-                                              STAD_INDICES, NULL},
+        .warn_of_job = stad_warn_of_job,
+        .folder_files = (const char *const[]){STAD_GRAPH, STAD_EDGES, STAD_BACKTRACES,
+                                              STAD_FEATURES, STAD_SCORES, STAD_INDICES, NULL},
     },
 };
 

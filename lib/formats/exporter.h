@@ -2,7 +2,7 @@
 #ifndef PERFD_FORMATS_EXPORTER_H
 #define PERFD_FORMATS_EXPORTER_H
 
-#include <stddef.h>
+#include <glib.h>
 
 #include "lib/base/error.h"
 #include "lib/base/progress.h"
@@ -18,10 +18,12 @@ struct exporter {
     const char *summary;      /* for --help */
     const char *default_name; /* of what it writes */
 
-    /* One or both; the first is then for another tool's files. */
+    /* One or both; the first is then for another tool's files, and for --trace. */
     bool (*write_trace)(struct trace *trace, const char *path, struct progress *progress,
                         struct error *err);
     bool (*write_job)(const struct job *job, const char *path, struct error *err);
+    /* NULL, or adds a new string for each thing that the files of this job lack. */
+    void (*warn_of_job)(const struct job *job, GPtrArray *warnings);
 
     /* For a format of several files. The rest may be left out. */
     const char *suffix; /* a path that ends otherwise names the folder for `default_name` */

@@ -28,6 +28,9 @@ lib_libformats_a_SOURCES += \
 	lib/formats/folded.c lib/formats/folded.h \
 	lib/formats/records.c lib/formats/records.h \
 	lib/formats/stad.h \
+	lib/formats/stad/backtraces.c \
+	lib/formats/stad/entries.c \
+	lib/formats/stad/events.c \
 	lib/formats/stad/features.c \
 	lib/formats/stad/graph.c \
 	lib/formats/stad/parts.h \

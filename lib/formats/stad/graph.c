@@ -1,62 +1,28 @@
-/* `graph` and `graph_edge`. A cell of the first lists a value for each call path of the slice. */
+/* Without a trace, `graph` has an entry for each MPI call path of a slice, and messages have their
+ * pair's mean size. */
 #include <math.h>
 
-#include "lib/base/csv.h"
 #include "lib/formats/stad/parts.h"
 
-enum column {
-    COLUMN_TS,
-    COLUMN_DUR,
-    COLUMN_CALLS = 5, /* args_Count */
-    COLUMN_BYTES,     /* args_Send_Count */
-    COLUMN_COUNT = 16
-};
-
-void stad_put_headings(FILE *graph, FILE *edges)
+void stad_put_nodes(const struct stad_files *files, const struct stad_slice *slice,
+                    const GPtrArray *backtraces)
 {
-    fputs("ts_id,tid,name,ts,dur,args_Data_type,args_Dest,args_Tag,args_Count,args_Send_Count,"
-          "args_Recv_Count,args_Comm,args_Request,args_Op,args_Root,arg_pmu_0,arg_pmu_1,arg_pmu_2,"
-          "arg_pmu_3\n",
-          graph);
-    fputs("ts_id,src,dst,commsize,type\n", edges);
-}
-
-static void put_names(FILE *out, const struct graph_node *node)
-{
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (uint32_t i = 0; i < node->call_count; i++) {
-        g_autofree char *name = g_strdup(node->calls[i].path->region->name);
-        g_string_append_printf(names, "%s%s", i ? ";" : "", g_strdelimit(name, ";", ','));
-    }
-    csv_text(out, names->str);
-}
-
-static void put_value(FILE *out, const struct stad_slice *slice, const struct graph_call *call,
-                      int column)
-{
-    if (column == COLUMN_TS || column == COLUMN_DUR)
-        fprintf(out, "%.6f", column == COLUMN_TS ? slice->start_us : call->seconds * 1e6);
-    else if (column == COLUMN_CALLS || column == COLUMN_BYTES)
-        fprintf(out, "%.9g", column == COLUMN_CALLS ? call->calls : call->bytes);
-    else
-        fputc('0', out);
-}
-
-void stad_put_nodes(FILE *out, const struct stad_slice *slice)
-{
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(struct stad_entry));
     for (uint32_t rank = 0; rank < slice->ranks; rank++) {
         const struct graph_node *node = slice->nodes[rank];
-        if (!node || !node->call_count)
-            continue;
-        fprintf(out, "%" G_GUINT64_FORMAT ",%u,", slice->id, rank);
-        put_names(out, node);
-        for (int column = 0; column < COLUMN_COUNT; column++) {
-            for (uint32_t i = 0; i < node->call_count; i++) {
-                fputc(i ? ';' : ',', out);
-                put_value(out, slice, &node->calls[i], column);
-            }
+        g_array_set_size(entries, 0);
+        for (uint32_t i = 0; node && i < node->call_count; i++) {
+            const struct graph_call *call = &node->calls[i];
+            const struct stad_entry entry = {call->path->region->name,
+                                             backtraces->pdata[call->path->id],
+                                             {[STAD_TS] = slice->start_us,
+                                              [STAD_DUR] = call->seconds * 1e6,
+                                              [STAD_COUNT] = round(call->calls * 1e3) / 1e3,
+                                              [STAD_SEND_COUNT] = roundf(call->bytes)}};
+            if (entry.backtrace)
+                g_array_append_val(entries, entry);
         }
-        fputc('\n', out);
+        stad_put_entries(files, slice->id, rank, entries);
     }
 }
 

@@ -6,7 +6,9 @@
 
 #include "lib/anomaly/graph.h"
 #include "lib/base/error.h"
+#include "lib/base/progress.h"
 #include "lib/model/job.h"
+#include "lib/trace/trace.h"
 
 struct stad_shape {
     int64_t origin_ns, slice_ns;
@@ -23,8 +25,48 @@ struct stad_slice {
     uint32_t ranks;
 };
 
-void stad_put_headings(FILE *graph, FILE *edges);
-void stad_put_nodes(FILE *out, const struct stad_slice *slice);
+struct stad_files {
+    FILE *graph, *edges, *backtraces;
+};
+
+/* The columns of `graph` after the name. The hardware counters that follow are 0. */
+enum stad_value {
+    STAD_TS,
+    STAD_DUR,
+    STAD_DATA_TYPE,
+    STAD_DEST,
+    STAD_TAG,
+    STAD_COUNT,
+    STAD_SEND_COUNT,
+    STAD_RECV_COUNT,
+    STAD_COMM,
+    STAD_REQUEST,
+    STAD_OP,
+    STAD_ROOT,
+    STAD_VALUES
+};
+#define STAD_COUNTERS 4
+
+struct stad_entry {
+    const char *name, *backtrace;
+    double values[STAD_VALUES];
+};
+
+void stad_put_headings(const struct stad_files *files);
+void stad_put_entries(const struct stad_files *files, uint64_t slice, uint32_t rank,
+                      const GArray *entries);
+
+/* The next frame outwards: FILE:LINE, or else its name. */
+void stad_add_frame(GString *backtrace, const char *name, const char *file, uint32_t line);
+
+/* From a trace, which gains warnings of what is left out. */
+bool stad_put_events(const struct stad_files *files, const struct stad_shape *shape,
+                     struct trace *trace, struct progress *progress, struct error *err);
+
+/* From a job. The backtraces are by the id of a path, and NULL for one that is no MPI call. */
+GPtrArray *stad_backtraces(const struct job *job);
+void stad_put_nodes(const struct stad_files *files, const struct stad_slice *slice,
+                    const GPtrArray *backtraces);
 void stad_put_edges(FILE *out, const struct stad_slice *slice);
 
 /* Features are scaled by all slices, so they wait in a file. NULL if none can be made in `dir`. */

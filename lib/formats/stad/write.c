@@ -15,6 +15,7 @@
 enum {
     GRAPH,
     EDGES,
+    BACKTRACES,
     FEATURES,
     SCORES,
     INDICES,
@@ -24,6 +25,8 @@ enum {
 struct writer {
     FILE *files[FILE_COUNT];
     struct stad_shape shape;
+    int64_t from_ns;       /* earlier graphs are left out */
+    GPtrArray *backtraces; /* NULL for a trace, whose events are read in a second pass */
     bool is_too_large;
     struct stad_features *features;
     struct detector *detector; /* with the next two, only when it scores anew */
@@ -31,10 +34,16 @@ struct writer {
     GArray *columns; /* taken from the log before that can merge them */
 };
 
+static struct stad_files files_of(const struct writer *writer)
+{
+    return (struct stad_files){writer->files[GRAPH], writer->files[EDGES],
+                               writer->files[BACKTRACES]};
+}
+
 static bool writer_open(struct writer *writer, const char *dir, struct error *err)
 {
-    static const char *const names[FILE_COUNT] = {STAD_GRAPH, STAD_EDGES, STAD_FEATURES,
-                                                  STAD_SCORES, STAD_INDICES};
+    static const char *const names[FILE_COUNT] = {STAD_GRAPH,    STAD_EDGES,  STAD_BACKTRACES,
+                                                  STAD_FEATURES, STAD_SCORES, STAD_INDICES};
     if (mkdir(dir, 0777) != 0)
         return error_set(err, ERROR_FAILED, "%s", g_strerror(errno));
     for (size_t i = 0; i < FILE_COUNT; i++) {
@@ -42,7 +51,8 @@ static bool writer_open(struct writer *writer, const char *dir, struct error *er
         if (!(writer->files[i] = sink_open(path, err)))
             return false;
     }
-    stad_put_headings(writer->files[GRAPH], writer->files[EDGES]);
+    const struct stad_files files = files_of(writer);
+    stad_put_headings(&files);
     return (writer->features = stad_features_create(dir, err));
 }
 
@@ -54,6 +64,7 @@ static bool writer_close(struct writer *writer, bool is_fine, struct error *err)
     g_clear_pointer(&writer->features, stad_features_destroy);
     g_clear_pointer(&writer->detector, detector_destroy);
     g_clear_pointer(&writer->columns, g_array_unref);
+    g_clear_pointer(&writer->backtraces, g_ptr_array_unref);
     anomaly_log_unref(writer->log);
     return is_fine;
 }
@@ -88,6 +99,8 @@ static void take_graph(void *context, const struct graph *graph)
     struct writer *writer = context;
     struct stad_shape *shape = &writer->shape;
     int64_t highest = NO_RANK;
+    if (graph->start_ns + shape->slice_ns / 2 < writer->from_ns)
+        return;
     for (uint32_t i = 0; i < graph->node_count; i++)
         highest = MAX(highest, graph->nodes[i].rank);
     shape->origin_ns = shape->slices ? shape->origin_ns : graph->start_ns;
@@ -101,8 +114,11 @@ static void take_graph(void *context, const struct graph *graph)
                                (double)(graph->start_ns - shape->origin_ns) / 1e3, graph, nodes,
                                shape->ranks};
     place_nodes(&slice, highest != NO_RANK);
-    stad_put_nodes(writer->files[GRAPH], &slice);
-    stad_put_edges(writer->files[EDGES], &slice);
+    if (writer->backtraces) {
+        const struct stad_files files = files_of(writer);
+        stad_put_nodes(&files, &slice, writer->backtraces);
+        stad_put_edges(files.edges, &slice);
+    }
     stad_features_add(writer->features, &slice);
     if (writer->detector) {
         detector_take(writer->detector, graph);
@@ -131,13 +147,45 @@ bool stad_write_job(const struct job *job, const char *path, struct error *err)
     if (job->lacks & LACKS_HISTORY)
         return error_set(err, ERROR_INVALID,
                          "this profile has only totals; name a job or an OTF2 archive");
-    struct writer writer = {.shape.slice_ns = history_slice_ns(job)};
+    struct writer writer = {.shape.slice_ns = history_slice_ns(job),
+                            .from_ns = history_merged_until_ns(job),
+                            .backtraces = stad_backtraces(job)};
     if (!writer_open(&writer, path, err))
         return writer_close(&writer, false, err);
     if (!job->anomalies || job->anomalies->slice_ns != writer.shape.slice_ns)
         begin_scoring(&writer);
     walk_history(job, writer.shape.slice_ns, take_graph, &writer);
     return writer_close(&writer, conclude(&writer, job, err), err);
+}
+
+static int64_t scores_merged_until_ns(const struct anomaly_log *log)
+{
+    for (guint i = log ? log->columns->len : 0; i-- > 0;) {
+        const struct score_column *column = score_column_at(log, i);
+        if (column->end_ns - column->start_ns >= log->slice_ns / 2 * 3)
+            return column->end_ns;
+    }
+    return 0;
+}
+
+void stad_warn_of_job(const struct job *job, GPtrArray *warnings)
+{
+    const int64_t from_ns = history_merged_until_ns(job);
+    const int64_t scored_from_ns = scores_merged_until_ns(job->anomalies);
+    g_ptr_array_add(warnings,
+                    g_strdup("graph and backtrace have an entry for each call path, where "
+                             "STAD's have one for each call with its peer and tag; "
+                             "--trace gives that, if the job has a trace"));
+    if (from_ns > job->start_ns)
+        g_ptr_array_add(
+            warnings, g_strdup_printf("the job has merged the slices of its first %.1f s, so they "
+                                      "are left out, and slice 0 follows them",
+                                      (double)(from_ns - job->start_ns) / 1e9));
+    if (scored_from_ns > MAX(from_ns, job->start_ns))
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("the job has merged scores of its first %.1f s, and those "
+                                        "are NaN",
+                                        (double)(scored_from_ns - job->start_ns) / 1e9));
 }
 
 bool stad_write_trace(struct trace *trace, const char *path, struct progress *progress,
@@ -148,7 +196,10 @@ bool stad_write_trace(struct trace *trace, const char *path, struct progress *pr
         return writer_close(&writer, false, err);
     begin_scoring(&writer);
     struct job *job = walk_trace(trace, SLICE_DEFAULT_NS, take_graph, &writer, progress, err);
-    const bool is_written = writer_close(&writer, job && conclude(&writer, job, err), err);
+    const struct stad_files files = files_of(&writer);
+    const bool is_read = job && conclude(&writer, job, err) &&
+                         stad_put_events(&files, &writer.shape, trace, progress, err);
+    const bool is_written = writer_close(&writer, is_read, err);
     job_destroy(job);
     return is_written;
 }
