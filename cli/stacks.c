@@ -30,6 +30,8 @@ static void append_operation(GString *text, const json_t *wait)
     g_string_append(text, operations[i].verb);
     if (integer_at(wait, "collective"))
         g_string_append_printf(text, " #%lld", integer_at(wait, "collective"));
+    if (text_at(wait, "posted_by"))
+        g_string_append_printf(text, " (%s)", text_at(wait, "posted_by"));
     if (text_is(wait, "peer", "any"))
         g_string_append_printf(text, "%sany rank", operations[i].peer);
     else if (!isnan(number_at(wait, "peer")))

@@ -80,6 +80,8 @@ client_lib_libperfd_la_SOURCES = \
 	client-lib/core/pages_writer.c \
 	client-lib/core/pages_writer.h \
 	client-lib/core/parameters.c \
+	client-lib/core/parking.c \
+	client-lib/core/parking.h \
 	client-lib/core/places.c \
 	client-lib/core/places.h \
 	client-lib/core/plugins.c \

@@ -200,6 +200,7 @@ static struct wait wait_of(const struct applier *applier, const struct record *r
         .collective = record->wait.collective,
         .comm_name = applier_optional_text(applier, record->wait.comm_name),
         .comm_members = applier_optional_text(applier, record->wait.comm_members),
+        .posted_by = applier_optional_text(applier, record->wait.posted_by),
     };
 }
 
@@ -385,6 +386,7 @@ static void apply_header(struct process *process, const struct header_record *he
     process->uses_mpi = header->flags & WIRE_USES_MPI;
     process->is_thread_multiple = header->flags & WIRE_THREAD_MULTIPLE;
     process->has_bystanders = header->flags & WIRE_BYSTANDERS;
+    process->is_parked = header->flags & WIRE_PARKED;
     process->halt = HALT_NONE;
     process->ending = header->ending;
     process->status = header->status;

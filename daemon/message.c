@@ -138,6 +138,7 @@ static void read_wait(struct wire_reader *fields, struct record *record)
     record->wait.comm_members = get_index(fields);
     record->wait.count =
         fields->at < fields->end ? (uint32_t)get_below(fields, UINT64_C(1) << 32) : 0;
+    record->wait.posted_by = fields->at < fields->end ? get_index(fields) : 0;
 }
 
 static void read_last_wait(struct wire_reader *fields, struct record *record)

@@ -55,7 +55,7 @@ struct record {
         } frame;
         struct {
             uint32_t node; /* of a LAST_WAIT */
-            uint32_t total, count, comm_name, comm_members;
+            uint32_t total, count, comm_name, comm_members, posted_by;
             enum wire_operation operation;
             int32_t peer, tag;
             uint64_t comm_id, collective;

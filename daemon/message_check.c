@@ -77,6 +77,12 @@ static const char *check_metric(struct checker *checker, const struct record *re
     return fault ? fault : check_name(checker, record->metric.name, false);
 }
 
+static uint32_t highest_name(const struct record *record)
+{
+    const uint32_t of_comm = MAX(record->wait.comm_name, record->wait.comm_members);
+    return MAX(of_comm, record->wait.posted_by);
+}
+
 static const char *check_in_thread(struct checker *checker, const struct record *record)
 {
     if (checker->thread < 0)
@@ -99,11 +105,11 @@ static const char *check_in_thread(struct checker *checker, const struct record 
     case WIRE_WAIT:
         if (++checker->waits > MIN(record->wait.total, WAITS_MAX))
             return "a thread has too many WAIT records";
-        return check_name(checker, MAX(record->wait.comm_name, record->wait.comm_members), true);
+        return check_name(checker, highest_name(record), true);
     case WIRE_LAST_WAIT:
         if (record->wait.node >= checker->node_count)
             return check_node(checker, record->wait.node);
-        return check_name(checker, MAX(record->wait.comm_name, record->wait.comm_members), true);
+        return check_name(checker, highest_name(record), true);
     default:
         if (record->pair.peer <= checker->last_peer)
             return "pairs are out of order";

@@ -158,6 +158,7 @@ CREATE TABLE process (
     uses_mpi         INTEGER NOT NULL,
     is_thread_multiple INTEGER NOT NULL DEFAULT 0,
     has_bystanders   INTEGER NOT NULL DEFAULT 0, -- own threads that have not called MPI
+    is_parked        INTEGER NOT NULL DEFAULT 0, -- only its threads in MPI can wake the others
     halt             TEXT NOT NULL DEFAULT 'none', -- or what has stopped it: signal, debugger
     clock            TEXT NOT NULL,
     seconds_per_tick REAL NOT NULL,
@@ -287,6 +288,7 @@ CREATE TABLE thread (
     last_collective   INTEGER,
     last_comm_name    TEXT,
     last_comm_members TEXT,
+    last_posted_by    TEXT,
     PRIMARY KEY (process, id)
 ) WITHOUT ROWID;
 
@@ -372,6 +374,7 @@ CREATE TABLE thread_wait (
     collective   INTEGER,
     comm_name    TEXT,
     comm_members TEXT,
+    posted_by    TEXT, -- the function that began a non-blocking collective
     PRIMARY KEY (process, thread, id),
     FOREIGN KEY (process, thread) REFERENCES thread
 ) WITHOUT ROWID;

@@ -75,6 +75,7 @@ enum wire_report_flag {
     WIRE_USES_MPI = 4,        /* rank and size come from MPI, not from the launcher's variables */
     WIRE_THREAD_MULTIPLE = 8, /* several threads may be in MPI at once */
     WIRE_BYSTANDERS = 16,     /* the program has started a thread that has not called MPI yet */
+    WIRE_PARKED = 32,         /* no thread outside MPI can wake before one in MPI has returned */
 };
 
 /* What a name stands for. All but WIRE_TEXT are kinds of region. */

@@ -135,6 +135,7 @@ struct perfd_wait {
     uint64_t collective; /* counts the communicator's collectives from 1; 0 when it is none */
     const struct perfd_name *comm_name;    /* "WORLD", the user's name for it, or NULL */
     const struct perfd_name *comm_members; /* world ranks in order: "0-3,8,10-20:2", or NULL */
+    const struct perfd_name *posted_by;    /* the function that began a non-blocking collective */
 };
 
 #define PERFD_WAITS_MAX 32

@@ -2,10 +2,14 @@
 
 #include <link.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "client-lib/core/background.h"
 #include "client-lib/core/client.h"
 #include "client-lib/core/modules.h"
+
+#define MPI_THREADS_MAX 64
 
 /* Their threads only serve a call that another thread has made. */
 static const char *const servants[] = {
@@ -15,6 +19,7 @@ static const char *const servants[] = {
 
 static FAST_TLS enum perfd_thread_owner own_owner;
 static atomic_int count;
+static _Atomic pid_t mpi_threads[MPI_THREADS_MAX];
 static bool is_forked;
 static pthread_key_t exit_key;
 static bool has_exit_key;
@@ -55,9 +60,26 @@ void bystanders_leave(void)
     atomic_fetch_sub(&count, 1);
 }
 
+static void replace_mpi_thread(pid_t old, pid_t new)
+{
+    for (size_t i = 0; i < MPI_THREADS_MAX; i++)
+        if (atomic_compare_exchange_strong(&mpi_threads[i], &(pid_t){old}, new))
+            return;
+}
+
+bool bystanders_is_mpis(pid_t tid)
+{
+    for (size_t i = 0; i < MPI_THREADS_MAX; i++)
+        if (atomic_load(&mpi_threads[i]) == tid)
+            return !is_forked;
+    return false;
+}
+
 static void at_thread_exit(void *unused)
 {
     (void)unused;
+    if (own_owner == PERFD_OWNED_BY_MPI)
+        replace_mpi_thread((pid_t)syscall(SYS_gettid), 0);
     bystanders_leave();
 }
 
@@ -71,12 +93,15 @@ void perfd_thread_begins(enum perfd_thread_owner owner)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     own_owner = owner;
-    if (owner != PERFD_OWNED_BY_PROGRAM)
+    if (owner == PERFD_OWNED_BY_OTHERS)
         return;
-    atomic_fetch_add(&count, 1);
     pthread_once(&once, create_exit_key);
     if (has_exit_key)
         pthread_setspecific(exit_key, &exit_key);
+    if (owner == PERFD_OWNED_BY_PROGRAM)
+        atomic_fetch_add(&count, 1);
+    else if (has_exit_key)
+        replace_mpi_thread(0, (pid_t)syscall(SYS_gettid));
 }
 
 bool bystanders_exist(void)

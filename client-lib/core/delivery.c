@@ -11,6 +11,7 @@
 
 #include "client-lib/core/client.h"
 #include "client-lib/core/orders.h"
+#include "client-lib/core/parking.h"
 
 /* How long a slice's report waits for a daemon that takes no bytes. A last report waits behind it.
  */
@@ -96,6 +97,8 @@ static bool become_idle(struct delivery *delivery, uint64_t deadline_ns, uint64_
 static bool build(struct delivery *delivery, unsigned flags)
 {
     counters_sample();
+    if (reporter_is_caller() && !reporter_is_awaited())
+        parking_review();
     usage_sample(&client.usage, reporter_is_caller());
     flags |= delivery->needs_full ? WIRE_FULL : 0;
     delivery->needs_full = !report_build(&delivery->report, flags, ZMTP_HEADROOM);

@@ -6,6 +6,7 @@
 #include "client-lib/core/bystanders.h"
 #include "client-lib/core/client.h"
 #include "client-lib/core/pages_writer.h"
+#include "client-lib/core/parking.h"
 
 static const char *const usage_names[USAGE_COUNT] = {
     [USAGE_CPU] = WIRE_CPU_S,
@@ -58,6 +59,7 @@ static void put_header(struct report *report, unsigned flags)
                                                       : atomic_load(&client.reporter.ending);
     flags |= atomic_load(&self->is_thread_multiple) ? WIRE_THREAD_MULTIPLE : 0;
     flags |= bystanders_exist() ? WIRE_BYSTANDERS : 0;
+    flags |= parking_holds_all() ? WIRE_PARKED : 0;
     size_t record = wire_record_begin(out, WIRE_HEADER);
     wire_put_uint(out, self->id);
     wire_put_uint(out, report->sequence);

@@ -173,6 +173,7 @@ static void put_wait(struct report *report, const struct perfd_node *node,
     struct wire_writer *out = &report->writer;
     uint32_t name = report_name(report, wait->comm_name);
     uint32_t members = report_name(report, wait->comm_members);
+    uint32_t posted_by = report_name(report, wait->posted_by);
     size_t record = wire_record_begin(out, node ? WIRE_LAST_WAIT : WIRE_WAIT);
     if (node)
         wire_put_uint(out, node->index);
@@ -185,6 +186,7 @@ static void put_wait(struct report *report, const struct perfd_node *node,
     wire_put_uint(out, name);
     wire_put_uint(out, members);
     wire_put_uint(out, wait->count);
+    wire_put_uint(out, posted_by);
     wire_record_end(out, record);
 }
 

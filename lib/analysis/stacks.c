@@ -167,6 +167,7 @@ static void put_wait(json_t *object, const struct wait *wait)
     put_text(object, "comm", wait->comm_name);
     put_text(object, "comm_id", wait->comm_id ? id : NULL);
     put_text(object, "comm_members", wait->comm_members);
+    put_text(object, "posted_by", wait->posted_by);
     put(object, "collective", wait->collective ? json_integer((json_int_t)wait->collective) : NULL);
 }
 

@@ -42,6 +42,8 @@ static void append_wait(GString *text, const struct sighted_call *call, const st
                         enum detail detail)
 {
     g_autofree char *comm = comm_text(wait);
+    if (wait->posted_by)
+        g_string_append_printf(text, "%s, ", wait->posted_by);
     if (call->shows_count && wait->count)
         g_string_append_printf(text, "count=%u, ", wait->count);
     append_peer(text, call->process, wait, detail);

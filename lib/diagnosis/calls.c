@@ -53,7 +53,8 @@ bool call_posts_receive(const struct region *region)
 
 bool call_moves_no_data(const struct region *region)
 {
-    return IS_AMONG(region, "Barrier", "Finalize", "Comm_split", "Comm_split_type", "Comm_dup");
+    return IS_AMONG(region, "Barrier", "Ibarrier", "Finalize", "Comm_split", "Comm_split_type",
+                    "Comm_dup", "Comm_idup");
 }
 
 bool call_initialises(const struct region *region)
@@ -68,7 +69,7 @@ bool call_finalises(const struct region *region)
 
 bool call_broadcasts(const struct region *region)
 {
-    return IS_AMONG(region, "Bcast");
+    return IS_AMONG(region, "Bcast", "Ibcast");
 }
 
 bool calls_are_alike(const struct region *a, const struct region *b)

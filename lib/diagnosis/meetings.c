@@ -45,8 +45,8 @@ GArray *members_of(const struct survey *survey, uint32_t step, const char *membe
 
 enum mismatch attendees_differ(const struct attendee *a, const struct attendee *b)
 {
-    const bool are_named = !call_completes_requests(a->call) && !call_completes_requests(b->call);
-    if (are_named && !calls_are_alike(a->call, b->call))
+    const bool are_named = !call_completes_requests(&a->call) && !call_completes_requests(&b->call);
+    if (are_named && !calls_are_alike(&a->call, &b->call))
         return MISMATCH_CALL;
     if (a->wait->peer >= 0 && b->wait->peer >= 0 && a->wait->peer != b->wait->peer)
         return MISMATCH_ROOT;
@@ -88,7 +88,7 @@ static void attend(struct meetings *meetings, GHashTable *by_name, uint32_t step
     g_hash_table_insert(by_name, name, meeting);
     g_hash_table_insert(meetings->by_wait, (void *)wait, meeting);
     g_array_append_val(meeting->attendees, attendee);
-    meeting->synchronises |= call_synchronises(attendee.call);
+    meeting->synchronises |= call_synchronises(&attendee.call);
     const enum mismatch mismatch = attendees_differ(meeting_attendee(meeting, 0), &attendee);
     meeting->mismatch = MAX(meeting->mismatch, mismatch);
 }
@@ -101,9 +101,11 @@ static void attend_all(struct meetings *meetings, GHashTable *by_name, const str
         const struct thread *thread = subject->process->threads->pdata[t];
         for (guint i = 0; thread_top(thread) && i < thread->waits->len; i++) {
             const struct wait *wait = &g_array_index(thread->waits, struct wait, i);
+            struct region call = *thread_top(thread)->path->region;
+            call.name = wait->posted_by ? wait->posted_by : call.name;
             if (wait->collective && wait->comm_id && wait->comm_members)
                 attend(meetings, by_name, subject->member->step,
-                       (struct attendee){index, thread_top(thread)->path->region, wait});
+                       (struct attendee){index, call, wait});
         }
     }
 }
@@ -126,7 +128,7 @@ static void call_the_roll(struct meeting *meeting, const struct survey *survey)
     g_autoptr(GArray) members =
         members_of(survey, meeting->step, meeting->wait->comm_members, &meeting->has_unseen);
     const GArray *attendees = meeting->attendees;
-    const bool is_last = !meeting->mismatch && call_finalises(meeting_attendee(meeting, 0)->call);
+    const bool is_last = !meeting->mismatch && call_finalises(&meeting_attendee(meeting, 0)->call);
     meeting->may_be_over = true;
     for (guint i = 0, next = 0; i < members->len; i++) {
         const uint32_t subject = g_array_index(members, uint32_t, i);

@@ -13,7 +13,7 @@ enum mismatch {
 
 struct attendee {
     uint32_t subject;
-    const struct region *call;
+    struct region call; /* for a request, the one that posted it, if that is known */
     const struct wait *wait;
 };
 

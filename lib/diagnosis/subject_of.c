@@ -132,16 +132,25 @@ static void judge_blocked(struct subject *subject, const struct census *census, 
     subject->is_inert = subject->doing == DOING_BLOCKED;
 }
 
-/* A thread that sleeps may be joining the one that waits, or may be what that one waits for. */
+/* Only samples can tell another thread's work from the spinning of one that waits. */
+static bool sleepers_lie_still(const struct subject *subject)
+{
+    const struct use *use = &subject->activity.recent;
+    return subject->doing == DOING_BLOCKED && use->samples >= SAMPLES_MIN &&
+           use->samples_outside_mpi == 0 && use->wakeups <= INERT_WAKEUPS_PER_S_MAX * use->span_s;
+}
+
+/* A thread that sleeps may be what the others wait for, unless only they can wake it. */
 static void notice_sleepers(struct subject *subject, const struct census *census)
 {
+    const struct process *process = subject->process;
     const bool polls = subject->doing == DOING_POLLING;
     if (polls && census->poller)
         subject->thread = census->poller;
     subject->has_sleepers =
-        census->outside_count > polls ||
-        (subject->process->is_thread_multiple && subject->process->has_bystanders);
-    subject->is_inert &= !subject->has_sleepers;
+        !process->is_parked &&
+        (census->outside_count > polls || (process->is_thread_multiple && process->has_bystanders));
+    subject->is_inert &= !subject->has_sleepers || sleepers_lie_still(subject);
 }
 
 /* The entry of a timed call is known exactly, however coarse the slices are. */

@@ -28,7 +28,7 @@ static bool lists_receive(const struct subject *receiver, const struct wait *sen
 /* What the rest of a collective may have to move; INFINITY when there is no telling. */
 static double meeting_bytes(const struct meeting *meeting)
 {
-    const struct region *call = meeting_attendee(meeting, 0)->call;
+    const struct region *call = &meeting_attendee(meeting, 0)->call;
     if (meeting->mismatch) /* the counts of a broadcast may differ if its types do */
         return meeting->mismatch == MISMATCH_COUNT && call_broadcasts(call) ? INFINITY : 0;
     if (call_moves_no_data(call) || (meeting->synchronises && !meeting->may_be_over))

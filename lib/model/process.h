@@ -82,6 +82,7 @@ struct wait {
     uint64_t collective;      /* counts the communicator's collectives from 1; 0 when it is none */
     const char *comm_name;    /* or NULL */
     const char *comm_members; /* world ranks in order: "0-3,8,10-20:2"; or NULL */
+    const char *posted_by;    /* the function that began a non-blocking collective, or NULL */
 };
 
 /* The latest call that waited or polled, as of a report that did not find the thread in one. */
@@ -206,6 +207,7 @@ struct process {
     bool uses_mpi;
     bool is_thread_multiple; /* MPI lets several of its threads call it at once */
     bool has_bystanders;     /* threads that the program started, and that have not called MPI */
+    bool is_parked;          /* no thread outside MPI can wake before one in MPI has returned */
     enum halt halt;
     const char *clock; /* "tsc" or "monotonic" */
     double seconds_per_tick;

@@ -231,6 +231,7 @@ static const struct column process_columns[] = {
     {MEMBER(process, uses_mpi), COLUMN_BOOL},
     {MEMBER(process, is_thread_multiple), COLUMN_BOOL},
     {MEMBER(process, has_bystanders), COLUMN_BOOL},
+    {MEMBER(process, is_parked), COLUMN_BOOL},
     {MEMBER(process, halt), COLUMN_ENUM, .enum_name = halt_text},
     {MEMBER(process, clock), COLUMN_TEXT},
     {MEMBER(process, seconds_per_tick), COLUMN_REAL, .nonnegative = true},
@@ -303,6 +304,7 @@ static const struct column thread_columns[] = {
     {NAMED("last_comm_name", thread, last_wait.first.comm_name), COLUMN_TEXT, .optional = true},
     {NAMED("last_comm_members", thread, last_wait.first.comm_members), COLUMN_TEXT,
      .optional = true},
+    {NAMED("last_posted_by", thread, last_wait.first.posted_by), COLUMN_TEXT, .optional = true},
     {0},
 };
 
@@ -361,6 +363,7 @@ static const struct column wait_columns[] = {
     {MEMBER(wait, collective), COLUMN_INT64, NULL_FOR(0)},
     {MEMBER(wait, comm_name), COLUMN_TEXT, .optional = true},
     {MEMBER(wait, comm_members), COLUMN_TEXT, .optional = true},
+    {MEMBER(wait, posted_by), COLUMN_TEXT, .optional = true},
     {0},
 };
 

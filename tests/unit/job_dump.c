@@ -44,7 +44,7 @@ static void dump_wait(GString *out, const struct wait *wait)
 {
     INTEGER(wait->operation), INTEGER(wait->peer), INTEGER(wait->tag), INTEGER(wait->comm_id);
     INTEGER(wait->count), INTEGER(wait->collective), TEXT(wait->comm_name),
-        TEXT(wait->comm_members);
+        TEXT(wait->comm_members), TEXT(wait->posted_by);
 }
 
 static void dump_thread(GString *out, const struct thread *thread)
@@ -94,7 +94,8 @@ static void dump_process(GString *out, const struct process *process)
     TEXT(process->modules ? process->modules->text : NULL);
     TEXT(process->environment ? process->environment->text : NULL);
     TEXT(process->step), INTEGER(process->rank), INTEGER(process->size), INTEGER(process->uses_mpi);
-    INTEGER(process->is_thread_multiple), INTEGER(process->has_bystanders), INTEGER(process->halt);
+    INTEGER(process->is_thread_multiple), INTEGER(process->has_bystanders),
+        INTEGER(process->is_parked), INTEGER(process->halt);
     TEXT(process->clock), REAL(process->seconds_per_tick), INTEGER(process->start_ns);
     INTEGER(process->latest_ns), INTEGER(process->slice_ns), INTEGER(process->ending);
     INTEGER(process->status), INTEGER(process->sequence), INTEGER(process->dropped_events);

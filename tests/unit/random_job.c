@@ -146,6 +146,7 @@ static void change_stack(struct edit *edit)
         wait->comm_name = below(edit, 2) ? any_text(edit) : NULL;
         wait->comm_members = below(edit, 2) ? "0-3,8" : NULL;
         wait->count = below(edit, 3);
+        wait->posted_by = wait->count == 1 ? "MPI_Ibcast" : NULL;
         thread->last_wait =
             (struct last_wait){below(edit, thread->nodes->len), below(edit, 3), *wait};
     }
@@ -235,6 +236,7 @@ static void change_process(struct edit *edit)
     process->uses_mpi = below(edit, 4) == 0;
     process->is_thread_multiple = below(edit, 2);
     process->has_bystanders = below(edit, 2);
+    process->is_parked = !process->has_bystanders;
     process->halt = below(edit, HALT_COUNT);
     process->clock = any_text(edit);
     process->seconds_per_tick = g_rand_double_range(edit->random, 1e-10, 1e-9);

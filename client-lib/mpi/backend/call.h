@@ -25,7 +25,8 @@ struct call {
     struct perfd_node *node; /* NULL when the call is not recorded */
     bool from_fortran;       /* the node is the Fortran wrapper's to leave */
     bool is_for_lines;       /* its time goes to the source lines that are open */
-    struct comm *comm;       /* NULL when unknown */
+    unsigned function;
+    struct comm *comm; /* NULL when unknown */
     struct perfd_wait wait;
 };
 
@@ -43,6 +44,7 @@ extern const struct perfd_name *metric_names[METRIC_COUNT];
 
 HOT void call_enter(struct call *call, unsigned function, const void *site)
 {
+    call->function = function;
     call->is_for_lines = perfd_lines_want_mpi;
     if (__builtin_expect(call->is_for_lines, false))
         perfd_lines_enter_mpi();

@@ -132,8 +132,8 @@ uint64_t bytes_from_neighbors(MPI_Comm comm, const struct blocks *received)
     return all_blocks(received, degrees_in(comm).in);
 }
 
-void collective_posted(const struct call *call, enum trace_collective operation,
-                       struct transfer transfer, MPI_Request request)
+void collective_posted(struct call *call, enum trace_collective operation, struct transfer transfer,
+                       MPI_Request request)
 {
     const struct posting posting = {
         .state = REQUEST_ACTIVE,
@@ -144,5 +144,6 @@ void collective_posted(const struct call *call, enum trace_collective operation,
     };
     call_count(call, METRIC_COLLECTIVE, transfer.bytes_sent);
     events_request(call, RECORD_COLLECTIVE_POSTED, posting.number);
+    call->wait.posted_by = function_regions[call->function];
     requests_add(call, request, &posting);
 }

@@ -43,8 +43,8 @@ HOT void collective_done(const struct call *call, enum trace_collective operatio
 }
 
 /* After one that does not. */
-void collective_posted(const struct call *call, enum trace_collective operation,
-                       struct transfer transfer, MPI_Request request);
+void collective_posted(struct call *call, enum trace_collective operation, struct transfer transfer,
+                       MPI_Request request);
 
 /* A call that MPI refuses on one rank takes no number, or that rank would be ahead for ever. */
 HOT void collective_refused(const struct call *call)
