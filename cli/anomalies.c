@@ -1,3 +1,4 @@
+#include "cli/anomalies_frames.h"
 #include "cli/anomalies_model.h"
 #include "cli/anomalies_views.h"
 #include "cli/command.h"
@@ -89,35 +90,11 @@ static json_t *analyse(struct source *source, json_t *request, struct error *err
     return g_steal_pointer(&result);
 }
 
-/* Only here do sites have names: the function that most of an event's samples are in, or NULL. */
-static const char *sampled_function(const json_t *samples)
-{
-    g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
-    const char *most = NULL;
-    for (size_t i = 0, most_count = 0; i < json_array_size(samples); i++) {
-        const char *function =
-            text_at(json_object_get(json_array_get(samples, i), "site"), "function");
-        const size_t count =
-            function ? GPOINTER_TO_SIZE(g_hash_table_lookup(counts, function)) + 1 : 0;
-        if (function)
-            g_hash_table_insert(counts, (void *)function, GSIZE_TO_POINTER(count));
-        most = count > most_count ? function : most;
-        most_count = MAX(most_count, count);
-    }
-    return most;
-}
-
 static bool complete(json_t *result, const json_t *request, struct error *err)
 {
     const json_t *rows = json_object_get(result, "anomalies");
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        json_t *row = json_array_get(rows, i);
-        const char *function = text_is(row, "cause", "network")
-                                   ? NULL
-                                   : sampled_function(json_object_get(row, "samples"));
-        json_object_set_new(row, "function", function ? json_string(function) : json_null());
-        json_object_del(row, "samples");
-    }
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        anomalies_name_function(json_array_get(rows, i));
     return anomalies_views_complete(result, request, err);
 }
 

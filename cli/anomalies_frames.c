@@ -74,3 +74,30 @@ void anomalies_frames_add_callers(json_t *backtrace)
         insert_caller(frames, 1 + outer, "(several callers)");
     json_object_del(backtrace, "callers");
 }
+
+/* The function that most of an event's samples are in, or NULL. */
+static const char *sampled_function(const json_t *samples)
+{
+    g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
+    const char *most = NULL;
+    for (size_t i = 0, most_count = 0; i < json_array_size(samples); i++) {
+        const char *function =
+            text_at(json_object_get(json_array_get(samples, i), "site"), "function");
+        const size_t count =
+            function ? GPOINTER_TO_SIZE(g_hash_table_lookup(counts, function)) + 1 : 0;
+        if (function)
+            g_hash_table_insert(counts, (void *)function, GSIZE_TO_POINTER(count));
+        most = count > most_count ? function : most;
+        most_count = MAX(most_count, count);
+    }
+    return most;
+}
+
+void anomalies_name_function(json_t *event)
+{
+    put_text(event, "function",
+             text_is(event, "cause", "network")
+                 ? NULL
+                 : sampled_function(json_object_get(event, "samples")));
+    json_object_del(event, "samples");
+}

@@ -14,4 +14,7 @@ void anomalies_frames_name(const json_t *frames);
  * the time was lost. */
 void anomalies_frames_add_callers(json_t *backtrace);
 
+/* Replaces the event's "samples", whose sites must have their names, by its "function". */
+void anomalies_name_function(json_t *event);
+
 #endif

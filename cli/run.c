@@ -13,6 +13,7 @@
 #include "cli/run_filter.h"
 #include "cli/run_hang.h"
 #include "cli/run_job.h"
+#include "cli/run_model.h"
 #include "cli/run_trace.h"
 #include "cli/summary.h"
 
@@ -97,6 +98,7 @@ static void conclude(struct run_job *job, const struct child *child,
         say_warnings(summary);
     if (!has_directory)
         return;
+    run_model_finish(settings, child, job->directory);
     run_trace_finish(job, child, summary, shown_directory(job), is_quiet);
     run_export_finish(settings, child, shown_directory(job));
 }
@@ -139,7 +141,7 @@ int command_run(int argc G_GNUC_UNUSED, char **argv)
     struct error err;
     if (!run_settings_parse(&settings, argv))
         return EXIT_USAGE;
-    if (!run_export_check(&settings)) {
+    if (!run_export_check(&settings) || !run_model_read(&settings)) {
         run_settings_clear(&settings);
         return EXIT_USAGE;
     }

@@ -1,16 +1,20 @@
 #include "cli/run_anomaly.h"
 
+#include "cli/anomalies_frames.h"
 #include "cli/command.h"
 #include "cli/fields.h"
 #include "cli/installation.h"
 #include "cli/output.h"
 #include "cli/run_errand.h"
+#include "cli/sites.h"
 #include "cli/waits_text.h"
 #include "lib/base/units.h"
+#include "lib/wire/settings.h"
 
 #define PERIOD_US 250000
 #define REST_FACTOR 10 /* times as long as an answer took */
-#define MARGIN_S 10    /* within which the daemon has judged a slice */
+#define MARGIN_S 10
+#define MARGIN_SLICES 16
 #define COMMANDS_MAX 4 /* at one time */
 #define WAITING_MAX 100
 #define DUMPS_MAX 10
@@ -70,8 +74,8 @@ static char **set_fact(char **environment, const char *key, const char *text)
 
 static char **environment_for(const struct run_job *job, const json_t *event)
 {
-    static const char *const keys[] = {"number", "worst_rank", "host",   "start_s",
-                                       "score",  "size",       "lost_s", "cause"};
+    static const char *const keys[] = {"number", "worst_rank", "host",  "start_s", "score",
+                                       "size",   "lost_s",     "cause", "function"};
     char **environment = g_environ_unsetenv(g_get_environ(), "PERFD_ON_ANOMALY");
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
         const double number = number_at(event, keys[i]);
@@ -172,7 +176,9 @@ static void take_event(struct anomaly_watch *watch, json_t *event)
 {
     json_object_set_new(watch->seen, key_of(event).text, json_true());
     json_object_set_new(event, "number", json_integer((json_int_t)json_object_size(watch->seen)));
-    json_object_del(event, "samples");
+    if (watch->settings->on_anomaly)
+        sites_name(event);
+    anomalies_name_function(event);
     if (watch->settings->dumps_anomalies && !watch->undumped && watch->dumps < DUMPS_MAX)
         watch->undumped = json_incref(event);
     if (json_array_size(watch->waiting) == WAITING_MAX)
@@ -181,11 +187,20 @@ static void take_event(struct anomaly_watch *watch, json_t *event)
         json_array_append(watch->waiting, event);
 }
 
+/* Within which the daemon has judged a slice. */
+static double margin_s(const struct run_settings *settings)
+{
+    uint64_t slice_ns = 0;
+    parse_duration(text_at(settings->used, "slice"), &slice_ns);
+    return MARGIN_S + MARGIN_SLICES * (double)slice_ns / 1e9 + settings->model_delay_s;
+}
+
 static void look(struct anomaly_watch *watch, bool may_dump)
 {
     const int64_t asked_us = g_get_monotonic_time();
     json_auto_t *request =
-        json_pack("{sf}", "last_s", MARGIN_S + (double)(asked_us - watch->answered_us) / 1e6);
+        json_pack("{sf}", "last_s",
+                  margin_s(watch->settings) + (double)(asked_us - watch->answered_us) / 1e6);
     json_auto_t *answer = run_job_ask(watch->job, ask_anomalies, request);
     const json_t *events = json_object_get(answer, "anomalies");
     for (size_t i = 0; i < json_array_size(events); i++)

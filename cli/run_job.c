@@ -81,6 +81,8 @@ static json_t *open_request(const struct run_settings *settings, const char *pla
                                 "settings", settings->used);
     if (rank >= 0)
         json_object_set_new(request, "rank", json_integer(rank));
+    if (settings->model_text)
+        json_object_set_new(request, "model", json_string(settings->model_text));
     /* JSON cannot carry every path; perfctl then fills the directory itself. */
     if (g_utf8_validate(place, -1, NULL))
         json_object_set_new(request, settings->output ? "output" : "cwd", json_string(place));

@@ -91,6 +91,7 @@ enum {
     OPTION_HANG_ACTION,
     OPTION_ON_ANOMALY,
     OPTION_DUMP_ANOMALIES,
+    OPTION_MODEL,
     FIRST_CLIENT_OPTION,
 };
 
@@ -114,6 +115,9 @@ static const struct option options[] = {
     [OPTION_DUMP_ANOMALIES] = {"dump-anomalies", 0, NULL,
                                "keep the flight recorder's trace around each anomaly", NULL, NULL,
                                NULL},
+    [OPTION_MODEL] = {"model", 0, "MODEL",
+                      "score the job also against what `anomalies train` has learnt", NULL, is_path,
+                      "a path"},
     {"trace", 0, "[last:TIME]", "keep all events, or the latest, in traces.otf2", NULL, is_trace,
      SETTING_TRACE_RULE},
     {"trace-wait", 0, NULL, "let the job wait for a slow disk, rather than drop events", NULL, NULL,
@@ -302,7 +306,10 @@ static void keep(struct run_settings *settings, char *const values[OPTION_COUNT]
     settings->kills_hang = is_word(values[OPTION_HANG_ACTION], "kill");
     settings->on_anomaly = g_strdup(values[OPTION_ON_ANOMALY]);
     settings->dumps_anomalies = values[OPTION_DUMP_ANOMALIES];
+    settings->model = g_strdup(values[OPTION_MODEL]);
     settings->used = json_object();
+    if (settings->model)
+        json_object_set_new(settings->used, "model", text_json(settings->model));
     if (settings->filter)
         json_object_set_new(settings->used, "filter", text_json(settings->filter));
     for (size_t i = FIRST_CLIENT_OPTION; i < OPTION_COUNT; i++) {
@@ -361,6 +368,8 @@ void run_settings_clear(struct run_settings *settings)
     g_free(settings->filter);
     g_free(settings->exports);
     g_free(settings->on_anomaly);
+    g_free(settings->model);
+    g_free(settings->model_text);
     json_decref(settings->used);
     g_strfreev(settings->for_job);
 }

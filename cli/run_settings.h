@@ -16,6 +16,9 @@ struct run_settings {
     bool kills_hang;
     char *on_anomaly; /* a shell command, or NULL */
     bool dumps_anomalies;
+    char *model; /* its file, or NULL; run_model_read fills in the next two */
+    char *model_text;
+    double model_delay_s;
     json_t *used;   /* by option name, defaults included, to keep with the job */
     char **for_job; /* NAME=value for the options that clients read */
 };

@@ -23,7 +23,9 @@ struct live_job {
     GPtrArray *files;   /* paths to remove once all that was read so far is stored */
     struct order_message latest_order; /* orders.c's */
     struct archive_book archive;       /* archiver.c's */
-    struct scoring *scoring;           /* scoring.c's */
+    struct scoring *scoring;           /* scoring.c's, as are the next two */
+    struct model *model;               /* until the scoring has begun */
+    bool has_model;
 
     /* The rest is live_job.c's. */
     int claim_fd;

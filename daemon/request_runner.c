@@ -1,9 +1,11 @@
 /* job.open and job.close: `perfctl run` holds a job open around its command. */
 #include "daemon/requests.h"
 #include "daemon/runners.h"
+#include "daemon/scoring.h"
 #include "daemon/trace_ingest.h"
 #include "lib/analysis/analysis.h"
 #include "lib/analysis/trace_use.h"
+#include "lib/anomaly/learned/model.h"
 #include "lib/base/text.h"
 #include "lib/store/experiment.h"
 #include "lib/wire/launcher.h"
@@ -104,11 +106,19 @@ static struct live_job *new_job(const struct request *request, struct job_plan p
     return live;
 }
 
+static bool read_model(const struct request *request, struct model **model, struct error *err)
+{
+    const char *text;
+    return request_text(request, "model", &text, err) &&
+           (!text || (*model = model_parse(text, "of this job", err)));
+}
+
 void handle_job_open(struct request *request)
 {
     struct job_plan plan;
     struct error err;
-    if (!read_plan(request, &plan, &err)) {
+    struct model *model = NULL;
+    if (!read_plan(request, &plan, &err) || !read_model(request, &model, &err)) {
         request_fail(request, &err);
         return;
     }
@@ -118,9 +128,12 @@ void handle_job_open(struct request *request)
     struct source *runner =
         live ? runners_enrol(live, request->pid, rank, plan.command, &err) : NULL;
     if (!runner) {
+        model_destroy(model);
         request_fail(request, &err);
         return;
     }
+    if (model)
+        scoring_use_model(live, model);
     if (command_pid > 0)
         runners_follow_command(runner, command_pid);
     struct opening *opening = g_new(struct opening, 1);

@@ -151,11 +151,24 @@ static struct scoring *scoring_create(struct live_job *live, const struct proces
         .slice_ns = slice_ns,
         .timer = evtimer_new(live->daemon->base, on_timer, scoring),
     };
+    desk_use_model(scoring->desk, g_steal_pointer(&live->model));
     return scoring;
+}
+
+void scoring_use_model(struct live_job *live, struct model *model)
+{
+    if (live->has_model)
+        model_destroy(model);
+    else if (live->scoring)
+        desk_use_model(live->scoring->desk, model);
+    else
+        live->model = model;
+    live->has_model = true;
 }
 
 void scoring_forget(struct live_job *live)
 {
+    g_clear_pointer(&live->model, model_destroy);
     struct scoring *scoring = g_steal_pointer(&live->scoring);
     if (!scoring)
         return;

@@ -9,6 +9,9 @@
 void scoring_take_report(struct live_job *live, uint32_t index, int64_t start_ns,
                          const GArray *changes);
 
+/* Takes the model. A job keeps the first that it is given. */
+void scoring_use_model(struct live_job *live, struct model *model);
+
 /* The process has gone with no last report. */
 void scoring_take_ending(struct live_job *live, uint32_t index);
 

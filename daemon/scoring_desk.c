@@ -2,19 +2,23 @@
 
 #include "lib/anomaly/detector.h"
 #include "lib/anomaly/grid.h"
+#include "lib/anomaly/learned/learned.h"
 
 #define BACKLOG_BYTES_MAX ((size_t)32 << 20)
 
 struct desk {
-    GMutex tray; /* for the next three, and held only for an instant */
+    GMutex tray; /* for the next four, and held only for an instant */
     GPtrArray *readings;
     size_t bytes;
     struct anomaly_log *results;
+    struct model *new_model;
 
     GMutex work; /* for the rest */
     struct anomaly_log *log;
     struct detector *detector;
     struct grid *grid;
+    struct model *model;
+    struct model_fit fit;
     uint64_t told_revision;
 };
 
@@ -26,6 +30,11 @@ static int64_t origin_of(const struct anomaly_log *log)
     return MAX(g_get_real_time() - g_get_monotonic_time(), 0) * 1000 % log->slice_ns;
 }
 
+static void take_graph(void *context, const struct graph *graph)
+{
+    detector_take(((struct desk *)context)->detector, graph);
+}
+
 struct desk *desk_create(const struct anomaly_log *earlier, int64_t slice_ns)
 {
     struct desk *desk = g_new0(struct desk, 1);
@@ -34,8 +43,7 @@ struct desk *desk_create(const struct anomaly_log *earlier, int64_t slice_ns)
     desk->readings = g_ptr_array_new();
     desk->log = earlier ? anomaly_log_copy(earlier) : anomaly_log_create(slice_ns, SCORE_ABNORMAL);
     desk->detector = detector_create(comparer_create(), desk->log);
-    desk->grid =
-        grid_create(origin_of(desk->log), desk->log->slice_ns, detector_take, desk->detector);
+    desk->grid = grid_create(origin_of(desk->log), desk->log->slice_ns, take_graph, desk);
     for (guint i = 0; i < desk->log->rows->len; i++)
         grid_reserve(desk->grid, anomaly_row_at(desk->log, i)->rank,
                      anomaly_row_at(desk->log, i)->host);
@@ -49,11 +57,32 @@ void desk_destroy(struct desk *desk)
     g_ptr_array_unref(desk->readings);
     grid_destroy(desk->grid);
     detector_destroy(desk->detector);
+    model_destroy(desk->model);
+    model_destroy(desk->new_model);
     anomaly_log_unref(desk->log);
     anomaly_log_unref(desk->results);
     g_mutex_clear(&desk->tray);
     g_mutex_clear(&desk->work);
     g_free(desk);
+}
+
+void desk_use_model(struct desk *desk, struct model *model)
+{
+    g_autoptr(GMutexLocker) tray G_GNUC_UNUSED = g_mutex_locker_new(&desk->tray);
+    desk->new_model = model;
+}
+
+static void take_model(struct desk *desk)
+{
+    g_mutex_lock(&desk->tray);
+    struct model *model = g_steal_pointer(&desk->new_model);
+    g_mutex_unlock(&desk->tray);
+    desk->model = model ? model : desk->model;
+    if (!model || model->slice_ns != desk->log->slice_ns)
+        return;
+    detector_finish(desk->detector);
+    detector_destroy(desk->detector);
+    desk->detector = detector_create(learned_create(model, &desk->fit), desk->log);
 }
 
 void desk_leave(struct desk *desk, struct reading *reading)
@@ -87,6 +116,7 @@ static struct anomaly_log *exchange_results(struct desk *desk, struct anomaly_lo
 void desk_work(struct desk *desk, bool finishes)
 {
     g_autoptr(GMutexLocker) work G_GNUC_UNUSED = g_mutex_locker_new(&desk->work);
+    take_model(desk);
     g_autoptr(GPtrArray) readings = take_readings(desk);
     for (guint i = 0; i < readings->len; i++)
         grid_add(desk->grid, readings->pdata[i]);

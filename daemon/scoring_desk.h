@@ -2,6 +2,7 @@
 #ifndef PERFD_DAEMON_SCORING_DESK_H
 #define PERFD_DAEMON_SCORING_DESK_H
 
+#include "lib/anomaly/learned/model.h"
 #include "lib/anomaly/reading.h"
 #include "lib/model/anomalies.h"
 
@@ -10,6 +11,10 @@ struct desk;
 /* It goes on from `earlier`, with that one's slice, unless that is NULL. */
 struct desk *desk_create(const struct anomaly_log *earlier, int64_t slice_ns);
 void desk_destroy(struct desk *desk);
+
+/* Takes the model, and scores with it too from now on, if it has the same slice. It gets one
+ * at most; NULL is none. */
+void desk_use_model(struct desk *desk, struct model *model);
 
 /* Takes the reading. Never waits for the scoring: if that is far behind, it gets a gap. */
 void desk_leave(struct desk *desk, struct reading *reading);

@@ -14,6 +14,7 @@ static struct doings sum_blocks(const struct stretch *stretch, uint32_t node, in
         sum.rank = part->slices > 0 ? part->rank : sum.rank;
         sum.slices += part->slices;
         sum.covered_s += part->covered_s;
+        sum.waited_s += part->waited_s;
         sum.calls += part->calls;
         sum.messages += part->messages;
         sum.bytes += part->bytes;
@@ -46,6 +47,7 @@ static void fill_sample(const struct stretch *stretch, uint32_t node, struct sam
         return;
     sample->rank = sum.rank;
     sample->covered_s = sum.covered_s;
+    sample->waited_s = sum.waited_s;
     fill_mix(stretch, node, 0, &sum, sample->inputs + layout.early);
     fill_mix(stretch, node, WINDOW_BLOCKS / 2, &sum, sample->inputs + layout.late);
     sample->inputs[layout.bytes] = BYTES_WEIGHT * log1pf(sum.bytes / MAX(sum.messages, 1));

@@ -11,7 +11,7 @@ struct tally {
 /* What one rank did in one block. */
 struct doings {
     int32_t rank;
-    float slices, covered_s, calls, messages, bytes, degree;
+    float slices, covered_s, waited_s, calls, messages, bytes, degree;
     struct tally paths[MODEL_PATHS_MAX];
 };
 
@@ -36,6 +36,7 @@ struct sample {
     bool is_known;
     int32_t rank;
     float covered_s;
+    float waited_s; /* in MPI */
     float *inputs;  /* see model_layout */
     float *seconds; /* by the model's paths */
     float *units;   /* the calls of each path and from it; 0 where its time is not judged */

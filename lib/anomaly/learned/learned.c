@@ -23,20 +23,30 @@ struct learned {
     struct window *window;
     GQueue held;
     GArray *verdicts[BLOCKS_KEPT]; /* a ring, of the windows that end with each block */
-    int64_t blocks;                /* that have ended */
+    struct job_verdict jobs[BLOCKS_KEPT];
+    int64_t blocks;       /* that have ended */
+    bool fits;            /* so far */
+    unsigned calm_blocks; /* in a row, in which the network was as usual */
 };
 
 static void end_block(struct learned *self)
 {
     struct frame *frame = window_frame(self->window);
-    GArray *verdicts = self->verdicts[self->blocks++ % BLOCKS_KEPT];
+    GArray *verdicts = self->verdicts[self->blocks % BLOCKS_KEPT];
     g_array_set_size(verdicts, frame->count);
-    const struct job_verdict job =
-        verdict_of_frame(self->model, frame, (struct verdict *)verdicts->data);
+    struct job_verdict job = verdict_of_frame(self->model, frame, (struct verdict *)verdicts->data);
     self->fit->ranks = frame->ranks;
     self->fit->windows += !isnan(job.slowness);
     self->fit->familiar_windows += job.is_familiar;
     self->fit->scaled_windows += job.is_familiar && job.is_scaled;
+    self->fit->overlap = window_overlap(self->window);
+    self->fits = model_fits(self->model, self->fit, &(struct error){0});
+    /* A network that has been fast is left to the comparer, which can tell the link. */
+    if (self->calm_blocks >= WINDOW_BLOCKS)
+        job.wait_score = 0;
+    else if (!isnan(job.wait_score))
+        self->calm_blocks = job.wait_score < SCORE_NOTABLE ? self->calm_blocks + 1 : 0;
+    self->jobs[self->blocks++ % BLOCKS_KEPT] = job;
     frame_destroy(frame);
 }
 
@@ -68,6 +78,17 @@ static float lasting_score(const struct learned *self, int64_t block, uint32_t n
         of_job[i] = verdict->job_score;
     }
     return fmaxf(lasting(of_rank), lasting(of_job));
+}
+
+static float lasting_wait_score(const struct learned *self, int64_t block)
+{
+    float scores[4];
+    for (int64_t i = 0; i < 4; i++) {
+        const int64_t at = block + (i - 1) * WINDOW_BLOCKS;
+        const bool is_kept = at >= 0 && at < self->blocks && at >= self->blocks - BLOCKS_KEPT;
+        scores[i] = is_kept ? self->jobs[at % BLOCKS_KEPT].wait_score : NAN;
+    }
+    return lasting(scores);
 }
 
 static const struct verdict *nearest_verdict(const struct learned *self, int64_t block,
@@ -105,17 +126,38 @@ static void describe(struct learned *self, const struct graph_node *node,
     finding->cause = cause_of(node, &finding->own);
 }
 
+/* A rank that has no CPU cannot finish its calls either. */
+static void describe_waiting(const struct learned *self, const struct graph_node *node, float score,
+                             struct finding *finding)
+{
+    struct excess *own = &finding->own;
+    *own = finding_blank().own;
+    own->score = score;
+    own->usual_s = node->covered_s * expf(-score / SCORE_ABNORMAL * self->model->wait_margin);
+    own->lost_s = node->covered_s - own->usual_s;
+    for (const struct graph_call *call = node->calls; call < node->calls + node->call_count; call++)
+        if (role_waits(call_role_of(call->path->region)))
+            path_shares_add(own->paths, CELL_PATHS,
+                            (struct path_share){call->path->id, call->seconds});
+    finding->is_lasting = false;
+    finding->cause = node->usage.run_queue_s > own->lost_s / 2 ? CAUSE_CPU : CAUSE_NETWORK;
+}
+
 /* The comparer knows a sudden slowdown better, so what it finds stands. */
 static void raise_finding(struct learned *self, const struct held *held, uint32_t index,
                           struct finding *finding)
 {
     const struct graph_node *node = &held->graph->nodes[index];
-    const float score = node_has_figures(node) ? lasting_score(self, held->block, index) : NAN;
+    const bool is_judged = self->fits && node_has_figures(node);
+    const float score = is_judged ? lasting_score(self, held->block, index) : NAN;
     self->fit->cells += node->state != NODE_ABSENT;
     self->fit->judged_cells += !isnan(score);
     if (score >= SCORE_NOTABLE && !(finding->own.score >= MIN(score, SCORE_ABNORMAL)))
         describe(self, node, nearest_verdict(self, held->block, index), finding);
     finding->own.score = fmaxf(finding->own.score, score);
+    const float waiting = is_judged ? lasting_wait_score(self, held->block) : NAN;
+    if (waiting >= SCORE_NOTABLE && !(finding->own.score >= MIN(waiting, SCORE_ABNORMAL)))
+        describe_waiting(self, node, waiting, finding);
 }
 
 static void compare(struct learned *self, const struct graph *graph)
@@ -168,10 +210,15 @@ static void destroy(struct scorer *scorer)
     g_free(self);
 }
 
+unsigned learned_delay(const struct model *model)
+{
+    return (2 * WINDOW_BLOCKS + 1) * model->block_slices;
+}
+
 struct scorer *learned_create(const struct model *model, struct model_fit *fit)
 {
     struct scorer *comparer = comparer_create();
-    const unsigned delay = MAX((2 * WINDOW_BLOCKS + 1) * model->block_slices, comparer->delay);
+    const unsigned delay = MAX(learned_delay(model), comparer->delay);
     struct learned *self = g_new(struct learned, 1);
     *self = (struct learned){
         {delay, take, destroy}, comparer, model, fit, .window = window_create(model)};

@@ -25,7 +25,7 @@ static void add(GArray *values, float value)
 void margins_reset(struct model *model)
 {
     model->mix_limit = INFINITY;
-    model->job_margin = JOB_MARGIN_MIN;
+    model->job_margin = model->wait_margin = JOB_MARGIN_MIN;
     model->rank_margin = RANK_MARGIN_MIN;
 }
 
@@ -62,6 +62,22 @@ static void measure_job(struct model *model, const GPtrArray *runs)
     const float between = 2 * (model->job_usual - quantile_of(paces, 0.25));
     model->job_margin = fmaxf(hypotf(JOB_SPREADS * upper_median(spreads), between), JOB_MARGIN_MIN);
     model->mix_limit = fmaxf(2 * quantile_of(errors, 0.9), MIX_LIMIT_MIN);
+}
+
+/* Phases differ in how long they wait, so the usual is high among a run's windows. */
+static void measure_waiting(struct model *model, const GPtrArray *runs)
+{
+    g_autoptr(GArray) highs = floats();
+    for (guint run = 0; run < runs->len; run++) {
+        const struct lessons *lessons = runs->pdata[run];
+        g_autoptr(GArray) values = floats();
+        for (guint i = 0; i < lessons->list->len; i++)
+            add(values, lesson_at(lessons, i)->job.waiting);
+        add(highs, quantile_of(values, 0.9));
+    }
+    model->wait_usual = highs->len ? upper_median(highs) : 0;
+    model->wait_margin = fmaxf(
+        model->wait_usual / 2 + 2 * (model->wait_usual - quantile_of(highs, 0.25)), JOB_MARGIN_MIN);
 }
 
 /* A rank's median slowness beyond the job, over one run. */
@@ -143,6 +159,7 @@ void margins_measure(struct model *model, const GPtrArray *runs)
     g_autoptr(GArray) weights = g_array_new(FALSE, FALSE, sizeof(struct weight));
     g_autoptr(GArray) noise = floats();
     measure_job(model, runs);
+    measure_waiting(model, runs);
     for (guint run = 0; run < runs->len; run++)
         weigh_ranks(runs->pdata[run], run, weights, noise);
     model->rank_margin = fmaxf(RANK_SPREADS * quantile_of(noise, 0.8), RANK_MARGIN_MIN);

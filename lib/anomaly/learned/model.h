@@ -38,6 +38,7 @@ struct model {
     float mix_limit;             /* the error past which a rank's calls are unfamiliar */
     float job_usual, job_margin; /* of the job's slowness */
     float rank_usual[POST_COUNT], rank_margin; /* of a rank's slowness beyond the job's */
+    float wait_usual, wait_margin; /* of the waiting that all ranks share; see verdict.h */
 };
 
 /* Where the inputs are. Those before `neighbours` are the rank's own, and are rebuilt; the costs
@@ -72,5 +73,9 @@ bool model_may_replace(const char *file, struct error *err);
 /* Errors name the file. An earlier file is replaced only by a whole one. */
 bool model_save(const struct model *model, const char *file, struct error *err);
 struct model *model_load(const char *file, struct error *err);
+
+/* The same for the file's text, which is the caller's to free with g_free. */
+char *model_text(const struct model *model);
+struct model *model_parse(const char *text, const char *file, struct error *err);
 
 #endif

@@ -22,7 +22,7 @@ struct field {
 };
 
 struct fields {
-    struct field at[14]; /* ends with a NULL key */
+    struct field at[16]; /* ends with a NULL key */
 };
 
 static struct fields fields_of(const struct model *model)
@@ -36,6 +36,8 @@ static struct fields fields_of(const struct model *model)
         {"job_margin", &model->job_margin, 0, 1e-3, 100},
         {"rank_usual", model->rank_usual, POST_COUNT, 0, 100},
         {"rank_margin", &model->rank_margin, 0, 1e-3, 100},
+        {"wait_usual", &model->wait_usual, 0, 0, 100},
+        {"wait_margin", &model->wait_margin, 0, 1e-3, 100},
         {"input_low", model->input_low, inputs, -NUMBER_MAX, NUMBER_MAX},
         {"input_high", model->input_high, inputs, -NUMBER_MAX, NUMBER_MAX},
         {"input_mean", model->input_mean, inputs, -NUMBER_MAX, NUMBER_MAX},
@@ -105,13 +107,19 @@ bool model_may_replace(const char *file, struct error *err)
                      file);
 }
 
-bool model_save(const struct model *model, const char *file, struct error *err)
+char *model_text(const struct model *model)
 {
     json_auto_t *json = model_json(model);
     char *dump =
         json_dumps(json, JSON_INDENT(1) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(FLOAT_DIGITS));
-    g_autofree char *text = g_strconcat(dump, "\n", NULL);
+    char *text = g_strconcat(dump, "\n", NULL);
     free(dump);
+    return text;
+}
+
+bool model_save(const struct model *model, const char *file, struct error *err)
+{
+    g_autofree char *text = model_text(model);
     g_autoptr(GError) error = NULL;
     return g_file_set_contents(file, text, -1, &error) ||
            error_set(err, ERROR_FAILED, "cannot write %s: %s", file, error->message);
@@ -217,8 +225,11 @@ static bool is_readable(const char *file, const json_t *json, struct error *err)
 struct model *model_load(const char *file, struct error *err)
 {
     g_autofree char *text = text_file_read(file, err);
-    if (!text)
-        return NULL;
+    return text ? model_parse(text, file, err) : NULL;
+}
+
+struct model *model_parse(const char *text, const char *file, struct error *err)
+{
     json_error_t error;
     json_auto_t *json = json_loads(text, JSON_REJECT_DUPLICATES, &error);
     if (!json && strstr(text, FORMAT)) {

@@ -11,6 +11,7 @@
 #define DEGREE_SLACK 0.1f
 #define IDLE_SHARE 0.02f    /* of a window: work below it is too little to be slow */
 #define MIX_IMPORTANCE 0.5f /* in all, beside 1 or more for the costs */
+#define WAITING_MAX 0.99f   /* of a window */
 #define SCALING_SLACK 0.25f /* by which slowness may fall short of the ratio of rank counts */
 
 static int compare_floats(const void *left, const void *right)
@@ -130,6 +131,23 @@ static void score_job(const struct model *model, uint32_t ranks, struct job_verd
         job->score = SCORE_ABNORMAL * MAX(excess, 0) / margin;
 }
 
+/* More ranks wait longer for each other, by an amount that training has not shown. */
+static void score_waiting(const struct model *model, const struct frame *frame,
+                          struct job_verdict *job)
+{
+    float share = NAN;
+    uint32_t known = 0;
+    for (const struct sample *at = frame->samples; at < frame->samples + frame->count; at++) {
+        share = at->is_known ? fminf(share, at->waited_s / at->covered_s) : share;
+        known += at->is_known;
+    }
+    job->waiting = known == frame->ranks && known > 1 ? -logf(1 - MIN(share, WAITING_MAX)) : NAN;
+    job->wait_score =
+        job->is_familiar && !isnan(job->waiting) && frame->ranks <= model->most_ranks
+            ? SCORE_ABNORMAL * MAX(job->waiting - model->wait_usual, 0) / model->wait_margin
+            : NAN;
+}
+
 /* Few ranks tell the job's pace only roughly, so a light one does not make the others slow. */
 static void score_rank(const struct model *model, const struct frame *frame,
                        const struct job_verdict *job, uint32_t index, struct verdict *verdict)
@@ -201,6 +219,7 @@ struct job_verdict verdict_of_frame(const struct model *model, const struct fram
     }
     struct job_verdict job = measure_job(model, verdicts, frame->count);
     score_job(model, frame->ranks, &job);
+    score_waiting(model, frame, &job);
     for (uint32_t i = 0; i < frame->count; i++)
         if (frame->samples[i].is_known)
             score_rank(model, frame, &job, i, &verdicts[i]);

@@ -22,6 +22,10 @@ struct job_verdict {
     float score;      /* NAN too where the calls are unfamiliar */
     bool is_familiar; /* most ranks' calls and messages are as in training */
     bool is_scaled;   /* it is about as much slower as it has fewer ranks, which is excused */
+    /* A late rank does not wait, so what even the rank that waits least spends in MPI is the
+     * network's. This is the logarithm of its time over its time without that. */
+    float waiting;
+    float wait_score; /* NAN where it cannot be judged */
 };
 
 /* `verdicts` has room for each sample. */

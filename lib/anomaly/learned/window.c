@@ -69,6 +69,7 @@ static void take_call(struct window *window, struct doings *doings, const struct
     const bool counts = place.role != ROLE_POLL && (place.role != ROLE_PEER || window->is_bare);
     const float calls = counts ? call->calls : 0;
     doings->calls += calls;
+    doings->waited_s += role_waits(place.role) ? call->seconds : 0;
     if (parent >= 0) {
         doings->paths[parent].inner_calls += calls;
         doings->paths[parent].polls += place.role == ROLE_POLL ? call->calls : 0;
