@@ -136,7 +136,7 @@ static const struct view_option options[] = {
     VIEW_OPTION_RANK,
     VIEW_OPTION_LAST,
     {"top", "top", VIEW_LIMIT, "N", "only the N that lost most time (20 in text; 0 for all)", 20},
-    {"wide", "wide", VIEW_FLAG, NULL, "whole call paths", 0},
+    {"wide", "wide", VIEW_FLAG, NULL, "whole call paths, and the whole tree", 0},
     {"map", "shows_map", VIEW_FLAG, NULL, "heat maps of rank by time, raw and thresholded", 0},
     {"output", "plots", VIEW_LIST, "FILE", "draw them into FILE.svg, .png or .pdf; may be repeated",
      0},

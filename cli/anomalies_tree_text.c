@@ -5,6 +5,7 @@
 #include "lib/base/units.h"
 
 #define INDENT_MAX 40
+#define SHARE_MIN 0.005 /* of a node that text shows */
 
 static void print_backtrace(const json_t *backtrace)
 {
@@ -64,7 +65,7 @@ void anomalies_backtraces_print_csv(const json_t *result, const json_t *request 
     table_finish(table);
 }
 
-void anomalies_tree_print_text(const json_t *result, const json_t *request G_GNUC_UNUSED)
+void anomalies_tree_print_text(const json_t *result, const json_t *request)
 {
     const json_t *rows = json_object_get(result, "tree");
     if (!json_array_size(rows))
@@ -75,8 +76,13 @@ void anomalies_tree_print_text(const json_t *result, const json_t *request G_GNU
     table_column(table, "LOST", TABLE_RIGHT);
     table_column(table, "RANKS", TABLE_LEFT);
     table_column(table, "CALL PATH", TABLE_LEFT);
+    size_t hidden = 0;
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
+        if (number_at(row, "share") < SHARE_MIN && !flag_at(request, "wide")) {
+            hidden++;
+            continue;
+        }
         const char *ranks = text_or(row, "ranks_text", "");
         g_autofree char *frame = anomalies_frame_phrase(row);
         table_text(table, format_share(number_at(row, "share")).text);
@@ -86,6 +92,9 @@ void anomalies_tree_print_text(const json_t *result, const json_t *request G_GNU
         table_textf(table, "%*s%s", 2 * (int)MIN(integer_at(row, "depth"), INDENT_MAX), "", frame);
     }
     table_finish(table);
+    if (hidden)
+        printf("(%s under %g %% not shown; --wide shows all)\n",
+               format_plural((double)hidden, "row").text, 100 * SHARE_MIN);
     puts("SCORE and LOST are sums over the abnormal cells of all ranks, callees included.\n");
 }
 

@@ -31,10 +31,10 @@ static const char *shown_directory(const struct run_job *job)
 }
 
 /* Returns whether it ended the command as hung. */
-static bool supervise(struct child *child, struct run_job *job, const struct run_settings *settings)
+static bool supervise(struct child *child, struct run_job *job, const struct run_settings *settings,
+                      struct anomaly_watch *anomalies)
 {
     struct hang_watch watch = hang_watch_create(settings, job);
-    struct anomaly_watch *anomalies = anomaly_watch_create(settings, job);
     for (int64_t copy_due_us = 0; !child->has_ended;) {
         const int64_t hang_due_us = hang_watch_attend(&watch, job, child);
         const int64_t anomalies_due_us = anomaly_watch_attend(anomalies);
@@ -59,7 +59,7 @@ static bool supervise(struct child *child, struct run_job *job, const struct run
             run_job_reconnect(job);
     }
     const bool was_hung = hang_watch_finish(&watch);
-    anomaly_watch_finish(anomalies);
+    anomaly_watch_await_dump(anomalies);
     return was_hung;
 }
 
@@ -76,11 +76,12 @@ static json_t *ask_report(void *connection, json_t *request, struct error *err)
 }
 
 static void conclude(struct run_job *job, const struct child *child,
-                     const struct run_settings *settings)
+                     const struct run_settings *settings, struct anomaly_watch *anomalies)
 {
     const bool is_quiet = settings->is_quiet;
     struct error err;
     json_auto_t *closed = run_job_close(job, child->wait_status, &err);
+    anomaly_watch_finish(anomalies);
     if (!closed) {
         say("%s. Job %s will be complete once a daemon serves that directory again", err.message,
             job->id);
@@ -125,8 +126,9 @@ static int measure(struct child *child, const struct run_settings *settings, str
         environment = run_environment_join(environment, job.token, job.runtime_dir);
         child_start(child, settings->command, environment);
         run_job_announce(&job, child->pid);
-        const bool was_hung = supervise(child, &job, settings);
-        conclude(&job, child, settings);
+        struct anomaly_watch *anomalies = anomaly_watch_create(settings, &job);
+        const bool was_hung = supervise(child, &job, settings, anomalies);
+        conclude(&job, child, settings, anomalies);
         if (was_hung)
             child->wait_status = W_EXITCODE(EXIT_HUNG, 0);
     }

@@ -58,10 +58,16 @@ static json_t *ask_anomalies(void *connection, json_t *request, struct error *er
     return connection_request(connection, "job.anomalies", request, NULL, err);
 }
 
-/* All else about an event changes as it grows. */
-static struct word key_of(const json_t *event)
+/* All else about an event changes as it grows. Several may have both times in common. */
+static struct word key_of(const json_t *events, size_t index)
 {
-    return format_word("%.3f %.3f", number_at(event, "start_s"), number_at(event, "detected_s"));
+    const json_t *event = json_array_get(events, index);
+    const double start_s = number_at(event, "start_s"), detected_s = number_at(event, "detected_s");
+    unsigned twins = 0;
+    while (index-- > 0)
+        twins += number_at(json_array_get(events, index), "start_s") == start_s &&
+                 number_at(json_array_get(events, index), "detected_s") == detected_s;
+    return format_word("%.3f %.3f %u", start_s, detected_s, twins);
 }
 
 static char **set_fact(char **environment, const char *key, const char *text)
@@ -172,9 +178,9 @@ static bool is_dump_due(const struct anomaly_watch *watch, const json_t *answer)
                             number_at(json_object_get(job, "trace"), "last_s") / 2;
 }
 
-static void take_event(struct anomaly_watch *watch, json_t *event)
+static void take_event(struct anomaly_watch *watch, json_t *event, struct word key)
 {
-    json_object_set_new(watch->seen, key_of(event).text, json_true());
+    json_object_set_new(watch->seen, key.text, json_true());
     json_object_set_new(event, "number", json_integer((json_int_t)json_object_size(watch->seen)));
     if (watch->settings->on_anomaly)
         sites_name(event);
@@ -204,8 +210,8 @@ static void look(struct anomaly_watch *watch, bool may_dump)
     json_auto_t *answer = run_job_ask(watch->job, ask_anomalies, request);
     const json_t *events = json_object_get(answer, "anomalies");
     for (size_t i = 0; i < json_array_size(events); i++)
-        if (!json_object_get(watch->seen, key_of(json_array_get(events, i)).text))
-            take_event(watch, json_array_get(events, i));
+        if (!json_object_get(watch->seen, key_of(events, i).text))
+            take_event(watch, json_array_get(events, i), key_of(events, i));
     const int64_t now_us = g_get_monotonic_time();
     watch->answered_us = answer ? asked_us : watch->answered_us;
     watch->due_us = now_us + CLAMP(REST_FACTOR * (now_us - asked_us), PERIOD_US, 8 * PERIOD_US);
@@ -225,18 +231,24 @@ int64_t anomaly_watch_attend(struct anomaly_watch *watch)
 }
 
 /* An event that has no dump by now is in the job's own archive. */
+void anomaly_watch_await_dump(struct anomaly_watch *watch)
+{
+    const int64_t since_us = g_get_monotonic_time();
+    while (watch && tend_dumper(watch) && g_get_monotonic_time() - since_us < DUMP_GRACE_US)
+        g_usleep(PERIOD_US / 10);
+}
+
 void anomaly_watch_finish(struct anomaly_watch *watch)
 {
     if (!watch)
         return;
     look(watch, false);
     const int64_t since_us = g_get_monotonic_time();
-    while ((tend_commands(watch) && g_get_monotonic_time() - since_us < COMMAND_GRACE_US) ||
-           (tend_dumper(watch) && g_get_monotonic_time() - since_us < DUMP_GRACE_US))
+    while (tend_commands(watch) && g_get_monotonic_time() - since_us < COMMAND_GRACE_US)
         g_usleep(PERIOD_US / 10);
     if (tend_commands(watch))
         say("the command of --on-anomaly is left running; its output goes to %s", watch->log);
-    if (watch->dumper)
+    if (tend_dumper(watch))
         say("the trace of an anomaly is still being written; see %s", watch->log);
     const size_t missed = watch->missed + json_array_size(watch->waiting);
     if (missed)

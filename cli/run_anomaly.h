@@ -12,7 +12,10 @@ struct anomaly_watch *anomaly_watch_create(const struct run_settings *settings,
 /* Does what is due, and returns the monotonic time in us at which to call it again. */
 int64_t anomaly_watch_attend(struct anomaly_watch *watch);
 
-/* Once the command has ended, and before the job is closed. Frees the watch. */
+/* Before the job is closed. */
+void anomaly_watch_await_dump(struct anomaly_watch *watch);
+
+/* After it, since only then are its last slices judged. Gives commands a moment, and frees it. */
 void anomaly_watch_finish(struct anomaly_watch *watch);
 
 #endif

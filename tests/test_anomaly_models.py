@@ -79,6 +79,15 @@ def test_what_is_slow_from_the_start_needs_the_model(module_box, simulate, model
     assert event["size"] == pytest.approx(label["slowdown"], rel=0.35)
 
 
+def test_a_network_that_is_slow_from_the_start_needs_the_model(module_box, simulate, model):
+    trace, (label,) = simulate(16, 11, "link-from-start:0.5:0")
+    assert not lasting(module_box.json("anomalies", trace))
+    (event,) = lasting(module_box.json("anomalies", trace, "--model", model))
+    assert event["cause"] == "network" and event["path"][-1].startswith("MPI_")
+    assert set(label["ranks"]) <= set(event["ranks"])
+    assert event["start_s"] < 2 and event["end_s"] > SECONDS - 2
+
+
 @pytest.mark.parametrize("ranks", [2, 7, 16, 48])
 def test_the_model_adds_nothing_to_a_clean_run(module_box, simulate, model, ranks):
     trace, _ = simulate(ranks, 20 + ranks)
@@ -161,17 +170,23 @@ def test_a_live_mpi_job_at_another_rank_count(box, installation, daemon):
     program = installation.compile("steady_steps.c", mpi="openmpi")
     trained = box.record(*mpirun(2), program, 400, -1)
     box.perfctl("anomalies", "train", trained, "-o", "model")
-    job = box.spawn("perfctl", "run", "--", *mpirun(3), program, 0, 1)
+    hook = ["--model", "model", "--on-anomaly", 'cat > "event-$PERFD_ANOMALY_NUMBER"']
+    job = box.spawn("perfctl", "run", *hook, "--", *mpirun(3), program, 0, 1)
     box.wait_job("running")
 
-    def slow_events():
-        result = box.perfctl("anomalies", "--model", "model", "--json", check=False)
+    def slow_events(*options):
+        result = box.perfctl("anomalies", *options, "--json", check=False)
         events = lasting(result.json(), 2) if result.returncode == 0 else []
         return [event for event in events if event["worst_rank"] == 1]
 
-    event = wait_for(slow_events, "the slow rank's event")[0]
+    event = wait_for(lambda: slow_events("--model", "model"), "the slow rank's event")[0]
+    wait_for(slow_events, "the same from the daemon")
     (box.work / "stop").touch()
     job.wait()
-    assert event["path"] == ["fluxes"]
+    assert event["path"] == slow_events()[0]["path"] == ["fluxes"]
+    told = [json.loads(path.read_text()) for path in box.work.glob("event-*")]
+    assert (1, ["fluxes"]) in [(event["worst_rank"], event["path"]) for event in told]
+    refused = box.perfctl("run", *hook, "--slice", "1s", "--", "touch", "ran", check=False)
+    assert "needs --slice 100ms" in refused.stderr and not (box.work / "ran").exists()
     box.perfctl("run", "--slice", "200ms", "--", *mpirun(2), program, 1, -1)
     assert "trained on slices of 100 ms" in refusal(box, "--model", "model")

@@ -4,9 +4,10 @@ import json
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from harness import mpirun, need, wait_for
+from harness import PROGRAMS, mpirun, need, wait_for
 
 OUT = "a run; $(touch pasted)"
 # It outlasts the job.
@@ -30,7 +31,7 @@ def has_napped(box):
 def run(module_box):
     box, ended = module_box, {}
     program = box.compile("lapse.c", link=None, mpi="openmpi")
-    options = ["--trace", "last:20s", "--dump-anomalies", "--sample", "stacks"]
+    options = ["--trace", "last:20s", "--dump-anomalies"]
     command = [*options, "--on-anomaly", COMMAND, "--", *mpirun(2), program, "stop"]
     job = box.spawn("perfctl", "run", "-o", OUT, *command)
 
@@ -67,6 +68,8 @@ def test_the_command_gets_each_event_once_and_holds_nothing_up(module_box, run):
     )
     facts = dict(re.findall(r"^PERFD_ANOMALY_(\w+)=(.*)$", (work / "env-1").read_text(), re.M))
     assert (facts["DIR"], facts["WORST_RANK"]) == (str(work / OUT), str(told[0]["worst_rank"]))
+    assert facts["FUNCTION"] == (told[0]["function"] or "")
+    assert "burn" in [event["function"] for event in told]
     assert float(facts["START_S"]) == pytest.approx(told[0]["start_s"])
 
 
@@ -81,18 +84,22 @@ def test_a_dump_has_the_wait_for_the_late_rank(module_box, run):
     assert longest_s > 1.4
 
 
-def test_the_backtrace_of_an_unmodified_program_has_its_functions(module_box, run):
-    backtraces = module_box.json("anomalies", OUT, "--backtraces", "--rank", 1)["backtraces"]
-    names = [[frame["name"] for frame in backtrace["frames"]] for backtrace in backtraces]
-    assert ["(root)", "main", "lapse", "burn"] in names
+def backtraces_of(box, *options):
+    backtraces = box.json("anomalies", OUT, "--backtraces", *options)["backtraces"]
+    return [" > ".join(frame["name"] for frame in b["frames"][1:]) for b in backtraces]
 
 
-def test_a_rank_that_slept_has_the_backtraces_of_its_mpi_calls(module_box, run):
+def test_an_unmodified_program_has_the_backtraces_of_its_mpi_calls(module_box, run):
+    names = backtraces_of(module_box, "--rank", 1)
+    assert "main > step > meet > MPI_Barrier > (code around the call) > burn" in names
+
+
+@pytest.mark.parametrize("options", [[], ["--trace"]])
+def test_a_rank_that_slept_has_them_too_also_from_its_trace(module_box, run, options):
     """agree() is called from main() too, at another depth."""
-    backtraces = module_box.json("anomalies", OUT, "--backtraces", "--rank", 0)["backtraces"]
-    names = [" > ".join(frame["name"] for frame in b["frames"][1:]) for b in backtraces]
+    names = backtraces_of(module_box, "--rank", 0, *options)
     assert "main > step > meet > MPI_Barrier > (code around the call)" in names
-    assert "(several callers) > agree > MPI_Allreduce > (code around the call)" in names
+    assert "main > (several callers) > agree > MPI_Allreduce > (code around the call)" in names
 
 
 def test_each_call_is_unwound_once_for_each_depth_and_is_no_sample(module_box, run):
@@ -106,7 +113,13 @@ def test_each_call_is_unwound_once_for_each_depth_and_is_no_sample(module_box, r
 
 
 def test_a_job_is_exported_for_stad_with_its_own_scores(module_box, run):
-    module_box.perfctl("export", OUT, "--format", "stad", "-o", "stad")
+    result = module_box.perfctl("export", OUT, "--format", "stad", "-o", "stad")
+    assert "for each call path" in result.stderr and "merged" not in result.stderr
+    lines = [line.strip() for line in (PROGRAMS / "lapse.c").read_text().splitlines()]
+    calls = ["MPI_Barrier(MPI_COMM_WORLD);", "meet();", next(x for x in lines if "!step(" in x)]
+    table = pd.read_csv(module_box.work / "stad" / "backtrace")
+    (barrier,) = {text for text in table.backtrace if text.startswith("MPI_Barrier\n")}
+    assert re.findall(r"lapse.c:(\d+)", barrier) == [str(1 + lines.index(x)) for x in calls]
     scores = np.load(module_box.work / "stad" / "score.npy")
     lapse = the_lapse(module_box.json("anomalies", OUT)["anomalies"])
     assert np.nanmax(scores[:, 1]) >= lapse["score"] - 0.01

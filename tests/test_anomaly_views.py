@@ -4,7 +4,7 @@ import csv
 import os
 import pty
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -144,29 +144,68 @@ def test_backtraces_and_the_tree_as_text_and_csv(shared, faults):
     assert shared.json("anomalies", SMALL, "--tree", "--threshold", 1000)["tree"] == []
 
 
+def within_slices(box):
+    """By otf2-print: the MPI calls and the messages that begin and end in one slice of 100 ms."""
+    header = box.run(need("otf2-print"), "-G", SMALL).stdout
+    slice_ticks = int(re.search(r"Ticks per Seconds: (\d+)", header)[1]) // 10
+    text = box.run(need("otf2-print"), SMALL).stdout
+    events = re.findall(r"^(ENTER|LEAVE|MPI_I?SEND|MPI_I?RECV) +(\d+) +(\d+) +(.*)", text, re.M)
+    calls, entered, ends = Counter(), {}, defaultdict(lambda: ([], []))
+    for kind, location, ticks, rest in events:
+        number, rank = (int(ticks) - int(events[0][2])) // slice_ticks, int(location)
+        if kind == "ENTER":
+            entered[rank] = number
+        elif kind == "LEAVE" and '"MPI_' in rest:
+            calls[number, rank, rest.split('"')[1]] += entered[rank] == number
+        elif kind != "LEAVE":
+            peer, tag, size = map(int, re.search(r": (\d+).*Tag: (\d+).*h: (\d+)", rest).groups())
+            pair = (rank, peer) if "SEND" in kind else (peer, rank)
+            ends[(*pair, tag)]["RECV" in kind].append((number, *pair, size))
+    pairs = (pair for sent, got in ends.values() for pair in zip(sent, got, strict=False))
+    return +calls, Counter(sent for sent, got in pairs if sent == got)
+
+
+def test_the_export_for_stad_says_what_a_long_job_has_merged(box, daemon):
+    with played(box, 215, lambda *_: [("forces", 0.05, 0)], size=1) as play:
+        for start_s in range(0, 215, 43):
+            play(start_s, start_s + 43)
+    warning = box.perfctl("export", "--format", "stad").stderr
+    merged_s = float(re.search(r"slices of its first (\S+) s", warning)[1])
+    numbers = pd.read_csv(box.work / "stad" / "graph").ts_id
+    assert len(numbers) == pytest.approx(10 * (215 - merged_s), abs=5)
+    assert len(numbers) == pytest.approx(numbers.max(), abs=3) and merged_s > 10
+
+
 def test_stad_files_agree_with_the_trace(shared, faults):
     shared.perfctl("export", SMALL, "--format", "stad")
-    shared.perfctl("export", SMALL, "--format", "stad", "--force")
+    warning = shared.perfctl("export", SMALL, "--format", "stad", "--force").stderr
     folder = shared.work / "stad"
-    events = shared.run(need("otf2-print"), SMALL).stdout
-    sent = re.findall(r"^MPI_I?SEND +(\d+) +\d+ +Receiver: (\d+) .*Length: (\d+)", events, re.M)
+    calls, messages = within_slices(shared)
     edges = pd.read_csv(folder / "graph_edge")
-    assert Counter(zip(edges.src, edges.dst, strict=True)) == Counter(
-        (int(source), int(target)) for source, target, _ in sent
-    )
-    assert edges.commsize.sum() == pytest.approx(sum(int(size) for *_, size in sent), rel=1e-3)
+    assert Counter(edges.iloc[:, :4].itertuples(index=False, name=None)) == messages
+    assert "do not lie within one slice" in warning
 
     graph = pd.read_csv(folder / "graph", dtype=str)
+    assert graph.shape[1] == 19
     lists = graph.iloc[:, 2:].map(lambda cell: cell.split(";"))
-    assert graph.shape[1] == 19 and (lists.map(len).nunique(axis=1) == 1).all()
-    calls = lists.explode(list(lists)).astype({"args_Count": float}).groupby("name").args_Count
-    assert calls.sum()["forces"] == len(re.findall(r'^ENTER .*"forces"', events, re.M))
-    durations = lists.dur.map(lambda cell: sum(map(float, cell)))
-    assert durations.median() == pytest.approx(100000, rel=1e-3)
+    rows = graph.iloc[:, :2].join(lists).explode(list(lists))
+    rows = rows.astype({column: float for column in rows if column != "name"})
+    assert Counter(zip(rows.ts_id, rows.tid, rows.name, strict=True)) == calls
+    assert (rows.ts // 1e5 == rows.ts_id).all() and (
+        (rows.ts + rows.dur) // 1e5 == rows.ts_id
+    ).all()
+    sends = rows[rows.name.str.contains("send", case=False)]
+    assert set(zip(sends.tid, sends.args_Dest, sends.args_Count, strict=True)) >= {
+        key[1:] for key in messages
+    }
+    backtraces = pd.read_csv(folder / "backtrace")
+    frames = backtraces.backtrace.str.split("\n")
+    assert list(frames.str[0]) == list(rows.name) and set(frames.str[-1]) == {"main"}
+    assert list(backtraces.tid) == list(rows.tid)
 
     scores = np.load(folder / "score.npy")
     features = pd.read_csv(folder / "node_feature.csv", header=[0, 1])
-    assert scores.shape == (graph.ts_id.astype(int).max() + 1, 8) and np.isnan(scores[0]).all()
+    assert len(scores) > rows.ts_id.max() and scores.shape[1] == 8 and np.isnan(scores[0]).all()
     assert features.shape == (len(scores), 8 * 32)
     assert features.columns[33] == ("vector_1", "node_1")
     work = features["vector_0"].to_numpy()

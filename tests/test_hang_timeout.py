@@ -21,6 +21,7 @@ def jobs(module_box):
     commands = {name: command(box, f"{name} 5") for name in LOOK_ALIKES} | {
         "thread": [*mpirun(2), "/usr/bin/python3", PROGRAMS / "hang.py", "5"],
         "sleeping-thread": [*mpirun(2), "/usr/bin/python3", PROGRAMS / "hang.py", "5", "asleep"],
+        "idle-threads": [*mpirun(2), "/usr/bin/python3", PROGRAMS / "hang.py"],
         "deadlock": command(box, "missing", 2, "mpich"),
         "script": ["sh", "-c", script],
         "deaf": ["sh", "-c", deaf],
@@ -59,6 +60,11 @@ def test_a_hung_job_is_reported_and_ended(jobs, name, words):
     assert result.stderr.count(words) == 1, result.stderr
     assert words in (job.directory / "hang.txt").read_text()
     assert not any(map(is_alive, pids)) and not (job.box.work / "went-on").exists()
+
+
+def test_threads_that_nothing_can_wake_leave_no_doubt(jobs):
+    result = jobs["idle-threads"].runner.wait(check=False)
+    assert result.returncode == 124 and "deadlock: no MPI call" in result.stderr
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ HANGS = {
     "missing-mpich": (("missing", 2, "mpich"), "deadlock", "cycle", [0, 1]),
     "sends": (("sends", 3), "deadlock", "cycle", [0, 1, 2]),
     "wrong-tag": (("wrong_tag", 2), "deadlock", "cycle", [0, 1]),
+    "unfinished": (("unfinished", 2), "deadlock", "cycle", [0, 1]),
     "mismatch": (("mismatch", 3), "deadlock", "mismatch", [2]),
     "half": (("half", 4), "deadlock", "cycle", [1, 3]),
     "polls": (("polls 0.001", 2), "deadlock", "polling", [0, 1]),
@@ -83,6 +84,7 @@ def test_requests_polls_and_communicators_are_spelled_out(hangs):
         return places(hangs[name].finding)[ranks]["call"]
 
     assert call("wrong-tag", "rank 1").startswith("MPI_Waitall(source=0, tag=3, WORLD")
+    assert call("unfinished", "rank 0") == "MPI_Wait(MPI_Ibarrier, WORLD) #2"
     assert call("mismatch", "rank 2") == "MPI_Bcast(root=0, WORLD) #2"
     assert call("half", "rank 1") == "MPI_Recv(source=ANY, tag=ANY, comm{1,3})"
     poller = places(hangs["polls"].finding)["rank 1"]

@@ -10,7 +10,7 @@
 #define LONGEST_S 3.0 /* a longer fault might never fit between two checkpoints */
 
 static const char *const kind_names[FAULT_KIND_COUNT] = {
-    "rank", "node", "link", "stall", "all", "rank-from-start", "all-from-start",
+    "rank", "node", "link", "stall", "all", "rank-from-start", "all-from-start", "link-from-start",
 };
 
 bool fault_parse(struct fault *fault, const char *text)
@@ -40,13 +40,18 @@ static bool has_room(const struct run *run, const struct fault *fault)
            run->step % phase * step_s(run) >= SETTLED_S && (left - 4) * step_s(run) > slowed_s;
 }
 
+static bool is_link(const struct fault *fault)
+{
+    return fault->kind == SLOW_LINK || fault->kind == LINK_FROM_START;
+}
+
 static void begin(struct run *run, struct fault *fault)
 {
     do {
         const int direction = g_rand_int_range(run->random, 0, run->shape.directions);
         fault->rank = g_rand_int_range(run->random, 0, run->size);
         fault->far_node = node_of(run, machine_neighbour(run, fault->rank, direction));
-    } while (fault->kind == SLOW_LINK && fault->far_node == node_of(run, fault->rank));
+    } while (is_link(fault) && fault->far_node == node_of(run, fault->rank));
     const bool is_narrow =
         fault->kind == STALL || (fault->kind != SLOW_NODE && g_rand_boolean(run->random));
     fault->kernel = is_narrow ? g_rand_int_range(run->random, 0, KERNELS) : -1;
@@ -89,6 +94,7 @@ static bool slows(const struct run *run, const struct fault *fault, int rank)
 {
     switch (fault->kind) {
     case SLOW_LINK:
+    case LINK_FROM_START:
         return false;
     case SLOW_NODE:
         return node_of(run, rank) == node_of(run, fault->rank);
@@ -120,7 +126,7 @@ double fault_on_compute(struct run *run, int rank, enum region region, double se
 double fault_on_message(struct run *run, int from, int to, double sent_s)
 {
     struct fault *fault = run->fault;
-    if (!fault || fault->kind != SLOW_LINK)
+    if (!fault || !is_link(fault))
         return 0;
     const int near = node_of(run, fault->rank), far = fault->far_node;
     const int source = node_of(run, from), target = node_of(run, to);

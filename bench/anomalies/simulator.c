@@ -12,7 +12,7 @@ static int usage(void)
 {
     fputs("usage: simulator DIR RANKS SECONDS SHAPE SEED UNTIL [KIND:SLOWDOWN:SECONDS...]\n"
           "SHAPE seeds the program, and SEED this run of it. UNTIL cuts the trace short, unless\n"
-          "it is 0. KIND is rank, node, link, stall, all, rank-from-start or all-from-start.\n"
+          "it is 0. KIND is rank, node, link, stall, all, or rank-, link- or all-from-start.\n"
           "A fault lasts for 3 SECONDS at most.\n",
           stderr);
     return 2;

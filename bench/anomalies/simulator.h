@@ -71,6 +71,7 @@ enum fault_kind {
     ALL_SLOW,
     RANK_FROM_START,
     ALL_FROM_START,
+    LINK_FROM_START,
     FAULT_KIND_COUNT
 };
 

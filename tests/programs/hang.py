@@ -1,9 +1,10 @@
 """Rank 1 waits for a message that rank 0 sends only from a thread, after argv[1] s of work, or
-of sleep if argv[2] is given."""
+of sleep if argv[2] is given. With no arguments it never does. Each rank has an idle pool."""
 
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 from mpi4py import MPI
 
@@ -27,6 +28,8 @@ def send_late(seconds):
 ended = threading.Thread(target=int)
 ended.start()
 ended.join()
+pool = ThreadPoolExecutor()
+pool.submit(int).result()
 if world.rank == 0 and sys.argv[1:]:
     threading.Thread(target=send_late, args=(float(sys.argv[1]),)).start()
 exchange()

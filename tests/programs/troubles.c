@@ -49,6 +49,15 @@ static void wrong_tag(void)
     reduce();
 }
 
+static void unfinished(void)
+{
+    MPI_Request request;
+    if (rank == 1)
+        MPI_Recv(&sum, 1, MPI_INT, 0, 7, WORLD, MPI_STATUS_IGNORE);
+    MPI_Ibarrier(WORLD, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE); /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker) */
+}
+
 static void mismatch(void)
 {
     if (rank == size - 1)
@@ -220,7 +229,7 @@ int main(int argc, char **argv)
         SCENARIO(half),     SCENARIO(polls),    SCENARIO(sleeps),          SCENARIO(serial),
         SCENARIO(phase),    SCENARIO(overlaps), SCENARIO(long_collective), SCENARIO(steady),
         SCENARIO(computes), SCENARIO(lopsided), SCENARIO(leaks),           SCENARIO(crashes),
-        SCENARIO(aborts),   SCENARIO(helped),
+        SCENARIO(aborts),   SCENARIO(helped),   SCENARIO(unfinished),
     };
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);

@@ -237,6 +237,8 @@ static void an_idle_thread_leaves_a_doubt(void **state G_GNUC_UNUSED)
     add_call(job, add_thread(job, 1), "MPI_Init_thread", 1);
     leave(1, 40, using(1, WIRE_CPU_S, 1));
     expect("stalled", "cycle", "ranks 0-1", false);
+    rank_of(job, 1)->is_parked = true;
+    expect("deadlock", "cycle", "ranks 0-1", true);
 }
 
 static void a_dead_rank_is_told_before_anyone_misses_it(void **state G_GNUC_UNUSED)
