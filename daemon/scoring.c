@@ -19,6 +19,7 @@ struct scoring {
     struct desk *desk;
     struct reader *reader;
     GArray *timings;
+    GArray *held;    /* for alerts_raise */
     GArray *stopped; /* bool by process: as the kernel last said */
     guint next_look;
     int64_t slice_ns;
@@ -45,8 +46,7 @@ static void publish(struct scoring *scoring)
     job->anomalies = log;
     job->revision++;
     live_job_changed(scoring->live);
-    for (guint i = log->events->len - fresh; i < log->events->len; i++)
-        alerts_raise(scoring->live, anomaly_at(log, i));
+    alerts_raise(scoring->live, fresh, scoring->held);
 }
 
 static bool goes_on(const struct scoring *scoring)
@@ -147,6 +147,7 @@ static struct scoring *scoring_create(struct live_job *live, const struct proces
         .desk = desk_create(live->job->anomalies, slice_ns),
         .reader = reader_create(),
         .timings = g_array_new(FALSE, FALSE, sizeof(struct call_timing)),
+        .held = g_array_new(FALSE, FALSE, sizeof(int64_t)),
         .stopped = g_array_new(FALSE, TRUE, sizeof(bool)),
         .slice_ns = slice_ns,
         .timer = evtimer_new(live->daemon->base, on_timer, scoring),
@@ -177,6 +178,7 @@ void scoring_forget(struct live_job *live)
     reader_destroy(scoring->reader);
     g_array_unref(scoring->timings);
     g_array_unref(scoring->stopped);
+    g_array_unref(scoring->held);
     g_free(scoring);
 }
 

@@ -104,6 +104,56 @@ def test_a_halt_that_recurs_evenly_in_the_same_call_is_a_habit(shared):
     assert [event["period_s"] for event in events] == pytest.approx([3.45] * 4, abs=0.2)
 
 
+def test_a_habit_is_neither_listed_nor_logged_until_it_outgrows_itself(box, daemon):
+    def halt(number, rank, _):
+        return (rank == 0 and number % 300 == 299) * (0.5 if number < 1200 else 2.5)
+
+    def listed(*options):
+        return box.json("anomalies", *options)["anomalies"]
+
+    def logged():
+        return next(box.root.rglob("perfd.log")).read_text().count("anomaly from")
+
+    with played(box, 23, steady(halt)) as play:
+        play(0, 7.5)
+        wait_for(lambda: listed())
+        play(7.5, 9.5)
+        wait_for(lambda: len(listed()) == 2)
+        play(9.5, 11.3)
+        wait_for(lambda: len(listed("--periodic")) == 3)
+        assert (listed("--periodic")[2]["state"], len(listed())) == ("open", 2)
+        play(11.3, 17)
+        wait_for(lambda: len(listed("--periodic")) == 4)
+        assert (listed(), logged()) == ([], 2)
+        play(17, 23)
+    [event] = listed()
+    assert (event["lost_s"], logged()) == (pytest.approx(2.5, abs=0.2), 3)
+
+
+def test_a_grave_slowdown_does_not_hide_in_a_mild_one(shared):
+    def extra(_, rank, now_s):
+        return (rank == 1) * (0.025 if 6 < now_s < 7 else 0.0015 if 4 < now_s < 10 else 0)
+
+    events = anomalies_of(shared, 12, steady(extra))["anomalies"]
+    spans = [event[key] for event in events for key in ("start_s", "end_s")]
+    assert spans == pytest.approx([4, 10, 6, 7], abs=0.35)
+    assert [event["size"] for event in events] == pytest.approx([0.15, 2.5], rel=0.3)
+
+
+def test_a_grave_slowdown_does_not_take_the_length_of_its_mild_rest(shared):
+    def extra(_, rank, now_s):
+        return (rank == 1) * (0.025 if 4 < now_s < 5 else 0.0015 if 4 < now_s < 8 else 0)
+
+    events = anomalies_of(shared, 10, steady(extra))["anomalies"]
+    spans = [event[key] for event in events for key in ("start_s", "end_s")]
+    assert spans == pytest.approx([4, 5, 5, 8], abs=0.35)
+
+
+def test_to_be_back_at_the_usual_speed_is_no_anomaly(shared):
+    step = steady(lambda _, rank, now_s: -0.0022 * (12 < now_s < 18))
+    assert anomalies_of(shared, 22, step, size=2, is_bare=True)["anomalies"] == []
+
+
 def test_missing_reports_are_a_gap_and_no_slowdown(shared):
     def is_silent(rank, now_s):
         return 4 < now_s < 5.5 if rank == 2 else 7 < now_s < 8

@@ -16,7 +16,4 @@ void blame_destroy(struct blame *blame);
 void blame_move(struct blame *blame, const struct graph *graph, const struct finding *findings,
                 struct score_cell *cells);
 
-/* Sets what a cell says of the loss. */
-void cell_describe(struct score_cell *cell, const struct excess *excess, enum anomaly_cause cause);
-
 #endif

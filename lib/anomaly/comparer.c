@@ -1,8 +1,8 @@
 /* The part of the comparison that looks across ranks; subject.c judges each. */
 #include <math.h>
 
+#include "lib/anomaly/company.h"
 #include "lib/anomaly/groups.h"
-#include "lib/anomaly/subject.h"
 
 struct comparer {
     struct scorer scorer;
@@ -113,59 +113,6 @@ static void measure_run_queues(struct comparer *self, const struct graph *graph,
     }
 }
 
-/* Whether the judged slice leads into a lull, or is in one. */
-static bool is_in_lull(const struct subject *subject)
-{
-    for (int i = SERIES_JUDGED; i <= MOMENT_NOW; i++) {
-        if (subject->moments[i].pace.is_lull)
-            return true;
-        if (i > SERIES_JUDGED && !subject->moments[i].pace.is_overdue)
-            return false;
-    }
-    return false;
-}
-
-static bool doubts(const struct subject *subject)
-{
-    const struct moment *now = &subject->moments[MOMENT_NOW];
-    return now[0].mix != MIX_SAME || now[-1].mix != MIX_SAME || now[-2].mix != MIX_SAME;
-}
-
-static void pool_spreads(const struct comparer *self, struct company *company)
-{
-    for (int measure = 0; measure < MEASURE_COUNT; measure++) {
-        for (int which = 0; which < SERIES_WINDOWS; which++) {
-            float sum_s = 0, count = 0;
-            for (uint32_t i = 0; i < self->subjects->len; i++) {
-                const struct usual *usual = &subject_at(self, i)->series[measure].windows[which];
-                sum_s += usual->spread;
-                count += (float)usual_is_known(usual);
-            }
-            company->spreads_s[measure][which] = sum_s / MAX(count, 1);
-        }
-    }
-}
-
-static struct company company_of(const struct comparer *self, const struct graph *judged)
-{
-    struct company company = {0};
-    uint32_t present = 0, doubting = 0, lulled = 0, in_io = 0;
-    for (uint32_t i = 0; i < judged->node_count; i++) {
-        const struct subject *subject = subject_at(self, i);
-        const struct moment *moment = &subject->moments[SERIES_JUDGED];
-        present += node_has_figures(&judged->nodes[i]);
-        doubting += doubts(subject);
-        lulled += is_in_lull(subject);
-        in_io += moment[-1].has_io_burst || moment[0].has_io_burst || moment[1].has_io_burst;
-        company.is_novel |=
-            moment[-1].pace.is_novel || moment[0].pace.is_novel || moment[1].pace.is_novel;
-    }
-    company.is_doubtful = 3 * doubting >= present || 2 * in_io > present;
-    company.is_novel |= 2 * lulled > present;
-    pool_spreads(self, &company);
-    return company;
-}
-
 /* Unlike the series, it has the slices that were excused. */
 static float lost_around_s(const struct subject *subject)
 {
@@ -178,7 +125,7 @@ static float lost_around_s(const struct subject *subject)
 static void judge(struct comparer *self, const struct graph *judged, struct grouped *items,
                   struct finding *findings)
 {
-    struct company company = company_of(self, judged);
+    struct company company = company_of(subject_at(self, 0), self->subjects->len, judged);
     for (uint32_t i = 0; i < judged->node_count; i++) {
         const struct subject *subject = subject_at(self, i);
         const struct pace_slice *pace = &subject->moments[SERIES_JUDGED].pace;

@@ -18,14 +18,6 @@ struct detector {
     int64_t now_ns;
 };
 
-struct finding finding_blank(void)
-{
-    struct finding finding = {.own.score = NAN, .waiting.score = NAN};
-    for (size_t i = 0; i < CELL_PATHS; i++)
-        finding.own.paths[i].path = finding.waiting.paths[i].path = NO_INDEX;
-    return finding;
-}
-
 struct detector *detector_create(struct scorer *scorer, struct anomaly_log *log)
 {
     struct detector *detector = g_new(struct detector, 1);

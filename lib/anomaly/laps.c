@@ -73,6 +73,7 @@ static void take_between(const struct reckoning *reckoning, struct slot *slot)
     add_lap(reckoning, slot, slot, &slot->body,
             counted_lap(slot, slot->now.calls + inside->calls, teaches));
     note_stretch(reckoning, slot, booked_before_s);
+    reckoning->slice->slack_s += (slot->now.calls + inside->calls) * track_slack_s(&slot->body);
     if (slot->now.path)
         reckoning->slice->grain_s += slot->seconds / MAX(inside->least_rate, 1);
 }
@@ -83,6 +84,8 @@ static void take_stretches(const struct reckoning *reckoning, struct slot *slot)
     const float booked_before_s = slot->body.booked_s;
     struct lap lap = exact_lap(slot);
     slot->body.has_spikes = true;
+    /* Steps may keep time with the slices, which then never end late in a stretch. */
+    slot->body.longest_s = MAX(slot->body.longest_s, slot->inside.longest_lead_s);
     if (lap.units == 0 && slot->inside.calls + slot->inside.polls > 0 && !slot->now.calls &&
         slot->before.open_calls && !usual_is_known(&slot->body.cost))
         lap.units = 1;

@@ -43,8 +43,10 @@ static void note_slot(struct sums *sums, const struct slot *slot)
     if (role_waits(slot->role))
         return;
     const bool is_under_way = slot->now.calls + slot->inside.calls == 0 && slot->body.booked_s == 0;
-    if (!is_known || is_under_way || slot_is_occasional(slot, slices))
+    if (!is_known || slot_is_occasional(slot, slices))
         sums->slice->unusual_s += slot->now.seconds;
+    else if (is_under_way)
+        sums->slice->under_way_s += slot->now.seconds;
     sums->slice->busy_s += slot->seconds;
     if (slot->seconds > sums->heaviest_s) {
         sums->heaviest_s = slot->seconds;
@@ -53,11 +55,20 @@ static void note_slot(struct sums *sums, const struct slot *slot)
     }
 }
 
+static void forget_costs(struct slot *slot)
+{
+    slot->predates_phase = false;
+    slot->body = (struct track){0};
+    g_clear_pointer(&slot->lead, g_free);
+}
+
 static void take_slot(struct sums *sums, struct slot *slot)
 {
     sums->all_s += slot->now.seconds;
     if (slot->role == ROLE_IDLE)
         return;
+    if (slot->predates_phase && !slot_is_rare(slot, sums->pace->slices))
+        forget_costs(slot);
     note_slot(sums, slot);
     if (slot->strange_slices > STRANGE_SLICES_MAX)
         slot->body = (struct track){0};
@@ -72,8 +83,9 @@ static void take_slot(struct sums *sums, struct slot *slot)
 
 static void share_among_threads(struct pace_slice *slice, float threads)
 {
-    float *const seconds[] = {&slice->lost_s,  &slice->between_s, &slice->usual_s, &slice->doubt_s,
-                              &slice->grain_s, &slice->unusual_s, &slice->busy_s};
+    float *const seconds[] = {&slice->lost_s,  &slice->between_s,   &slice->usual_s,
+                              &slice->doubt_s, &slice->grain_s,     &slice->unusual_s,
+                              &slice->busy_s,  &slice->under_way_s, &slice->slack_s};
     for (size_t i = 0; i < G_N_ELEMENTS(seconds); i++)
         *seconds[i] /= threads;
 }
@@ -158,10 +170,9 @@ void pace_restart(struct pace *pace)
     for (guint i = 0; i < pace->slots->len; i++) {
         struct slot *slot = slot_at(pace->slots, i);
         slot->familiar_slices = 0;
-        if (slot_is_rare(slot, pace->slices) ||
-            (!slot->has_children && pace->slices - slot->first_slice <= HINDSIGHT))
-            continue;
-        slot->body = (struct track){0};
-        g_clear_pointer(&slot->lead, g_free);
+        if (slot_is_rare(slot, pace->slices))
+            slot->predates_phase = true;
+        else if (slot->has_children || pace->slices - slot->first_slice > HINDSIGHT)
+            forget_costs(slot);
     }
 }

@@ -13,15 +13,22 @@ struct pace_slice {
     bool works_between; /* most of its work is in a region that has calls inside */
     float lost_s;       /* by work */
     float between_s;    /* of that, in regions that have calls inside, such as (root) */
+    float slack_s;      /* that it may lose, and only be back at a speed that it has often had */
     float usual_s;
     float busy_s;  /* the work of a recent slice */
     float doubt_s; /* how far off `usual_s` may be, since it rests on few slices */
     float grain_s; /* the same, since the slice cuts through an iteration */
     float wait_lost_s;
     float peer_lost_s;
-    float unusual_s;
-    uint32_t kind; /* the path that has most of its work; ranks of one kind are alike */
+    float unusual_s;   /* in code that is new or occasional */
+    float under_way_s; /* in other code, that has neither ended nor become overdue */
+    uint32_t kind;     /* the path that has most of its work; ranks of one kind are alike */
 };
+
+static inline bool pace_is_mostly_between(const struct pace_slice *slice)
+{
+    return slice->between_s > slice->lost_s / 2;
+}
 
 struct pace;
 

@@ -6,29 +6,37 @@
 #define LOSS_FACTOR 2.0
 #define PERIOD_ERROR 0.1
 
-static bool is_halt(const struct anomaly *event)
+static bool may_be_halt(const struct anomaly *event)
 {
     return (event->cause == CAUSE_WORK || event->cause == CAUSE_IO) && event->rows->len &&
-           event->lost_s > HALT_SIZE * event->usual_s;
+           (event->is_open || event->lost_s > HALT_SIZE * event->usual_s);
 }
 
-static bool are_alike(const struct anomaly *a, const struct anomaly *b)
+static bool have_same_ranks(const struct anomaly *halt, const struct anomaly *event)
 {
-    const bool has_same_ranks = a->rows->len > 1
-                                    ? b->rows->len > 1
-                                    : b->rows->len == 1 && g_array_index(a->rows, uint32_t, 0) ==
-                                                               g_array_index(b->rows, uint32_t, 0);
-    return has_same_ranks && a->path == b->path && a->lost_s < LOSS_FACTOR * b->lost_s &&
-           b->lost_s < LOSS_FACTOR * a->lost_s;
+    if (halt->rows->len > 1)
+        return event->rows->len > 1 || event->is_open;
+    return event->rows->len == 1 &&
+           g_array_index(halt->rows, uint32_t, 0) == g_array_index(event->rows, uint32_t, 0);
+}
+
+/* One that is open may yet grow to be like it. */
+static bool is_like(const struct anomaly *halt, const struct anomaly *event)
+{
+    return have_same_ranks(halt, event) && halt->path == event->path &&
+           event->lost_s < LOSS_FACTOR * halt->lost_s &&
+           (event->is_open || halt->lost_s < LOSS_FACTOR * event->lost_s);
 }
 
 /* The latest earlier one that is like it, or NO_INDEX. */
 static uint32_t forerunner_of(const struct anomaly_log *log, uint32_t index)
 {
     const struct anomaly *event = anomaly_at(log, index);
-    for (uint32_t i = index; is_halt(event) && i-- > 0;)
-        if (is_halt(anomaly_at(log, i)) && are_alike(anomaly_at(log, i), event))
+    for (uint32_t i = index; may_be_halt(event) && i-- > 0;) {
+        const struct anomaly *earlier = anomaly_at(log, i);
+        if (!earlier->is_open && may_be_halt(earlier) && is_like(earlier, event))
             return i;
+    }
     return NO_INDEX;
 }
 
@@ -44,9 +52,12 @@ int64_t *events_periods_ns(const struct anomaly_log *log)
             anomaly_at(log, second)->start_ns - anomaly_at(log, first)->start_ns;
         const int64_t later_ns =
             anomaly_at(log, third)->start_ns - anomaly_at(log, second)->start_ns;
-        if (fabs((double)later_ns - (double)earlier_ns) <=
-            PERIOD_ERROR * (double)later_ns + (double)log->slice_ns)
-            periods_ns[first] = periods_ns[second] = periods_ns[third] = later_ns;
+        if (later_ns <= 0 || fabs((double)later_ns - (double)earlier_ns) >
+                                 PERIOD_ERROR * (double)later_ns + (double)log->slice_ns)
+            continue;
+        periods_ns[third] = later_ns;
+        if (!anomaly_at(log, third)->is_open)
+            periods_ns[first] = periods_ns[second] = later_ns;
     }
     return periods_ns;
 }

@@ -5,7 +5,8 @@
 
 #include "lib/model/anomalies.h"
 
-/* For each of the log's events its period, or 0 if it has none. Free the result with g_free. */
+/* For each of the log's events its period, or 0 if it has none. An open one that comes on the beat
+ * has it until it proves to be something else. Free the result with g_free. */
 int64_t *events_periods_ns(const struct anomaly_log *log);
 
 #endif

@@ -26,6 +26,7 @@ struct finding {
      * waits for it may book the time in different slices. With zeros, waits get no blame. */
     struct {
         float late_s;   /* lost by its own work, or spent in work that is new or rare */
+        float unsure_s; /* of that, in a call that goes on and may yet end in time */
         float waited_s; /* beyond the usual */
         float peer_s;   /* of that, outside collectives */
     } around;
@@ -33,6 +34,9 @@ struct finding {
 
 /* Has no scores and no paths. */
 struct finding finding_blank(void);
+
+/* Sets what a cell says of the loss. */
+void cell_describe(struct score_cell *cell, const struct excess *excess, enum anomaly_cause cause);
 
 /* A scorer's own structure begins with this. */
 struct scorer {

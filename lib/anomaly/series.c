@@ -5,8 +5,9 @@
 
 #define MEMORY 64
 #define SPREADS_PER_SIGMA 1.25f
-#define FEW_SLICES 6.0f /* a spread that rests on this many is doubled */
-#define FAIR_PART 0.3f  /* of what the window's slices lose */
+#define SPREADS_PER_CUT 1.5f /* of single slices */
+#define FEW_SLICES 6.0f      /* a spread that rests on this many is doubled */
+#define FAIR_PART 0.3f       /* of what the window's slices lose */
 #define UNLEARNT_FACTOR 3
 #define BURST_SLICES 0.2f
 #define BURST_PART 0.125f /* of the burst */
@@ -56,6 +57,8 @@ static struct window window_to(const struct series *series, int last, int which)
     return window;
 }
 
+/* What single slices err by need not show in the sums of windows, where it mostly cancels. It does
+ * when a few line up. */
 static float noise_s(const struct series *series, int which, const struct least_noise *least)
 {
     const struct usual *usual = &series->windows[which];
@@ -63,17 +66,21 @@ static float noise_s(const struct series *series, int which, const struct least_
     const float least_s = sqrtf(sliced_s * sliced_s + least->window_s * least->window_s);
     if (!usual_is_known(usual))
         return UNLEARNT_FACTOR * least_s;
-    const float learnt_s = MAX(usual->spread, least->windows_s[which]) * SPREADS_PER_SIGMA *
-                           (1 + FEW_SLICES / (float)usual->count);
+    const float spread_s = MAX(usual->spread, least->windows_s[which]);
+    const float learnt_s =
+        MAX(SPREADS_PER_SIGMA * spread_s, SPREADS_PER_CUT * series->slices.spread) *
+        (1 + FEW_SLICES / (float)usual->count);
     return MAX(learnt_s, least_s);
 }
 
 /* `sums_s` has the sum of the slices before each. A window that stays within the noise counts as 0.
  */
-static float best_window(const struct series *series, int which, const float *sums_s, float noise)
+static float best_window(const struct series *series, int which, const float *sums_s,
+                         const struct least_noise *least)
 {
     const int length = lengths[which];
-    const float level_s = MAX(series->windows[which].level, 0);
+    const float noise = noise_s(series, which, least);
+    const float level_s = MAX(series->windows[which].level, least->slack_s * (float)length);
     const float beside_s = sums_s[SERIES_JUDGED + AROUND + 1] - sums_s[SERIES_JUDGED - AROUND] -
                            series->lost_s[SERIES_JUDGED];
     float best_s = 0;
@@ -103,7 +110,7 @@ float series_score(const struct series *series, const struct least_noise *least)
     for (int i = 0; i < SERIES_LENGTH; i++)
         sums_s[i + 1] = sums_s[i] + (isnan(series->lost_s[i]) ? 0 : series->lost_s[i]);
     for (int which = 0; which < SERIES_WINDOWS && can_judge(series, which); which++) {
-        const float best = best_window(series, which, sums_s, noise_s(series, which, least));
+        const float best = best_window(series, which, sums_s, least);
         score = MAX(score, best);
     }
     return score;
@@ -122,6 +129,7 @@ float series_burst_score(const struct series *series, const struct least_noise *
 {
     if (!usual_is_known(&series->windows[1]) || isnan(series->lost_s[SERIES_JUDGED]))
         return NAN;
+    lost_s -= least->slack_s * (float)lengths[1];
     if (lost_s <= 0 || series->lost_s[SERIES_JUDGED] < BURST_PART * lost_s)
         return 0;
     return lost_s / hypotf(noise_s(series, 1, least),
@@ -132,6 +140,8 @@ void series_learn(struct series *series, bool is_calm, float least_step_s)
 {
     is_calm = is_calm && !isnan(series->lost_s[SERIES_JUDGED]);
     series->calm_slices = is_calm ? MIN(series->calm_slices + 1, SERIES_LENGTH) : 0;
+    if (is_calm)
+        usual_learn(&series->slices, series->lost_s[SERIES_JUDGED], least_step_s, MEMORY);
     for (int which = 0; which < SERIES_WINDOWS; which++)
         if (series->calm_slices >= (uint32_t)lengths[which])
             usual_learn(&series->windows[which], window_to(series, SERIES_JUDGED, which).agreed_s,

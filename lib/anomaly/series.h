@@ -16,13 +16,14 @@ struct series {
     uint32_t calm_slices;        /* that it has learnt from in a row */
     bool is_spiky;               /* it mixes different code, so more slices must agree */
     bool is_exact; /* it has whole calls, so much can be told before its noise is known */
-    struct usual windows[SERIES_WINDOWS];
+    struct usual slices, windows[SERIES_WINDOWS];
 };
 
 /* What a window's noise is at least, whatever the rank has learnt. */
 struct least_noise {
     float slice_s;                   /* for each slice of it */
     float window_s;                  /* once */
+    float slack_s;                   /* no noise, but a loss that each slice may have */
     float windows_s[SERIES_WINDOWS]; /* as other ranks have learnt it */
 };
 

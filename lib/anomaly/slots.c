@@ -143,12 +143,32 @@ static void follow(struct slot *slot, uint64_t slice)
     slot->seconds += weight * (slot->now.seconds - slot->seconds);
 }
 
+/* The code that a rank cannot reach meanwhile does not become rare by that. */
+static bool is_held_up(const GArray *slots)
+{
+    bool waits = false;
+    for (guint i = 0; i < slots->len; i++) {
+        const struct slot *slot = slot_at(slots, i);
+        if (slot->now.calls > 0)
+            return false;
+        waits |= role_waits(slot->role) && slot->now.seconds > 0;
+    }
+    return waits;
+}
+
 static void find_rates(GArray *slots, uint64_t slice)
 {
+    const bool skips_absent = is_held_up(slots);
     for (guint i = 0; i < slots->len; i++) {
         struct slot *slot = slot_at(slots, i);
-        follow(slot, slice);
+        if (skips_absent && !slot->now.path)
+            slot->first_slice++;
+        else
+            follow(slot, slice);
         notice_strange_code(slot);
+        if (slot->parent && slot->lead && !slot_is_rare(slot, slice))
+            slot->parent->inside.longest_lead_s =
+                MAX(slot->parent->inside.longest_lead_s, slot->lead->cost.level);
         if (slot->parent && slot->role != ROLE_POLL)
             slot->parent->inside.most_rate = MAX(slot->parent->inside.most_rate, slot->rate);
     }

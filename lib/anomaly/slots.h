@@ -11,6 +11,7 @@ struct inside {
     float strange_calls; /* of those, the ones that its cost has not been learnt with */
     float polls;
     float lead_s;
+    float longest_lead_s;        /* the most that usually comes before a call of one */
     float most_rate, least_rate; /* of the children that every iteration calls */
 };
 
@@ -22,7 +23,7 @@ struct slot {
     struct inside inside;
     struct slot *parent; /* NULL if that has no slot; valid until the next slots_take */
 
-    uint64_t first_slice, latest_slice, slices; /* with it */
+    uint64_t first_slice, latest_slice, slices; /* with it; the first moves on over long waits */
     float presence;                             /* the share of recent slices that have it */
     float rate, poll_rate, seconds;             /* of a recent slice */
 
@@ -32,8 +33,9 @@ struct slot {
 
     /* The pace's. */
     float pending_s, held_calls;
-    struct track body;  /* its own time */
-    struct track *lead; /* its parent's time before each call; NULL unless the graphs have that */
+    bool predates_phase; /* it was rare when the phase began, and has kept its costs */
+    struct track body;   /* its own time */
+    struct track *lead;  /* its parent's time before each call; NULL unless the graphs have that */
 };
 
 GArray *slots_create(void);

@@ -3,19 +3,9 @@
 #include <math.h>
 
 #include "lib/anomaly/cause.h"
+#include "lib/anomaly/excuses.h"
+#include "lib/anomaly/measures.h"
 
-/* Noise is taken to be at least this share of a slice, and of 100 ms, since jitter does not shrink
- * with the slice. At the default threshold five times as much is abnormal. */
-static const float least_shares[MEASURE_COUNT] = {
-    [BY_PAST] = 0.013f, [BY_PEERS] = 0.013f, [BY_RUN_QUEUE] = 0.05f, [BY_WAITS] = 0.018f};
-
-/* And this share of its work: if that is in whole calls, or if it is between calls. */
-#define LEAST_WORK_SHARE 0.018f
-#define LEAST_BETWEEN_SHARE 0.03f
-
-#define JITTER_SLICE_S 0.1f
-#define GRAINS_PER_SIGMA 0.3f
-#define SHARED_SLICES 0.1f /* lost around a slice by most ranks */
 #define STOPPED_SCORE 50
 #define USAGE_MEMORY 64
 #define IO_BURST_BYTES 65536
@@ -70,114 +60,6 @@ void subject_restart(struct subject *subject)
     subject->calm_slices = subject->odd_slices = subject->waiting_slices = 0;
 }
 
-static struct least_noise least_noise_of(const struct subject *subject, enum measure measure,
-                                         float slice_s, const struct company *company)
-{
-    const struct pace_slice *pace = &subject->moments[SERIES_JUDGED].pace;
-    struct least_noise least = {.slice_s = least_shares[measure] * MAX(slice_s, JITTER_SLICE_S)};
-    const float work_share = pace->works_between ? LEAST_BETWEEN_SHARE : LEAST_WORK_SHARE;
-    if (measure == BY_PAST || measure == BY_PEERS)
-        least.slice_s = MAX(least.slice_s, work_share * MIN(pace->busy_s, slice_s));
-    if (measure != BY_RUN_QUEUE) {
-        least.slice_s = sqrtf(least.slice_s * least.slice_s + pace->doubt_s * pace->doubt_s);
-        least.window_s = GRAINS_PER_SIGMA * pace->grain_s;
-    }
-    memcpy(least.windows_s, company->spreads_s[measure], sizeof least.windows_s);
-    return least;
-}
-
-static float score_by(const struct subject *subject, enum measure measure, float burst_s,
-                      float slice_s, const struct company *company)
-{
-    const struct series *series = &subject->series[measure];
-    const struct least_noise least = least_noise_of(subject, measure, slice_s, company);
-    return fmaxf(series_score(series, &least),
-                 series_burst_score(series, &least, burst_s, MAX(slice_s, JITTER_SLICE_S)));
-}
-
-static bool is_mostly_between(const struct subject *subject)
-{
-    const struct pace_slice *pace = &subject->moments[SERIES_JUDGED].pace;
-    return pace->between_s > pace->lost_s / 2;
-}
-
-/* A rank's second burst of I/O is a habit, such as a checkpoint that only it writes. */
-static bool repeats_io(struct subject *subject)
-{
-    const struct moment *moment = &subject->moments[SERIES_JUDGED];
-    bool is_near = false, was_near = false;
-    for (int i = -2; i <= 2; i++) {
-        is_near |= moment[i].has_io_burst;
-        was_near |= moment[i - 1].has_io_burst;
-    }
-    subject->io_bursts += is_near && !was_near;
-    return is_near && subject->io_bursts > 1;
-}
-
-/* Between calls there is no telling which code runs, so new calls anywhere may explain a loss
- * there, until the next call. */
-static bool is_in_other_code(struct subject *subject, float slice_s, const struct company *company)
-{
-    const struct pace_slice *pace = &subject->moments[SERIES_JUDGED].pace;
-    const bool goes_on = subject->is_in_other_code && pace->is_overdue;
-    return repeats_io(subject) || goes_on ||
-           (company->is_novel && is_mostly_between(subject) &&
-            pace->lost_s > SHARED_SLICES * slice_s);
-}
-
-/* While the mix of calls is in doubt, what the rank shares with its peers may be a new phase. */
-static bool may_be_phase(const struct subject *subject, float slice_s,
-                         const struct company *company)
-{
-    const float shared_s = company->shared_s + SHARED_SLICES * slice_s;
-    if (subject->moments[MOMENT_NOW].mix == MIX_CHANGED)
-        return true;
-    return company->is_doubtful && company->shared_s > SHARED_SLICES * slice_s &&
-           series_around_s(&subject->series[BY_PAST]) < 3 * shared_s;
-}
-
-static void judge_work(struct subject *subject, float slice_s, const struct company *company,
-                       struct finding *finding)
-{
-    const struct pace_slice *pace = &subject->moments[SERIES_JUDGED].pace;
-    const float around_s = series_around_s(&subject->series[BY_PAST]);
-    const float burst_s =
-        around_s - (is_mostly_between(subject) ? 2 * MAX(company->shared_s, 0) : 0);
-    finding->own.score = fmaxf(score_by(subject, BY_PAST, burst_s, slice_s, company),
-                               score_by(subject, BY_PEERS, 0, slice_s, company));
-    finding->own.lost_s = pace->lost_s;
-    finding->own.usual_s = pace->usual_s;
-}
-
-static void judge_waits(const struct subject *subject, float slice_s, const struct company *company,
-                        struct finding *finding)
-{
-    const struct pace_slice *pace = &subject->moments[SERIES_JUDGED].pace;
-    const float around_s = series_around_s(&subject->series[BY_WAITS]);
-    finding->waiting.score = score_by(subject, BY_WAITS, around_s, slice_s, company);
-    finding->waiting.lost_s = pace->wait_lost_s;
-    finding->waiting.usual_s = MAX(slice_s - pace->wait_lost_s, 0);
-    for (int i = SERIES_JUDGED - 2; i <= SERIES_JUDGED + 2; i++) {
-        pace = &subject->moments[i].pace;
-        finding->around.late_s += pace->lost_s + pace->unusual_s;
-        finding->around.peer_s += pace->peer_lost_s;
-    }
-    finding->around.waited_s = around_s;
-}
-
-static void judge_cpu(const struct subject *subject, float slice_s, const struct company *company,
-                      struct finding *finding)
-{
-    const struct series *series = &subject->series[BY_RUN_QUEUE];
-    const float score = score_by(subject, BY_RUN_QUEUE, 0, slice_s, company);
-    const float taken_s = series->lost_s[SERIES_JUDGED];
-    if (score >= SCORE_NOTABLE && (isnan(finding->own.score) || taken_s > finding->own.lost_s)) {
-        finding->own.lost_s = taken_s;
-        finding->own.usual_s = MAX(slice_s - taken_s, 0);
-    }
-    finding->own.score = fmaxf(finding->own.score, score);
-}
-
 static void learn_usage(struct usual *usual, float amount, float seconds, float least_step)
 {
     if (!isnan(amount) && seconds > 0)
@@ -192,7 +74,7 @@ static void learn(struct subject *subject, const struct graph_node *node, float 
     pace_learn(subject->pace, is_calm && !is_excused, waits_calmly);
     for (int i = 0; i < MEASURE_COUNT; i++)
         series_learn(&subject->series[i], i == BY_WAITS ? waits_calmly : is_calm,
-                     2 * least_shares[i] * slice_s);
+                     2 * measures_least_share(i) * slice_s);
     subject->calm_slices += is_calm;
     if (!waits_calmly)
         return;
@@ -234,13 +116,10 @@ void subject_judge(struct subject *subject, const struct graph_node *node, float
     }
     if (!node_has_figures(node))
         return;
-    subject->is_in_other_code = is_in_other_code(subject, slice_s, company);
-    const bool is_excused = subject->is_in_other_code || may_be_phase(subject, slice_s, company);
+    const bool is_excused = excuses_apply(subject, slice_s, company);
     if (is_excused)
         forget(subject, SERIES_JUDGED, SERIES_JUDGED);
-    judge_work(subject, slice_s, company, finding);
-    judge_waits(subject, slice_s, company, finding);
-    judge_cpu(subject, slice_s, company, finding);
+    measures_score(subject, slice_s, company, finding);
     if (finding->own.score >= SCORE_NOTABLE / 2 || finding->waiting.score >= SCORE_NOTABLE / 2) {
         pace_explain(subject->pace, finding);
         finding->cause = likely_cause(subject, node, finding);

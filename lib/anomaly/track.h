@@ -16,8 +16,10 @@ struct lap {
 /* Starts as zeros. */
 struct track {
     struct usual cost;
-    float longest_s; /* for which one has been seen in flight, of late */
-    float booked_s;  /* of the one in flight, as lost in earlier slices */
+    float settled_s, wander_s; /* the mean of that over a minute, and its mean distance from it */
+    float longest_s;           /* for which one has been seen in flight, of late */
+    float booked_s;            /* of the one in flight, as lost in earlier slices */
+    float allowed_s;           /* to the one in flight */
     bool has_spikes; /* a fair share of its units are other code, which must not raise its cost */
     struct lap laps[HINDSIGHT + 1];
 };
@@ -28,6 +30,9 @@ struct lap *track_take(struct track *track, uint64_t slice, struct lap lap);
 
 struct lap *track_lap(struct track *track, uint64_t slice);
 void track_learn(struct track *track, uint64_t slice);
+
+/* By how much a unit is now faster than it has often been. */
+float track_slack_s(const struct track *track);
 
 /* How long one may be in flight. */
 float track_allowance_s(const struct track *track);

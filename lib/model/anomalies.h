@@ -53,7 +53,7 @@ struct anomaly_log {
     uint64_t judged_slices;
     uint64_t omitted_events; /* the smallest, past ANOMALIES_MAX */
     GArray *rows;            /* struct anomaly_row; only added to */
-    GArray *events;          /* struct anomaly, by start */
+    GArray *events;          /* struct anomaly, in the order in which they were found */
     GArray *columns;         /* struct score_column */
     uint64_t revision;       /* counts edits, apart from the job's count */
 };

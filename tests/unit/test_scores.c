@@ -23,16 +23,16 @@ static struct anomaly_log *log_of_rows(void)
     return log;
 }
 
-/* Every tenth slice, row 1 loses as many microseconds as the slice's number. Row 2 is not judged.
- */
+/* Every tenth slice, row 1 loses as many microseconds as the slice's number, and is abnormal for
+ * three. Row 2 is not judged. */
 static void add_slices(struct anomaly_log *log, struct events *events, int64_t first, int64_t end)
 {
     for (int64_t slice = first; slice < end; slice++) {
         struct score_cell cells[ROWS] = {score_cell_blank(), score_cell_blank(),
                                          score_cell_blank()};
-        cells[0].score = cells[1].score = 2.99f;
+        cells[0].score = 2.99f;
+        cells[1].score = slice % 10 < 3 ? 7.5f : 2.99f;
         if (slice % 10 == 0) {
-            cells[1].score = 7.5f;
             cells[1].lost_s = (float)slice / 1e6f;
             cells[1].paths[0] = (struct path_share){0, cells[1].lost_s};
         }
