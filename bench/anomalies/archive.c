@@ -13,7 +13,7 @@ struct pen {
     const struct run *run;
     OTF2_EvtWriter *writer;
     int rank, depth;
-    enum region open[MAX_DEPTH];
+    enum part open[MAX_DEPTH];
     uint64_t now, first_request; /* of an exchange, which has two for each direction */
 };
 
@@ -22,12 +22,12 @@ static uint64_t ticks(double seconds)
     return (uint64_t)(seconds * 1e9);
 }
 
-static bool is_recorded(const struct pen *pen, enum region region)
+static bool is_recorded(const struct pen *pen, enum part region)
 {
     return region >= INIT || !pen->run->shape.is_bare;
 }
 
-static void enter(struct pen *pen, enum region region)
+static void enter(struct pen *pen, enum part region)
 {
     pen->open[pen->depth++] = region;
     if (is_recorded(pen, region))
@@ -36,7 +36,7 @@ static void enter(struct pen *pen, enum region region)
 
 static void leave(struct pen *pen)
 {
-    const enum region region = pen->open[--pen->depth];
+    const enum part region = pen->open[--pen->depth];
     if (is_recorded(pen, region))
         OTF2_EvtWriter_Leave(pen->writer, NULL, pen->now, region);
 }

@@ -81,7 +81,7 @@ void faults_before_step(struct run *run)
         begin(run, next);
 }
 
-static double note(struct fault *fault, enum region region, double start_s, double usual_s,
+static double note(struct fault *fault, enum part region, double start_s, double usual_s,
                    double added_s)
 {
     fault->start_s = fmin(fault->start_s, start_s);
@@ -106,7 +106,7 @@ static bool slows(const struct run *run, const struct fault *fault, int rank)
     }
 }
 
-double fault_on_compute(struct run *run, int rank, enum region region, double seconds)
+double fault_on_compute(struct run *run, int rank, enum part region, double seconds)
 {
     struct fault *fault = run->fault;
     if (!fault || !slows(run, fault, rank))

@@ -30,14 +30,14 @@ void machine_set_speeds(struct run *run)
     }
 }
 
-void machine_mark(struct run *run, int kind, enum region region)
+void machine_mark(struct run *run, int kind, enum part region)
 {
     const struct operation mark = {.kind = kind, .region = region};
     g_array_append_val(run->operations, mark);
 }
 
 /* Returns the call's ends, to be filled. */
-static double *add_call(struct run *run, enum region region, int direction)
+static double *add_call(struct run *run, enum part region, int direction)
 {
     const struct operation call = {CALL, region, direction, g_new(double, run->size)};
     g_array_append_val(run->operations, call);
@@ -49,7 +49,7 @@ static double call_s(struct run *run)
     return CALL_S * (1 + g_rand_double(run->random));
 }
 
-void machine_compute(struct run *run, enum region region, double seconds)
+void machine_compute(struct run *run, enum part region, double seconds)
 {
     double *ends = add_call(run, region, 0);
     for (int rank = 0; rank < run->size; rank++) {
@@ -71,7 +71,7 @@ static double arrival_s(struct run *run, int to, int direction, const double *se
            fault_on_message(run, from, to, sent[from]);
 }
 
-static void post(struct run *run, enum region region, int direction)
+static void post(struct run *run, enum part region, int direction)
 {
     double *ends = add_call(run, region, direction);
     for (int rank = 0; rank < run->size; rank++)
@@ -80,7 +80,7 @@ static void post(struct run *run, enum region region, int direction)
 }
 
 /* For the messages in the directions from `first` to before `last`, which left at `sent`. */
-static void receive(struct run *run, enum region region, int first, int last,
+static void receive(struct run *run, enum part region, int first, int last,
                     const double *const *sent)
 {
     double *ends = add_call(run, region, first);
@@ -111,7 +111,7 @@ void machine_exchange(struct run *run)
         receive(run, WAITALL, 0, count, sent);
 }
 
-void machine_collect(struct run *run, enum region region, double seconds)
+void machine_collect(struct run *run, enum part region, double seconds)
 {
     double *ends = add_call(run, region, 0), last_s = 0;
     for (int rank = 0; rank < run->size; rank++)

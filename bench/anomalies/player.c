@@ -37,13 +37,13 @@ struct player {
 static struct run run;
 static struct {
     int parent;
-    enum region region;
+    enum part region;
 } nodes[MAX_NODES];
 static int node_count = 1;
 static uint8_t buffer[8192];
 static struct wire_writer out = {buffer, .capacity = sizeof buffer};
 
-static int child(int parent, enum region region)
+static int child(int parent, enum part region)
 {
     int node = 1;
     while (node < node_count && (nodes[node].parent != parent || nodes[node].region != region))

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdbool.h>
 
-enum region {
+enum part {
     MAIN,
     STEP,
     HALO,
@@ -58,7 +58,7 @@ struct operation {
         CLOSE,
         CALL
     } kind;
-    enum region region;
+    enum part region;
     int direction;
     double *ends; /* of a call, by rank; a call begins when the last has ended */
 };
@@ -129,15 +129,15 @@ bool program_play(struct run *run, char **numbers, char **faults);
 /* machine.c. A message that goes in a direction comes from the neighbour in `direction ^ 1`. */
 int machine_neighbour(const struct run *run, int rank, int direction);
 void machine_set_speeds(struct run *run);
-void machine_mark(struct run *run, int kind, enum region region);
-void machine_compute(struct run *run, enum region region, double seconds);
+void machine_mark(struct run *run, int kind, enum part region);
+void machine_compute(struct run *run, enum part region, double seconds);
 void machine_exchange(struct run *run);
-void machine_collect(struct run *run, enum region region, double seconds);
+void machine_collect(struct run *run, enum part region, double seconds);
 
 /* faults.c. The two that take a call's time return what the fault in force adds to it. */
 bool fault_parse(struct fault *fault, const char *text);
 void faults_before_step(struct run *run);
-double fault_on_compute(struct run *run, int rank, enum region region, double seconds);
+double fault_on_compute(struct run *run, int rank, enum part region, double seconds);
 double fault_on_message(struct run *run, int from, int to, double sent_s);
 void faults_print(const struct run *run);
 
