@@ -39,6 +39,8 @@ include lib/analysis/local.mk
 include lib/diagnosis/local.mk
 include lib/waits/local.mk
 include lib/roofline/local.mk
+include lib/prometheus/local.mk
+include lib/http/local.mk
 include client-lib/local.mk
 include client-lib/compiler/local.mk
 include client-lib/mpi/local.mk

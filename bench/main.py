@@ -11,6 +11,7 @@ import counters
 import filters
 import footprint
 import functions
+import history
 import idle
 import launches
 import loading
@@ -46,6 +47,7 @@ BENCHMARKS: dict[str, Callable[[Workbench], Iterable[Figure]]] = {
     "anomalies-cost": cost.measure,
     "loading": loading.measure,
     "footprint": footprint.measure,
+    "history": history.measure,
     "idle": idle.measure,
 }
 

@@ -23,6 +23,7 @@ int command_frames(int argc, char **argv);
 int command_import(int argc, char **argv);
 int command_jobs(int argc, char **argv);
 int command_lines(int argc, char **argv);
+int command_prune(int argc, char **argv);
 int command_ranks(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_roofline(int argc, char **argv);

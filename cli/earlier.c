@@ -1,9 +1,11 @@
 #include "cli/earlier.h"
 
+#include <unistd.h>
+
 #include "cli/command.h"
 #include "cli/digest.h"
 #include "cli/fields.h"
-#include "cli/keepers.h"
+#include "cli/job_list.h"
 #include "lib/analysis/lineup.h"
 
 static const json_t *job_of(const json_t *digest)
@@ -98,7 +100,10 @@ bool earlier_previous(struct earlier *earlier, const json_t *b, struct error *er
                          "%s is not one of your jobs, so it has no previous run; name one, as in "
                          "perfctl diff A B",
                          text_at(b, "source"));
-    json_auto_t *jobs = keepers_jobs(err);
+    const struct job_choice alike = {.states = 1u << JOB_FINISHED,
+                                     .command = text_at(later, "command"),
+                                     .until_s = fmax(number_at(later, "start_time"), 0)};
+    json_auto_t *jobs = keepers_jobs(geteuid(), &alike, NULL, err);
     for (size_t i = 0; i < json_array_size(jobs); i++)
         if (json_array_size(earlier->runs) < EARLIER_RUNS_MAX &&
             is_predecessor(json_array_get(jobs, i), later))

@@ -6,7 +6,6 @@
 #include "cli/command.h"
 #include "cli/fields.h"
 #include "cli/private_daemon.h"
-#include "lib/analysis/analysis.h"
 #include "lib/store/catalog.h"
 #include "lib/wire/runtime_dir.h"
 
@@ -103,44 +102,4 @@ struct job *keeper_read(const struct keeper *keeper, const char *id, struct erro
     if (job)
         job_notice_deaths(job);
     return job;
-}
-
-json_t *keeper_jobs(const struct keeper *keeper, struct error *err)
-{
-    if (keeper->connection) {
-        json_auto_t *result = connection_request(keeper->connection, "job.list", NULL, NULL, err);
-        json_t *listed = json_object_get(result, "jobs");
-        if (result && !listed)
-            error_set(err, ERROR_FAILED, "the daemon sent no list of jobs");
-        return json_incref(listed);
-    }
-    return catalog_summaries(keeper->state_dir, geteuid(), NULL, analysis_summary);
-}
-
-/* Ids count up within a keeper, so the order is kept; only the keepers are merged by time. */
-static json_t *merge(const json_t *first, const json_t *second)
-{
-    json_t *jobs = json_array();
-    size_t i = 0;
-    size_t j = 0;
-    while (i < json_array_size(first) || j < json_array_size(second)) {
-        json_t *left = json_array_get(first, i);
-        json_t *right = json_array_get(second, j);
-        bool is_right = !left || number_at(right, "start_time") > number_at(left, "start_time");
-        json_array_append(jobs, is_right ? right : left);
-        *(is_right ? &j : &i) += 1;
-    }
-    return jobs;
-}
-
-json_t *keepers_jobs(struct error *err)
-{
-    g_autoptr(GPtrArray) keepers = keepers_find(KEEPERS_TIMEOUT_MS);
-    json_t *jobs = json_array();
-    for (guint i = 0; i < keepers->len && jobs; i++) {
-        json_auto_t *earlier = jobs;
-        json_auto_t *more = keeper_jobs(keepers->pdata[i], err);
-        jobs = more ? merge(earlier, more) : NULL;
-    }
-    return jobs;
 }

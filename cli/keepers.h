@@ -17,12 +17,6 @@ GPtrArray *keepers_find(int timeout_ms);
 
 #define KEEPERS_TIMEOUT_MS 10000
 
-/* The user's jobs, as an array of JOB, newest first. */
-json_t *keeper_jobs(const struct keeper *keeper, struct error *err);
-
-/* The same of all keepers. */
-json_t *keepers_jobs(struct error *err);
-
 /* A job of a catalog as it is now; `id` NULL is the newest. */
 struct job *keeper_read(const struct keeper *keeper, const char *id, struct error *err);
 

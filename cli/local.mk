@@ -55,6 +55,8 @@ cli_perfctl_SOURCES = \
 	cli/graphs.c cli/graphs.h \
 	cli/heat_scale.h \
 	cli/import.c \
+	cli/job_list.c cli/job_list.h \
+	cli/job_options.c cli/job_options.h \
 	cli/jobs.c \
 	cli/keepers.c cli/keepers.h \
 	cli/kokkos.c cli/kokkos.h \
@@ -70,6 +72,8 @@ cli_perfctl_SOURCES = \
 	cli/progress.c cli/progress.h \
 	cli/plot.c cli/plot.h \
 	cli/python.c cli/python.h \
+	cli/prune.c \
+	cli/prune_text.c cli/prune_text.h \
 	cli/ranks.c \
 	cli/report.c cli/report.h \
 	cli/report_annotations.c \

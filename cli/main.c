@@ -16,6 +16,7 @@ static int command_help(int argc, char **argv);
 static const struct command commands[] = {
     {"run", command_run, "run a command and measure it"},
     {"jobs", command_jobs, "list your jobs"},
+    {"prune", command_prune, "remove past jobs, by age, size or id"},
     {"report", command_report, "where the time goes, by region or call path"},
     {"query", command_report, "another name for report"},
     {"ranks", command_ranks, "each rank's state, share of MPI, CPU time, memory and I/O"},

@@ -1,7 +1,7 @@
 /* Which ceilings a job is put under. */
 #include "cli/command.h"
 #include "cli/fields.h"
-#include "cli/keepers.h"
+#include "cli/job_list.h"
 #include "cli/roofline.h"
 #include "lib/base/cpu.h"
 #include "lib/base/text.h"
@@ -20,13 +20,13 @@ __attribute__((format(printf, 2, 3))) static void note(json_t *result, const cha
 
 static bool has_running_job(void)
 {
+    const struct job_choice running = {.states = CHOICE_RUNNING, .limit = 1};
     g_autoptr(GPtrArray) keepers = keepers_find(KEEPERS_TIMEOUT_MS);
     for (guint i = 0; i < keepers->len; i++) {
         struct error err;
-        json_auto_t *jobs = keeper_jobs(keepers->pdata[i], &err);
-        for (size_t j = 0; j < json_array_size(jobs); j++)
-            if (text_is(json_array_get(jobs, j), "state", "running"))
-                return true;
+        json_auto_t *jobs = keeper_jobs(keepers->pdata[i], &running, &err);
+        if (json_array_size(jobs))
+            return true;
     }
     return false;
 }

@@ -7,8 +7,8 @@
 #include "cli/command.h"
 #include "cli/fields.h"
 #include "cli/foreign.h"
+#include "cli/job_list.h"
 #include "cli/job_spool.h"
-#include "cli/keepers.h"
 #include "cli/progress.h"
 #include "cli/symbols.h"
 #include "lib/analysis/analysis.h"
@@ -79,8 +79,10 @@ static double newest_start(const struct keeper *keeper)
                : err.code == ERROR_NOT_FOUND ? NAN
                                              : INFINITY;
     }
-    json_auto_t *jobs = catalog_list(keeper->state_dir, geteuid());
-    return number_at(json_array_get(jobs, 0), "start_time");
+    g_autofree char *id = catalog_newest(keeper->state_dir, geteuid());
+    json_auto_t *summary =
+        catalog_summary((struct shelf){keeper->state_dir, geteuid()}, shelf_parse_id(id));
+    return id && !summary ? INFINITY : number_at(summary, "start_time");
 }
 
 static bool open_latest(struct source *source, struct error *err)
@@ -151,13 +153,15 @@ static bool writes_to(const json_t *summary, const struct stat *directory)
 /* Until a job's first checkpoint, only its daemon knows whose the directory is. */
 static bool find_starting(struct source *source, const char *directory)
 {
+    const struct job_choice running = {.states = CHOICE_RUNNING};
     struct stat status;
     if (stat(directory, &status) != 0 || !S_ISDIR(status.st_mode))
         return false;
     g_autoptr(GPtrArray) keepers = keepers_find(FRESHNESS_TIMEOUT_MS);
     for (guint i = 0; i < keepers->len; i++) {
         struct keeper *keeper = keepers->pdata[i];
-        json_auto_t *jobs = keeper->connection ? keeper_jobs(keeper, &(struct error){0}) : NULL;
+        json_auto_t *jobs =
+            keeper->connection ? keeper_jobs(keeper, &running, &(struct error){0}) : NULL;
         for (size_t at = 0; at < json_array_size(jobs); at++) {
             if (writes_to(json_array_get(jobs, at), &status)) {
                 source->directory = g_strdup(directory);

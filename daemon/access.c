@@ -42,6 +42,13 @@ static bool only_looks(const char *name)
                                                    analysis_exists(name + strlen(ANALYSIS_PREFIX)));
 }
 
+bool access_needs_operator(const struct request *request, struct error *err)
+{
+    return request->is_operator ||
+           error_set(err, ERROR_INVALID,
+                     "only an operator may see another user's jobs (`operators` in perfd.conf)");
+}
+
 bool access_settle_owner(struct request *request, struct error *err)
 {
     const json_t *named = json_object_get(request->body, "owner");
@@ -50,10 +57,8 @@ bool access_settle_owner(struct request *request, struct error *err)
         return true;
     if (owner < 0 || owner >= UINT32_MAX)
         return error_set(err, ERROR_INVALID, "\"owner\" must be a uid");
-    if (!request->is_operator)
-        return error_set(
-            err, ERROR_INVALID,
-            "only an operator may see another user's jobs (`operators` in perfd.conf)");
+    if (!access_needs_operator(request, err))
+        return false;
     if (!only_looks(request->name))
         return error_set(err, ERROR_INVALID,
                          "an operator may look at another user's job, but not change it");

@@ -13,4 +13,7 @@ bool access_is_operator(const struct config *config, uid_t uid, const GArray *gr
 /* Makes `request->uid` that of the request's "owner", if it names one and may. */
 bool access_settle_owner(struct request *request, struct error *err);
 
+/* False, with the refusal in `err`, unless an operator asks. */
+bool access_needs_operator(const struct request *request, struct error *err);
+
 #endif

@@ -17,6 +17,11 @@ struct config {
     uint64_t recorder_bytes;
     uint64_t reserve_bytes;
     uint64_t operators; /* for config_gid */
+    uint64_t keep_ns;
+    uint64_t keep_bytes;
+    char *metrics_listen;
+    uint64_t metrics_jobs;
+    uint64_t metrics_regions;
 
     GPtrArray *faults; /* "FILE:LINE: cause" for each line that was left out */
 };

@@ -10,5 +10,11 @@ const struct config_key config_keys[] = {
     {"recorder-size", &config_size, FIELD(recorder_bytes), "256M", 0},
     {"disk-reserve", &config_size, FIELD(reserve_bytes), "512M", 0},
     {"operators", &config_group, FIELD(operators), NULL, LIMIT},
+    {"keep-age", &config_duration, FIELD(keep_ns), NULL, LIMIT},
+    {"keep-size", &config_size, FIELD(keep_bytes), NULL, LIMIT},
+    {"metrics-listen", &config_address, FIELD(metrics_listen), NULL,
+     CONFIG_NOT_SHARED | CONFIG_OPTIONAL},
+    {"metrics-jobs", &config_few, FIELD(metrics_jobs), NULL, LIMIT},
+    {"metrics-regions", &config_few, FIELD(metrics_regions), NULL, LIMIT},
     {0},
 };

@@ -73,6 +73,12 @@ static bool parse_group(const char *value, uint64_t *group)
 
 const struct config_type config_group = {"the name or number of a group that exists", NULL,
                                          parse_group};
+
+static bool parse_few(const char *value, uint64_t *count)
+{
+    return g_ascii_string_to_unsigned(value, 10, 0, 100, count, NULL);
+}
+
 const struct config_type config_path = {"a path", parse_path, NULL};
 const struct config_type config_directory = {"an absolute path", parse_directory, NULL};
 const struct config_type config_address = {"HOST:PORT", parse_address, NULL};
@@ -82,3 +88,4 @@ const struct config_type config_size = {"a size of 1M or more, such as 500M", NU
 const struct config_type config_duration = {"a time with its unit, such as 90s, 12h or 30d", NULL,
                                             parse_time};
 const struct config_type config_count = {"a whole number of 1 or more", NULL, parse_count};
+const struct config_type config_few = {"a whole number from 0 to 100", NULL, parse_few};

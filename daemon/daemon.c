@@ -9,8 +9,10 @@
 #include "daemon/control.h"
 #include "daemon/ingest.h"
 #include "daemon/jobs.h"
+#include "daemon/metrics_endpoint.h"
 #include "daemon/pending.h"
 #include "daemon/reload.h"
+#include "daemon/retention.h"
 #include "daemon/runtime.h"
 #include "daemon/scoring.h"
 #include "daemon/sources.h"
@@ -90,7 +92,9 @@ bool daemon_start(struct daemon *daemon, struct error *err)
     daemon->queries = workers_create(daemon->base, QUERY_THREADS);
     daemon->writers = workers_create(daemon->base, WRITER_THREADS);
     daemon->scorers = workers_create(daemon->base, 1);
-    if (!daemon->queries || !daemon->writers || !daemon->scorers)
+    daemon->pruners = workers_create(daemon->base, 1);
+    daemon->retention = retention_create(daemon);
+    if (!daemon->queries || !daemon->writers || !daemon->scorers || !daemon->pruners)
         return error_set(err, ERROR_FAILED, "cannot start threads; see `ulimit -u`");
     if (!use_state_dir(daemon, err) || !(daemon->ingest = ingest_create(daemon, err)) ||
         !(daemon->traces = trace_ingest_create(daemon, err)) ||
@@ -101,6 +105,8 @@ bool daemon_start(struct daemon *daemon, struct error *err)
     jobs_recover(daemon->jobs);
     daemon->pending = pending_create(daemon);
     pending_collect(daemon->pending);
+    retention_review(daemon->retention);
+    daemon->metrics = metrics_endpoint_create(daemon);
     if (daemon->idle_exit_ns)
         daemon->idle_timer = evtimer_new(daemon->base, leave_loop, daemon->base);
     daemon_check_idle(daemon);
@@ -110,7 +116,8 @@ bool daemon_start(struct daemon *daemon, struct error *err)
 static bool has_work_under_way(const struct daemon *daemon)
 {
     return workers_are_busy(daemon->queries) || workers_are_busy(daemon->writers) ||
-           workers_are_busy(daemon->scorers) || control_unanswered(daemon->control);
+           workers_are_busy(daemon->scorers) || workers_are_busy(daemon->pruners) ||
+           metrics_endpoint_is_busy(daemon->metrics) || control_unanswered(daemon->control);
 }
 
 void daemon_run(struct daemon *daemon)
@@ -122,6 +129,8 @@ void daemon_run(struct daemon *daemon)
     /* Running jobs stay "running" on disk, and the next daemon goes on with them. */
     g_clear_pointer(&daemon->idle_timer, event_free);
     control_stop(daemon->control);
+    metrics_endpoint_stop(daemon->metrics);
+    retention_stop(daemon->retention);
     daemon_catch_up(daemon);
     ingest_stop(daemon->ingest);
     daemon->is_stopping = true;
@@ -150,6 +159,9 @@ void daemon_clear(struct daemon *daemon)
     workers_destroy(daemon->queries);
     workers_destroy(daemon->writers);
     workers_destroy(daemon->scorers);
+    workers_destroy(daemon->pruners);
+    retention_destroy(daemon->retention);
+    metrics_endpoint_destroy(daemon->metrics);
     jobs_destroy(daemon->jobs);
     sources_destroy(daemon->sources);
     for (size_t i = 0; i < G_N_ELEMENTS(daemon->signals); i++)

@@ -15,6 +15,9 @@ struct daemon {
     struct workers *queries;
     struct workers *writers; /* apart, so that a stuck disk leaves live answers alone */
     struct workers *scorers;
+    struct workers *pruners;
+    struct retention *retention;
+    struct metrics_endpoint *metrics; /* or NULL */
     struct jobs *jobs;
     struct sources *sources;
     struct ingest *ingest;

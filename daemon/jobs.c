@@ -19,6 +19,7 @@ struct jobs {
     GPtrArray *list;
     GHashTable *ended; /* the jobs that had ended at the last sweep, with their revisions */
     struct event *sweep_timer;
+    uint64_t endings[JOB_IMPORTED + 1];
 };
 
 static bool is_active(const struct live_job *live)
@@ -48,8 +49,7 @@ static void sweep(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, 
             g_hash_table_insert(jobs->ended, live, revision);
             continue;
         }
-        g_hash_table_remove(jobs->ended, live);
-        g_ptr_array_remove_index(jobs->list, i);
+        jobs_let_go(jobs, live);
     }
     jobs_review(jobs);
 }
@@ -123,30 +123,59 @@ static struct live_job *take_up(struct jobs *jobs, uid_t uid, const json_t *summ
     return live;
 }
 
-/* Takes up this host's jobs whose summary has `text` under `key`, and returns the newest. */
-static struct live_job *take_up_matching(struct jobs *jobs, uid_t uid, const char *key,
-                                         const char *text)
+static bool is_from_here(const json_t *summary)
 {
-    struct live_job *newest = NULL;
-    json_auto_t *summaries = catalog_list(jobs->daemon->state_dir, uid);
-    for (size_t i = json_array_size(summaries); i-- > 0;) {
-        const json_t *summary = json_array_get(summaries, i);
-        if (has_text(summary, key, text) && has_text(summary, "host", g_get_host_name()))
-            newest = take_up(jobs, uid, summary);
-    }
-    return newest;
+    return has_text(summary, "host", g_get_host_name());
 }
 
 void jobs_recover(struct jobs *jobs)
 {
     g_autoptr(GArray) users = catalog_users(jobs->daemon->state_dir);
-    for (guint i = 0; i < users->len; i++)
-        take_up_matching(jobs, g_array_index(users, uid_t, i), "state", "running");
+    for (guint i = 0; i < users->len; i++) {
+        const struct shelf shelf = {jobs->daemon->state_dir, g_array_index(users, uid_t, i)};
+        g_autoptr(GArray) marks = shelf_marks(shelf);
+        for (guint k = marks->len; k-- > 0;) {
+            json_auto_t *summary = catalog_summary(shelf, g_array_index(marks, uint64_t, k));
+            if (is_from_here(summary))
+                take_up(jobs, shelf.uid, summary);
+        }
+    }
 }
 
 struct live_job *jobs_revive(struct jobs *jobs, uid_t uid, const char *token)
 {
-    return take_up_matching(jobs, uid, "token", token);
+    const struct shelf shelf = {jobs->daemon->state_dir, uid};
+    g_autoptr(GArray) ids = catalog_index_recent(shelf, token), marks = shelf_marks(shelf);
+    g_array_append_vals(ids, marks->data, marks->len);
+    json_auto_t *newest = NULL;
+    uint64_t newest_id = 0;
+    for (guint i = 0; i < ids->len; i++) {
+        const uint64_t id = g_array_index(ids, uint64_t, i);
+        json_auto_t *summary = id > newest_id ? catalog_summary(shelf, id) : NULL;
+        if (has_text(summary, "token", token) && is_from_here(summary)) {
+            json_decref(newest);
+            newest = json_incref(summary);
+            newest_id = id;
+        }
+    }
+    return newest ? take_up(jobs, uid, newest) : NULL;
+}
+
+bool jobs_is_busy(const struct live_job *live)
+{
+    return is_active(live);
+}
+
+void jobs_let_go(struct jobs *jobs, struct live_job *live)
+{
+    jobs->endings[live->job->state] += live->came_running;
+    g_hash_table_remove(jobs->ended, live);
+    g_ptr_array_remove(jobs->list, live);
+}
+
+uint64_t jobs_ended(const struct jobs *jobs, enum job_state state)
+{
+    return jobs->endings[state];
 }
 
 bool jobs_may_write_for(const struct jobs *jobs, uid_t uid)

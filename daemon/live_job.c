@@ -212,6 +212,7 @@ struct live_job *live_job_create(struct daemon *daemon, struct job *job, struct 
         .job = job,
         .sources = g_ptr_array_new(),
         .files = g_ptr_array_new_with_free_func(g_free),
+        .came_running = !has_ended(job),
         .claim_fd = claim_fd,
         .waiters = g_array_new(FALSE, FALSE, sizeof(struct waiter)),
         .checkpoint_timer = evtimer_new(daemon->base, on_timer, live),

@@ -26,6 +26,7 @@ struct live_job {
     struct scoring *scoring;           /* scoring.c's, as are the next two */
     struct model *model;               /* until the scoring has begun */
     bool has_model;
+    bool came_running; /* and was not taken up after its end */
 
     /* The rest is live_job.c's. */
     int claim_fd;

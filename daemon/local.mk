@@ -3,7 +3,8 @@ bin_PROGRAMS += daemon/perfd
 daemon_perfd_CPPFLAGS = $(AM_CPPFLAGS) -DSYSCONFDIR='"$(sysconfdir)"' \
 	-DBINDIR='"$(bindir)"' -DPKGLIBEXECDIR='"$(pkglibexecdir)"'
 daemon_perfd_CFLAGS = $(TOOL_CFLAGS) $(ZMQ_CFLAGS) $(EVENT_CFLAGS) $(SYSTEMD_CFLAGS)
-daemon_perfd_LDADD = $(TOOL_LIBS) $(ZMQ_LIBS) $(EVENT_LIBS) $(SYSTEMD_LIBS)
+daemon_perfd_LDADD = lib/libhttp.a $(TOOL_LIBS) $(ZMQ_LIBS) $(EVENT_HTTP_LIBS) $(EVENT_LIBS) \
+	$(SYSTEMD_LIBS)
 daemon_perfd_SOURCES = \
 	daemon/access.c \
 	daemon/access.h \
@@ -45,6 +46,10 @@ daemon_perfd_SOURCES = \
 	daemon/message.c \
 	daemon/message.h \
 	daemon/message_check.c \
+	daemon/metrics_endpoint.c \
+	daemon/metrics_endpoint.h \
+	daemon/metrics_page.c \
+	daemon/metrics_page.h \
 	daemon/notes.c \
 	daemon/notes.h \
 	daemon/options.c \
@@ -61,6 +66,8 @@ daemon_perfd_SOURCES = \
 	daemon/orders.h \
 	daemon/pending.c \
 	daemon/pending.h \
+	daemon/pruner.c \
+	daemon/pruner.h \
 	daemon/query.c \
 	daemon/query.h \
 	daemon/reload.c \
@@ -68,6 +75,8 @@ daemon_perfd_SOURCES = \
 	daemon/request_counters.c \
 	daemon/request_filter.c \
 	daemon/request_lines.c \
+	daemon/request_list.c \
+	daemon/request_prune.c \
 	daemon/request_query.c \
 	daemon/request_runner.c \
 	daemon/request_spool.c \
@@ -75,6 +84,8 @@ daemon_perfd_SOURCES = \
 	daemon/request_trace.c \
 	daemon/requests.c \
 	daemon/requests.h \
+	daemon/retention.c \
+	daemon/retention.h \
 	daemon/router.c \
 	daemon/router.h \
 	daemon/runners.c \

@@ -2,6 +2,7 @@
 
 #include "daemon/log.h"
 #include "daemon/options.h"
+#include "daemon/retention.h"
 #include "daemon/runtime.h"
 #include "daemon/site_filter.h"
 #include "daemon/supervisor.h"
@@ -21,6 +22,11 @@ static void publish_filter(struct daemon *daemon)
     daemon->warning = g_strconcat("the site's default filter is not used: ", err.message, NULL);
 }
 
+static void review_retention(struct daemon *daemon)
+{
+    retention_review(daemon->retention);
+}
+
 /* The parts that read files which the settings name, or must hear of a change. Either may be NULL.
  */
 static const struct {
@@ -28,6 +34,7 @@ static const struct {
     void (*renew)(struct daemon *daemon);
 } parts[] = {
     {check_filter, publish_filter},
+    {NULL, review_retention},
 };
 
 bool reload_check(const struct config *config)

@@ -1,8 +1,7 @@
-/* The requests that only read: job.list, job.save and the analyses. */
+/* The requests that only read: job.save and the analyses. */
 #include "daemon/query.h"
 #include "daemon/requests.h"
 #include "lib/analysis/analysis.h"
-#include "lib/store/catalog.h"
 #include "lib/store/store.h"
 
 static json_t *answer_analysis(struct query *query)
@@ -37,16 +36,4 @@ static json_t *answer_save(struct query *query)
 void handle_job_save(struct request *request)
 {
     query_submit(request, answer_save);
-}
-
-static json_t *answer_list(struct query *query)
-{
-    return json_pack("{so}", "jobs",
-                     catalog_summaries(query->state_dir, query->request->uid, query->snapshots,
-                                       analysis_summary));
-}
-
-void handle_job_list(struct request *request)
-{
-    query_submit(request, answer_list);
 }

@@ -16,6 +16,7 @@ static const struct {
     {"counters.set", handle_counters_set},   {"trace.start", handle_trace_start},
     {"trace.stop", handle_trace_stop},       {"trace.flush", handle_trace_flush},
     {"spool.list", handle_spool_list},       {"spool.read", handle_spool_read},
+    {"job.prune", handle_job_prune},         {"job.users", handle_job_users},
 };
 
 void requests_dispatch(struct request *request)

@@ -13,6 +13,8 @@ bool request_text(const struct request *request, const char *key, const char **t
 
 void handle_daemon_status(struct request *request);
 void handle_job_list(struct request *request);
+void handle_job_users(struct request *request);
+void handle_job_prune(struct request *request);
 void handle_job_open(struct request *request);
 void handle_job_close(struct request *request);
 void handle_job_save(struct request *request);

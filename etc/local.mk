@@ -14,3 +14,9 @@ uninstall-site-config:
 	    rm -f "$(DESTDIR)$(sysconfdir)/perfd.conf"
 
 .PHONY: install-site-config uninstall-site-config
+
+prometheusdir = $(pkgdatadir)/prometheus
+dist_prometheus_DATA = \
+	etc/prometheus/perfd-alerts.yml \
+	etc/prometheus/perfd-alerts-test.yml \
+	etc/prometheus/perfd-dashboard.json

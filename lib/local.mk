@@ -24,6 +24,7 @@ lib_libtool_common_a_SOURCES = \
 	lib/base/enum_names.h \
 	lib/base/error.c lib/base/error.h \
 	lib/base/fields.h \
+	lib/base/folders.c lib/base/folders.h \
 	lib/base/heap_writer.c lib/base/heap_writer.h \
 	lib/base/relocation.c lib/base/relocation.h \
 	lib/base/csv.c lib/base/csv.h \

@@ -207,3 +207,26 @@ def test_a_trace_comes_out_of_a_system_daemon_for_its_owner_only(box, users, sys
     assert [entries(place) for place in places] == [3, 3, 7, 12, 12]
     assert (owner.home / "out/spool").is_dir()
     assert not list(owner.home.glob("perfd-spool-*"))
+
+
+def test_an_operator_lists_everyones_jobs_and_each_prunes_only_their_own(box, users):
+    operator, other = users
+    (box.root / "perfd.conf").write_text(f"operators = {operator.uid}\n")
+    box.runtime.chmod(0o755)
+    box.start_daemon("--system", "--config", box.root / "perfd.conf")
+    for user in users:
+        user.run("perfctl", "run", "--", "true")
+
+    def owners(*options):
+        jobs = operator.run("perfctl", "jobs", "--json", *options).json()["jobs"]
+        return [job["uid"] for job in jobs]
+
+    assert owners("--all-users") == [other.uid, operator.uid]
+    assert owners("--user", other.uid) == [other.uid]
+    for options in (["--all-users"], ["--user", operator.uid]):
+        assert "only an operator" in other.run("perfctl", "jobs", *options, check=False).stderr
+    with Control(box.runtime) as control:
+        request = b'{"request": "job.prune", "all": true, "owner": %d}\n' % other.uid
+        assert "error" in control.send(request)
+    wait_for(lambda: operator.run("perfctl", "prune", "--all") and not operator.jobs())
+    assert owners("--all-users") == [other.uid]

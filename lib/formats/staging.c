@@ -2,17 +2,17 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <glib.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/base/folders.h"
+
 #define LOCK_TRIES 200
 #define LOCK_PAUSE_US 10000
 #define FOLDER_NAME_BYTES 200 /* of the destination's name, so that the whole fits NAME_MAX */
-#define WALK_DESCRIPTORS 8
 
 struct staging {
     const struct export_order *order;
@@ -24,18 +24,6 @@ struct staging {
     int folder_fd; /* locked while an export lives */
     char *path;
 };
-
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
-                        int type G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED)
-{
-    (void)remove(path);
-    return 0;
-}
-
-static void remove_tree(const char *path)
-{
-    nftw(path, remove_entry, WALK_DESCRIPTORS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
-}
 
 /* -1 if it is locked, or the file system has no locks. Closing it unlocks. */
 static int lock_folder(const char *path)
@@ -87,7 +75,7 @@ static void remove_abandoned(const char *parent, const char *prefix)
         g_autofree char *path = g_build_filename(parent, name, NULL);
         int fd = lock_folder(path);
         if (fd >= 0)
-            remove_tree(path);
+            folder_remove(path);
         unlock_folder(fd);
     }
 }
@@ -270,7 +258,7 @@ bool staging_publish(struct staging *staging, struct error *err)
 void staging_destroy(struct staging *staging)
 {
     if (staging->folder)
-        remove_tree(staging->folder);
+        folder_remove(staging->folder);
     unlock_folder(staging->folder_fd);
     if (staging->has_made_parent)
         rmdir(staging->parent); /* unless the export is in it */

@@ -12,8 +12,6 @@
 
 #define SYSTEM_STATE_DIR "/var/lib/perfd"
 #define SYSTEM_IDS_AFTER 1000000 /* apart from those of the user's own daemons */
-#define ENTRY_FILE "job.json"
-#define ID_MAX INT64_MAX
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
@@ -57,63 +55,20 @@ char *catalog_state_dir(const char *runtime_dir, bool chosen)
     return own && is_usable(own) ? g_steal_pointer(&own) : g_steal_pointer(&link);
 }
 
-/* Only plain decimal with no leading zero, so that a number has one name and a name is no path. */
-static bool parse_number(const char *text, uint64_t min, uint64_t max, uint64_t *number)
-{
-    return (text[0] != '0' || text[1] == '\0') &&
-           g_ascii_string_to_unsigned(text, 10, min, max, number, NULL);
-}
-
-static bool is_id(const char *text)
-{
-    uint64_t number;
-    return text && parse_number(text, 1, ID_MAX, &number);
-}
-
-static int compare_descending(const void *a, const void *b)
-{
-    uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
-    return (left < right) - (left > right);
-}
-
-/* The entries of `dir` whose names are numbers, as uint64_t, largest first. */
-static GArray *list_numbers(const char *dir, uint64_t min, uint64_t max)
-{
-    GArray *numbers = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    g_autoptr(GDir) listing = g_dir_open(dir, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        uint64_t number;
-        if (parse_number(name, min, max, &number))
-            g_array_append_val(numbers, number);
-    }
-    g_array_sort(numbers, compare_descending);
-    return numbers;
-}
-
-static char *user_dir(const char *state_dir, uid_t uid)
-{
-    return g_strdup_printf("%s/jobs/%u", state_dir, uid);
-}
-
 static char *job_dir(const char *state_dir, uid_t uid, const char *id)
 {
-    return g_strdup_printf("%s/jobs/%u/%s", state_dir, uid, id);
+    return shelf_path((struct shelf){state_dir, uid}, id);
 }
 
 static char *entry_path(const char *state_dir, uid_t uid, const char *id)
 {
-    return g_strdup_printf("%s/jobs/%u/%s/" ENTRY_FILE, state_dir, uid, id);
+    g_autofree char *dir = job_dir(state_dir, uid, id);
+    return g_build_filename(dir, SHELF_RECORD, NULL);
 }
 
-/* The ids that have been taken, newest first. */
-static GPtrArray *list_ids(const char *state_dir, uid_t uid)
+static char *id_text(uint64_t id)
 {
-    g_autofree char *dir = user_dir(state_dir, uid);
-    g_autoptr(GArray) numbers = list_numbers(dir, 1, ID_MAX);
-    GPtrArray *ids = g_ptr_array_new_full(numbers->len, g_free);
-    for (uint32_t index = 0; index < numbers->len; index++)
-        g_ptr_array_add(ids, g_strdup_printf("%" PRIu64, g_array_index(numbers, uint64_t, index)));
-    return ids;
+    return g_strdup_printf("%" PRIu64, id);
 }
 
 static bool cannot_record(const char *dir, const char *cause, struct error *err)
@@ -138,28 +93,23 @@ static bool make_private(const char *dir, struct error *err)
 
 char *catalog_allocate(const char *state_dir, uid_t uid, struct error *err)
 {
-    g_autofree char *dir = user_dir(state_dir, uid);
+    const struct shelf shelf = {state_dir, uid};
+    g_autofree char *dir = shelf_path(shelf, "");
+    struct error cause;
     if (!make_private(dir, err))
         return NULL;
-    g_autoptr(GArray) taken = list_numbers(dir, 1, ID_MAX);
-    uint64_t before_first = strcmp(state_dir, SYSTEM_STATE_DIR) == 0 ? SYSTEM_IDS_AFTER : 0;
-    uint64_t last = taken->len ? g_array_index(taken, uint64_t, 0) : before_first;
-    int cause = EEXIST;
-    while (cause == EEXIST && last < ID_MAX) {
-        g_autofree char *id = g_strdup_printf("%" PRIu64, ++last);
-        g_autofree char *path = job_dir(state_dir, uid, id);
-        if (mkdir(path, 0700) == 0)
-            return g_steal_pointer(&id);
-        cause = errno;
-    }
-    cannot_record(dir, g_strerror(cause), err);
+    const uint64_t floor = strcmp(state_dir, SYSTEM_STATE_DIR) == 0 ? SYSTEM_IDS_AFTER : 0;
+    const uint64_t id = shelf_take_id(shelf, floor, &cause);
+    if (id)
+        return id_text(id);
+    cannot_record(dir, cause.message, err);
     return NULL;
 }
 
 void catalog_release(const char *state_dir, uid_t uid, const char *id)
 {
     /* The directory of an id that was used is not empty, and stays. */
-    g_autofree char *path = is_id(id) ? job_dir(state_dir, uid, id) : NULL;
+    g_autofree char *path = shelf_parse_id(id) ? job_dir(state_dir, uid, id) : NULL;
     if (path)
         rmdir(path);
 }
@@ -169,11 +119,9 @@ char *catalog_store_dir(const char *state_dir, const struct job *job)
     return *job->directory ? g_strdup(job->directory) : job_dir(state_dir, job->uid, job->id);
 }
 
-bool catalog_update(const char *state_dir, const struct job *job, json_t *summary,
-                    struct error *err)
+static bool write_entry(const char *state_dir, const struct job *job, json_t *summary,
+                        struct error *err)
 {
-    if (!is_id(job->id))
-        return error_set(err, ERROR_INVALID, "\"%s\" is not a job id", job->id);
     g_autoptr(json_t) entry =
         json_pack("{sO so so}", "summary", summary, "token", text_json(job->token), "directory",
                   text_json(job->directory));
@@ -188,16 +136,51 @@ bool catalog_update(const char *state_dir, const struct job *job, json_t *summar
            error_set(err, ERROR_FAILED, "cannot write %s: %s", path, failure->message);
 }
 
+/* The mark stays if the index cannot be written: readers then go by the record. */
+bool catalog_update(const char *state_dir, const struct job *job, json_t *summary,
+                    struct error *err)
+{
+    const struct shelf shelf = {state_dir, job->uid};
+    const uint64_t id = shelf_parse_id(job->id);
+    if (!id)
+        return error_set(err, ERROR_INVALID, "\"%s\" is not a job id", job->id);
+    if (!shelf_mark(shelf, id, err))
+        return false;
+    g_autofree char *dir = shelf_job_dir(shelf, id);
+    mkdir(dir, 0700); /* a late rank may have revived a job while it was being pruned */
+    if (!write_entry(state_dir, job, summary, err))
+        return false;
+    if (job->state != JOB_RUNNING && catalog_index_add(shelf, id))
+        shelf_unmark(shelf, id);
+    return true;
+}
+
+uint64_t catalog_stored_bytes(const char *state_dir, uid_t uid)
+{
+    struct catalog_index *index = catalog_index_load((struct shelf){state_dir, uid});
+    const uint64_t bytes = catalog_index_bytes(index);
+    catalog_index_destroy(index);
+    return bytes;
+}
+
 GArray *catalog_users(const char *state_dir)
 {
-    g_autofree char *dir = g_build_filename(state_dir, "jobs", NULL);
-    g_autoptr(GArray) numbers = list_numbers(dir, 0, UINT32_MAX - 1);
+    g_autoptr(GArray) numbers = shelf_users(state_dir);
     GArray *users = g_array_new(FALSE, FALSE, sizeof(uid_t));
     for (uint32_t index = numbers->len; index-- > 0;) {
         uid_t uid = (uid_t)g_array_index(numbers, uint64_t, index);
         g_array_append_val(users, uid);
     }
     return users;
+}
+
+json_t *catalog_users_json(const char *state_dir)
+{
+    g_autoptr(GArray) users = catalog_users(state_dir);
+    json_t *uids = json_array();
+    for (guint i = 0; i < users->len; i++)
+        json_array_append_new(uids, json_integer(g_array_index(users, uid_t, i)));
+    return uids;
 }
 
 /* The strings and the summary belong to `json`. */
@@ -230,17 +213,15 @@ static bool load_entry(const char *state_dir, uid_t uid, const char *id, struct 
                      id, path);
 }
 
-json_t *catalog_list(const char *state_dir, uid_t uid)
+json_t *catalog_summary(struct shelf shelf, uint64_t id)
 {
-    g_autoptr(GPtrArray) ids = list_ids(state_dir, uid);
-    json_t *summaries = json_array();
-    for (uint32_t index = 0; index < ids->len; index++) {
-        struct entry entry;
-        if (load_entry(state_dir, uid, ids->pdata[index], &entry, NULL))
-            json_array_append(summaries, entry.summary);
-        json_decref(entry.json);
-    }
-    return summaries;
+    struct entry entry;
+    g_autofree char *text = id_text(id);
+    if (!load_entry(shelf.state_dir, shelf.uid, text, &entry, NULL))
+        return NULL;
+    json_t *summary = json_incref(entry.summary);
+    json_decref(entry.json);
+    return summary;
 }
 
 static struct job *read_results(const char *dir, const char *id, const char *token,
@@ -281,12 +262,13 @@ static struct job *read_by_id(const char *state_dir, uid_t uid, const char *id, 
 
 char *catalog_newest(const char *state_dir, uid_t uid)
 {
-    g_autoptr(GPtrArray) ids = list_ids(state_dir, uid);
+    g_autoptr(GArray) ids = shelf_ids((struct shelf){state_dir, uid});
     for (uint32_t index = 0; index < ids->len; index++) {
         /* An id may be taken and have no job yet. */
-        g_autofree char *path = entry_path(state_dir, uid, ids->pdata[index]);
+        g_autofree char *id = id_text(g_array_index(ids, uint64_t, index));
+        g_autofree char *path = entry_path(state_dir, uid, id);
         if (access(path, F_OK) == 0)
-            return g_strdup(ids->pdata[index]);
+            return g_steal_pointer(&id);
     }
     return NULL;
 }
@@ -310,7 +292,7 @@ struct job *catalog_read(const char *state_dir, uid_t uid, const char *id, struc
 {
     if (!id)
         return read_newest(state_dir, uid, err);
-    if (is_id(id))
+    if (shelf_parse_id(id))
         return read_by_id(state_dir, uid, id, err);
     g_autofree char *shown = text_valid(id, strnlen(id, 64));
     error_set(err, ERROR_NOT_FOUND, "no job %s; perfctl jobs lists yours", shown);

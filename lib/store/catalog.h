@@ -3,7 +3,8 @@
  *     STATE/jobs/UID/ID/job.json      the job's summary, its token and where its database is
  *     STATE/jobs/UID/ID/profile.db    if the job has no experiment directory
  *
- * Daemons on several hosts may share one, since an id is taken by making its directory. */
+ * Daemons on several hosts may share one, since an id is taken by making its directory.
+ * shelf.h has the rest of a user's folder. */
 #ifndef PERFD_STORE_CATALOG_H
 #define PERFD_STORE_CATALOG_H
 
@@ -11,6 +12,7 @@
 
 #include "lib/base/error.h"
 #include "lib/model/job.h"
+#include "lib/store/job_choice.h"
 
 /* The state directory of the daemon that serves, or last served, `runtime_dir`. If there was none:
  * RUNTIME/state for a runtime directory that was `chosen`, else the system's or the user's own.
@@ -33,14 +35,24 @@ bool catalog_update(const char *state_dir, const struct job *job, json_t *summar
 
 /* The users that have jobs, as an array of uid_t. */
 GArray *catalog_users(const char *state_dir);
+json_t *catalog_users_json(const char *state_dir);
 
-/* The summaries as last recorded, newest first. One that says "running" may be out of date. */
-json_t *catalog_list(const char *state_dir, uid_t uid);
+/* The disk space of the user's jobs under the state directory, running ones included. Experiment
+ * directories do not count. It reads the index, so keep it off the event loop. */
+uint64_t catalog_stored_bytes(const char *state_dir, uid_t uid);
 
-/* The same brought up to date: the jobs in `live` (may be NULL) and those recorded as running are
- * summarised anew. */
-json_t *catalog_summaries(const char *state_dir, uid_t uid, const GPtrArray *live,
-                          json_t *(*summarise)(const struct job *job));
+typedef json_t *(*summariser)(const struct job *job);
+
+/* The JOB as last recorded, or NULL. One that says "running" may be out of date. */
+json_t *catalog_summary(struct shelf shelf, uint64_t id);
+
+/* The same, but a job that is recorded as running is read and summarised anew. */
+json_t *catalog_summary_now(struct shelf shelf, uint64_t id, summariser summarise);
+
+/* The chosen jobs as they are now, newest first, and how many the limit left out. Those in `live`
+ * (may be NULL) stand in for their records. */
+json_t *catalog_summaries(struct shelf shelf, const struct job_choice *choice,
+                          const GPtrArray *live, summariser summarise, uint64_t *omitted);
 
 /* The id of the newest recorded job, or NULL. Free it with g_free. */
 char *catalog_newest(const char *state_dir, uid_t uid);

@@ -2,7 +2,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/store/catalog.h"
+#include "lib/store/pruning.h"
 #include "lib/store/store.h"
 #include "tests/unit/scratch.h"
 
@@ -33,6 +33,13 @@ static void add_job(const char *state_dir, const char *token, const char *direct
     json_auto_t *summary = json_pack("{ss}", "id", id);
     assert_true(catalog_update(state_dir, job, summary, &err));
     job_destroy(job);
+}
+
+static json_t *list(const char *state_dir, uid_t uid)
+{
+    uint64_t omitted;
+    return catalog_summaries((struct shelf){state_dir, uid}, &(struct job_choice){0}, NULL, NULL,
+                             &omitted);
 }
 
 static void assert_token(const char *state_dir, const char *id, const char *token)
@@ -72,11 +79,11 @@ static void lists_newest_first_and_keeps_used_ids(void **state)
     g_autofree char *unused = catalog_allocate(*state, USER, NULL);
     assert_string_equal(unused, "11");
 
-    json_auto_t *jobs = catalog_list(*state, USER);
+    json_auto_t *jobs = list(*state, USER);
     assert_int_equal(json_array_size(jobs), 10);
     assert_string_equal(json_string_value(json_object_get(json_array_get(jobs, 1), "id")), "9");
     assert_token(*state, NULL, "newest");
-    json_auto_t *others = catalog_list(*state, USER + 1);
+    json_auto_t *others = list(*state, USER + 1);
     assert_int_equal(json_array_size(others), 0);
     g_autoptr(GArray) users = catalog_users(*state);
     assert_true(users->len == 1 && g_array_index(users, uid_t, 0) == USER);
@@ -84,6 +91,51 @@ static void lists_newest_first_and_keeps_used_ids(void **state)
     catalog_release(*state, USER, unused);
     g_autofree char *again = catalog_allocate(*state, USER, NULL);
     assert_string_equal(again, "11");
+}
+
+/* Each racer removes its job at once, and leaves a file that only one can make. */
+static void race_with_removals(const char *state_dir)
+{
+    for (int i = 0; i < IDS_EACH * 4; i++) {
+        g_autofree char *id = catalog_allocate(state_dir, USER, NULL);
+        g_autofree char *proof = g_strdup_printf("%s/took-%s", state_dir, id ? id : "");
+        if (!id || symlink("x", proof) != 0 ||
+            !shelf_remove((struct shelf){state_dir, USER}, shelf_parse_id(id), NULL))
+            _exit(1);
+    }
+    _exit(0);
+}
+
+static void no_id_comes_again_while_jobs_are_pruned(void **state)
+{
+    for (int racer = 0; racer < RACERS; racer++)
+        if (fork() == 0)
+            race_with_removals(*state);
+    for (int racer = 0, status; racer < RACERS; racer++)
+        assert_true(wait(&status) > 0 && status == 0);
+}
+
+static uint64_t sum_up_to(const uint64_t *stored, size_t count, uint64_t share)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += MIN(stored[i], share);
+    return sum;
+}
+
+static void the_fair_share_is_the_largest_that_fits(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+    for (int round = 0; round < 2000; round++) {
+        uint64_t stored[6];
+        const size_t count = g_rand_int(chance) % (G_N_ELEMENTS(stored) + 1);
+        const uint64_t total = g_rand_int(chance) % 200;
+        for (size_t i = 0; i < count; i++)
+            stored[i] = g_rand_int(chance) % 80;
+        const uint64_t share = pruning_fair_share(stored, count, total);
+        assert_true(sum_up_to(stored, count, share) <= total);
+        assert_true(share == PRUNE_ANY_SIZE || sum_up_to(stored, count, share + 1) > total);
+    }
 }
 
 static void an_id_is_never_a_path(void **state)
@@ -146,6 +198,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         scratch_test(racing_daemons_get_different_ids),
         scratch_test(lists_newest_first_and_keeps_used_ids),
+        scratch_test(no_id_comes_again_while_jobs_are_pruned),
+        cmocka_unit_test(the_fair_share_is_the_largest_that_fits),
         scratch_test(an_id_is_never_a_path),
         scratch_test(tells_what_became_of_a_directory),
         scratch_test(finds_the_state_directory),

@@ -1,0 +1,50 @@
+/* Every metric of /metrics. A new one is a name here, a row in families.c and one in the manual. */
+#ifndef PERFD_PROMETHEUS_FAMILIES_H
+#define PERFD_PROMETHEUS_FAMILIES_H
+
+enum family {
+    FAMILY_BUILD_INFO,
+    FAMILY_START_TIME,
+    FAMILY_CPU,
+    FAMILY_MEMORY,
+    FAMILY_REPORTS,
+    FAMILY_REPORT_BYTES,
+    FAMILY_REJECTED,
+    FAMILY_JOBS_RUNNING,
+    FAMILY_PROCESSES,
+    FAMILY_JOBS_HUNG,
+    FAMILY_LONGEST_HANG,
+    FAMILY_HOSTS_LOST,
+    FAMILY_JOBS_UNSAVED,
+    FAMILY_JOBS_ENDED,
+    FAMILY_DISK_FREE,
+    FAMILY_DISK_SIZE,
+    FAMILY_STORED,
+    FAMILY_PRUNED_JOBS,
+    FAMILY_PRUNED_BYTES,
+    FAMILY_PRUNE_FAILURES,
+    FAMILY_JOBS_OMITTED,
+    FAMILY_JOB_RANKS,
+    FAMILY_JOB_WALL,
+    FAMILY_JOB_THREAD_TIME,
+    FAMILY_JOB_MPI_TIME,
+    FAMILY_JOB_BALANCE,
+    FAMILY_JOB_MEMORY,
+    FAMILY_JOB_MESSAGES,
+    FAMILY_JOB_SENT,
+    FAMILY_JOB_DROPPED,
+    FAMILY_JOB_ANOMALIES,
+    FAMILY_JOB_HUNG,
+    FAMILY_REGION_TIME,
+    FAMILY_REGION_CALLS,
+    FAMILY_COUNT
+};
+
+struct family_spec {
+    const char *name; /* that of a counter ends in _total */
+    const char *help;
+};
+
+extern const struct family_spec families[FAMILY_COUNT];
+
+#endif
