@@ -29,6 +29,7 @@ TESTS =
 include schema/local.mk
 include lib/local.mk
 include lib/filter/local.mk
+include lib/keys/local.mk
 include lib/store/local.mk
 include lib/trace/local.mk
 include lib/spool/local.mk
@@ -53,6 +54,8 @@ include client-lib/library/local.mk
 include client-lib/blas/local.mk
 include client-lib/io/local.mk
 include daemon/local.mk
+include daemon/link/local.mk
+include daemon/relay/local.mk
 include cli/local.mk
 include lib/anomaly/learned/local.mk
 include cli/compilers/local.mk

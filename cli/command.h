@@ -22,6 +22,7 @@ int command_filter(int argc, char **argv);
 int command_frames(int argc, char **argv);
 int command_import(int argc, char **argv);
 int command_jobs(int argc, char **argv);
+int command_keygen(int argc, char **argv);
 int command_lines(int argc, char **argv);
 int command_prune(int argc, char **argv);
 int command_ranks(int argc, char **argv);

@@ -59,6 +59,7 @@ cli_perfctl_SOURCES = \
 	cli/job_options.c cli/job_options.h \
 	cli/jobs.c \
 	cli/keepers.c cli/keepers.h \
+	cli/keygen.c \
 	cli/kokkos.c cli/kokkos.h \
 	cli/libomp.c cli/libomp.h \
 	cli/lines.c cli/lines.h \
@@ -112,6 +113,7 @@ cli_perfctl_SOURCES = \
 	cli/sql.c \
 	cli/stacks.c \
 	cli/statement.c cli/statement.h \
+	cli/status_tree.c cli/status_tree.h \
 	cli/status.c \
 	cli/subcommands.c cli/subcommands.h \
 	cli/suggest.c cli/suggest.h \

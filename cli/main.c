@@ -41,6 +41,7 @@ static const struct command commands[] = {
     {"counters", command_counters,
      "list this machine's counters, or choose those of a running job"},
     {"wrap", command_wrap, "make, list or remove wrappers that record a library's calls"},
+    {"keygen", command_keygen, "make the keys of a daemon that is part of a tree"},
     {"status", command_status, "show the daemon"},
     {"doctor", command_doctor, "try what works on this machine, and say how to mend the rest"},
     {"help", command_help, "describe a command and its options"},

@@ -76,6 +76,8 @@ void order_say_pending(const json_t *result, const char *what)
         if (is_stopped || text_is(outcome, "outcome", "silent"))
             say("%s is not yet in force on %s (%s); it stays pending", what, ranks,
                 is_stopped ? "stopped" : "no answer");
+        else if (text_is(outcome, "outcome", "cut_off"))
+            say("%s is not yet in force on %s (host lost); it stays pending", what, ranks);
         else if (text_is(outcome, "outcome", "replaced"))
             say("%s is not in force on %s: a later one was made meanwhile", what, ranks);
     }

@@ -22,6 +22,8 @@ struct word phrase_job_state(const json_t *job)
 
 struct word phrase_ending(const json_t *process)
 {
+    if (flag_at(process, "host_lost"))
+        return format_word("host lost");
     if (flag_at(process, "silent"))
         return format_word("silent");
     if (text_is(process, "state", "exited") &&

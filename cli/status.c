@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/fields.h"
 #include "cli/keepers.h"
+#include "cli/status_tree.h"
 #include "cli/table.h"
 #include "lib/base/units.h"
 #include "lib/wire/runtime_dir.h"
@@ -38,6 +39,7 @@ static void print_daemon(const json_t *status)
                 format_count(number_at(status, "trace_given_up")).text);
     if (text_at(status, "last_rejection"))
         output_line(stdout, "  last refusal %s", text_at(status, "last_rejection"));
+    status_print_tree(status);
 }
 
 /* Scripts want one daemon: the first, which is the one that new jobs go to. */

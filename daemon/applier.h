@@ -25,12 +25,19 @@ const char *applier_optional_text(const struct applier *applier, uint32_t id);
 /* The region that the name with this id stands for. */
 const struct region *applier_region(const struct applier *applier, uint32_t id);
 
+const struct metric *applier_metric(const struct applier *applier, uint32_t id);
+
+/* The first two are names, or 0. */
+const struct site *applier_site(const struct applier *applier, uint32_t module, uint32_t build_id,
+                                uint64_t offset);
+
 /* The process's counter with the name of this id, added if need be; NULL past the limit. */
 struct counter *applier_counter(struct applier *applier, uint32_t id, enum wire_counter_kind kind);
 
 /* Adds to the report's slice. */
 void applier_note(struct applier *applier, struct change change);
 
+void apply_name(struct applier *applier, const struct record *record);
 void apply_filter(struct applier *applier, const struct record *record);
 void apply_first_filter(struct applier *applier, const struct record *record);
 void apply_hits(struct applier *applier, const struct record *record);

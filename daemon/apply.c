@@ -35,7 +35,7 @@ const char *applier_optional_text(const struct applier *applier, uint32_t id)
     return id ? name_at(applier, id)->text : NULL;
 }
 
-static const struct metric *metric_at(const struct applier *applier, uint32_t id)
+const struct metric *applier_metric(const struct applier *applier, uint32_t id)
 {
     struct wire_name *name = name_at(applier, id);
     if (!name->metric)
@@ -81,7 +81,7 @@ static void set_open_ticks(struct applier *applier, uint32_t index, uint64_t tic
     node->open_ticks = ticks;
 }
 
-static void apply_name(struct applier *applier, const struct record *record)
+void apply_name(struct applier *applier, const struct record *record)
 {
     const struct wire_name name = {
         .kind = record->name.kind,
@@ -111,17 +111,18 @@ static void apply_thread(struct applier *applier, const struct record *record)
     thread->wait_total = 0;
 }
 
-static const struct site *site_of_node(struct applier *applier, const struct record *record)
+const struct site *applier_site(const struct applier *applier, uint32_t module, uint32_t build_id,
+                                uint64_t offset)
 {
-    struct site like = {.module = applier_optional_text(applier, record->node.module),
-                        .build_id = applier_optional_text(applier, record->node.build_id),
-                        .offset = record->node.offset};
+    struct site like = {.module = applier_optional_text(applier, module),
+                        .build_id = applier_optional_text(applier, build_id),
+                        .offset = offset};
     if (like.build_id && g_str_has_prefix(like.build_id, WIRE_SOURCE_SITE)) {
         like.function = like.build_id + strlen(WIRE_SOURCE_SITE);
         like.file = like.module;
         like.line = (uint32_t)like.offset;
     }
-    return like.offset ? definitions_site(applier->definitions, &like) : NULL;
+    return definitions_site(applier->definitions, &like);
 }
 
 static void apply_node(struct applier *applier, const struct record *record)
@@ -129,7 +130,10 @@ static void apply_node(struct applier *applier, const struct record *record)
     if (record->node.index < applier->thread->nodes->len)
         return; /* a full report defines it again */
     const struct region *region = applier_region(applier, record->node.region);
-    const struct site *site = site_of_node(applier, record);
+    const struct site *site =
+        record->node.offset
+            ? applier_site(applier, record->node.module, record->node.build_id, record->node.offset)
+            : NULL;
     const struct path *parent = thread_node(applier->thread, record->node.parent)->path;
     const struct path *path = definitions_path(applier->definitions, parent, region, site);
     edit_node(applier, thread_add_node(applier->thread, record->node.parent, path));
@@ -150,7 +154,7 @@ static void apply_totals(struct applier *applier, const struct record *record)
 
 static void apply_metric(struct applier *applier, const struct record *record)
 {
-    const struct metric *metric = metric_at(applier, record->metric.name);
+    const struct metric *metric = applier_metric(applier, record->metric.name);
     struct value *value = thread_value(applier->thread, record->metric.node, metric);
     edit_node(applier, record->metric.node);
     applier_note(applier, (struct change){
@@ -273,7 +277,7 @@ struct counter *applier_counter(struct applier *applier, uint32_t id, enum wire_
 {
     if (applier->process->counters->len >= COUNTERS_MAX)
         return NULL;
-    return process_counter(applier->process, metric_at(applier, id), kind);
+    return process_counter(applier->process, applier_metric(applier, id), kind);
 }
 
 static void apply_counter(struct applier *applier, const struct record *record)
@@ -284,9 +288,9 @@ static void apply_counter(struct applier *applier, const struct record *record)
         return;
     const struct counter before = *counter;
     counter->value = record->counter.value;
-    if (counter->kind == WIRE_GAUGE)
+    if (counter->kind == WIRE_GAUGE && record->type != WIRE_GAUGE_SAMPLES) {
         add_gauge_sample(counter, counter->value);
-    if (counter->kind == WIRE_SAMPLED) {
+    } else if (counter->kind != WIRE_CUMULATIVE) {
         counter->samples = record->counter.samples;
         counter->sum = record->counter.sum;
         counter->min = record->counter.min;
@@ -361,6 +365,7 @@ static void (*const appliers[])(struct applier *, const struct record *) = {
     [WIRE_LAST_WAIT] = apply_last_wait,
     [WIRE_PAIR] = apply_pair,
     [WIRE_COUNTER] = apply_counter,
+    [WIRE_GAUGE_SAMPLES] = apply_counter,
     [WIRE_METADATA] = apply_metadata,
     [WIRE_SURROUNDING] = apply_surrounding,
     [WIRE_WARNING] = apply_warning,

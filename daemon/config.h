@@ -22,6 +22,8 @@ struct config {
     char *metrics_listen;
     uint64_t metrics_jobs;
     uint64_t metrics_regions;
+    char *listen, *parent;
+    char *key, *parent_key, *allowed_keys;
 
     GPtrArray *faults; /* "FILE:LINE: cause" for each line that was left out */
 };

@@ -16,5 +16,10 @@ const struct config_key config_keys[] = {
      CONFIG_NOT_SHARED | CONFIG_OPTIONAL},
     {"metrics-jobs", &config_few, FIELD(metrics_jobs), NULL, LIMIT},
     {"metrics-regions", &config_few, FIELD(metrics_regions), NULL, LIMIT},
+    {"listen", &config_address, FIELD(listen), NULL, CONFIG_NOT_SHARED},
+    {"parent", &config_address, FIELD(parent), NULL, CONFIG_NOT_SHARED},
+    {"key", &config_path, FIELD(key), NULL, CONFIG_NOT_SHARED},
+    {"parent-key", &config_path, FIELD(parent_key), NULL, CONFIG_NOT_SHARED},
+    {"allowed-keys", &config_path, FIELD(allowed_keys), NULL, CONFIG_NOT_SHARED},
     {0},
 };

@@ -85,6 +85,10 @@ static void unref_bytes(const void *data G_GNUC_UNUSED, size_t size G_GNUC_UNUSE
 
 void request_answer(struct request *request, GBytes *reply)
 {
+    if (request->answer) {
+        request->answer(request, reply);
+        return;
+    }
     struct connection *connection = (struct connection *)request;
     g_clear_pointer(&request->body, json_decref);
     g_clear_pointer(&request->payload, g_bytes_unref);

@@ -19,6 +19,10 @@ struct request {
     const char *name;
     json_t *body;
     GBytes *payload; /* the raw bytes after its line, or NULL */
+
+    /* Of one that a child has passed up; else NULL. */
+    void (*answer)(struct request *request, GBytes *reply);
+    const char *token; /* of its job, if that was named by an id that only the child knows */
 };
 
 struct control *control_create(struct daemon *daemon, struct error *err);

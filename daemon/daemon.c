@@ -9,8 +9,11 @@
 #include "daemon/control.h"
 #include "daemon/ingest.h"
 #include "daemon/jobs.h"
+#include "daemon/link/link.h"
 #include "daemon/metrics_endpoint.h"
 #include "daemon/pending.h"
+#include "daemon/relay/job_port.h"
+#include "daemon/relay/upward.h"
 #include "daemon/reload.h"
 #include "daemon/retention.h"
 #include "daemon/runtime.h"
@@ -45,11 +48,6 @@ void daemon_catch_up(struct daemon *daemon)
         pending_collect(daemon->pending);
 }
 
-static void leave_loop(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *base)
-{
-    event_base_loopbreak(base);
-}
-
 static void on_signal(evutil_socket_t number, short events G_GNUC_UNUSED, void *data)
 {
     struct daemon *daemon = data;
@@ -66,6 +64,18 @@ static void catch_signals(struct daemon *daemon)
         daemon->signals[i] = evsignal_new(daemon->base, numbers[i], on_signal, daemon);
         event_add(daemon->signals[i], NULL);
     }
+}
+
+/* What the parent lacks would otherwise wait for the next daemon here, and there may be none. */
+static void leave_when_idle(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED,
+                            void *data)
+{
+    struct daemon *daemon = data;
+    const int64_t patience_ms = upward_patience_ms(daemon);
+    if (patience_ms)
+        timer_start(daemon->idle_timer, patience_ms);
+    else
+        event_base_loopbreak(daemon->base);
 }
 
 static bool use_state_dir(struct daemon *daemon, struct error *err)
@@ -102,13 +112,14 @@ bool daemon_start(struct daemon *daemon, struct error *err)
         return false;
 
     trace_ingest_listen(daemon->traces, live_job_count_spool);
+    daemon->link = link_create(daemon);
     jobs_recover(daemon->jobs);
     daemon->pending = pending_create(daemon);
     pending_collect(daemon->pending);
     retention_review(daemon->retention);
     daemon->metrics = metrics_endpoint_create(daemon);
     if (daemon->idle_exit_ns)
-        daemon->idle_timer = evtimer_new(daemon->base, leave_loop, daemon->base);
+        daemon->idle_timer = evtimer_new(daemon->base, leave_when_idle, daemon);
     daemon_check_idle(daemon);
     return true;
 }
@@ -117,7 +128,8 @@ static bool has_work_under_way(const struct daemon *daemon)
 {
     return workers_are_busy(daemon->queries) || workers_are_busy(daemon->writers) ||
            workers_are_busy(daemon->scorers) || workers_are_busy(daemon->pruners) ||
-           metrics_endpoint_is_busy(daemon->metrics) || control_unanswered(daemon->control);
+           metrics_endpoint_is_busy(daemon->metrics) || control_unanswered(daemon->control) ||
+           daemon->open_answers;
 }
 
 void daemon_run(struct daemon *daemon)
@@ -136,8 +148,11 @@ void daemon_run(struct daemon *daemon)
     daemon->is_stopping = true;
     trace_ingest_stop(daemon->traces);
     g_clear_pointer(&daemon->pending, pending_destroy);
+    upward_flush(daemon);
+    link_stop(daemon->link);
     const GPtrArray *jobs = jobs_all(daemon->jobs);
     for (guint i = 0; i < jobs->len; i++) {
+        job_port_close(jobs->pdata[i]);
         scoring_finish(jobs->pdata[i]);
         if (live_job_is_unsaved(jobs->pdata[i]))
             live_job_store(jobs->pdata[i], NULL, NULL);
@@ -163,6 +178,7 @@ void daemon_clear(struct daemon *daemon)
     retention_destroy(daemon->retention);
     metrics_endpoint_destroy(daemon->metrics);
     jobs_destroy(daemon->jobs);
+    link_destroy(daemon->link);
     sources_destroy(daemon->sources);
     for (size_t i = 0; i < G_N_ELEMENTS(daemon->signals); i++)
         event_free(daemon->signals[i]);

@@ -26,6 +26,8 @@ struct daemon {
     struct control *control;
     struct options *options;
     const struct config *config; /* in the options; a reload changes it in place */
+    struct link *link;
+    unsigned open_answers; /* to requests of children */
     const char *state_dir;
     char *warning;        /* for every new job, or NULL */
     bool is_system;       /* writes only under state_dir */

@@ -59,9 +59,9 @@ static void end_predecessor(const struct source *source)
     for (guint i = 0; i < source->index; i++) {
         struct source *other = source->live->sources->pdata[i];
         const struct process *old = source_process(other);
-        if (old->ending == WIRE_RUNNING && !old->is_runner && old->pid == process->pid &&
-            old->birth == process->birth && other->own_pid == source->own_pid &&
-            old->start_ns <= process->start_ns)
+        if (old->ending == WIRE_RUNNING && !old->is_runner && !other->is_remote &&
+            old->pid == process->pid && old->birth == process->birth &&
+            other->own_pid == source->own_pid && old->start_ns <= process->start_ns)
             source_end(other, WIRE_EXECED, 0);
     }
 }
@@ -131,8 +131,9 @@ static enum intake_verdict judge(struct daemon *daemon, struct sender sender,
     result->live = source->live;
     result->source = source;
     result->is_full = is_full;
-    if (process->is_runner) {
-        error_set(&result->error, ERROR_INVALID, "its process id is a runner's");
+    if (process->is_runner || source->is_remote) {
+        error_set(&result->error, ERROR_INVALID, "its process id is %s",
+                  process->is_runner ? "a runner's" : "in use on another host");
         return INTAKE_REFUSED;
     }
     if (header->sequence <= process->sequence)

@@ -2,10 +2,16 @@
 
 #include <unistd.h>
 
+#include "daemon/link/link.h"
 #include "daemon/log.h"
+#include "daemon/relay/asking.h"
+#include "daemon/relay/job_port.h"
+#include "daemon/relay/replica.h"
+#include "daemon/relay/upward.h"
 #include "daemon/scoring.h"
 #include "daemon/sources.h"
 #include "daemon/trace_ingest.h"
+#include "lib/base/host.h"
 #include "lib/store/catalog.h"
 #include "lib/store/experiment.h"
 
@@ -25,12 +31,15 @@ struct jobs {
 static bool is_active(const struct live_job *live)
 {
     return live->job->state == JOB_RUNNING || live_job_is_unsaved(live) || live->archive.work ||
-           live->archive.runner_is_closing || scoring_is_busy(live);
+           live->archive.runner_is_closing || scoring_is_busy(live) || live->port ||
+           upward_is_busy(live);
 }
 
 static void destroy_job(void *data)
 {
     struct live_job *live = data;
+    job_port_close(live);
+    replica_close(live);
     trace_ingest_forget(live->daemon->traces, live);
     sources_forget(live->daemon->sources, live);
     live_job_destroy(live);
@@ -105,10 +114,9 @@ static bool has_text(const json_t *summary, const char *key, const char *text)
     return g_strcmp0(json_string_value(json_object_get(summary, key)), text) == 0;
 }
 
-static struct live_job *take_up(struct jobs *jobs, uid_t uid, const json_t *summary)
+struct live_job *jobs_take_up(struct jobs *jobs, uid_t uid, const char *id)
 {
     struct error err;
-    const char *id = json_string_value(json_object_get(summary, "id"));
     struct job *job = catalog_read(jobs->daemon->state_dir, uid, id, &err);
     if (job)
         job->uid = uid; /* the catalog's word, not that of a file that the user can edit */
@@ -119,13 +127,19 @@ static struct live_job *take_up(struct jobs *jobs, uid_t uid, const json_t *summ
     }
     g_ptr_array_add(jobs->list, live);
     sources_adopt(jobs->daemon->sources, live);
+    replica_adopt(live);
     live_job_settle(live);
     return live;
 }
 
+static struct live_job *take_up(struct jobs *jobs, uid_t uid, const json_t *summary)
+{
+    return jobs_take_up(jobs, uid, json_string_value(json_object_get(summary, "id")));
+}
+
 static bool is_from_here(const json_t *summary)
 {
-    return has_text(summary, "host", g_get_host_name());
+    return has_text(summary, "host", host_name());
 }
 
 void jobs_recover(struct jobs *jobs)
@@ -180,7 +194,7 @@ uint64_t jobs_ended(const struct jobs *jobs, enum job_state state)
 
 bool jobs_may_write_for(const struct jobs *jobs, uid_t uid)
 {
-    return !jobs->daemon->is_system && uid == geteuid();
+    return !jobs->daemon->is_system && uid == geteuid() && !link_has_parent(jobs->daemon->link);
 }
 
 static bool has_room_for(const struct jobs *jobs, uid_t uid, struct error *err)
@@ -225,7 +239,7 @@ static struct job *job_from_plan(const struct job_plan *plan, const char *id)
     job->id = job_text(job, id);
     job->uid = plan->uid;
     job->token = job_text(job, plan->token);
-    job->host = job_text(job, g_get_host_name());
+    job->host = job_text(job, host_name());
     job->command = job_text(job, plan->command ? plan->command : "");
     job->start_ns = plan->start_ns;
     return job;
@@ -234,8 +248,10 @@ static struct job *job_from_plan(const struct job_plan *plan, const char *id)
 struct live_job *jobs_start(struct jobs *jobs, const struct job_plan *plan, struct error *err)
 {
     const char *state_dir = jobs->daemon->state_dir;
-    g_autofree char *id =
-        has_room_for(jobs, plan->uid, err) ? catalog_allocate(state_dir, plan->uid, err) : NULL;
+    const uint64_t after = link_has_parent(jobs->daemon->link) ? COPY_IDS_AFTER : 0;
+    g_autofree char *id = has_room_for(jobs, plan->uid, err)
+                              ? catalog_allocate_after(state_dir, plan->uid, after, err)
+                              : NULL;
     if (!id)
         return NULL;
     struct job *job = job_from_plan(plan, id);

@@ -41,6 +41,9 @@ void jobs_let_go(struct jobs *jobs, struct live_job *live);
 /* How many have ended in `state`. One counts when it is let go, since until then it may change. */
 uint64_t jobs_ended(const struct jobs *jobs, enum job_state state);
 
+/* The same for an id, which must not be in memory. */
+struct live_job *jobs_take_up(struct jobs *jobs, uid_t uid, const char *id);
+
 /* Whether this daemon writes into directories that `uid` names. */
 bool jobs_may_write_for(const struct jobs *jobs, uid_t uid);
 

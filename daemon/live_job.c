@@ -7,6 +7,8 @@
 
 #include "daemon/jobs.h"
 #include "daemon/log.h"
+#include "daemon/relay/outflow.h"
+#include "daemon/relay/replica.h"
 #include "daemon/runtime.h"
 #include "daemon/scoring.h"
 #include "daemon/sources.h"
@@ -19,8 +21,6 @@
 #define CHECKPOINT_MS 1000
 /* Writes of an ended job that may fail before it is given up. */
 #define FAILURES_MAX 60
-
-#define UNSAVED_WARNING "the latest results are only in the daemon's memory: "
 
 struct waiter {
     uint64_t revision;
@@ -219,11 +219,13 @@ struct live_job *live_job_create(struct daemon *daemon, struct job *job, struct 
     };
     job->saved_ns = 0;
     job->revision++;
+    outflow_open(live);
     return live;
 }
 
 void live_job_destroy(struct live_job *live)
 {
+    outflow_close(live);
     archiver_forget(live);
     scoring_forget(live);
     if (live->store)
@@ -241,6 +243,7 @@ void live_job_destroy(struct live_job *live)
 
 void live_job_changed(struct live_job *live)
 {
+    outflow_touch(live);
     if (!evtimer_pending(live->checkpoint_timer, NULL))
         timer_start(live->checkpoint_timer, CHECKPOINT_MS);
 }
@@ -259,6 +262,9 @@ void live_job_settle(struct live_job *live)
 {
     enum job_state before = live->job->state;
     job_settle(live->job);
+    if (before == JOB_RUNNING && has_ended(live->job) && replica_holds(live))
+        live->job->state = JOB_RUNNING;
+    outflow_touch(live);
     if (has_ended(live->job))
         scoring_finish(live);
     if (live->job->state != before || !live->is_listed)

@@ -7,6 +7,8 @@
 #include "lib/base/error.h"
 #include "lib/model/job.h"
 
+#define UNSAVED_WARNING "the latest results are only in the daemon's memory: "
+
 /* `stored` is false when the write failed; it will be tried again. */
 typedef void (*stored_callback)(void *context, bool stored);
 
@@ -27,6 +29,9 @@ struct live_job {
     struct model *model;               /* until the scoring has begun */
     bool has_model;
     bool came_running; /* and was not taken up after its end */
+    struct outflow *outflow; /* this and the next two are those of relay/; each may be NULL */
+    struct replica *replica;
+    struct job_port *port;
 
     /* The rest is live_job.c's. */
     int claim_fd;

@@ -72,11 +72,13 @@ daemon_perfd_SOURCES = \
 	daemon/query.h \
 	daemon/reload.c \
 	daemon/reload.h \
+	daemon/request_close.c \
 	daemon/request_counters.c \
 	daemon/request_filter.c \
 	daemon/request_lines.c \
 	daemon/request_list.c \
 	daemon/request_prune.c \
+	daemon/request_listen.c \
 	daemon/request_query.c \
 	daemon/request_runner.c \
 	daemon/request_spool.c \
@@ -88,6 +90,8 @@ daemon_perfd_SOURCES = \
 	daemon/retention.h \
 	daemon/router.c \
 	daemon/router.h \
+	daemon/routing.c \
+	daemon/routing.h \
 	daemon/runners.c \
 	daemon/runners.h \
 	daemon/runtime.c \

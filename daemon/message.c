@@ -176,7 +176,7 @@ static void read_counter(struct wire_reader *fields, struct record *record)
     record->counter.name = get_index(fields);
     record->counter.kind = (enum wire_counter_kind)get_below(fields, WIRE_CHOSEN);
     record->counter.value = wire_get_number(fields);
-    if (record->counter.kind != WIRE_SAMPLED)
+    if (record->counter.kind != WIRE_SAMPLED && record->type != WIRE_GAUGE_SAMPLES)
         return;
     record->counter.samples = get_amount(fields);
     record->counter.sum = wire_get_number(fields);
@@ -289,6 +289,7 @@ static const struct {
     [WIRE_LAST_WAIT] = {"LAST_WAIT", read_last_wait},
     [WIRE_PAIR] = {"PAIR", read_pair},
     [WIRE_COUNTER] = {"COUNTER", read_counter},
+    [WIRE_GAUGE_SAMPLES] = {"GAUGE_SAMPLES", read_counter},
     [WIRE_METADATA] = {"METADATA", read_note},
     [WIRE_SURROUNDING] = {"SURROUNDING", read_note},
     [WIRE_WARNING] = {"WARNING", read_note},

@@ -9,6 +9,9 @@
 /* Ranks, peers, sizes and ids of names and nodes are below this. */
 #define MESSAGE_INDEX_MAX (UINT32_C(1) << 30)
 
+/* A COUNTER of a gauge with the fields of a sampled one. Only daemons send it. */
+#define WIRE_GAUGE_SAMPLES ((enum wire_record)50)
+
 struct header_record {
     uint64_t process_id, sequence, flags, ticks, elapsed_ns, wall_ns, dropped_events;
     int32_t rank, size, status;

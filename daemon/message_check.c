@@ -137,7 +137,7 @@ static const char *check_line(const struct checker *checker, uint32_t line)
 /* What is wrong with the record, or NULL. */
 static const char *check_record(struct checker *checker, const struct record *record)
 {
-    switch (record->type) {
+    switch (record->type == WIRE_GAUGE_SAMPLES ? WIRE_COUNTER : record->type) {
     case WIRE_NAME:
         return record->name.id == ++checker->name_count ? NULL : "names are out of order";
     case WIRE_THREAD:

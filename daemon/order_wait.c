@@ -4,6 +4,7 @@
 #include "lib/analysis/rank_set.h"
 #include "lib/analysis/result.h"
 #include "lib/analysis/scope.h"
+#include "lib/model/hosts.h"
 #include "lib/wire/procfs.h"
 
 #define POLL_MS 5
@@ -12,8 +13,8 @@
  * the time that a healthy one needs, and is never named. */
 #define HELPER_PATIENCE_US 250000
 
-static const char *const outcome_names[OUTCOME_NONE] = {"applied",  "unconcerned", "refused",
-                                                        "replaced", "stopped",     "silent"};
+static const char *const outcome_names[OUTCOME_NONE] = {
+    "applied", "unconcerned", "refused", "replaced", "stopped", "silent", "cut_off"};
 
 struct waiting {
     struct request *request;
@@ -30,16 +31,29 @@ static bool is_awaited(const struct waiting *waiting, const struct job *job, int
     g_autoptr(GPtrArray) processes =
         waited_us < HELPER_PATIENCE_US ? g_ptr_array_ref(job->processes) : job_measured(job);
     for (guint i = 0; i < processes->len; i++)
-        if (waiting->order.outcome_of(&waiting->order, processes->pdata[i]) == OUTCOME_SILENT)
+        if (waiting->order.outcome_of(&waiting->order, processes->pdata[i]) == OUTCOME_SILENT &&
+            !process_is_cut_off(job, processes->pdata[i]))
             return true;
     return false;
 }
 
-static bool is_stopped(const struct process *process)
+static bool is_stopped(const struct job *job, const struct process *process)
 {
     struct procfs_stat stat;
+    if (process->host != job->host)
+        return process->halt != HALT_NONE;
     return process->pid > 0 && procfs_stat(process->pid, &stat) &&
            g_ascii_toupper(stat.state) == 'T';
+}
+
+static enum order_outcome explained(enum order_outcome outcome, const struct job *job,
+                                    const struct process *process)
+{
+    if (outcome != OUTCOME_SILENT)
+        return outcome;
+    return process_is_cut_off(job, process) ? OUTCOME_CUT_OFF
+           : is_stopped(job, process)       ? OUTCOME_STOPPED
+                                            : outcome;
 }
 
 /* Returns whether any member has that outcome. */
@@ -52,8 +66,7 @@ static bool add_outcome(json_t *outcomes, const struct waiting *waiting, const s
     for (guint i = 0; i < scope->members->len; i++) {
         const struct member *member = scope_member(scope, i);
         enum order_outcome outcome = waiting->order.outcome_of(&waiting->order, member->process);
-        if ((outcome == OUTCOME_SILENT && is_stopped(member->process) ? OUTCOME_STOPPED
-                                                                      : outcome) != wanted)
+        if (explained(outcome, scope->job, member->process) != wanted)
             continue;
         rank_set_add(ranks, member->rank);
         reason = wanted == OUTCOME_REFUSED ? member->process->refusal : NULL;

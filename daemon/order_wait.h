@@ -15,7 +15,8 @@ enum order_outcome {
     OUTCOME_REPLACED,
     OUTCOME_STOPPED,
     OUTCOME_SILENT,
-    OUTCOME_NONE /* the order is not for it, or it has ended */
+    OUTCOME_CUT_OFF, /* its host is lost */
+    OUTCOME_NONE     /* the order is not for it, or it has ended */
 };
 
 struct awaited_order {

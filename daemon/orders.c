@@ -1,6 +1,7 @@
 #include "daemon/orders.h"
 
 #include "daemon/ingest.h"
+#include "daemon/relay/replica.h"
 #include "daemon/sources.h"
 #include "lib/base/heap_writer.h"
 
@@ -71,6 +72,7 @@ void orders_follow_report(struct source *source, const void *route, size_t route
 
 void orders_issue(struct live_job *live)
 {
+    replica_send_orders(live);
     for (guint i = 0; i < live->sources->len; i++) {
         struct source *source = live->sources->pdata[i];
         source->orders.is_planned = false;

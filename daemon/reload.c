@@ -1,5 +1,6 @@
 #include "daemon/reload.h"
 
+#include "daemon/link/link.h"
 #include "daemon/log.h"
 #include "daemon/options.h"
 #include "daemon/retention.h"
@@ -35,6 +36,7 @@ static const struct {
 } parts[] = {
     {check_filter, publish_filter},
     {NULL, review_retention},
+    {link_check, NULL},
 };
 
 bool reload_check(const struct config *config)

@@ -1,34 +1,25 @@
-/* job.open and job.close: `perfctl run` holds a job open around its command. */
+/* job.open: `perfctl run` holds a job open around its command. */
+#include "daemon/relay/asking.h"
+#include "daemon/relay/outflow.h"
 #include "daemon/requests.h"
 #include "daemon/runners.h"
 #include "daemon/scoring.h"
-#include "daemon/trace_ingest.h"
-#include "lib/analysis/analysis.h"
-#include "lib/analysis/trace_use.h"
 #include "lib/anomaly/learned/model.h"
 #include "lib/base/text.h"
 #include "lib/store/experiment.h"
 #include "lib/wire/launcher.h"
 
-/* How long job.close waits for processes that outlive the command. After a failure the launcher may
- * have left them a second to die in. */
-#define SURVIVOR_WAIT_MS 300
-#define SURVIVOR_WAIT_AFTER_FAILURE_MS 2000
-#define SURVIVOR_POLL_MS 5
+#define ID_WAIT_MS 500 /* for the root to tell the job's id */
+#define ID_POLL_MS 2
 #define SETTINGS_MAX 256
 #define TOKEN_BYTES_MAX (LAUNCH_TOKEN_MAX - 16) /* leaves room for a suffix */
 
 struct opening {
     struct request *request;
-    json_t *result;
-};
-
-struct closing {
-    struct request *request;
     struct live_job *live;
-    struct event *timer;
+    struct job_plan plan;
+    bool created;
     int64_t deadline_us;
-    bool is_last;
 };
 
 static bool read_plan(const struct request *request, struct job_plan *plan, struct error *err)
@@ -58,21 +49,35 @@ static void keep_settings(struct job *job, json_t *settings)
         experiment_write_settings(job->directory, job, NULL);
 }
 
-static json_t *describe_opened(const struct job *job, const struct job_plan *plan, bool created)
+static json_t *describe_opened(const struct opening *opening)
 {
-    struct job_plan first = *plan;
+    const struct job *job = opening->live->job;
+    const char *id = asking_public_id(opening->live);
+    struct job_plan first = opening->plan;
     first.start_ns = job->start_ns;
     g_autofree char *directory =
-        job->directory[0] ? g_strdup(job->directory) : job_plan_directory(&first, job->id);
-    return json_pack("{ss ss so sb sb}", "id", job->id, "token", job->token, "directory",
-                     text_json(directory), "stores", job->directory[0] != '\0', "created", created);
+        job->directory[0] ? g_strdup(job->directory) : job_plan_directory(&first, id);
+    return json_pack("{ss ss so sb sb}", "id", id, "token", job->token, "directory",
+                     text_json(directory), "stores", job->directory[0] != '\0', "created",
+                     opening->created);
+}
+
+static void await_id(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *data)
+{
+    struct opening *opening = data;
+    if (asking_awaits_id(opening->live) && g_get_monotonic_time() < opening->deadline_us) {
+        event_base_once(opening->live->daemon->base, -1, EV_TIMEOUT, await_id, opening,
+                        &(struct timeval){0, ID_POLL_MS * 1000L});
+        return;
+    }
+    request_succeed(opening->request, describe_opened(opening));
+    g_free(opening);
 }
 
 /* Once the runner has its answer, the job survives the daemon. */
-static void finish_opening(void *context, bool stored G_GNUC_UNUSED)
+static void finish_opening(void *opening, bool stored G_GNUC_UNUSED)
 {
-    g_autofree struct opening *opening = context;
-    request_succeed(opening->request, opening->result);
+    await_id(-1, 0, opening);
 }
 
 /* -1 when the key is absent, or is no such number. */
@@ -137,89 +142,8 @@ void handle_job_open(struct request *request)
     if (command_pid > 0)
         runners_follow_command(runner, command_pid);
     struct opening *opening = g_new(struct opening, 1);
-    *opening = (struct opening){request, describe_opened(live->job, &plan, !existing)};
+    *opening = (struct opening){request, live, plan, !existing,
+                                g_get_monotonic_time() + ID_WAIT_MS * INT64_C(1000)};
+    outflow_flush(live);
     live_job_store(live, finish_opening, opening);
-}
-
-static void finish_closing(void *context, bool stored G_GNUC_UNUSED)
-{
-    g_autofree struct closing *closing = context;
-    if (closing->is_last) {
-        struct archive_book *archive = &closing->live->archive;
-        archive->runner_is_closing = false;
-        archive->end_is_seen_to = closing->live->job->state != JOB_RUNNING;
-    }
-    request_succeed(closing->request,
-                    json_pack("{so sb}", "job", analysis_summary(closing->live->job), "last",
-                              closing->is_last));
-}
-
-static void store_closed(void *context)
-{
-    struct closing *closing = context;
-    live_job_store(closing->live, finish_closing, closing);
-}
-
-static void await_survivors(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED,
-                            void *data)
-{
-    struct closing *closing = data;
-    if (closing->is_last && closing->live->job->state == JOB_RUNNING &&
-        g_get_monotonic_time() < closing->deadline_us) {
-        timer_start(closing->timer, SURVIVOR_POLL_MS);
-        return;
-    }
-    event_free(closing->timer);
-    if (closing->is_last && job_has_trace(closing->live->job))
-        trace_ingest_flush(closing->live->daemon->traces, closing->live, store_closed, closing);
-    else
-        store_closed(closing);
-}
-
-static struct source *read_closing(const struct request *request, enum wire_ending *ending,
-                                   int *status, struct error *err)
-{
-    const char *id;
-    const json_t *signal = json_object_get(request->body, "signal");
-    const json_t *number = signal ? signal : json_object_get(request->body, "status");
-    if (!request_text(request, "job", &id, err))
-        return NULL;
-    if (!id || !json_is_integer(number) || json_integer_value(number) < 0 ||
-        json_integer_value(number) > 255) {
-        error_set(err, ERROR_INVALID, "job.close needs \"job\", and \"status\" or \"signal\"");
-        return NULL;
-    }
-    *ending = signal ? WIRE_SIGNALLED : WIRE_EXITED;
-    *status = (int)json_integer_value(number);
-    struct source *runner =
-        runners_find(jobs_find_id(request->daemon->jobs, request->uid, id), request->pid);
-    if (!runner)
-        error_set(err, ERROR_NOT_FOUND, "this process has not opened a job %.64s", id);
-    return runner;
-}
-
-void handle_job_close(struct request *request)
-{
-    struct error err;
-    enum wire_ending ending;
-    int status;
-    struct source *runner = read_closing(request, &ending, &status, &err);
-    if (!runner) {
-        request_fail(request, &err);
-        return;
-    }
-    daemon_catch_up(request->daemon);
-    bool is_last = runners_close(runner, ending, status);
-    runner->live->archive.runner_is_closing |= is_last;
-
-    int64_t wait_ms = status ? SURVIVOR_WAIT_AFTER_FAILURE_MS : SURVIVOR_WAIT_MS;
-    struct closing *closing = g_new(struct closing, 1);
-    *closing = (struct closing){
-        .request = request,
-        .live = runner->live,
-        .timer = evtimer_new(request->daemon->base, await_survivors, closing),
-        .deadline_us = g_get_monotonic_time() + wait_ms * 1000,
-        .is_last = is_last,
-    };
-    await_survivors(-1, 0, closing);
 }

@@ -2,10 +2,15 @@
 
 #include "daemon/ingest.h"
 #include "daemon/jobs.h"
+#include "daemon/link/link.h"
+#include "daemon/relay/asking.h"
+#include "daemon/relay/upward.h"
 #include "daemon/requests.h"
 #include "daemon/runtime.h"
 #include "daemon/trace_ingest.h"
+#include "lib/base/host.h"
 #include "lib/base/text.h"
+#include "lib/model/hosts.h"
 #include "schema/control.h"
 
 static void put_load(json_t *status, const GPtrArray *jobs, uid_t uid)
@@ -23,6 +28,29 @@ static void put_load(json_t *status, const GPtrArray *jobs, uid_t uid)
     }
     json_object_set_new(status, "jobs_running", json_integer(running));
     json_object_set_new(status, "processes", json_integer(processes));
+}
+
+static json_t *lost_hosts(const GPtrArray *jobs, uid_t uid)
+{
+    json_t *lost = json_array();
+    for (guint i = 0; i < jobs->len; i++) {
+        const struct live_job *live = jobs->pdata[i];
+        const struct job *job = live->job;
+        for (guint k = 0; job->uid == uid && job->state == JOB_RUNNING && k < job->hosts->len; k++)
+            if (job_host_at(job, k)->lost_ns)
+                json_array_append_new(lost, json_pack("{ss ss}", "host", job_host_at(job, k)->name,
+                                                      "job", asking_public_id(live)));
+    }
+    return lost;
+}
+
+static void put_tree(json_t *status, struct daemon *daemon, uid_t uid)
+{
+    link_status(daemon->link, uid, status);
+    json_t *parent = json_object_get(status, "parent");
+    if (json_is_object(parent))
+        json_object_set_new(parent, "unsent", json_boolean(upward_has_unsent(daemon)));
+    json_object_set_new(status, "lost_hosts", lost_hosts(jobs_all(daemon->jobs), uid));
 }
 
 static void put_traffic(json_t *status, const struct ingest *ingest, uid_t uid)
@@ -51,7 +79,7 @@ void handle_daemon_status(struct request *request)
     json_object_set_new(status, "protocol", json_integer(CONTROL_VERSION));
     json_object_set_new(status, "pid", json_integer(getpid()));
     json_object_set_new(status, "uid", json_integer(geteuid()));
-    json_object_set_new(status, "host", text_json(g_get_host_name()));
+    json_object_set_new(status, "host", text_json(host_name()));
     json_object_set_new(status, "uptime_s", json_real(uptime_s));
     json_object_set_new(status, "runtime_dir", text_json(runtime_path(daemon->runtime)));
     json_object_set_new(status, "state_dir", text_json(daemon->state_dir));
@@ -61,5 +89,6 @@ void handle_daemon_status(struct request *request)
     put_load(status, jobs_all(daemon->jobs), request->uid);
     put_traffic(status, daemon->ingest, request->uid);
     put_traces(status, daemon->traces, request->uid);
+    put_tree(status, request->daemon, request->uid);
     request_succeed(request, status);
 }

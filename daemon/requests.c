@@ -2,6 +2,7 @@
 
 #include "daemon/access.h"
 #include "daemon/jobs.h"
+#include "daemon/routing.h"
 #include "lib/analysis/analysis.h"
 
 static const struct {
@@ -17,6 +18,7 @@ static const struct {
     {"trace.stop", handle_trace_stop},       {"trace.flush", handle_trace_flush},
     {"spool.list", handle_spool_list},       {"spool.read", handle_spool_read},
     {"job.prune", handle_job_prune},         {"job.users", handle_job_users},
+    {"job.listen", handle_job_listen},       {"job.await", handle_job_await},
 };
 
 void requests_dispatch(struct request *request)
@@ -26,6 +28,12 @@ void requests_dispatch(struct request *request)
         request_fail(request, &err);
         return;
     }
+    if (!routing_takes(request))
+        requests_handle(request);
+}
+
+void requests_handle(struct request *request)
+{
     for (size_t i = 0; i < G_N_ELEMENTS(requests); i++) {
         if (strcmp(request->name, requests[i].name) == 0) {
             requests[i].handle(request);
@@ -37,6 +45,7 @@ void requests_dispatch(struct request *request)
         handle_job_analysis(request);
         return;
     }
+    struct error err;
     error_set(&err, ERROR_INVALID, "unknown request \"%.100s\"; this is perfd " PACKAGE_VERSION,
               request->name);
     request_fail(request, &err);

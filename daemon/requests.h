@@ -5,7 +5,9 @@
 
 #include "daemon/control.h"
 
+/* The first may pass the request on to the parent. */
 void requests_dispatch(struct request *request);
+void requests_handle(struct request *request);
 
 /* The string under `key`, or NULL if it is absent or null. False for any other type. */
 bool request_text(const struct request *request, const char *key, const char **text,
@@ -17,6 +19,8 @@ void handle_job_users(struct request *request);
 void handle_job_prune(struct request *request);
 void handle_job_open(struct request *request);
 void handle_job_close(struct request *request);
+void handle_job_await(struct request *request);
+void handle_job_listen(struct request *request);
 void handle_job_save(struct request *request);
 void handle_counters_set(struct request *request);
 void handle_filter_set(struct request *request);

@@ -4,7 +4,8 @@ static struct source *find(const struct live_job *live, uint64_t parent_id, pid_
 {
     for (guint i = 0; live && i < live->sources->len; i++) {
         const struct process *process = source_process(live->sources->pdata[i]);
-        if (process->is_runner && process->parent_id == parent_id &&
+        if (process->is_runner && process->host == live->job->host &&
+            process->parent_id == parent_id &&
             (parent_id || (process->pid == pid && process->ending != WIRE_VANISHED)))
             return live->sources->pdata[i];
     }

@@ -2,7 +2,9 @@
 
 #include "daemon/alerts.h"
 #include "daemon/jobs.h"
+#include "daemon/relay/outflow.h"
 #include "daemon/scoring_desk.h"
+#include "daemon/sources.h"
 #include "daemon/workers.h"
 #include "lib/anomaly/grid.h"
 #include "lib/model/changes.h"
@@ -84,6 +86,10 @@ static void done(void *data)
 
 static void leave(struct scoring *scoring, struct reading *reading)
 {
+    if (scoring->live->outflow) {
+        outflow_take_reading(scoring->live->outflow, reading);
+        return;
+    }
     desk_leave(scoring->desk, reading);
     if (scoring->has_news)
         return;
@@ -110,6 +116,7 @@ static void look_for_stopped(struct scoring *scoring)
         const struct process *process = processes->pdata[i];
         bool *stopped = &g_array_index(scoring->stopped, bool, i);
         if (process->is_runner || process->ending != WIRE_RUNNING ||
+            process->host != scoring->live->job->host ||
             now_ns - process->latest_ns - SILENT_NS < process->slice_ns) {
             *stopped = false;
         } else if (looks++ < LOOKS_PER_ROUND) {
@@ -137,11 +144,12 @@ static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSE
     workers_submit(scoring->live->daemon->scorers, work, done, scoring);
 }
 
-static struct scoring *scoring_create(struct live_job *live, const struct process *first)
+static struct scoring *scoring_create(struct live_job *live, const struct source *first)
 {
     struct scoring *scoring = g_new(struct scoring, 1);
-    const int64_t slice_ns =
-        first->slice_ns ? CLAMP(first->slice_ns, SLICE_MIN_NS, SLICE_MAX_NS) : SLICE_DEFAULT_NS;
+    const int64_t slice_ns = source_slice_ns(first)
+                                 ? CLAMP(source_slice_ns(first), SLICE_MIN_NS, SLICE_MAX_NS)
+                                 : SLICE_DEFAULT_NS;
     *scoring = (struct scoring){
         .live = live,
         .desk = desk_create(live->job->anomalies, slice_ns),
@@ -202,13 +210,23 @@ void scoring_take_report(struct live_job *live, uint32_t index, int64_t start_ns
 {
     const struct process *process = live->job->processes->pdata[index];
     if (!live->scoring)
-        live->scoring = scoring_create(live, process);
+        live->scoring = scoring_create(live, live->sources->pdata[index]);
     struct scoring *scoring = live->scoring;
     find_open_calls(process, scoring->timings);
     leave(scoring, reader_read(scoring->reader, process, index, start_ns, process->latest_ns,
                                changes, scoring->timings));
     if (!scoring->is_busy && !evtimer_pending(scoring->timer, NULL)) /* an ended job runs again */
         timer_start(scoring->timer, GATHER_MS);
+}
+
+void scoring_take_reading(const struct source *source, struct reading *reading)
+{
+    struct live_job *live = source->live;
+    if (!live->scoring)
+        live->scoring = scoring_create(live, source);
+    leave(live->scoring, reading);
+    if (!live->scoring->is_busy && !evtimer_pending(live->scoring->timer, NULL))
+        timer_start(live->scoring->timer, GATHER_MS);
 }
 
 void scoring_take_ending(struct live_job *live, uint32_t index)
@@ -220,7 +238,7 @@ void scoring_take_ending(struct live_job *live, uint32_t index)
 
 void scoring_finish(struct live_job *live)
 {
-    if (!live->scoring)
+    if (!live->scoring || live->outflow)
         return;
     evtimer_del(live->scoring->timer);
     live->scoring->has_news = false;

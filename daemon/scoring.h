@@ -1,5 +1,6 @@
 /* Scores a live job as its reports come. The loop only takes a reading of each; a thread of its own
- * does the rest, and the job's `anomalies` follow within a slice. */
+ * does the rest, and the job's `anomalies` follow within a slice. The readings of a job that goes
+ * to a parent go there too, since only its root sees who waits for whom. */
 #ifndef PERFD_DAEMON_SCORING_H
 #define PERFD_DAEMON_SCORING_H
 
@@ -11,6 +12,12 @@ void scoring_take_report(struct live_job *live, uint32_t index, int64_t start_ns
 
 /* Takes the model. A job keeps the first that it is given. */
 void scoring_use_model(struct live_job *live, struct model *model);
+
+struct reading;
+struct source;
+
+/* Takes a reading that was made on another host. */
+void scoring_take_reading(const struct source *source, struct reading *reading);
 
 /* The process has gone with no last report. */
 void scoring_take_ending(struct live_job *live, uint32_t index);

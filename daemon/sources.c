@@ -3,6 +3,7 @@
 #include "daemon/scoring.h"
 #include "daemon/watch.h"
 #include "lib/base/cpu.h"
+#include "lib/model/hosts.h"
 #include "lib/wire/procfs.h"
 
 #define PROCESSES_PER_JOB_MAX 100000
@@ -58,7 +59,7 @@ static void update_watch(struct source *source)
     const struct process *process = source_process(source);
     if (process->ending != WIRE_RUNNING)
         g_clear_pointer(&source->watch, watch_destroy);
-    else if (!source->watch && process->pid > 0)
+    else if (!source->watch && process->pid > 0 && !source->is_remote)
         source->watch = watch_create(source->live->daemon->base, process->pid, process->birth,
                                      on_death, source);
 }
@@ -71,24 +72,40 @@ static struct source *enrol(struct sources *sources, struct live_job *live, uint
                               .index = index,
                               .uid = live->job->uid,
                               .id = process->id,
-                              .own_pid = process->pid};
+                              .own_pid = process->pid,
+                              .is_remote = process->host != live->job->host &&
+                                           job_host(live->job, process->host)};
     g_ptr_array_add(live->sources, source);
     g_hash_table_add(sources->by_identity, source);
     return source;
 }
 
+static bool has_room(struct live_job *live, struct error *err)
+{
+    if (live->job->processes->len < PROCESSES_PER_JOB_MAX)
+        return true;
+    error_set(
+        err, ERROR_LIMIT,
+        "a job may have %d processes at one daemon, and later ones are missing from its figures",
+        PROCESSES_PER_JOB_MAX);
+    job_warn(live->job, err->message);
+    live_job_changed(live);
+    return false;
+}
+
+struct source *sources_add_remote(struct sources *sources, struct live_job *live,
+                                  struct process *process, struct error *err)
+{
+    return has_room(live, err)
+               ? enrol(sources, live, job_add_process(live->job, process_ref(process)))
+               : NULL;
+}
+
 struct source *sources_add(struct sources *sources, struct live_job *live, uint64_t id, pid_t pid,
                            struct error *err)
 {
-    if (live->job->processes->len >= PROCESSES_PER_JOB_MAX) {
-        error_set(err, ERROR_LIMIT,
-                  "a job may have %d processes on one host, and later ones are "
-                  "missing from its figures",
-                  PROCESSES_PER_JOB_MAX);
-        job_warn(live->job, err->message);
-        live_job_changed(live);
+    if (!has_room(live, err))
         return NULL;
-    }
     struct procfs_stat stat = {0};
     if (pid > 0)
         procfs_stat(pid, &stat);

@@ -14,6 +14,11 @@ struct source {
     GArray *names; /* see apply.h; NULL until this daemon has had a full report */
     struct watch *watch;
     struct order_book orders;
+
+    bool is_remote;        /* then nothing about it is looked up on this host */
+    struct inflow *inflow; /* by which a remote one comes, or NULL */
+    int64_t lost_ns;       /* since when that is cut off, or 0 */
+    int64_t slice_ns;      /* its own, which its totals may come less often than; else 0 */
 };
 
 struct sources *sources_create(void);
@@ -26,6 +31,10 @@ struct source *sources_find(struct sources *sources, uid_t uid, uint64_t id);
 /* Add a running process on this host to a job. `pid` is the kernel's word. NULL past the limit. */
 struct source *sources_add(struct sources *sources, struct live_job *live, uint64_t id, pid_t pid,
                            struct error *err);
+
+/* The same for one on another host, to which it takes a reference. */
+struct source *sources_add_remote(struct sources *sources, struct live_job *live,
+                                  struct process *process, struct error *err);
 
 /* For a job read from disk, and for one that leaves memory. */
 void sources_adopt(struct sources *sources, struct live_job *live);
@@ -46,6 +55,11 @@ void source_end(struct source *source, enum wire_ending ending, int status);
 static inline const struct process *source_process(const struct source *source)
 {
     return source->live->job->processes->pdata[source->index];
+}
+
+static inline int64_t source_slice_ns(const struct source *source)
+{
+    return source->slice_ns ? source->slice_ns : source_process(source)->slice_ns;
 }
 
 #endif

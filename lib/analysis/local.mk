@@ -30,6 +30,7 @@ lib_libtool_common_a_SOURCES += \
 	lib/analysis/leads.c lib/analysis/leads.h \
 	lib/analysis/lines.c \
 	lib/analysis/lineup.c lib/analysis/lineup.h \
+	lib/analysis/lost_hosts.c lib/analysis/lost_hosts.h \
 	lib/analysis/options.c lib/analysis/options.h \
 	lib/analysis/order.c lib/analysis/order.h \
 	lib/analysis/origins.c lib/analysis/origins.h \

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "lib/analysis/lost_hosts.h"
 #include "lib/base/text.h"
 
 bool result_fits(uint64_t rows, const char *advice, struct error *err)
@@ -75,6 +76,7 @@ void put_ending(json_t *object, const struct job *job, const struct process *pro
     bool has_status = job->state != JOB_IMPORTED &&
                       (process->ending == WIRE_EXITED || process->ending == WIRE_ABORTED);
     put_text(object, "state", ending_name(process->ending));
+    put(object, "host_lost", json_boolean(process_is_lost(job, process)));
     put(object, "exit_status", has_status ? json_integer(process->status) : NULL);
     put(object, "signal", process->ending == WIRE_SIGNALLED ? json_integer(process->status) : NULL);
 }

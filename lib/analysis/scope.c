@@ -4,6 +4,7 @@
 #include "lib/analysis/rank_set.h"
 #include "lib/analysis/result.h"
 #include "lib/model/history.h"
+#include "lib/model/hosts.h"
 
 int member_compare(const void *a, const void *b)
 {
@@ -165,7 +166,8 @@ bool scope_is_silent(const struct scope *scope, const struct process *process)
 {
     double silence_s = seconds_of(scope->now_ns) - seconds_of(process->latest_ns);
     return process->ending == WIRE_RUNNING &&
-           silence_s > seconds_of(PATIENCE_NS) + 2 * seconds_of(process->slice_ns);
+           (silence_s > seconds_of(PATIENCE_NS) + 2 * seconds_of(process->slice_ns) ||
+            process_is_cut_off(scope->job, process));
 }
 
 double scope_instant_s(const struct scope *scope, int64_t time_ns)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "lib/analysis/counted.h"
+#include "lib/analysis/lost_hosts.h"
 #include "lib/analysis/rank_set.h"
 #include "lib/analysis/result.h"
 #include "lib/analysis/trace_use.h"
@@ -142,9 +143,30 @@ static void warn_of_lost_runner(json_t *warnings, const struct job *job)
         warn(warnings, "perfctl run was killed, so the command's exit status is not known");
 }
 
-static bool has_vanished(const struct scope *whole G_GNUC_UNUSED, const struct process *process)
+static bool has_vanished(const struct scope *whole, const struct process *process)
 {
-    return process->ending == WIRE_VANISHED;
+    return process->ending == WIRE_VANISHED && !process_is_lost(whole->job, process);
+}
+
+static bool has_gone_silent(const struct scope *whole, const struct process *process)
+{
+    return scope_is_silent(whole, process) && !process_is_lost(whole->job, process);
+}
+
+static void warn_of_lost_hosts(json_t *warnings, const struct scope *whole)
+{
+    g_autofree char *what = lost_hosts_phrase(whole);
+    if (!what)
+        return;
+    g_autoptr(GArray) ranks = rank_set_create();
+    for (guint i = 0; i < whole->members->len; i++)
+        if (process_is_lost(whole->job, scope_member(whole, i)->process))
+            rank_set_add(ranks, scope_member(whole, i)->rank);
+    g_autofree char *prefix = ranks->len ? prefix_of(whole, ranks) : g_strdup("");
+    warn(warnings,
+         "%s%s (down, cut off, or its daemon stopped?); the figures from there are the last that "
+         "came",
+         prefix, what);
 }
 
 static void warn_of_processes(json_t *warnings, const struct scope *whole,
@@ -266,10 +288,11 @@ json_t *warnings_of(const struct scope *whole)
     counted_warn(warnings, whole);
     warn_of_nothing_recorded(warnings, whole);
     warn_of_lost_runner(warnings, whole->job);
+    warn_of_lost_hosts(warnings, whole);
     warn_of_processes(
         warnings, whole, has_vanished,
         "ended with no last report (SIGKILL, out of memory, or an exit past the C library?)");
-    warn_of_processes(warnings, whole, scope_is_silent,
+    warn_of_processes(warnings, whole, has_gone_silent,
                       "went silent (stopped, or starved of CPU time?)");
     warn_of_gaps(warnings, whole, everyone);
     warn_of_absent_ranks(warnings, whole, everyone);

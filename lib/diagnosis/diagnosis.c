@@ -18,11 +18,11 @@ static const struct {
     enum occasion occasion;
     bool is_for_watchers; /* looked for under "hangs_only" too */
 } finders[] = {
-    {find_crash, ANY_JOB, false},         {find_deadlock, MAY_HANG, true},
-    {find_kill, ANY_JOB, false},          {find_halt, MAY_HANG, true},
-    {find_stall, MAY_HANG, true},         {find_standstill, GOES_ON, true},
-    {find_imbalance, GOES_ON, false},     {find_contention, GOES_ON, false},
-    {find_memory_growth, ANY_JOB, false},
+    {find_crash, ANY_JOB, false},      {find_deadlock, MAY_HANG, true},
+    {find_lost_host, ANY_JOB, true},   {find_kill, ANY_JOB, false},
+    {find_halt, MAY_HANG, true},       {find_stall, MAY_HANG, true},
+    {find_standstill, GOES_ON, true},  {find_imbalance, GOES_ON, false},
+    {find_contention, GOES_ON, false}, {find_memory_growth, ANY_JOB, false},
 };
 
 static bool is_occasion(const struct diagnosis *diagnosis, enum occasion occasion)

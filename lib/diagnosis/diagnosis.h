@@ -26,6 +26,7 @@ finder find_contention;
 finder find_crash;
 finder find_deadlock;
 finder find_halt;
+finder find_lost_host;
 finder find_imbalance;
 finder find_kill;
 finder find_memory_growth;

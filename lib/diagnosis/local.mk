@@ -16,6 +16,7 @@ lib_libtool_common_a_SOURCES += \
 	lib/diagnosis/imbalance.c \
 	lib/diagnosis/knot.c lib/diagnosis/knot.h \
 	lib/diagnosis/loads.c lib/diagnosis/loads.h \
+	lib/diagnosis/lost_host.c \
 	lib/diagnosis/meetings.c lib/diagnosis/meetings.h \
 	lib/diagnosis/memory.c \
 	lib/diagnosis/places.c lib/diagnosis/places.h \

@@ -1,5 +1,6 @@
 #include "lib/diagnosis/places.h"
 
+#include "lib/analysis/lost_hosts.h"
 #include "lib/analysis/rank_set.h"
 #include "lib/base/text.h"
 #include "lib/diagnosis/call_text.h"
@@ -93,6 +94,8 @@ static struct word condition_of(const struct diagnosis *diagnosis, const struct 
 {
     if (process->halt)
         return format_word("stopped by a %s", halt_name(process->halt));
+    if (process_is_lost(diagnosis->scope->job, process))
+        return format_word("host lost");
     return scope_is_silent(diagnosis->scope, process) ? format_word("silent") : phrase_end(process);
 }
 

@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "lib/base/enum_names.h"
+#include "lib/base/host.h"
 #include "lib/wire/procfs.h"
 
 /* A daemon writes every second, but a network file system shows it late, and clocks differ. */
@@ -163,7 +164,7 @@ void job_notice_deaths(struct job *job)
     if (job->state != JOB_RUNNING || !job->token[0])
         return;
     bool stale = job->saved_ns < g_get_real_time() * 1000 - STALE_AFTER_NS;
-    bool is_local = strcmp(job->host, g_get_host_name()) == 0;
+    bool is_local = strcmp(job->host, host_name()) == 0;
     for (guint i = 0; i < job->processes->len; i++) {
         const struct process *process = job->processes->pdata[i];
         if (process->ending == WIRE_RUNNING &&

@@ -93,13 +93,18 @@ static bool make_private(const char *dir, struct error *err)
 
 char *catalog_allocate(const char *state_dir, uid_t uid, struct error *err)
 {
+    return catalog_allocate_after(state_dir, uid, 0, err);
+}
+
+char *catalog_allocate_after(const char *state_dir, uid_t uid, uint64_t after, struct error *err)
+{
     const struct shelf shelf = {state_dir, uid};
     g_autofree char *dir = shelf_path(shelf, "");
     struct error cause;
     if (!make_private(dir, err))
         return NULL;
     const uint64_t floor = strcmp(state_dir, SYSTEM_STATE_DIR) == 0 ? SYSTEM_IDS_AFTER : 0;
-    const uint64_t id = shelf_take_id(shelf, floor, &cause);
+    const uint64_t id = shelf_take_id(shelf, MAX(floor, after), &cause);
     if (id)
         return id_text(id);
     cannot_record(dir, cause.message, err);

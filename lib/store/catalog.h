@@ -24,6 +24,7 @@ char *catalog_user_state_dir(void);
 
 /* Take a new id, or give back one that was never used. */
 char *catalog_allocate(const char *state_dir, uid_t uid, struct error *err);
+char *catalog_allocate_after(const char *state_dir, uid_t uid, uint64_t after, struct error *err);
 void catalog_release(const char *state_dir, uid_t uid, const char *id);
 
 /* The directory that holds the job's database. */

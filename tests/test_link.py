@@ -1,0 +1,106 @@
+"""Keys, and what a daemon says when it cannot join its tree."""
+
+import stat
+
+import pytest
+
+from harness import calls, wait_for
+from harness.scenarios import final_report
+from tree import log, member, rank, start
+
+
+@pytest.fixture(scope="module")
+def root(module_box):
+    return member(module_box, "root", listens=True)
+
+
+def trouble(own, words):
+    """Waits until status has the words; the log must have them too, and monitoring go on."""
+    text = wait_for(lambda: (t := own.json("status")["parent"]["trouble"]) and words in t and t)
+    assert words in log(own) and words in own.perfctl("status").stdout
+    rank(own, 0, 1, "visit 3 x").wait()
+    assert calls(final_report(own))["x"] == 3
+    return text
+
+
+def edit(own, old, new):
+    own.config.write_text(own.config.read_text().replace(str(old), str(new)))
+
+
+def test_keygen_keeps_the_secret_and_overwrites_nothing(box):
+    printed = box.perfctl("keygen", "-o", "k").stdout
+    pair = (box.work / "k").read_text()
+    assert stat.S_IMODE((box.work / "k").stat().st_mode) == 0o600
+    assert pair.split()[1] not in printed + (box.work / "k.pub").read_text()
+    assert "never overwritten" in box.perfctl("keygen", "-o", "k", check=False).stderr
+    assert (box.work / "k").read_text() == pair
+    assert box.perfctl("keygen", check=False).returncode == 2
+
+
+def test_a_key_gets_in_only_while_it_is_listed(module_box, root):
+    child = member(module_box, "unlisted", root, starts=False)
+    root.allowed.write_text("")
+    start(child)
+    key = child.public.read_text().split()[1]
+    text = trouble(child, "does not allow the key")
+    assert key in text and str(child.key) in text and root.address in text
+    assert f"its key {key} is not in {root.allowed}" in log(root)
+    assert root.jobs() == []
+
+    # As an editor on another system would save it.
+    root.allowed.write_text(f"\ufeff# nodes\r\n\r\n  PERFD-PUBLIC\t{key}  \r\n")
+    assert calls(final_report(root))["x"] == 3
+    root.allowed.write_text("perfd-public oops\n")
+    wait_for(lambda: not child.json("status")["parent"]["connected"], "the key to be revoked")
+    assert f"{root.allowed}:1: the key is damaged" in log(root)
+    root.allowed.write_text("")
+    child.stop_daemon()
+
+
+def test_a_wrong_parent_key_is_named(module_box, root):
+    child = member(module_box, "misled", root, starts=False)
+    edit(child, root.public, child.public)
+    start(child)
+    assert str(child.public) in trouble(child, "its key is not the")
+    child.stop_daemon()
+
+
+def test_an_unreachable_parent_is_named(box):
+    parent = member(box, "parent", listens=True, starts=False)
+    child = member(box, "child", parent, starts=False)
+    start(child)
+    assert parent.address in trouble(child, "nothing listens there")
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [("open", "chmod 600"), ("public", "is not a pair of keys"), ("secret", "is a secret key")],
+)
+def test_a_wrong_file_of_keys_is_named(module_box, root, fault, words):
+    child = member(module_box, fault, root, starts=False)
+    if fault == "open":
+        child.key.chmod(0o644)
+    elif fault == "public":
+        edit(child, f"key = {child.key}\n", f"key = {child.public}\n")
+    else:
+        edit(child, root.public, root.key)
+    checked = child.run("perfd", "--config", child.config, "--check-config", check=False)
+    assert checked.returncode == 1 and words in checked.stderr
+    start(child)
+    trouble(child, words)
+    assert root.key.read_text().split()[1] not in log(child)
+    child.stop_daemon()
+
+
+def test_a_port_in_use_is_named(module_box, root):
+    second = member(module_box, "second", listens=True, starts=False)
+    edit(second, second.address, root.address)
+    start(second)
+    listen = second.json("status")["listen"]
+    assert not listen["open"] and f"{root.address}: Address already in use" in listen["trouble"]
+    second.stop_daemon()
+
+
+def test_a_damaged_ticket_is_named(box):
+    box.start_daemon(env={"PERFD_TICKET": "perfd1.AAAA"})
+    trouble(box, "PERFD_TICKET is not used")
