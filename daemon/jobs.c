@@ -182,7 +182,7 @@ bool jobs_is_busy(const struct live_job *live)
 
 void jobs_let_go(struct jobs *jobs, struct live_job *live)
 {
-    jobs->endings[live->job->state] += live->came_running;
+    jobs->endings[live->job->state] += live->came_running && !live->outflow;
     g_hash_table_remove(jobs->ended, live);
     g_ptr_array_remove(jobs->list, live);
 }

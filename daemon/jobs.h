@@ -38,7 +38,8 @@ bool jobs_is_busy(const struct live_job *live);
 /* Drop a job that is not busy from memory. */
 void jobs_let_go(struct jobs *jobs, struct live_job *live);
 
-/* How many have ended in `state`. One counts when it is let go, since until then it may change. */
+/* How many have ended in `state`, but for those that go to a parent. One counts when it is let go,
+ * since until then it may change. */
 uint64_t jobs_ended(const struct jobs *jobs, enum job_state state);
 
 /* The same for an id, which must not be in memory. */

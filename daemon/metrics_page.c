@@ -7,6 +7,7 @@
 
 #include "daemon/ingest.h"
 #include "daemon/jobs.h"
+#include "daemon/link/link.h"
 #include "daemon/retention.h"
 #include "lib/prometheus/job_series.h"
 #include "lib/wire/procfs.h"
@@ -39,7 +40,7 @@ static void take_jobs(struct metrics_page *page, const GPtrArray *jobs)
     for (guint i = 0; i < jobs->len; i++) {
         struct live_job *live = jobs->pdata[i];
         unsaved += live->failures > 0;
-        if (live->job->state != JOB_RUNNING)
+        if (live->job->state != JOB_RUNNING || live->outflow) /* the root counts those */
             continue;
         running++;
         processes += count_running(live->job);
@@ -56,6 +57,8 @@ static void add_counts(struct exposition *text, const struct daemon *daemon)
     exposition_add(text, FAMILY_REPORTS, NULL, (double)ingest.reports);
     exposition_add(text, FAMILY_REPORT_BYTES, NULL, (double)ingest.bytes);
     exposition_add(text, FAMILY_REJECTED, NULL, (double)ingest.rejected);
+    if (link_has_parent(daemon->link))
+        exposition_add(text, FAMILY_PARENT_UP, NULL, link_parent(daemon->link) != NULL);
     const struct retention_counts retention = retention_counts(daemon->retention);
     exposition_add(text, FAMILY_STORED, NULL, retention.stored_bytes);
     exposition_add(text, FAMILY_PRUNED_JOBS, NULL, (double)retention.pruned_jobs);

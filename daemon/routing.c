@@ -16,12 +16,12 @@ static const struct {
     const char *name;
     enum way way;
 } ways[] = {
-    {"daemon.status", WAY_HERE}, {"job.open", WAY_HERE},    {"job.close", WAY_HERE},
-    {"job.listen", WAY_HERE},    {"filter.set", WAY_ORDER}, {"filter.clear", WAY_ORDER},
-    {"lines.on", WAY_ORDER},     {"lines.off", WAY_ORDER},  {"counters.set", WAY_ORDER},
-    {"trace.start", WAY_ORDER},  {"trace.stop", WAY_ORDER}, {"trace.flush", WAY_ORDER},
-    {"job.save", WAY_QUERY},     {"job.await", WAY_QUERY},  {"filter.show", WAY_QUERY},
-    {"spool.list", WAY_QUERY},   {"spool.read", WAY_QUERY},
+    {"daemon.status", WAY_HERE}, {"job.open", WAY_HERE},     {"job.close", WAY_HERE},
+    {"job.listen", WAY_HERE},    {"job.prune", WAY_HERE},    {"filter.set", WAY_ORDER},
+    {"filter.clear", WAY_ORDER}, {"lines.on", WAY_ORDER},    {"lines.off", WAY_ORDER},
+    {"counters.set", WAY_ORDER}, {"trace.start", WAY_ORDER}, {"trace.stop", WAY_ORDER},
+    {"trace.flush", WAY_ORDER},  {"job.save", WAY_QUERY},    {"job.await", WAY_QUERY},
+    {"filter.show", WAY_QUERY},  {"spool.list", WAY_QUERY},  {"spool.read", WAY_QUERY},
 };
 
 static enum way way_of(const char *name)

@@ -2,15 +2,10 @@
 
 import http.client
 import json
-import socket
 import urllib.parse
 
 from harness import need, wait_for
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
+from tree import free_port
 
 
 def get(port, path, method="GET"):

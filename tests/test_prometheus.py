@@ -4,15 +4,18 @@ import contextlib
 import json
 import os
 import re
+import signal
 import socket
 from pathlib import Path
 
 import pytest
 
 import past_jobs
+import tree
 from harness import PROGRAMS, PROJECT, calls, mpirun, need, regions, wait_for
 from harness.scenarios import live_report, tell
-from scraping import Prometheus, free_port, get, series, serve
+from scraping import Prometheus, get, series, serve
+from tree import free_port
 
 NAMES = ['a"} 1', "back\\slash\\", "né \t{x},=#", "é" * 200 + "1", "é" * 200 + "2"]
 GO = {"env": {"LD_PRELOAD": None}}
@@ -106,6 +109,25 @@ def test_a_deadlock_shows(box):
     hung_s = found[f'perfd_job_hung_seconds{{uid="{os.geteuid()}",job_id="1"}}']
     assert 0 < hung_s == found["perfd_longest_hang_seconds"]
     wait_for(lambda: (box.json("why")["hung_s"] or 0) >= hung_s)
+
+
+def test_a_tree_counts_a_job_once_and_shows_who_is_lost(box):
+    root = tree.member(box, "root", listens=True, starts=False)
+    node = tree.member(box, "node", parent=root, starts=False)
+    for own in (root, node):
+        own.port = free_port()
+        own.config.write_text(f"{own.config.read_text()}metrics-listen = 127.0.0.1:{own.port}\n")
+        tree.start(own, connects=own is node)
+    tree.rank(node, 0, 1, "visit 1 work")
+    tree.seen(root, {"work": 1})
+    above, below = series(root.port), series(node.port)
+    assert (above["perfd_jobs_running"], above["perfd_hosts_lost"]) == (1, 0)
+    assert (below["perfd_jobs_running"], below["perfd_parent_up"]) == (0, 1)
+    node.stop_daemon(signal.SIGKILL)
+    wait_for(lambda: series(root.port)["perfd_hosts_lost"] == 1)
+    root.stop_daemon()
+    tree.start(node)
+    assert series(node.port)["perfd_parent_up"] == 0
 
 
 def test_slow_and_rude_clients_keep_nobody_out(box):
@@ -223,7 +245,7 @@ def test_the_rules_and_the_manual_name_metrics_that_exist(scraped):
     assert {rule["health"] for rule in group["rules"]} == {"ok"}
     assert not prometheus.query('ALERTS{alertstate="firing"}')
     wait_for(lambda: any(name.startswith("perfd_job_anomalies") for name in series(port)))
-    served = {name.split("{")[0] for name in series(port)}
+    served = {name.split("{")[0] for name in series(port)} | {"perfd_parent_up"}
     pattern = r"\b(?:perfd|process)_[a-z_]+"
     assert set(re.findall(pattern, installed(box, "perfd-alerts.yml").read_text())) <= served
     assert set(re.findall(pattern, (PROJECT / "docs" / "prometheus.md").read_text())) == served

@@ -120,6 +120,22 @@ tests:
             exp_annotations:
               summary: "perfd on a cannot remove old jobs. Its log names the folder."
 
+  - name: PerfdParentUnreachable
+    interval: 1m
+    input_series:
+      - series: 'perfd_parent_up{job="perfd",instance="a"}'
+        values: 1 0x10
+      - series: 'perfd_parent_up{job="perfd",instance="b"}'
+        values: 1x5 0 1x5
+    alert_rule_test:
+      - {alertname: PerfdParentUnreachable, eval_time: 5m}
+      - alertname: PerfdParentUnreachable
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {job: perfd, instance: a, severity: warning}
+            exp_annotations:
+              summary: "perfd on a cannot reach its parent. perfctl status there says why."
+
   - name: PerfdHostLost
     interval: 1m
     input_series:

@@ -50,6 +50,13 @@ groups:
         annotations:
           summary: "perfd on {{ $labels.instance }} cannot remove old jobs. Its log names the folder."
 
+      - alert: PerfdParentUnreachable
+        expr: perfd_parent_up == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "perfd on {{ $labels.instance }} cannot reach its parent. perfctl status there says why."
+
       - alert: PerfdHostLost
         expr: perfd_hosts_lost > 0
         for: 5m
