@@ -23,6 +23,7 @@ struct request {
     /* Of one that a child has passed up; else NULL. */
     void (*answer)(struct request *request, GBytes *reply);
     const char *token; /* of its job, if that was named by an id that only the child knows */
+    unsigned hops;
 };
 
 struct control *control_create(struct daemon *daemon, struct error *err);

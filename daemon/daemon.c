@@ -71,6 +71,8 @@ static void leave_when_idle(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNU
                             void *data)
 {
     struct daemon *daemon = data;
+    if (!is_idle(daemon)) /* the parent is back */
+        return;
     const int64_t patience_ms = upward_patience_ms(daemon);
     if (patience_ms)
         timer_start(daemon->idle_timer, patience_ms);

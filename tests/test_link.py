@@ -92,6 +92,14 @@ def test_a_wrong_file_of_keys_is_named(module_box, root, fault, words):
     child.stop_daemon()
 
 
+def test_a_daemon_that_is_its_own_parent_is_told_so(box):
+    own = member(box, "own", listens=True, starts=False)
+    own.allowed.write_text(own.public.read_text())
+    edit(own, "listen =", f"parent = {own.address}\nparent-key = {own.public}\nlisten =")
+    start(own)
+    trouble(own, "this daemon itself")
+
+
 def test_a_port_in_use_is_named(module_box, root):
     second = member(module_box, "second", listens=True, starts=False)
     edit(second, second.address, root.address)

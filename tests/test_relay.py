@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from harness import calls, mpirun, wait_for
+from harness import Cluster, calls, mpirun, wait_for
 from harness.scenarios import tell
 from tree import host, log, member, rank, seen, start, warnings
 from wire import Control
@@ -264,3 +264,32 @@ def test_a_system_daemon_opens_no_port_for_a_job(box):
     box.start_daemon("--system")
     with Control(box.runtime) as control:
         assert "own daemon" in control.ask("job.listen", job="1")["error"]["message"]
+
+
+@pytest.mark.slow
+def test_counts_are_exact_after_a_partition_heals(box):
+    """On hosts of their own, where packets are dropped and nobody is told."""
+    cluster = Cluster(box, 2)
+    head, (near, far) = cluster.head, cluster.nodes
+    box.perfctl("keygen", "-o", "key")
+    (box.work / "head.conf").write_text("key = key\nlisten = *:7455\nallowed-keys = key.pub\n")
+    (box.work / "node.conf").write_text("key = key\nparent = head:7455\nparent-key = key.pub\n")
+    for own in cluster.hosts:
+        own.start_daemon("--config", box.work / ("head.conf" if own is head else "node.conf"))
+    ranks = [rank(own, i, 3, "visit 2 x") for i, own in enumerate((near, far, far))]
+    seen(head, {"x": 6})
+    cluster.cut(far)
+    for process in ranks:
+        tell(process, "visit 10 x")
+    ranks[2].wait()
+    assert "partial" in warnings(far)
+    wait_for(lambda: "ranks 1-2: host n2 has been lost" in warnings(near), "the loss to be seen")
+    assert calls(head.json("report"))["x"] == 16
+    cluster.heal(far)
+    wait_for(lambda: not any(lost for _, _, lost in states(head)), "the host to be back")
+    for process in ranks[:2]:
+        process.wait()
+    head.wait_job("finished")
+    report = head.json("report")
+    assert (calls(report)["x"], report["job"]["warnings"]) == (36, [])
+    cluster.stop_daemons()

@@ -107,6 +107,7 @@ void peer_greet(struct peer *peer, enum link_frame type)
     struct wire_writer fields = heap_writer();
     wire_put_uint(&fields, LINK_VERSION);
     wire_put_string(&fields, host_name());
+    wire_put_uint(&fields, (uint64_t)peer->daemon->started_us);
     peer_send(peer, type, &fields);
 }
 
@@ -114,12 +115,17 @@ static void take_greeting(struct peer *peer, struct wire_reader *fields)
 {
     const uint64_t version = wire_get_uint(fields);
     const struct wire_string host = wire_get_string(fields);
+    const bool is_self = wire_get_uint(fields) == (uint64_t)peer->daemon->started_us &&
+                         host.length == strlen(host_name()) &&
+                         memcmp(host.text, host_name(), host.length) == 0;
     fields->failed |= host.length == 0 || host.length > LINK_HOST_MAX;
     if (version != LINK_VERSION) {
         peer_drop(peer,
                   "the link has version %" G_GUINT64_FORMAT " at one end and %d at the other; "
                   "use one release of perfd",
                   version, LINK_VERSION);
+    } else if (is_self) {
+        peer_drop(peer, "that is this daemon itself; the root of a tree must have no `parent`");
     } else if (!fields->failed) {
         if (!peer->is_parent)
             peer_greet(peer, LINK_WELCOME);

@@ -9,6 +9,7 @@
 #include "lib/analysis/analysis.h"
 
 #define STATE "answers" /* the set of those that are being worked on */
+#define HOPS_MAX 32
 #define OPEN_MAX 4096
 #define BACKLOG_MAX (256u << 20)
 
@@ -53,6 +54,7 @@ static struct answer *read_request(struct peer *child, struct wire_reader *field
     struct request *request = &answer->request;
     *answer = (struct answer){
         {child->daemon, .answer = send_answer}, child, .number = wire_get_uint(fields)};
+    request->hops = (unsigned)wire_get_uint(fields);
     request->asker = request->uid = (uid_t)get_below(fields, UINT32_MAX);
     request->is_operator = wire_get_uint(fields) && !child->grant.token;
     const bool has_payload = wire_get_uint(fields);
@@ -118,7 +120,11 @@ static bool resolve_token(struct request *request)
 void answering_take_request(struct peer *child, struct wire_reader *fields)
 {
     struct request *request = &read_request(child, fields)->request;
-    if (g_hash_table_size(peer_state(child, STATE)) > OPEN_MAX || peer_backlog(child) > BACKLOG_MAX)
+    if (request->hops > HOPS_MAX)
+        request_fail(request,
+                     &(struct error){ERROR_FAILED, "the daemons' `parent` settings form a circle"});
+    else if (g_hash_table_size(peer_state(child, STATE)) > OPEN_MAX ||
+             peer_backlog(child) > BACKLOG_MAX)
         request_fail(request, &(struct error){ERROR_LIMIT, "the parent has too many requests of "
                                                            "this host; try again"});
     else if (!fields->failed && child->grant.token)

@@ -81,7 +81,8 @@ static void send_request(struct peer *parent, gsize number, const struct request
 {
     struct wire_writer frame = heap_writer();
     g_autofree char *body = json_dumps(request->body, JSON_COMPACT);
-    put_uints(&frame, UINTS(number, request->uid, request->is_operator, request->payload != NULL));
+    put_uints(&frame, UINTS(number, request->hops + 1, request->uid, request->is_operator,
+                            request->payload != NULL));
     wire_put_string(&frame, name);
     put_optional(&frame, token);
     put_optional(&frame, body);

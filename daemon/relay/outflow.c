@@ -159,9 +159,12 @@ void outflow_flush(struct live_job *live)
     while (outflow->stream->has_more && may_send(outflow, parent));
 }
 
-static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *live)
+static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *data)
 {
+    struct live_job *live = data;
     outflow_flush(live);
+    if (live->outflow->is_stored)
+        jobs_review(live->daemon->jobs);
 }
 
 void outflow_touch(struct live_job *live)

@@ -1,4 +1,5 @@
 /* A rank that does not run at all: stopped, dead, or no longer heard from. */
+#include "lib/analysis/lost_hosts.h"
 #include "lib/diagnosis/awaited.h"
 #include "lib/diagnosis/calls.h"
 #include "lib/diagnosis/finding.h"
@@ -6,6 +7,8 @@
 
 /* After a daemon's restart all are silent, and come back within a slice or two. */
 #define REPORTS_MEANWHILE_MIN 5
+/* A rank may be well though its daemon is not, and then its peers wait only for moments. */
+#define LOST_HOST_WAIT_S 5.0
 
 static json_t *add_stall(struct diagnosis *diagnosis, const char *kind, const bool *is_at_fault,
                          const struct awaited *awaited, const char *what)
@@ -80,9 +83,13 @@ static void report_silent(struct diagnosis *diagnosis, const bool *is_suspect G_
     const struct subject *waiter = chosen_first(&diagnosis->survey, awaited->is_waiting);
     if (!subject || !waiter || !has_reported_since(waiter->process, subject->process->latest_ns))
         return;
-    g_autofree char *what =
-        g_strdup_printf("went silent at %s: frozen, short of memory, or cut off from the daemon",
-                        phrase_instant(diagnosis, subject->process->latest_ns).text);
+    const bool is_lost = process_is_lost(diagnosis->scope->job, subject->process);
+    if (is_lost && awaited->waited_s < LOST_HOST_WAIT_S)
+        return;
+    g_autofree char *what = g_strdup_printf(
+        "went silent at %s: %s", phrase_instant(diagnosis, subject->process->latest_ns).text,
+        is_lost ? "the host is lost, and others wait"
+                : "frozen, short of memory, or cut off from the daemon");
     finding_advise(add_stall(diagnosis, "silent", awaited->is_awaited, awaited, what),
                    "see what ps and dmesg on %s say of pid %d", subject->process->host,
                    (int)subject->process->pid);

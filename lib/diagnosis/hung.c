@@ -1,4 +1,5 @@
 /* Whether a job may be ended. Every doubt speaks for letting it run. */
+#include "lib/analysis/lost_hosts.h"
 #include "lib/diagnosis/finding.h"
 #include "lib/diagnosis/transit.h"
 
@@ -10,6 +11,8 @@ static bool is_held(const struct subject *subject)
 
 static bool is_fresh(const struct scope *scope, const struct process *process)
 {
+    if (process_is_lost(scope->job, process))
+        return false;
     return process->ending != WIRE_RUNNING || process->halt ||
            (scope->now_ns - process->latest_ns - SETTLED_NS) / 2 < process->slice_ns;
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "lib/base/fields.h"
+#include "lib/base/host.h"
 #include "lib/base/text.h"
 
 /* For a folder with no record, which may be a job that is starting, and for a job that only the
@@ -63,7 +64,7 @@ static void notice_end(struct shelf shelf, struct index_row *row, summariser sum
     if (!(end_s >= 0 && end_s < 1e15))
         return;
     row->end_ms = (int64_t)(end_s * 1000);
-    if (text_is(summary, "host", g_get_host_name()) || !is_in_doubt(row))
+    if (text_is(summary, "host", host_name()) || !is_in_doubt(row))
         row->state = job_state_named(text_at(summary, "state"));
 }
 
