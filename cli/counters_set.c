@@ -68,8 +68,7 @@ static int conclude(const json_t *result)
             say("a later choice is in force on %s", text_or(outcome, "ranks_text", ""));
         else if (!text_is(outcome, "outcome", "applied"))
             say("the choice is not yet in force on %s (%s); it stays pending",
-                text_or(outcome, "ranks_text", ""),
-                text_is(outcome, "outcome", "stopped") ? "stopped" : "no answer");
+                text_or(outcome, "ranks_text", ""), order_why_pending(outcome));
     }
     return flag_at(result, "complete") ? EXIT_SUCCESS : EXIT_FAILURE;
 }

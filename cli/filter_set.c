@@ -74,7 +74,7 @@ static void say_failure(const json_t *outcome, long long version)
     else if (!text_is(outcome, "outcome", "applied"))
         say("version %lld is not yet in force on %s (%s); it stays pending, see perfctl filter "
             "show",
-            version, ranks, text_is(outcome, "outcome", "stopped") ? "stopped" : "no answer");
+            version, ranks, order_why_pending(outcome));
 }
 
 int filter_change_apply(const struct filter_change *change, FILE *out, enum output_format format)

@@ -7,6 +7,7 @@
 
 #include "cli/command.h"
 #include "cli/fields.h"
+#include "cli/order.h"
 #include "schema/control.h"
 
 struct fetch {
@@ -28,8 +29,7 @@ bool job_spool_flush(struct connection *connection, const char *id, struct error
         const json_t *outcome = json_array_get(outcomes, i);
         if (!text_is(outcome, "outcome", "applied"))
             say("warning: the latest events of %s may be missing (%s)",
-                text_or(outcome, "ranks_text", ""),
-                text_is(outcome, "outcome", "stopped") ? "stopped" : "no answer");
+                text_or(outcome, "ranks_text", ""), order_why_pending(outcome));
     }
     return result || (err->code == ERROR_NOT_FOUND && !connection_is_broken(connection));
 }

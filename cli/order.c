@@ -66,18 +66,23 @@ json_t *order_send(const struct order *order, FILE *out, enum output_format form
     return result;
 }
 
+const char *order_why_pending(const json_t *outcome)
+{
+    return text_is(outcome, "outcome", "stopped")   ? "stopped"
+           : text_is(outcome, "outcome", "cut_off") ? "host lost"
+                                                    : "no answer";
+}
+
 void order_say_pending(const json_t *result, const char *what)
 {
     const json_t *outcomes = json_object_get(result, "outcomes");
     for (size_t i = 0; i < json_array_size(outcomes); i++) {
         const json_t *outcome = json_array_get(outcomes, i);
         const char *ranks = text_or(outcome, "ranks_text", "");
-        const bool is_stopped = text_is(outcome, "outcome", "stopped");
-        if (is_stopped || text_is(outcome, "outcome", "silent"))
+        if (text_is(outcome, "outcome", "stopped") || text_is(outcome, "outcome", "silent") ||
+            text_is(outcome, "outcome", "cut_off"))
             say("%s is not yet in force on %s (%s); it stays pending", what, ranks,
-                is_stopped ? "stopped" : "no answer");
-        else if (text_is(outcome, "outcome", "cut_off"))
-            say("%s is not yet in force on %s (host lost); it stays pending", what, ranks);
+                order_why_pending(outcome));
         else if (text_is(outcome, "outcome", "replaced"))
             say("%s is not in force on %s: a later one was made meanwhile", what, ranks);
     }

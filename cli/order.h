@@ -30,6 +30,9 @@ void order_print(const struct order *order, const json_t *result, FILE *out,
 /* Name the ranks on which `what`, such as "the switch", is not in force. `result` may be NULL. */
 void order_say_pending(const json_t *result, const char *what);
 
+/* "stopped", "host lost" or "no answer". */
+const char *order_why_pending(const json_t *outcome);
+
 #define ORDER_TIMEOUT_ENTRY(text)                                                                  \
     {                                                                                              \
         "timeout", 0, 0, G_OPTION_ARG_FILENAME, text, "how long to wait for a rank (3s)", "TIME"   \

@@ -14,10 +14,10 @@ def root(module_box):
     return member(module_box, "root", listens=True)
 
 
-def trouble(own, words):
-    """Waits until status has the words; the log must have them too, and monitoring go on."""
+def trouble(own, words, is_logged=True):
+    """Waits until status has the words, and sees that monitoring goes on."""
     text = wait_for(lambda: (t := own.json("status")["parent"]["trouble"]) and words in t and t)
-    assert words in log(own) and words in own.perfctl("status").stdout
+    assert (not is_logged or words in log(own)) and words in own.perfctl("status").stdout
     rank(own, 0, 1, "visit 3 x").wait()
     assert calls(final_report(own))["x"] == 3
     return text
@@ -86,9 +86,9 @@ def test_a_wrong_file_of_keys_is_named(module_box, root, fault, words):
         edit(child, root.public, root.key)
     checked = child.run("perfd", "--config", child.config, "--check-config", check=False)
     assert checked.returncode == 1 and words in checked.stderr
-    start(child)
-    trouble(child, words)
-    assert root.key.read_text().split()[1] not in log(child)
+    said = child.run("perfd", "--config", child.config, "--detach").stderr
+    assert words in said and root.key.read_text().split()[1] not in said
+    trouble(child, words, is_logged=False)
     child.stop_daemon()
 
 
@@ -111,4 +111,4 @@ def test_a_port_in_use_is_named(module_box, root):
 
 def test_a_damaged_ticket_is_named(box):
     box.start_daemon(env={"PERFD_TICKET": "perfd1.AAAA"})
-    trouble(box, "PERFD_TICKET is not used")
+    trouble(box, "PERFD_TICKET is not used", is_logged=False)

@@ -167,34 +167,42 @@ def test_a_lost_host_is_shown_with_its_last_data_until_it_is_back(tree):
     assert (calls(tree.root.json("report"))["x"], warnings(tree.root)) == (17, "")
 
 
-def test_the_root_scores_the_slices_of_remote_ranks(tree):
-    ranks = [rank(own, i, 2, "visit 1 x", job="scored") for i, own in enumerate((tree.a, tree.b))]
-    job = seen(tree.root, {"x": 2})["job"]["id"]
-    wait_for(lambda: tree.root.json("anomalies", job)["scoring"]["judged_share"] is not None, "scores")
-    for process in ranks:
-        process.wait()
-    tree.root.wait_job("finished")
-
-
-def test_a_large_job_is_paced_and_stays_exact(tree):
-    """Past 8,000 rows the root asks for totals, and 30,000 names are more than a frame holds."""
-    ranks = [
-        rank(own, i, 2, *(f"visit 1 region_{n:060}" for n in range(15000)), job="large")
-        for i, own in enumerate((tree.a, tree.b))
-    ]
-    last = f"region_{14999:060}"
-    for count in (2, 4):
-        seen(tree.root, {last: count})
-        for process in ranks:
-            tell(process, f"visit 1 {last}")
-    for process in ranks:
-        process.wait()
-    tree.root.wait_job("finished")
-    report = tree.root.json("report")
-    assert (sum(calls(report).values()) - calls(report)["(root)"], report["job"]["warnings"]) == (
-        30004,
-        [],
+@pytest.mark.slow
+@pytest.mark.parametrize("names", [1, 130], ids=["small", "large"])
+def test_the_root_finds_a_slow_rank_on_another_host(tree, names):
+    """130 x 130 paths make the root pace the totals, and ask for brief readings."""
+    root, work, job = tree.root, tree.root.work, {"PERFD_JOB": f"scored-{names}"}
+    (work / "end").unlink(missing_ok=True)
+    ballast = tree.a.spawn(root.compile("driver.c"), env=job)
+    visits = [f"visit 1 inner_{n}" for n in range(names)]
+    tell(ballast, *(line for n in range(names) for line in (f"begin {n}", *visits, f"end {n}")))
+    seen(root, {"inner_0": names})
+    program = root.compile("paced.c", link="perfd-mpi", mpi="openmpi")
+    first, second = (
+        ["env", f"PERFD_RUNTIME_DIR={own.runtime}", program, 3] for own in (tree.b, tree.a)
     )
+    launch = root.spawn(*mpirun(1), *first, ":", "-np", 1, *second, env=job)
+    launch.expect("going")
+    (work / "slow").touch()
+
+    def slow():
+        events = root.json("anomalies")["anomalies"]
+        return next((e for e in events if e["path"] == ["forces"] and e["lost_s"] > 0.5), None)
+
+    assert wait_for(slow)["worst_rank"] == 1
+    tell(ballast, "visit 4 late")
+    seen(root, {"late": 4})
+    (work / "slow").rename(work / "end")
+    launch.wait()
+    ballast.wait()
+    root.wait_job("finished")
+    counts = calls(root.json("report"))
+    assert [counts[f"inner_{n}"] for n in range(names)] == [names] * names
+    assert counts["forces"] == counts["MPI_Allreduce"]
+    query = "select count(*) as n from slice join process on process.id = slice.process"
+    query += " where not uses_mpi"
+    [slices] = root.json("sql", root.jobs()[0]["id"], query)["rows"]
+    assert names == 1 or slices["n"] < 5 * root.jobs()[0]["wall_s"]
 
 
 @pytest.fixture
@@ -230,6 +238,7 @@ def test_a_ticket_reaches_one_job_through_a_restart_of_its_root(listening):
 
     root.stop_daemon(signal.SIGKILL)
     tell(process, "visit 3 x")
+    assert root.json("report", "results")["job"]["state"] == "running"
     root.start_daemon()
     with Control(root.runtime) as control:
         again = control.ask("job.listen", job=job, ticket=listening.ticket)

@@ -10,7 +10,7 @@
 
 #define STATE "answers" /* the set of those that are being worked on */
 #define HOPS_MAX 32
-#define OPEN_MAX 4096
+#define OPEN_PER_USER_MAX 2048
 #define BACKLOG_MAX (256u << 20)
 
 struct answer {
@@ -117,14 +117,27 @@ static bool resolve_token(struct request *request)
     return live || !request->token;
 }
 
+/* A full link holds back only those with long replies, so that nobody's copying shuts others out.
+ */
+static bool is_one_too_many(struct peer *child, const struct request *request)
+{
+    static const char *const bulky[] = {"job.save", "spool.read", NULL};
+    GHashTableIter at;
+    unsigned count = 0;
+    g_hash_table_iter_init(&at, peer_state(child, STATE));
+    for (void *other; g_hash_table_iter_next(&at, &other, NULL);)
+        count += child->grant.token || ((const struct request *)other)->uid == request->uid;
+    return count > OPEN_PER_USER_MAX || (peer_backlog(child) > BACKLOG_MAX && request->name &&
+                                         g_strv_contains(bulky, request->name));
+}
+
 void answering_take_request(struct peer *child, struct wire_reader *fields)
 {
     struct request *request = &read_request(child, fields)->request;
     if (request->hops > HOPS_MAX)
         request_fail(request,
                      &(struct error){ERROR_FAILED, "the daemons' `parent` settings form a circle"});
-    else if (g_hash_table_size(peer_state(child, STATE)) > OPEN_MAX ||
-             peer_backlog(child) > BACKLOG_MAX)
+    else if (is_one_too_many(child, request))
         request_fail(request, &(struct error){ERROR_LIMIT, "the parent has too many requests of "
                                                            "this host; try again"});
     else if (!fields->failed && child->grant.token)

@@ -6,7 +6,7 @@
 #include "daemon/relay/upward.h"
 
 #define STATE "questions"
-#define BACKLOG_MAX (64u << 20)
+#define BACKLOG_MAX (64u << 20) /* for the one request that is long */
 
 struct question {
     struct request *request;
@@ -102,8 +102,13 @@ bool asking_pass_up(struct request *request, const char *name, asking_fallback f
     daemon_catch_up(daemon);
     upward_flush(daemon);
     struct peer *parent = link_parent(daemon->link);
-    if (!parent || peer_backlog(parent) > BACKLOG_MAX || !find_token(request, &token))
+    if (!parent || !find_token(request, &token))
         return false;
+    if (peer_backlog(parent) > BACKLOG_MAX && g_str_equal(name, "filter.set")) {
+        request_fail(request,
+                     &(struct error){ERROR_LIMIT, "the link to the parent is full; try again"});
+        return true;
+    }
     struct questions *questions = questions_of(parent);
     const struct question question = {request, fallback, context, forget};
     g_hash_table_insert(questions->by_number, GSIZE_TO_POINTER(++questions->last_number),

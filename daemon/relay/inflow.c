@@ -166,8 +166,6 @@ static void refuse(struct peer *child, uint64_t stream, const char *why)
     wire_put_uint(&frame, stream);
     wire_put_string(&frame, why);
     peer_send(child, LINK_REFUSED, &frame);
-    if (why[0])
-        log_line("refused a job of the child %s: %s", child->host, why);
 }
 
 /* What is wrong with one job must not cost the others their connection. False if it has ended. */
@@ -185,6 +183,8 @@ static bool take_records(struct inflow *inflow, struct wire_reader records)
         error_set(&inflow->fault, ERROR_INVALID, "a record of type %u is malformed",
                   (unsigned)type);
     refuse(inflow->peer, inflow->stream, inflow->fault.message);
+    log_about(inflow->live->job->uid, "job %s: refused figures of %s: %s", inflow->live->job->id,
+              inflow->peer->host, inflow->fault.message);
     g_autofree char *warning = g_strdup_printf("figures of %s were refused: %s", inflow->peer->host,
                                                inflow->fault.message);
     if (inflow->live->job->warnings->len < NOTES_MAX)

@@ -169,8 +169,11 @@ static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSE
 
 void outflow_touch(struct live_job *live)
 {
-    if (live->outflow && !evtimer_pending(live->outflow->timer, NULL) &&
-        link_parent(live->daemon->link))
+    if (!live->outflow || evtimer_pending(live->outflow->timer, NULL))
+        return;
+    if (!link_parent(live->daemon->link))
+        set_stored(live->outflow, false);
+    else
         timer_start(live->outflow->timer, GATHER_MS);
 }
 
@@ -228,6 +231,8 @@ void outflow_close(struct live_job *live)
         wire_record_end(&frame, wire_record_begin(&frame, UPDATE_CLOSE));
         peer_send(parent, LINK_UPDATE, &frame);
     }
+    if (live->job->processes->len == 0)
+        unsent_mark(live, false);
     outflow_reset(outflow);
     event_free(outflow->timer);
     brief_destroy(outflow->brief);

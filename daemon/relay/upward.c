@@ -10,6 +10,8 @@
 
 #define PATIENCE_MS 30000
 #define REASON_MAX 512
+#define REST "rest"    /* beats until the disk is looked at again */
+#define REST_BEATS 600 /* for jobs that the parent has refused */
 
 /* Each job is the first in its turn, so that a large one cannot crowd out the others. */
 void upward_flush(struct daemon *daemon)
@@ -34,7 +36,7 @@ int64_t upward_patience_ms(struct daemon *daemon)
     if (!upward_has_unsent(daemon))
         return 0;
     if (link_parent(daemon->link))
-        return unsent_find(daemon, false) ? LINK_BEAT_MS : 0;
+        return peer_state(link_parent(daemon->link), REST) ? 0 : LINK_BEAT_MS;
     const int64_t away_ms = (g_get_monotonic_time() - link_parent_lost_us(daemon->link)) / 1000;
     return CLAMP(PATIENCE_MS - away_ms, 0, LINK_BEAT_MS);
 }
@@ -57,9 +59,12 @@ struct live_job *upward_job(struct peer *parent, struct wire_reader *fields)
 /* Jobs that ended while the parent was away come back from disk a few at a time. */
 void upward_hear_beat(struct peer *parent)
 {
-    if (!peer_state(parent, "caught up") && peer_backlog(parent) < LINK_PART_MAX &&
-        !unsent_find(parent->daemon, true))
-        peer_set_state(parent, "caught up", parent, NULL);
+    unsigned rest = GPOINTER_TO_UINT(peer_state(parent, REST));
+    if (rest)
+        rest--;
+    else if (peer_backlog(parent) < LINK_PART_MAX && !unsent_find(parent->daemon, true))
+        rest = REST_BEATS;
+    peer_set_state(parent, REST, GUINT_TO_POINTER(rest), NULL);
     upward_flush(parent->daemon);
 }
 
@@ -97,8 +102,8 @@ void upward_take_refused(struct peer *parent, struct wire_reader *fields)
         return;
     g_autofree char *why = text_valid(text.text, MIN(text.length, REASON_MAX));
     if (why[0] && !live->outflow->refused_us)
-        log_line("job %s of uid %u: the parent %s has refused it: %s", live->job->id,
-                 live->job->uid, parent->host, why);
+        log_about(live->job->uid, "job %s: the parent %s has refused it: %s", live->job->id,
+                  parent->host, why);
     outflow_reset(live->outflow);
     live->outflow->refused_us = why[0] ? g_get_monotonic_time() : 0;
     outflow_touch(live);

@@ -5,6 +5,7 @@
 
 #include "lib/base/enum_names.h"
 #include "lib/base/host.h"
+#include "lib/model/hosts.h"
 #include "lib/wire/procfs.h"
 
 /* A daemon writes every second, but a network file system shows it late, and clocks differ. */
@@ -158,6 +159,22 @@ void job_settle(struct job *job)
     job->state = state;
 }
 
+/* Processes on other hosts cannot be looked at, but their launcher can. */
+static void follow_runner(struct job *job)
+{
+    const struct process *runner = job_deciding_runner(job);
+    if (!runner || job_host(job, runner->host))
+        return;
+    for (guint i = 0; i < job->processes->len; i++) {
+        const struct process *process = job->processes->pdata[i];
+        if (process->ending == WIRE_RUNNING && !job_host(job, process->host))
+            return;
+    }
+    for (guint i = 0; i < job->processes->len; i++)
+        if (((const struct process *)job->processes->pdata[i])->ending == WIRE_RUNNING)
+            job_edit_process(job, i)->ending = WIRE_VANISHED;
+}
+
 void job_notice_deaths(struct job *job)
 {
     /* A copy made of a running job has no token. Its processes may since have ended in any way. */
@@ -168,9 +185,12 @@ void job_notice_deaths(struct job *job)
     for (guint i = 0; i < job->processes->len; i++) {
         const struct process *process = job->processes->pdata[i];
         if (process->ending == WIRE_RUNNING &&
-            (is_local ? !procfs_alive(process->pid, process->birth) : stale))
+            (is_local && !job_host(job, process->host) ? !procfs_alive(process->pid, process->birth)
+                                                       : stale))
             job_edit_process(job, i)->ending = WIRE_VANISHED;
     }
+    if (is_local)
+        follow_runner(job);
     job_settle(job);
     if (job->state == JOB_RUNNING)
         job_warn(job, "no daemon here serves this job, so the figures are the last ones saved");
