@@ -32,6 +32,13 @@ void anomalies_frames_name(const json_t *frames)
     put(last, "site", NULL);
 }
 
+/* In a stripped file only their addresses tell callers apart. Free it with g_free. */
+static char *caller_of(const json_t *frame)
+{
+    const json_t *site = json_object_get(frame, "site");
+    return text_at(site, "function") ? function_of(frame) : phrase_site(site);
+}
+
 /* The function that all chains have `level` frames from their inner end, or from their outer one;
  * or NULL. `spared` frames at the other end do not count. Free it with g_free. */
 static char *common_function(const json_t *chains, size_t level, bool is_outer, size_t spared)
@@ -43,7 +50,7 @@ static char *common_function(const json_t *chains, size_t level, bool is_outer, 
         if (level + spared >= size)
             return NULL;
         g_autofree char *function =
-            function_of(json_array_get(chain, is_outer ? size - 1 - level : level));
+            caller_of(json_array_get(chain, is_outer ? size - 1 - level : level));
         if (common && !g_str_equal(common, function))
             return NULL;
         if (!common)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import mpirun, wait_for
+from harness import calls, mpirun, wait_for
 
 FOLDER = Path(__file__).resolve().parents[1] / "bench" / "anomalies"
 SECONDS = 15
@@ -85,6 +85,8 @@ def test_a_network_that_is_slow_from_the_start_needs_the_model(module_box, simul
     (event,) = lasting(module_box.json("anomalies", trace, "--model", model))
     assert event["cause"] == "network" and event["path"][-1].startswith("MPI_")
     assert set(label["ranks"]) <= set(event["ranks"])
+    usual, slowed = (calls(module_box.json("report", run)) for run in (simulate(16, 0)[0], trace))
+    assert 1 + event["size"] == pytest.approx(usual["forces"] / slowed["forces"], rel=0.1)
     assert event["start_s"] < 2 and event["end_s"] > SECONDS - 2
 
 

@@ -102,6 +102,17 @@ def test_a_rank_that_slept_has_them_too_also_from_its_trace(module_box, run, opt
     assert "main > (several callers) > agree > MPI_Allreduce > (code around the call)" in names
 
 
+@pytest.mark.slow
+def test_with_stacks_a_sampled_function_has_its_own_callers(box):
+    program = box.compile("lapse.c", link=None, mpi="openmpi")
+    command = ["--sample", "stacks", "--", *mpirun(2), program, "stop"]
+    job = box.spawn("perfctl", "run", "-o", OUT, *command)
+    wait_for((box.work / OUT / "profile.db").exists)
+    wait_for(lambda: "main > lapse > burn" in backtraces_of(box))
+    (box.work / "stop").touch()
+    job.wait()
+
+
 def test_each_call_is_unwound_once_for_each_depth_and_is_no_sample(module_box, run):
     query = """SELECT region.name, count(*) AS chains, total(spot.samples) AS samples FROM spot
         JOIN node n ON (n.process, n.thread, n.id) = (spot.process, spot.thread, spot.node)

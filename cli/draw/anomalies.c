@@ -32,11 +32,21 @@ static struct point corner(const struct axes *axes, const json_t *map, double ro
     return axes_point(axes, number_at(map, "start_s") + column * number_at(map, "step_s"), -row);
 }
 
+/* Whether the row has those cells in the band, so that the one above may reach into it. */
+static bool is_all(const json_t *scores, size_t at, size_t end, int band)
+{
+    while (at < end && at < json_array_size(scores) &&
+           heat_band_of(json_array_get(scores, at)) == band)
+        at++;
+    return at == end;
+}
+
 static void draw_band(struct canvas *canvas, const struct axes *axes, const json_t *map,
                       const char *key, int band)
 {
     for (size_t row = 0; row < row_count(map); row++) {
         const json_t *scores = json_object_get(row_at(map, row), key);
+        const json_t *below = json_object_get(row_at(map, row + 1), key);
         for (size_t at = 0, end; at < json_array_size(scores); at = MAX(end, at + 1)) {
             for (end = at; end < json_array_size(scores); end++)
                 if (heat_band_of(json_array_get(scores, end)) != band)
@@ -44,7 +54,8 @@ static void draw_band(struct canvas *canvas, const struct axes *axes, const json
             if (end == at)
                 continue;
             const struct point from = corner(axes, map, (double)row, (double)at);
-            const struct point to = corner(axes, map, (double)row + 1, (double)end);
+            const struct point to = corner(
+                axes, map, (double)row + (is_all(below, at, end, band) ? 2 : 1), (double)end);
             canvas_box(canvas, (struct box){from.x, from.y, to.x + OVERLAP, to.y + OVERLAP},
                        heat_band(band)->colour, (struct pen){0});
         }

@@ -111,8 +111,8 @@ static bool select_ranks(struct scope *scope, const char *text, struct error *er
     if (scope->members->len)
         return true;
     g_autofree char *phrase = rank_set_phrase(present);
-    return error_set(err, ERROR_INVALID, "job %s has no rank %.40s; it has %s", scope->job->id,
-                     text, phrase);
+    return error_set(err, ERROR_INVALID, "%s%s has no rank %.40s; it has %s",
+                     *scope->job->id ? "job " : "this run", scope->job->id, text, phrase);
 }
 
 bool scope_select(struct scope *scope, const struct job *job, const json_t *options,

@@ -132,11 +132,19 @@ static void judge_blocked(struct subject *subject, const struct census *census, 
     subject->is_inert = subject->doing == DOING_BLOCKED;
 }
 
+static bool is_sampled(const struct process *process)
+{
+    for (guint i = 0; i < process->threads->len; i++)
+        if (((const struct thread *)process->threads->pdata[i])->spots->len)
+            return true;
+    return false;
+}
+
 /* Only samples can tell another thread's work from the spinning of one that waits. */
 static bool sleepers_lie_still(const struct subject *subject)
 {
     const struct use *use = &subject->activity.recent;
-    return subject->doing == DOING_BLOCKED && use->samples >= SAMPLES_MIN &&
+    return subject->doing == DOING_BLOCKED && is_sampled(subject->process) &&
            use->samples_outside_mpi == 0 && use->wakeups <= INERT_WAKEUPS_PER_S_MAX * use->span_s;
 }
 

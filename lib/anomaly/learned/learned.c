@@ -126,21 +126,35 @@ static void describe(struct learned *self, const struct graph_node *node,
     finding->cause = cause_of(node, &finding->own);
 }
 
+static bool is_wait(const struct graph_call *call)
+{
+    const struct region *region = call->path->region;
+    return role_waits(call_role_of(region)) && !g_str_has_prefix(region->name, "MPI_Init") &&
+           !g_str_has_prefix(region->name, "MPI_Finalize");
+}
+
 /* A rank that has no CPU cannot finish its calls either. */
 static void describe_waiting(const struct learned *self, const struct graph_node *node, float score,
                              struct finding *finding)
 {
-    struct excess *own = &finding->own;
-    *own = finding_blank().own;
-    own->score = score;
-    own->usual_s = node->covered_s * expf(-score / SCORE_ABNORMAL * self->model->wait_margin);
-    own->lost_s = node->covered_s - own->usual_s;
-    for (const struct graph_call *call = node->calls; call < node->calls + node->call_count; call++)
-        if (role_waits(call_role_of(call->path->region)))
-            path_shares_add(own->paths, CELL_PATHS,
-                            (struct path_share){call->path->id, call->seconds});
+    struct excess own = finding_blank().own;
+    float waited_s = 0;
+    for (const struct graph_call *call = node->calls; call < node->calls + node->call_count;
+         call++) {
+        if (!is_wait(call))
+            continue;
+        path_shares_add(own.paths, CELL_PATHS, (struct path_share){call->path->id, call->seconds});
+        waited_s += call->seconds;
+    }
+    if (waited_s <= 0)
+        return;
+    const float excess = score / SCORE_ABNORMAL * self->model->wait_margin;
+    own.score = score;
+    own.lost_s = fminf(node->covered_s * (1 - expf(-excess)), waited_s);
+    own.usual_s = node->covered_s - own.lost_s;
+    finding->own = own;
     finding->is_lasting = false;
-    finding->cause = node->usage.run_queue_s > own->lost_s / 2 ? CAUSE_CPU : CAUSE_NETWORK;
+    finding->cause = node->usage.run_queue_s > own.lost_s / 2 ? CAUSE_CPU : CAUSE_NETWORK;
 }
 
 /* The comparer knows a sudden slowdown better, so what it finds stands. */
