@@ -161,6 +161,8 @@ static void take(struct pass *pass, uint32_t location, const struct trace_event 
     const uint32_t rank = (uint32_t)TRACE_PROCESS(pass->trace, process)->rank;
     if (rank >= pass->shape->ranks)
         return;
+    if (!place->stack)
+        place->stack = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     if (slice_of(pass, event->time_ns) > pass->slice) {
         end_slice(pass);
         pass->slice = slice_of(pass, event->time_ns);
@@ -198,8 +200,6 @@ static void warn(const struct pass *pass)
 static void pass_init(struct pass *pass)
 {
     pass->places = g_new0(struct place, pass->trace->locations->len);
-    for (guint i = 0; i < pass->trace->locations->len; i++)
-        pass->places[i].stack = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     pass->entries = g_new(GArray *, pass->shape->ranks);
     for (uint32_t rank = 0; rank < pass->shape->ranks; rank++)
         pass->entries[rank] = g_array_new(FALSE, FALSE, sizeof(struct stad_entry));
@@ -212,7 +212,7 @@ static void pass_init(struct pass *pass)
 static void pass_clear(struct pass *pass)
 {
     for (guint i = 0; i < pass->trace->locations->len; i++)
-        g_array_unref(pass->places[i].stack);
+        g_clear_pointer(&pass->places[i].stack, g_array_unref);
     for (uint32_t rank = 0; rank < pass->shape->ranks; rank++)
         g_array_unref(pass->entries[rank]);
     g_free(pass->places);
