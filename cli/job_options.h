@@ -19,7 +19,7 @@ struct job_options {
     {"command", 0, 0, G_OPTION_ARG_FILENAME, &(options).command,                                   \
      "only jobs whose command line has TEXT in it", "TEXT"},                                       \
     {"scheduler-id", 0, 0, G_OPTION_ARG_FILENAME, &(options).scheduled,                            \
-     "only those of this batch job, array or step", "ID"},                                         \
+     "only those of this batch job, array or step", "N"},                                          \
     {"state", 0, 0, G_OPTION_ARG_FILENAME, &(options).state,                                       \
      "only those in these states: running,finished,failed,killed", "A,B"},                         \
     {"since", 0, 0, G_OPTION_ARG_FILENAME, &(options).since,                                       \

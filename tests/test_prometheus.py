@@ -149,6 +149,7 @@ def test_slow_and_rude_clients_keep_nobody_out(box):
         assert get(port, "/../state")[0] == 404
         assert get(port, "/metrics", "POST")[0] in (405, 501)
         box.stop_daemon()
+    assert "[warn]" not in tree.log(box)
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,9 @@ struct http_guard {
     GQueue clients; /* oldest first */
 };
 
-/* evhttp tells nobody when a connection ends, so this holds a reference to its stream and looks. */
+/* evhttp tells nobody when a connection ends, so this holds a reference to its stream and looks.
+ * The stream must then own the socket: if evhttp closed it, the loop would go on watching a number
+ * that the program's next descriptor gets. */
 struct client {
     struct http_guard *guard;
     struct bufferevent *stream;
@@ -63,7 +65,7 @@ static void accept_again(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_U
 static struct bufferevent *admit(struct event_base *base, void *data)
 {
     struct http_guard *guard = data;
-    struct bufferevent *stream = bufferevent_socket_new(base, -1, 0);
+    struct bufferevent *stream = bufferevent_socket_new(base, -1, BEV_OPT_CLOSE_ON_FREE);
     if (!stream)
         return NULL;
     make_room(guard);

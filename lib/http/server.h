@@ -1,5 +1,5 @@
 /* An HTTP server on a libevent loop, for GET and HEAD, with one request to a connection. It knows
- * nothing of what it serves. */
+ * nothing of what it serves. The program must ignore SIGPIPE. */
 #ifndef PERFD_HTTP_SERVER_H
 #define PERFD_HTTP_SERVER_H
 
