@@ -3,7 +3,7 @@
 #define PERFD_DAEMON_APPLIER_H
 
 #include "daemon/message.h"
-#include "lib/model/changes.h"
+#include "daemon/node_gains.h"
 #include "lib/model/job.h"
 
 struct applier {
@@ -11,7 +11,9 @@ struct applier {
     struct definitions *definitions;
     struct process *process;
     GArray *names;
-    GArray *changes;
+    GArray *node_changes; /* of the threads before this one */
+    struct node_gains gains;
+    GArray *changes; /* all others */
     struct thread *thread;
     uint32_t thread_index;
     const struct listing *listing; /* of the last LISTING record */

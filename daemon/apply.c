@@ -7,6 +7,8 @@
 /* The program's, with room for the system's and for threads that raced past the client's limit. */
 #define COUNTERS_MAX (2 * WIRE_ANNOTATIONS_MAX)
 
+#define LIKELY_CHANGES 48 /* besides those of nodes */
+
 struct wire_name {
     enum wire_kind kind;
     const char *text;
@@ -68,16 +70,10 @@ static struct node *edit_node(struct applier *applier, uint32_t index)
     return node;
 }
 
-static void note_node(struct applier *applier, uint32_t index, uint64_t calls, uint64_t ticks)
-{
-    applier_note(applier, (struct change){CHANGE_NODE, applier->thread_index, index,
-                                          .count = (int64_t)calls, .total = (int64_t)ticks});
-}
-
 static void set_open_ticks(struct applier *applier, uint32_t index, uint64_t ticks)
 {
     struct node *node = edit_node(applier, index);
-    note_node(applier, index, 0, ticks - node->open_ticks);
+    node_gains_add(&applier->gains, index, 0, ticks - node->open_ticks);
     node->open_ticks = ticks;
 }
 
@@ -96,6 +92,7 @@ void apply_name(struct applier *applier, const struct record *record)
 static void apply_thread(struct applier *applier, const struct record *record)
 {
     GPtrArray *threads = applier->process->threads;
+    node_gains_flush(&applier->gains, applier->thread_index, applier->node_changes);
     applier->thread_index = record->thread.index;
     if (record->thread.index == threads->len)
         thread_add_node(process_add_thread(applier->process), NO_INDEX,
@@ -143,8 +140,8 @@ static void apply_totals(struct applier *applier, const struct record *record)
 {
     struct node *node = edit_node(applier, record->totals.node);
     bool has_extremes = record->totals.min_ticks <= record->totals.max_ticks;
-    note_node(applier, record->totals.node, record->totals.calls - node->calls,
-              record->totals.closed_ticks - node->closed_ticks);
+    node_gains_add(&applier->gains, record->totals.node, record->totals.calls - node->calls,
+                   record->totals.closed_ticks - node->closed_ticks);
     node->calls = record->totals.calls;
     node->timed_calls = record->totals.timed_calls;
     node->closed_ticks = record->totals.closed_ticks;
@@ -402,6 +399,25 @@ static void apply_header(struct process *process, const struct header_record *he
         process->seconds_per_tick = (double)header->elapsed_ns / 1e9 / (double)header->ticks;
 }
 
+static void apply_records(struct applier *applier, const struct message *message)
+{
+    for (uint32_t i = 0; i < message->decoded_count; i++)
+        appliers[message->decoded[i].type](applier, &message->decoded[i]);
+    struct wire_reader rest = message_rest(message);
+    for (struct record record; message_next(&rest, &record, NULL);)
+        appliers[record.type](applier, &record);
+}
+
+/* The changes of nodes come first in order of key. */
+static void finish_changes(struct applier *applier)
+{
+    node_gains_flush(&applier->gains, applier->thread_index, applier->node_changes);
+    node_gains_clear(&applier->gains);
+    changes_combine(applier->changes);
+    g_array_append_vals(applier->node_changes, applier->changes->data, applier->changes->len);
+    g_array_unref(applier->changes);
+}
+
 void message_apply(const struct message *message, struct job *job, uint32_t process_index,
                    GArray *names, GArray *changes)
 {
@@ -410,13 +426,13 @@ void message_apply(const struct message *message, struct job *job, uint32_t proc
         .definitions = job->definitions,
         .process = job_edit_process(job, process_index),
         .names = names,
-        .changes = changes,
+        .node_changes = changes,
+        .changes = g_array_sized_new(FALSE, FALSE, sizeof(struct change), LIKELY_CHANGES),
     };
     if (message->header.flags & WIRE_FULL)
         g_array_set_size(names, 0);
     apply_header(applier.process, &message->header);
-    struct wire_reader body = message->body;
-    for (struct record record; message_next(&body, &record, NULL);)
-        appliers[record.type](&applier, &record);
-    history_append(applier.process, changes);
+    apply_records(&applier, message);
+    finish_changes(&applier);
+    history_append(job, applier.process, changes);
 }

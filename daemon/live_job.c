@@ -5,6 +5,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "daemon/checkpoint_pace.h"
 #include "daemon/jobs.h"
 #include "daemon/log.h"
 #include "daemon/relay/outflow.h"
@@ -18,7 +19,6 @@
 #include "lib/store/catalog.h"
 #include "lib/store/store.h"
 
-#define CHECKPOINT_MS 1000
 /* Writes of an ended job that may fail before it is given up. */
 #define FAILURES_MAX 60
 
@@ -34,6 +34,8 @@ struct checkpoint {
     struct job *snapshot;
     struct store *store;
     const char *state_dir;
+    uint64_t stored_revision;
+    int64_t pause_ms;
     bool must_list;
     GPtrArray *files;
     bool stored;
@@ -61,6 +63,7 @@ static void write_checkpoint(void *task)
 {
     struct checkpoint *checkpoint = task;
     checkpoint->stored = write_store(checkpoint);
+    checkpoint->pause_ms = checkpoint_pause_ms(checkpoint->snapshot, checkpoint->stored_revision);
     if (checkpoint->stored && checkpoint->must_list) {
         json_auto_t *summary = analysis_summary(checkpoint->snapshot);
         checkpoint->must_list = !catalog_update(checkpoint->state_dir, checkpoint->snapshot,
@@ -140,6 +143,7 @@ static void finish_checkpoint(void *task)
     drop_unsaved_warning(live->job);
     if (checkpoint->stored) {
         live->stored_revision = written->revision;
+        live->pause_ms = checkpoint->pause_ms;
         note_listing(live, checkpoint);
         live->failures = 0;
         g_ptr_array_unref(checkpoint->files);
@@ -151,6 +155,7 @@ static void finish_checkpoint(void *task)
     job_destroy(checkpoint->snapshot);
 
     live->is_writing = false;
+    evtimer_del(live->checkpoint_timer); /* the pause counts from now */
     if (again || live->waiters->len)
         start_checkpoint(live);
     else if (live_job_is_unsaved(live) || !has_ended(live->job)) /* readers go by its age */
@@ -174,6 +179,7 @@ static void start_checkpoint(struct live_job *live)
         .snapshot = live_job_snapshot(live),
         .store = g_steal_pointer(&live->store),
         .state_dir = live->daemon->state_dir,
+        .stored_revision = live->stored_revision,
         /* Whoever lists a running job reads its store, so the entry can wait for the end. */
         .must_list = !live->is_listed || has_ended(live->job) || live->listed_state != JOB_RUNNING,
         .files = live->files,
@@ -214,6 +220,7 @@ struct live_job *live_job_create(struct daemon *daemon, struct job *job, struct 
         .files = g_ptr_array_new_with_free_func(g_free),
         .came_running = !has_ended(job),
         .claim_fd = claim_fd,
+        .pause_ms = CHECKPOINT_PAUSE_MIN_MS,
         .waiters = g_array_new(FALSE, FALSE, sizeof(struct waiter)),
         .checkpoint_timer = evtimer_new(daemon->base, on_timer, live),
     };
@@ -245,7 +252,7 @@ void live_job_changed(struct live_job *live)
 {
     outflow_touch(live);
     if (!evtimer_pending(live->checkpoint_timer, NULL))
-        timer_start(live->checkpoint_timer, CHECKPOINT_MS);
+        timer_start(live->checkpoint_timer, live->pause_ms);
 }
 
 void live_job_count_spool(struct live_job *live, const struct spool_counts *counts)

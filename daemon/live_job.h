@@ -28,7 +28,7 @@ struct live_job {
     struct scoring *scoring;           /* scoring.c's, as are the next two */
     struct model *model;               /* until the scoring has begun */
     bool has_model;
-    bool came_running; /* and was not taken up after its end */
+    bool came_running;       /* and was not taken up after its end */
     struct outflow *outflow; /* this and the next two are those of relay/; each may be NULL */
     struct replica *replica;
     struct job_port *port;
@@ -37,6 +37,7 @@ struct live_job {
     int claim_fd;
     struct store *store;
     uint64_t stored_revision;
+    int64_t pause_ms; /* between checkpoints */
     enum job_state listed_state;
     bool is_listed;
     bool is_writing;
@@ -51,7 +52,7 @@ struct live_job *live_job_create(struct daemon *daemon, struct job *job, struct 
 /* Nothing may be writing it. */
 void live_job_destroy(struct live_job *live);
 
-/* The model has been edited: checkpoint within a second. */
+/* The model has been edited: checkpoint within a second, or later in a large job. */
 void live_job_changed(struct live_job *live);
 
 struct spool_counts;

@@ -20,6 +20,8 @@ daemon_perfd_SOURCES = \
 	daemon/apply_lines.c \
 	daemon/archiver.c \
 	daemon/archiver.h \
+	daemon/checkpoint_pace.c \
+	daemon/checkpoint_pace.h \
 	daemon/config.c \
 	daemon/config.h \
 	daemon/config_keys.c \
@@ -50,6 +52,9 @@ daemon_perfd_SOURCES = \
 	daemon/metrics_endpoint.h \
 	daemon/metrics_page.c \
 	daemon/metrics_page.h \
+	daemon/message_totals.h \
+	daemon/node_gains.c \
+	daemon/node_gains.h \
 	daemon/notes.c \
 	daemon/notes.h \
 	daemon/options.c \

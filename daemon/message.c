@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "daemon/message_totals.h"
 #include "lib/filter/filter.h"
 #include "lib/wire/launcher.h"
 
@@ -340,11 +341,10 @@ static bool read_preamble(struct wire_reader *reader, struct error *err)
     return type == WIRE_REPORT || error_set(err, ERROR_INVALID, "type %u is not a report", type);
 }
 
-bool message_open(struct message *message, const void *data, size_t size, struct error *err)
+static bool read_head(struct message *message, struct error *err)
 {
     struct wire_reader fields;
     uint64_t type;
-    *message = (struct message){.body = wire_reader_over(data, size)};
     if (!read_preamble(&message->body, err))
         return false;
 
@@ -360,4 +360,30 @@ bool message_open(struct message *message, const void *data, size_t size, struct
         return error_set(err, ERROR_INVALID, "a full report must have a PROCESS record second");
     read_process(&fields, &message->process);
     return !fields.failed || bad_fields("PROCESS", err);
+}
+
+void message_decode_ahead(struct message *message)
+{
+    struct wire_reader rest = message->body;
+    uint32_t count = 0;
+    for (; count < MESSAGE_DECODED_MAX; count++) {
+        if (take_totals_quickly(&rest, &message->decoded[count]))
+            continue;
+        struct wire_reader after = rest;
+        if (!message_next(&after, &message->decoded[count], NULL))
+            break;
+        rest = after;
+    }
+    message->decoded_count = count;
+    message->decoded_bytes = (size_t)(rest.at - message->body.at);
+}
+
+bool message_open(struct message *message, const void *data, size_t size, struct error *err)
+{
+    memset(message, 0, offsetof(struct message, decoded));
+    message->body = wire_reader_over(data, size);
+    if (!read_head(message, err))
+        return false;
+    message_decode_ahead(message);
+    return true;
 }

@@ -126,13 +126,31 @@ struct record {
     };
 };
 
+#define MESSAGE_DECODED_MAX 1024
+
 struct message {
     struct header_record header;
     struct process_record process; /* only in a full report */
     struct wire_reader body;       /* the records after those two */
+
+    /* Its first records, so that they need not be decoded twice. */
+    size_t decoded_bytes;
+    uint32_t decoded_count;
+    struct record decoded[MESSAGE_DECODED_MAX];
 };
 
-/* Decode the head of a report. */
+/* Fill `decoded` from `body`, up to the first bad record. */
+void message_decode_ahead(struct message *message);
+
+/* The records after those. */
+static inline struct wire_reader message_rest(const struct message *message)
+{
+    struct wire_reader rest = message->body;
+    rest.at += message->decoded_bytes;
+    return rest;
+}
+
+/* Decode the head of a report, and then ahead. */
 bool message_open(struct message *message, const void *data, size_t size, struct error *err);
 
 /* Decode the next record of a known type from a copy of `body`. False at the end, or with

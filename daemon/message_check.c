@@ -91,7 +91,6 @@ static const char *check_in_thread(struct checker *checker, const struct record 
     case WIRE_NODE:
         return check_definition(checker, record);
     case WIRE_TOTALS:
-        checker->metrics_in_a_row = 0;
         return check_node(checker, record->totals.node);
     case WIRE_METRIC:
         return check_metric(checker, record);
@@ -135,8 +134,12 @@ static const char *check_line(const struct checker *checker, uint32_t line)
 }
 
 /* What is wrong with the record, or NULL. */
-static const char *check_record(struct checker *checker, const struct record *record)
+static inline const char *check_record(struct checker *checker, const struct record *record)
 {
+    if (record->type == WIRE_TOTALS && record->totals.node < checker->node_count) { /* most are */
+        checker->metrics_in_a_row = 0;
+        return NULL;
+    }
     switch (record->type == WIRE_GAUGE_SAMPLES ? WIRE_COUNTER : record->type) {
     case WIRE_NAME:
         return record->name.id == ++checker->name_count ? NULL : "names are out of order";
@@ -176,11 +179,11 @@ bool message_check(const struct message *message, const struct process *process,
         .thread_count = process ? process->threads->len : 0,
         .thread = -1,
     };
-    struct wire_reader body = message->body;
-    for (struct record record; message_next(&body, &record, err);) {
-        const char *fault = check_record(&checker, &record);
-        if (fault)
-            return error_set(err, ERROR_INVALID, "%s", fault);
-    }
-    return !body.failed;
+    const char *fault = NULL;
+    for (uint32_t i = 0; !fault && i < message->decoded_count; i++)
+        fault = check_record(&checker, &message->decoded[i]);
+    struct wire_reader rest = message_rest(message);
+    for (struct record record; !fault && message_next(&rest, &record, err);)
+        fault = check_record(&checker, &record);
+    return fault ? error_set(err, ERROR_INVALID, "%s", fault) : !rest.failed;
 }

@@ -153,7 +153,7 @@ static struct scoring *scoring_create(struct live_job *live, const struct source
     *scoring = (struct scoring){
         .live = live,
         .desk = desk_create(live->job->anomalies, slice_ns),
-        .reader = reader_create(),
+        .reader = reader_create_frugal(),
         .timings = g_array_new(FALSE, FALSE, sizeof(struct call_timing)),
         .held = g_array_new(FALSE, FALSE, sizeof(int64_t)),
         .stopped = g_array_new(FALSE, TRUE, sizeof(bool)),

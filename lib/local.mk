@@ -33,7 +33,9 @@ lib_libtool_common_a_SOURCES = \
 	lib/base/text_file.c lib/base/text_file.h \
 	lib/model/anomalies.c lib/model/anomalies.h \
 	lib/base/units.c lib/base/units.h \
+	lib/model/change_key.h \
 	lib/model/changes.c lib/model/changes.h \
+	lib/model/changes_packed.c \
 	lib/model/definitions.c lib/model/definitions.h \
 	lib/model/path_index.c lib/model/path_index.h \
 	lib/model/history.c lib/model/history.h \

@@ -111,6 +111,7 @@ static void read_report(struct inflow *inflow, struct wire_reader *fields, struc
     report->seconds_per_tick = wire_get_number(fields);
     fields->failed |= report->seconds_per_tick < 0;
     report->message.body = *fields;
+    message_decode_ahead(&report->message);
 }
 
 /* The report has the filter's terms from `filter_term` on, whatever was known of them here. */

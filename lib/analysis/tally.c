@@ -6,6 +6,17 @@
 #define OPEN_SLACK_S 0.1
 #define SHARE_SLACK 0.02
 
+/* As fmin and fmax, which are calls. */
+static double lesser(double known, double other)
+{
+    return isnan(known) || other < known ? other : known;
+}
+
+static double greater(double known, double other)
+{
+    return isnan(known) || other > known ? other : known;
+}
+
 static struct column *column_at(const struct figures *figures, guint index)
 {
     return &g_array_index(figures->columns, struct column, index);
@@ -47,8 +58,8 @@ const struct column *figures_column(const struct figures *figures, const char *m
 void figures_add(struct figures *sum, const struct figures *part)
 {
     bool is_first = sum->threads == 0;
-    sum->shortest_s = is_first ? part->shortest_s : fmin(sum->shortest_s, part->shortest_s);
-    sum->longest_s = is_first ? part->longest_s : fmax(sum->longest_s, part->longest_s);
+    sum->shortest_s = is_first ? part->shortest_s : lesser(sum->shortest_s, part->shortest_s);
+    sum->longest_s = is_first ? part->longest_s : greater(sum->longest_s, part->longest_s);
     sum->threads += part->threads;
     sum->calls += part->calls;
     sum->flags |= part->flags;
@@ -133,20 +144,27 @@ void tally_init(struct tally *tally, const struct layout *layout)
     *tally = (struct tally){
         .layout = layout,
         .figures = g_new0(struct figures, layout->count),
-        .used = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+        .used = g_array_sized_new(FALSE, FALSE, sizeof(uint32_t), layout->count),
     };
 }
 
+/* Rows keep the room of their columns. */
 void tally_reset(struct tally *tally)
 {
-    for (guint i = 0; i < tally->used->len; i++)
-        figures_clear(&tally->figures[g_array_index(tally->used, uint32_t, i)]);
-    g_array_set_size(tally->used, 0);
+    for (guint i = 0; i < tally->used->len; i++) {
+        struct figures *figures = &tally->figures[g_array_index(tally->used, uint32_t, i)];
+        *figures = (struct figures){.columns = figures->columns};
+        if (figures->columns)
+            figures->columns->len = 0;
+    }
+    tally->used->len = 0;
 }
 
 void tally_clear(struct tally *tally)
 {
-    tally_reset(tally);
+    for (uint32_t row = 0; row < tally->layout->count; row++)
+        if (tally->figures[row].columns)
+            figures_clear(&tally->figures[row]);
     g_array_unref(tally->used);
     g_free(tally->figures);
 }
@@ -174,12 +192,12 @@ bool *thread_estimated_children(const struct thread *thread)
 }
 
 /* The figures of a node's row, to which the current thread is about to add. */
-static struct figures *figures_for(struct tally *tally, const struct node *node)
+static inline struct figures *figures_for(struct tally *tally, const struct node *node)
 {
     uint32_t row = tally->layout->row_of[node->path->id];
     struct figures *figures = &tally->figures[row];
     if (figures->threads == 0) {
-        g_array_append_val(tally->used, row);
+        g_array_index(tally->used, uint32_t, tally->used->len++) = row; /* it has room for all */
         figures->shortest_s = figures->longest_s = NAN;
     }
     figures->threads += figures->latest_thread != tally->threads;
@@ -191,8 +209,10 @@ static struct figures *figures_for(struct tally *tally, const struct node *node)
 static void add_extremes(struct figures *figures, const struct node *node, double seconds_per_tick)
 {
     if (node->min_ticks <= node->max_ticks) {
-        figures->shortest_s = fmin(figures->shortest_s, (double)node->min_ticks * seconds_per_tick);
-        figures->longest_s = fmax(figures->longest_s, (double)node->max_ticks * seconds_per_tick);
+        figures->shortest_s =
+            lesser(figures->shortest_s, (double)node->min_ticks * seconds_per_tick);
+        figures->longest_s =
+            greater(figures->longest_s, (double)node->max_ticks * seconds_per_tick);
     } else if (node->calls && node->closed_ticks) {
         figures->shortest_s = -INFINITY;
         figures->longest_s = INFINITY;
@@ -245,6 +265,8 @@ static void add_metric(struct tally *tally, const struct thread *thread,
     g_autofree double *below = g_new0(double, thread->nodes->len);
     for (uint32_t i = thread->nodes->len; i-- > 0;) {
         const struct node *node = thread_node(thread, i);
+        if (node->first_value == NO_INDEX && below[i] == 0)
+            continue;
         const struct value value = own_value(thread, node, metric);
         const double own = value.amount;
         if (own == 0 && below[i] == 0 && !(value.metric && node->calls)) /* a 0 that was measured */
@@ -324,6 +346,14 @@ static void add_counter(struct tally *tally, const struct thread *thread,
     }
 }
 
+static bool has_stated(const struct thread *thread)
+{
+    for (uint32_t i = 0; i < thread->values->len; i++)
+        if (value_at(thread, i)->is_stated)
+            return true;
+    return false;
+}
+
 static void add_stated(struct tally *tally, const struct thread *thread)
 {
     for (uint32_t i = 0; i < thread->nodes->len; i++) {
@@ -348,8 +378,9 @@ void tally_add_thread(struct tally *tally, const struct process *process,
 {
     tally->threads++;
     add_times(tally, thread, process->seconds_per_tick);
-    add_stated(tally, thread);
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    if (has_stated(thread))
+        add_stated(tally, thread);
+    g_autoptr(GHashTable) seen = thread->values->len ? g_hash_table_new(NULL, NULL) : NULL;
     for (uint32_t i = 0; i < thread->values->len; i++) {
         const struct value *value = value_at(thread, i);
         if (value->is_stated || !g_hash_table_add(seen, (void *)value->metric))

@@ -24,6 +24,10 @@ static void add_call(struct graph *graph, struct graph_node *node, guint *at,
 static void add_calls(struct graph *graph, struct graph_node *node, const struct graph_node *part,
                       float share)
 {
+    if (node->call_count == 0 && share == 1) {
+        g_array_append_vals(graph->calls, part->calls, node->call_count = part->call_count);
+        return;
+    }
     guint at = graph->calls->len - node->call_count;
     for (guint i = at; i < graph->calls->len; i++) {
         struct graph_call *call = &g_array_index(graph->calls, struct graph_call, i);

@@ -1,11 +1,14 @@
 #include "lib/anomaly/call_sums.h"
 
 struct call_sums {
-    GArray *calls;
+    GArray *calls;  /* the first `count` are in use */
     GArray *places; /* uint32_t by path id: where in `calls` it was last; may be stale */
 
     /* Of the report at hand. */
     const struct process *process;
+    const struct outline *outline;
+    uint32_t count;
+    bool is_out_of_order;
     uint32_t mpi_thread; /* the latest that has called MPI */
     double other_root_s; /* of the thread at hand, if it is not the first */
     uint32_t other_thread;
@@ -26,23 +29,32 @@ void call_sums_destroy(struct call_sums *sums)
     g_free(sums);
 }
 
-void call_sums_begin(struct call_sums *sums, const struct process *process)
+void call_sums_begin(struct call_sums *sums, const struct process *process,
+                     const struct outline *outline)
 {
-    *sums = (struct call_sums){sums->calls, sums->places, .process = process};
-    sums->calls->len = 0;
+    *sums = (struct call_sums){sums->calls, sums->places, .process = process, .outline = outline};
 }
 
-static struct graph_call *call_of(struct call_sums *sums, const struct path *path)
+static void make_room(struct call_sums *sums, const struct path *path)
 {
-    GArray *calls = sums->calls;
     if (path->id >= sums->places->len)
         g_array_set_size(sums->places, path->id + 1);
+    if (sums->count == sums->calls->len)
+        g_array_set_size(sums->calls, 2 * sums->count + 16);
+}
+
+static inline struct graph_call *call_of(struct call_sums *sums, const struct path *path)
+{
+    if (path->id >= sums->places->len || sums->count == sums->calls->len)
+        make_room(sums, path);
+    struct graph_call *calls = (struct graph_call *)sums->calls->data;
     uint32_t *place = &g_array_index(sums->places, uint32_t, path->id);
-    if (*place >= calls->len || g_array_index(calls, struct graph_call, *place).path != path) {
-        *place = calls->len;
-        g_array_append_val(calls, ((struct graph_call){.path = path}));
+    if (*place >= sums->count || calls[*place].path != path) {
+        *place = sums->count++;
+        calls[*place] = (struct graph_call){.path = path};
+        sums->is_out_of_order |= *place && calls[*place - 1].path->id > path->id;
     }
-    return &g_array_index(calls, struct graph_call, *place);
+    return &calls[*place];
 }
 
 static const struct thread *thread_at(const struct call_sums *sums, uint32_t index)
@@ -57,6 +69,20 @@ static const struct node *node_at(const struct call_sums *sums, uint32_t thread_
     return thread && index < thread->nodes->len ? thread_node(thread, index) : NULL;
 }
 
+static uint32_t owner_of(const struct call_sums *sums, uint32_t thread, uint32_t node)
+{
+    return sums->outline ? outline_owners(sums->outline, thread)[node] : node;
+}
+
+/* NULL too if its time is a part of its caller's. */
+static inline const struct node *changed_node(const struct call_sums *sums,
+                                              const struct change *change)
+{
+    if (owner_of(sums, change->thread, change->index) != change->index)
+        return NULL;
+    return node_at(sums, change->thread, change->index);
+}
+
 /* The (root) of a thread in a pool is idleness, and grows whenever the rank waits. */
 static void end_other_thread(struct call_sums *sums)
 {
@@ -66,8 +92,8 @@ static void end_other_thread(struct call_sums *sums)
     sums->other_root_s = 0;
 }
 
-static void add_seconds(struct call_sums *sums, uint32_t thread, const struct path *path,
-                        double seconds)
+static inline void add_seconds(struct call_sums *sums, uint32_t thread, const struct path *path,
+                               double seconds)
 {
     if (thread && !path->parent)
         sums->other_root_s += seconds;
@@ -77,18 +103,21 @@ static void add_seconds(struct call_sums *sums, uint32_t thread, const struct pa
 
 void call_sums_take_node(struct call_sums *sums, const struct change *change)
 {
-    const struct node *node = node_at(sums, change->thread, change->index);
+    const struct node *node = changed_node(sums, change);
     if (!node)
         return;
     if (change->thread != sums->other_thread)
         end_other_thread(sums);
     sums->other_thread = change->thread;
     const double seconds = (double)change->total * sums->process->seconds_per_tick;
-    add_seconds(sums, change->thread, node->path, seconds);
-    if (!node->path->parent)
+    if (!node->path->parent) {
+        add_seconds(sums, change->thread, node->path, seconds);
         return;
-    add_seconds(sums, change->thread, node->path->parent, -seconds);
+    }
+    const uint32_t caller = owner_of(sums, change->thread, node->parent);
+    add_seconds(sums, change->thread, node_at(sums, change->thread, caller)->path, -seconds);
     struct graph_call *call = call_of(sums, node->path);
+    call->seconds += (float)seconds;
     if (call->calls == 0) /* the first thread's changes come first */
         call->is_aside = change->thread && node->path->region->kind != WIRE_MPI;
     call->calls += (float)MAX(change->count, 0);
@@ -106,7 +135,7 @@ static bool is_payload(const char *metric)
 
 void call_sums_take_value(struct call_sums *sums, const struct change *change)
 {
-    const struct node *node = node_at(sums, change->thread, change->index);
+    const struct node *node = changed_node(sums, change);
     for (uint32_t at = node ? node->first_value : NO_INDEX; at != NO_INDEX;) {
         const struct value *value =
             &g_array_index(thread_at(sums, change->thread)->values, struct value, at);
@@ -121,10 +150,17 @@ static void take_timings(struct call_sums *sums, const GArray *timings)
     const double seconds_per_tick = sums->process->seconds_per_tick;
     for (guint i = 0; timings && i < timings->len; i++) {
         const struct call_timing *timing = &g_array_index(timings, struct call_timing, i);
-        const struct path *path = node_at(sums, timing->thread, timing->node)->path;
+        const uint32_t owner = owner_of(sums, timing->thread, timing->node);
+        const struct node *node = node_at(sums, timing->thread, owner);
+        const struct path *path = node->path;
         if (timing->thread && !path->parent)
             continue;
         struct graph_call *call = call_of(sums, path);
+        if (owner != timing->node) {
+            if (timing->open_ticks) /* so its owner is the innermost */
+                call->open_s += graph_amount((double)node->open_ticks * seconds_per_tick);
+            continue;
+        }
         call->open_calls += (float)timing->is_open;
         call->open_s += graph_amount((double)timing->open_ticks * seconds_per_tick);
         if (timing->thread && !path->parent->parent)
@@ -144,10 +180,12 @@ const GArray *call_sums_finish(struct call_sums *sums, const GArray *timings)
 {
     end_other_thread(sums);
     take_timings(sums, timings);
+    g_array_set_size(sums->calls, sums->count);
     for (guint i = 0; i < sums->calls->len; i++) {
         struct graph_call *call = &g_array_index(sums->calls, struct graph_call, i);
         call->seconds = graph_amount(call->seconds);
     }
-    g_array_sort(sums->calls, compare_paths);
+    if (sums->is_out_of_order)
+        g_array_sort(sums->calls, compare_paths);
     return sums->calls;
 }

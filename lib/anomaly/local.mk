@@ -21,6 +21,7 @@ lib_libtool_common_a_SOURCES += \
 	lib/anomaly/pace.c lib/anomaly/pace.h \
 	lib/anomaly/periodic.c lib/anomaly/periodic.h \
 	lib/anomaly/pruning.c lib/anomaly/pruning.h \
+	lib/anomaly/outline.c lib/anomaly/outline.h \
 	lib/anomaly/reading.c lib/anomaly/reading.h \
 	lib/anomaly/scorer.c lib/anomaly/scorer.h \
 	lib/anomaly/seats.c lib/anomaly/seats.h \

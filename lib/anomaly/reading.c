@@ -6,7 +6,8 @@
 struct reader {
     struct call_sums *calls;
     GArray *edges, *counters;
-    GArray *has_events; /* bool by process: once true, it stays */
+    GArray *has_events;  /* bool by process: once true, it stays */
+    GPtrArray *outlines; /* by process; NULL unless it is frugal */
 
     /* Of the reading at hand. */
     const struct process *process;
@@ -26,8 +27,21 @@ struct reader *reader_create(void)
     return reader;
 }
 
+static void destroy_outline(void *outline)
+{
+    outline_destroy(outline);
+}
+
+struct reader *reader_create_frugal(void)
+{
+    struct reader *reader = reader_create();
+    reader->outlines = g_ptr_array_new_with_free_func(destroy_outline);
+    return reader;
+}
+
 void reader_destroy(struct reader *reader)
 {
+    g_clear_pointer(&reader->outlines, g_ptr_array_unref);
     call_sums_destroy(reader->calls);
     g_array_unref(reader->edges);
     g_array_unref(reader->counters);
@@ -122,6 +136,19 @@ static bool has_events(struct reader *reader, const struct process *process, uin
     return *known = *known || process_has_events(process);
 }
 
+static const struct outline *outline_for(struct reader *reader, const struct reading *draft)
+{
+    GPtrArray *outlines = reader->outlines;
+    if (!outlines)
+        return NULL;
+    if (draft->process >= outlines->len)
+        g_ptr_array_set_size(outlines, (int)draft->process + 1);
+    if (!outlines->pdata[draft->process])
+        outlines->pdata[draft->process] = outline_create();
+    outline_extend(outlines->pdata[draft->process], reader->process, draft->node.covered_s);
+    return outlines->pdata[draft->process];
+}
+
 struct reading *reader_read(struct reader *reader, const struct process *process, uint32_t index,
                             int64_t start_ns, int64_t end_ns, const GArray *changes,
                             const GArray *timings)
@@ -133,7 +160,7 @@ struct reading *reader_read(struct reader *reader, const struct process *process
     reader->process = process;
     reader->node = &draft.node;
     reader->hottest_ns = reader->edges->len = reader->counters->len = 0;
-    call_sums_begin(reader->calls, process);
+    call_sums_begin(reader->calls, process, outline_for(reader, &draft));
     for (guint i = 0; i < changes->len; i++)
         take_change(reader, &g_array_index(changes, struct change, i));
     reader->node = NULL;

@@ -19,6 +19,9 @@ struct reading {
 struct reader;
 
 struct reader *reader_create(void);
+
+/* For a live job, whose reports must come in order and whose changes must fit; see outline.h. */
+struct reader *reader_create_frugal(void);
 void reader_destroy(struct reader *reader);
 
 /* `changes` are those of the process from `start_ns` to `end_ns`, in order of key; ones that do not

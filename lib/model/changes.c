@@ -1,79 +1,57 @@
-#include "lib/model/changes.h"
+#include "lib/model/change_key.h"
 
-#include "lib/base/heap_writer.h"
+#define FEW 64
 
 GArray *changes_create(void)
 {
     return g_array_new(FALSE, FALSE, sizeof(struct change));
 }
 
-static int compare_keys(const void *left, const void *right)
+static inline int compare(const void *left, const void *right)
 {
-    const struct change *a = left, *b = right;
-    if (a->type != b->type)
-        return a->type < b->type ? -1 : 1;
-    if (a->thread != b->thread)
-        return a->thread < b->thread ? -1 : 1;
-    if (a->index != b->index)
-        return a->index < b->index ? -1 : 1;
-    return (a->metric > b->metric) - (a->metric < b->metric);
+    return change_key_compare(change_key_of(left), change_key_of(right));
 }
 
-static int64_t wrapping_sum(int64_t a, int64_t b)
+static bool is_combined(const GArray *changes)
 {
-    return (int64_t)((uint64_t)a + (uint64_t)b);
+    const struct change *list = (const struct change *)changes->data;
+    for (guint i = 1; i < changes->len; i++)
+        if (compare(&list[i - 1], &list[i]) >= 0)
+            return false;
+    return true;
+}
+
+/* GLib's sort takes several times as long over a report's few values, pairs and counters. */
+static void sort_few(struct change *list, guint count)
+{
+    uint8_t order[FEW];
+    struct change copy[FEW];
+    for (guint i = 0; i < count; i++) {
+        guint at = i;
+        for (; at > 0 && compare(&list[order[at - 1]], &list[i]) > 0; at--)
+            order[at] = order[at - 1];
+        order[at] = (uint8_t)i;
+    }
+    memcpy(copy, list, count * sizeof *list);
+    for (guint i = 0; i < count; i++)
+        list[i] = copy[order[i]];
 }
 
 void changes_combine(GArray *changes)
 {
-    g_array_sort(changes, compare_keys);
+    if (is_combined(changes))
+        return;
+    if (changes->len <= FEW)
+        sort_few((struct change *)changes->data, changes->len);
+    else
+        g_array_sort(changes, compare);
     struct change *list = (struct change *)changes->data;
-    guint kept = 0;
-    for (guint i = 0; i < changes->len; i++) {
-        if (kept == 0 || compare_keys(&list[kept - 1], &list[i]) != 0) {
+    guint kept = 1;
+    for (guint i = 1; i < changes->len; i++) {
+        if (compare(&list[kept - 1], &list[i]) == 0)
+            change_add(&list[kept - 1], &list[i]);
+        else
             list[kept++] = list[i];
-            continue;
-        }
-        struct change *sum = &list[kept - 1];
-        sum->count = wrapping_sum(sum->count, list[i].count);
-        sum->total = wrapping_sum(sum->total, list[i].total);
-        sum->amount += list[i].amount;
     }
     g_array_set_size(changes, kept);
-}
-
-GBytes *changes_pack(GArray *changes)
-{
-    struct wire_writer writer = heap_writer();
-    changes_combine(changes);
-    for (guint i = 0; i < changes->len; i++) {
-        const struct change *change = &g_array_index(changes, struct change, i);
-        wire_put_uint(&writer, change->type);
-        wire_put_uint(&writer, change->thread);
-        wire_put_uint(&writer, change->index);
-        wire_put_uint(&writer, change->metric);
-        wire_put_int(&writer, change->count);
-        wire_put_int(&writer, change->total);
-        wire_put_number(&writer, CLAMP(change->amount, -G_MAXDOUBLE, G_MAXDOUBLE));
-    }
-    return heap_writer_finish(&writer);
-}
-
-void changes_unpack(GBytes *packed, GArray *changes)
-{
-    struct wire_reader reader =
-        wire_reader_over(g_bytes_get_data(packed, NULL), g_bytes_get_size(packed));
-    while (reader.at < reader.end) {
-        struct change change;
-        change.type = (uint32_t)wire_get_uint(&reader);
-        change.thread = (uint32_t)wire_get_uint(&reader);
-        change.index = (uint32_t)wire_get_uint(&reader);
-        change.metric = (uint32_t)wire_get_uint(&reader);
-        change.count = wire_get_int(&reader);
-        change.total = wire_get_int(&reader);
-        change.amount = wire_get_number(&reader);
-        if (reader.failed)
-            return;
-        g_array_append_val(changes, change);
-    }
 }

@@ -1,5 +1,4 @@
-/* The packed form of a slice: its changes in order of key, each as the seven fields of struct
- * change in the wire format's encoding (four uints, two ints and a number). */
+/* What a slice holds. docs/schema.md gives the packed form. */
 #ifndef PERFD_MODEL_CHANGES_H
 #define PERFD_MODEL_CHANGES_H
 
@@ -49,5 +48,8 @@ GBytes *changes_pack(GArray *changes);
 
 /* Append to `changes`. Damaged bytes end the list early; indexes are not checked. */
 void changes_unpack(GBytes *packed, GArray *changes);
+
+/* The sum of two packed lists. */
+GBytes *changes_merge(GBytes *one, GBytes *other);
 
 #endif

@@ -1,33 +1,37 @@
 #include "lib/model/history.h"
 
 #define SLICES_MAX 2048
-#define BYTES_MAX ((size_t)512 << 10)
-#define SLICES_ALWAYS_KEPT 64
+#define PROCESS_BYTES_MAX ((size_t)512 << 10)
+#define JOB_BYTES_MAX ((size_t)16 << 20)
+#define SLICES_ALWAYS_KEPT 40
+#define SLICE_UPKEEP_BYTES 100 /* beside its packed changes */
 
 static struct slice *slice_at(const struct process *process, guint index)
 {
     return &g_array_index(process->slices, struct slice, index);
 }
 
-static bool exceeds(const struct process *process, double share_of_limits)
+static size_t bytes_of(const struct slice *slice)
 {
-    size_t bytes = 0;
-    guint count = process->slices->len;
-    for (guint i = 0; i < count; i++)
-        bytes += g_bytes_get_size(slice_at(process, i)->changes);
-    return count > SLICES_MAX * share_of_limits ||
-           (count > SLICES_ALWAYS_KEPT * share_of_limits &&
-            (double)bytes > (double)BYTES_MAX * share_of_limits);
+    return g_bytes_get_size(slice->changes) + SLICE_UPKEEP_BYTES;
 }
 
-static void absorb(struct slice *older, struct slice *newer, uint64_t revision)
+static bool exceeds(const struct process *process, size_t bytes_max, double share_of_limits)
 {
-    g_autoptr(GArray) changes = changes_create();
-    changes_unpack(older->changes, changes);
-    changes_unpack(newer->changes, changes);
+    const guint count = process->slices->len;
+    return count > SLICES_MAX * share_of_limits ||
+           (count > SLICES_ALWAYS_KEPT * share_of_limits &&
+            (double)process->history_bytes > (double)bytes_max * share_of_limits);
+}
+
+static void absorb(struct process *process, struct slice *older, const struct slice *newer)
+{
+    const struct slice sum = {older->start_ns, newer->end_ns,
+                              changes_merge(older->changes, newer->changes), process->revision};
+    process->history_bytes += bytes_of(&sum) - bytes_of(older) - bytes_of(newer);
     g_bytes_unref(older->changes);
     g_bytes_unref(newer->changes);
-    *older = (struct slice){older->start_ns, newer->end_ns, changes_pack(changes), revision};
+    *older = sum;
 }
 
 /* Merge neighbours that together are no longer than `coarseness` times their age. A window of any
@@ -40,14 +44,22 @@ static void coarsen(struct process *process, double coarseness)
         double length_ns = (double)(newer->end_ns - older->start_ns);
         double age_ns = (double)(process->latest_ns - newer->end_ns);
         if (length_ns <= coarseness * (age_ns + 1))
-            absorb(older, newer, process->revision);
+            absorb(process, older, newer);
         else
             *slice_at(process, kept++) = *newer;
     }
     g_array_set_size(process->slices, kept);
 }
 
-void history_append(struct process *process, GArray *changes)
+/* Processes that live briefly, as a script's commands do, take no share of the job's room. */
+static void take_share(struct job *job, struct process *process)
+{
+    job->long_histories++;
+    for (guint i = 0; i + 1 < process->slices->len; i++)
+        process->history_bytes += bytes_of(slice_at(process, i));
+}
+
+void history_append(struct job *job, struct process *process, GArray *changes)
 {
     guint count = process->slices->len;
     const struct slice slice = {
@@ -58,12 +70,19 @@ void history_append(struct process *process, GArray *changes)
     };
     g_array_append_val(process->slices, slice);
 
-    /* Both checking and merging pass over all slices, so each is done only now and then. */
-    if (process->slices->len % 16 != 0 || !exceeds(process, 1))
+    if (!process->history_bytes && count < SLICES_ALWAYS_KEPT)
         return;
+    if (!process->history_bytes)
+        take_share(job, process);
+    process->history_bytes += bytes_of(&slice);
+
+    const size_t bytes_max = MIN(PROCESS_BYTES_MAX, JOB_BYTES_MAX / MAX(job->long_histories, 1));
+    if (!exceeds(process, bytes_max, 1))
+        return;
+    /* Merging passes over all slices, so it makes room for many. */
     double coarseness = 1.0 / SLICES_MAX;
     do {
         coarsen(process, coarseness);
         coarseness *= 1.25;
-    } while (exceeds(process, 0.75));
+    } while (exceeds(process, bytes_max, 0.75));
 }

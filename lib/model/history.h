@@ -14,8 +14,9 @@ struct slice {
 };
 
 /* Append the slice that ends at the process's latest report. Reorders `changes`.
- * Past 2,048 slices, or 512 KiB in more than 64, neighbours are merged, the older the more. */
-void history_append(struct process *process, GArray *changes);
+ * Neighbours are merged, the older the more: past 2,048 slices or, in more than 40, past 512 KiB or
+ * the process's share of the job's 16 MiB. */
+void history_append(struct job *job, struct process *process, GArray *changes);
 
 /* A snapshot whose calls, times, metrics, pairs and cumulative counters are those of the last
  * `duration_ns` before job_latest_ns. The window begins at the slice boundary nearest to that;

@@ -79,6 +79,7 @@ struct job {
     struct anomaly_log *anomalies; /* a reference; NULL if it has not been scored */
     GArray *hosts;                 /* struct host; see hosts.h */
     GPtrArray *processes;
+    uint32_t long_histories; /* history.c's; not stored */
     struct definitions *definitions;
     struct definition_lists lists;
     uint64_t revision; /* counts edits */

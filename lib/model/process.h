@@ -234,6 +234,7 @@ struct process {
     bool measures_lines;      /* it would, if asked */
     struct process_trace trace;
     uint32_t counters_version; /* of the latest choice that it has applied, or 0 */
+    size_t history_bytes;      /* history.c's, and 0 while the history is short; not stored */
     uint64_t hits_revision;
     uint64_t revision;
     gatomicrefcount references;

@@ -5,7 +5,7 @@
 static sqlite3 *open_guarded(const char *name, int flags, struct error *err)
 {
     sqlite3 *db = NULL;
-    if (sqlite3_open_v2(name, &db, flags, NULL) != SQLITE_OK) {
+    if (sqlite3_open_v2(name, &db, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
         database_failed(db, err);
         sqlite3_close(db);
         return NULL;

@@ -18,7 +18,7 @@ static bool read_slices(struct run *run, struct summed_process *summed, struct e
         end_ns = slice_end_ns(end_ns, next_ns);
         if (!run_read_slice(run, summed, end_ns, err))
             return false;
-        history_append(summed->process, run->profiler.changes);
+        history_append(run->profiler.job, summed->process, run->profiler.changes);
     }
     return true;
 }

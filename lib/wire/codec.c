@@ -11,7 +11,7 @@
 #define NUMBER_IS_DOUBLE 1
 #define WHOLE_NUMBER_MAX 0x1p53
 
-static bool reserve(struct wire_writer *writer, size_t size)
+static inline bool reserve(struct wire_writer *writer, size_t size)
 {
     if (!writer->failed && writer->capacity - writer->size < size)
         writer->failed = !writer->grow || !writer->grow(writer, writer->size + size);
@@ -112,14 +112,14 @@ static const uint8_t *take(struct wire_reader *reader, uint64_t size)
 
 uint64_t wire_get_uint(struct wire_reader *reader)
 {
+    const uint8_t *at = reader->at, *end = reader->failed ? at : reader->end;
     uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
-        const uint8_t *byte = take(reader, 1);
-        if (!byte || (shift == 63 && *byte > 1))
-            break;
-        value |= (uint64_t)(*byte & 0x7f) << shift;
-        if (*byte < 0x80)
+    for (unsigned shift = 0; at < end && (shift < 63 || *at <= 1); shift += 7) {
+        value |= (uint64_t)(*at & 0x7f) << shift;
+        if (*at++ < 0x80) {
+            reader->at = at;
             return value;
+        }
     }
     reader->failed = true;
     return 0;

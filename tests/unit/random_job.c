@@ -213,7 +213,7 @@ static void add_slices(struct edit *edit)
             g_array_append_val(changes, change);
         }
         edit->process->latest_ns += below(edit, 3) * 100000000LL;
-        history_append(edit->process, changes);
+        history_append(edit->job, edit->process, changes);
     }
 }
 

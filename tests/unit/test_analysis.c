@@ -297,7 +297,7 @@ static void a_window_has_only_its_slices(void **state G_GNUC_UNUSED)
         g_array_append_val(changes, root);
         g_array_append_val(changes, phase);
         process->latest_ns = process->start_ns + (second + 1) * SECOND;
-        history_append(process, changes);
+        history_append(job, process, changes);
     }
     run("report", "{'last_s': 2.9}");
     expect("window", "{'requested_s': 2.9, 'covered_s': 3.0}");

@@ -56,7 +56,7 @@ static void check_history(uint32_t nodes, int64_t slices, double tolerance)
             g_array_append_val(changes, change);
         }
         process->latest_ns = n * SLICE_NS;
-        history_append(process, changes);
+        history_append(job, process, changes);
         assert_in_range(process->slices->len, 1, 2048 + 16);
     }
     const struct process *process = job->processes->pdata[0];
@@ -88,6 +88,91 @@ static void large_slices_are_bounded_in_bytes(void **state)
 {
     (void)state;
     check_history(200, 6000, 0.06);
+}
+
+static int64_t any_size(GRand *random)
+{
+    const uint64_t bits = (uint64_t)g_rand_int(random) << 32 | g_rand_int(random);
+    return g_rand_int_range(random, 0, 8) ? (int64_t)(bits >> g_rand_int_range(random, 0, 64)) : 0;
+}
+
+/* Long runs of nodes, with gaps, other threads and amounts between them. */
+static GArray *random_changes(GRand *random)
+{
+    GArray *changes = changes_create();
+    const int rarity = 1 << g_rand_int_range(random, 0, 12);
+    struct change change = {CHANGE_NODE, .index = 0};
+    for (int count = g_rand_int_range(random, 0, 1500); count > 0; count--) {
+        change.index += g_rand_int_range(random, 0, rarity) ? 1 : g_rand_int_range(random, 1, 4);
+        change.thread += !g_rand_int_range(random, 0, 4 * rarity);
+        change.amount = g_rand_int_range(random, 0, rarity) ? 0 : g_rand_int(random) / 4.0;
+        change.count = any_size(random) >> rarity % 61;
+        change.total = any_size(random);
+        g_array_append_val(changes, change);
+    }
+    return changes;
+}
+
+static void assert_holds(GBytes *packed, const GArray *expected)
+{
+    g_autoptr(GArray) changes = changes_create();
+    changes_unpack(packed, changes);
+    assert_int_equal(changes->len, expected->len);
+    if (changes->len)
+        assert_memory_equal(changes->data, expected->data, changes->len * sizeof(struct change));
+}
+
+static void packed_changes_merge_as_unpacked_ones_combine(void **state)
+{
+    (void)state;
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int round = 0; round < 300; round++) {
+        g_autoptr(GArray) one = random_changes(random), other = random_changes(random);
+        g_autoptr(GBytes) packed = changes_pack(one), more = changes_pack(other);
+        g_autoptr(GBytes) merged = changes_merge(packed, more);
+        assert_holds(packed, one);
+
+        g_autoptr(GBytes) cut =
+            g_bytes_new(g_bytes_get_data(packed, NULL), g_bytes_get_size(packed) * round / 300);
+        g_autoptr(GArray) start = changes_create();
+        changes_unpack(cut, start);
+        assert_in_range(start->len, 0, one->len);
+        if (start->len)
+            assert_memory_equal(start->data, one->data, start->len * sizeof(struct change));
+
+        changes_combine(g_array_append_vals(one, other->data, other->len));
+        assert_holds(merged, one);
+    }
+}
+
+static void the_processes_of_a_job_share_a_bound(void **state)
+{
+    (void)state;
+    enum {
+        PROCESSES = 100,
+        NODES = 200,
+        SLICES = 250,
+        BRIEF = 10000
+    };
+    struct job *job = job_create();
+    g_autoptr(GArray) changes = changes_create();
+    for (uint32_t i = 0; i < NODES; i++)
+        g_array_append_val(changes, ((struct change){CHANGE_NODE, 0, i, .total = SLICE_NS}));
+    for (uint64_t id = 1; id <= PROCESSES + BRIEF; id++)
+        job_add_process(job, process_create(id));
+    size_t bytes = 0;
+    for (uint32_t n = 0; n < SLICES * PROCESSES; n++) {
+        struct process *process = job_edit_process(job, n % PROCESSES);
+        process->latest_ns += SLICE_NS;
+        history_append(job, process, changes);
+    }
+    for (uint32_t i = 0; i < PROCESSES; i++) {
+        const GArray *slices = ((struct process *)job->processes->pdata[i])->slices;
+        for (guint s = 0; s < slices->len; s++)
+            bytes += g_bytes_get_size(g_array_index(slices, struct slice, s).changes);
+    }
+    assert_in_range(bytes, 10 << 20, 16 << 20);
+    job_destroy(job);
 }
 
 struct end {
@@ -151,6 +236,8 @@ int main(void)
         cmocka_unit_test(a_snapshot_does_not_see_later_edits),
         cmocka_unit_test(a_day_of_small_slices_stays_bounded_and_exact),
         cmocka_unit_test(large_slices_are_bounded_in_bytes),
+        cmocka_unit_test(packed_changes_merge_as_unpacked_ones_combine),
+        cmocka_unit_test(the_processes_of_a_job_share_a_bound),
         cmocka_unit_test(the_first_to_end_badly_decides_the_state),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

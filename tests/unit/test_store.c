@@ -204,7 +204,7 @@ static void merged_slices_replace_their_parts(void **state)
             g_autoptr(GArray) changes = changes_create();
             struct process *process = job_edit_process(f.job, 0);
             process->latest_ns += g_rand_int_range(f.random, 0, 3) * 1000;
-            history_append(process, changes);
+            history_append(f.job, process, changes);
         }
         write_job(&f);
         assert_stored(&f);

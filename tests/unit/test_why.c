@@ -62,7 +62,7 @@ static void add_slice(int rank, int until_s, const struct change *changes, guint
 {
     g_autoptr(GArray) list = g_array_append_vals(changes_create(), changes, count);
     rank_of(job, rank)->latest_ns = job->start_ns + until_s * SECOND;
-    history_append(rank_of(job, rank), list);
+    history_append(job, rank_of(job, rank), list);
 }
 
 /* It left MPI `for_s` ago, and has had this change in each second since. */
