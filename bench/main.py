@@ -24,6 +24,7 @@ import spool
 import thinning
 import tracers
 from anomalies import cost, real, simulated
+from cluster import cost as cluster_cost
 from workbench import Figure, Workbench
 
 BENCHMARKS: dict[str, Callable[[Workbench], Iterable[Figure]]] = {
@@ -45,6 +46,8 @@ BENCHMARKS: dict[str, Callable[[Workbench], Iterable[Figure]]] = {
     "anomalies-model": simulated.measure_model,
     "anomalies-real": real.measure,
     "anomalies-cost": cost.measure,
+    "cluster-node": cluster_cost.measure_node,
+    "cluster-root": cluster_cost.measure_root,
     "loading": loading.measure,
     "footprint": footprint.measure,
     "history": history.measure,

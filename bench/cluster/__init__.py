@@ -1,0 +1,1 @@
+"""What daemons cost while simulated ranks report to them."""
