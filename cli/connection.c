@@ -17,6 +17,7 @@ struct connection {
     GString *received;
     int timeout_ms;
     bool broken;
+    json_t *owner;
 };
 
 static void explain(const char *runtime_dir, int error, struct error *err)
@@ -67,6 +68,7 @@ void connection_close(struct connection *connection)
     if (!connection)
         return;
     close(connection->fd);
+    json_decref(connection->owner);
     g_free(connection->runtime_dir);
     g_string_free(connection->received, TRUE);
     g_free(connection);
@@ -95,6 +97,8 @@ static bool send_all(struct connection *connection, const char *data, size_t siz
         if (!await(connection, POLLOUT, err))
             return false;
         ssize_t sent = send(connection->fd, data, size, MSG_NOSIGNAL);
+        if (sent < 0 && errno == EPIPE)
+            return true; /* it may have said why */
         if (sent < 0 && errno != EAGAIN && errno != EINTR)
             return break_off(connection, "has gone away", err);
         data += MAX(sent, 0);
@@ -153,6 +157,8 @@ static bool send_request(struct connection *connection, const char *name, json_t
     json_auto_t *request = arguments ? json_copy(arguments) : json_object();
     if (upload)
         json_object_set_new(request, "payload_bytes", json_integer((json_int_t)size));
+    if (connection->owner)
+        json_object_set(request, "owner", connection->owner);
     json_object_set_new(request, "request", json_string(name));
     g_autofree char *text = json_dumps(request, JSON_COMPACT);
     return send_all(connection, text, strlen(text), err) && send_all(connection, "\n", 1, err) &&
@@ -196,6 +202,12 @@ json_t *connection_upload(struct connection *connection, const char *name, json_
 void connection_set_timeout(struct connection *connection, int timeout_ms)
 {
     connection->timeout_ms = timeout_ms;
+}
+
+void connection_set_owner(struct connection *connection, uid_t uid)
+{
+    json_decref(connection->owner);
+    connection->owner = json_integer(uid);
 }
 
 bool connection_is_broken(const struct connection *connection)

@@ -4,6 +4,7 @@
 
 #include <glib.h>
 #include <jansson.h>
+#include <sys/types.h>
 
 #include "lib/base/error.h"
 
@@ -29,6 +30,9 @@ json_t *connection_upload(struct connection *connection, const char *name, json_
 
 /* How long a request waits for a silent daemon; 30 s at first. */
 void connection_set_timeout(struct connection *connection, int timeout_ms);
+
+/* From now on, requests concern this user's jobs, as only an operator's may. */
+void connection_set_owner(struct connection *connection, uid_t uid);
 
 /* Whether a request failed because the daemon went away or silent, and not with its own error. */
 bool connection_is_broken(const struct connection *connection);

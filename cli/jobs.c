@@ -9,6 +9,7 @@
 #include "cli/job_options.h"
 #include "cli/phrases.h"
 #include "cli/table.h"
+#include "cli/users.h"
 #include "lib/base/text.h"
 
 #define TEXT_ROWS 50
@@ -111,12 +112,8 @@ static void print(json_t *jobs, uint64_t omitted, enum output_format format, boo
 
 static bool read_user(const char *name, uid_t *uid, struct error *err)
 {
-    const struct passwd *entry = name ? getpwnam(name) : NULL;
-    uint64_t number = geteuid();
-    if (name && !entry && !g_ascii_string_to_unsigned(name, 10, 0, UINT32_MAX - 1, &number, NULL))
-        return error_set(err, ERROR_INVALID, "there is no user \"%.100s\"", name);
-    *uid = entry ? entry->pw_uid : (uid_t)number;
-    return true;
+    *uid = geteuid();
+    return !name || user_find(name, uid, err);
 }
 
 static bool read_flags(const struct flags *flags, enum output_format format,

@@ -128,6 +128,8 @@ cli_perfctl_SOURCES = \
 	cli/trace_dump.c \
 	cli/trace_status.c \
 	cli/trace_switch.c \
+	cli/users.c \
+	cli/users.h \
 	cli/view.c cli/view.h \
 	cli/waits.c \
 	cli/waits_text.c cli/waits_text.h \

@@ -50,6 +50,7 @@ static const struct command commands[] = {
 static const char examples[] =
     "SOURCE is a job id, an experiment directory or another tool's file; left out, your latest "
     "job.\n"
+    "An operator names another user's job as ID@USER.\n"
     "\n"
     "Examples:\n"
     "  perfctl run -- mpirun -np 4 ./app    measure a job; nothing needs rebuilding\n"

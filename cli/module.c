@@ -7,6 +7,7 @@
 #include <gelf.h>
 #include <glib.h>
 #include <stdbool.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define DEBUG_ROOT "/usr/lib/debug"
@@ -39,12 +40,24 @@ static bool has_build_id(Elf *elf, const char *wanted)
     return g_ascii_strcasecmp(hex->str, wanted) == 0;
 }
 
+/* The path comes from a job, perhaps another user's who can swap the file meanwhile, and opening a
+ * device or a pipe could have effects. */
+static int open_plain_file(const char *path)
+{
+    struct stat status;
+    const int place = open(path, O_PATH | O_CLOEXEC);
+    if (place < 0)
+        return -1;
+    g_autofree char *same = g_strdup_printf("/proc/self/fd/%d", place);
+    const bool is_plain = fstat(place, &status) == 0 && S_ISREG(status.st_mode);
+    const int fd = is_plain ? open(same, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    close(place);
+    return fd;
+}
+
 static Elf *open_elf(const char *path, const char *build_id)
 {
-    /* The path comes from an experiment, and opening a device or a pipe could have effects. */
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return NULL;
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int fd = open_plain_file(path);
     if (fd < 0)
         return NULL;
     Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);

@@ -11,6 +11,7 @@
 #include "cli/job_spool.h"
 #include "cli/progress.h"
 #include "cli/symbols.h"
+#include "cli/users.h"
 #include "lib/analysis/analysis.h"
 #include "lib/formats/otf2_reader.h"
 #include "lib/spool/copy.h"
@@ -26,6 +27,7 @@
 /* Either `connection` or `job` answers. A foreign source has its `job` once that is needed. */
 struct source {
     char *id;
+    uid_t uid;       /* of its owner */
     char *directory; /* if the user named one */
     char *state_dir; /* of the daemon or the catalog */
     char *kept_in;   /* the experiment directory that the daemon writes, or NULL */
@@ -224,12 +226,45 @@ static bool open_number(struct source *source, const char *name, struct error *e
     return true;
 }
 
+/* "42@alice", or "@alice" for her latest. A file of that name comes first. */
+static bool names_owner(const char *name)
+{
+    const char *at = name + strspn(name, G_CSET_DIGITS);
+    return at[0] == '@' && at[1] && !strchr(at, '/') && !g_file_test(name, G_FILE_TEST_EXISTS);
+}
+
+static bool open_of_owner(struct source *source, const char *name, struct error *err)
+{
+    const char *user = strchr(name, '@') + 1;
+    g_autofree char *id = name[0] == '@' ? NULL : g_strndup(name, (size_t)(user - name - 1));
+    if (!user_find(user, &source->uid, err))
+        return false;
+    if (source->uid == geteuid())
+        return id ? open_job(source, id, err) : open_latest(source, err);
+    g_autoptr(GPtrArray) keepers = keepers_find(KEEPERS_TIMEOUT_MS);
+    for (guint i = 0; i < keepers->len; i++) {
+        struct keeper *keeper = keepers->pdata[i];
+        if (!flag_at(keeper->status, "system"))
+            continue;
+        connection_set_owner(keeper->connection, source->uid);
+        const bool is_open = open_at(source, keeper, id, err);
+        if (!is_open && err->code == ERROR_NOT_FOUND)
+            error_set(err, ERROR_NOT_FOUND, "%s has no job%s%.64s; perfctl jobs --user lists them",
+                      user, id ? " " : "s", id ? id : "");
+        return is_open;
+    }
+    return error_set(err, ERROR_NOT_FOUND,
+                     "only a system daemon knows other users' jobs, and none is running");
+}
+
 struct source *source_open(const char *name, struct error *err)
 {
     struct source *source = g_new0(struct source, 1);
-    bool is_open = !name             ? open_latest(source, err)
-                   : is_number(name) ? open_number(source, name, err)
-                                     : open_path(source, name, err);
+    source->uid = geteuid();
+    bool is_open = !name               ? open_latest(source, err)
+                   : is_number(name)   ? open_number(source, name, err)
+                   : names_owner(name) ? open_of_owner(source, name, err)
+                                       : open_path(source, name, err);
     if (is_open)
         return source;
     source_close(source);
@@ -261,8 +296,9 @@ static void fall_back_to_disk(struct source *source)
     if (!connection_is_broken(source->connection))
         return;
     struct error err;
-    source->job = source->directory ? store_read(source->directory, &err)
-                                    : catalog_read(source->state_dir, geteuid(), source->id, &err);
+    source->job = source->directory
+                      ? store_read(source->directory, &err)
+                      : catalog_read(source->state_dir, source->uid, source->id, &err);
     if (source->job)
         job_notice_deaths(source->job);
 }
@@ -359,7 +395,7 @@ static char *spool_place(const struct source *source)
     if (!source->state_dir)
         return NULL;
     const struct job served = {
-        .id = source->id, .uid = geteuid(), .directory = source->kept_in ? source->kept_in : ""};
+        .id = source->id, .uid = source->uid, .directory = source->kept_in ? source->kept_in : ""};
     g_autofree char *dir =
         catalog_store_dir(source->state_dir, source->job ? source->job : &served);
     return g_build_filename(dir, SPOOL_DIR, NULL);

@@ -1,3 +1,4 @@
+#include <math.h>
 #include <stdlib.h>
 
 #include "cli/arguments.h"
@@ -15,6 +16,27 @@ static const struct usage usage = {
     .examples = "  perfctl status || perfd --detach   start a daemon unless one runs\n",
     .has_formats = true,
 };
+
+static struct word quota_text(const json_t *quota, struct word (*format)(double))
+{
+    return isnan(number_at(quota, "limit")) ? (struct word){"unlimited"}
+                                            : format(number_at(quota, "limit"));
+}
+
+static void print_quotas(const json_t *quotas)
+{
+    const json_t *memory = json_object_get(quotas, "memory"),
+                 *disk = json_object_get(quotas, "disk");
+    if (!memory)
+        return;
+    output_line(stdout, "  your use     %s of memory, %s of disk",
+                format_bytes(number_at(memory, "used")).text,
+                format_bytes(number_at(disk, "used")).text);
+    output_line(stdout, "  your quotas  memory %s, disk %s, jobs %s, connections %s",
+                quota_text(memory, format_bytes).text, quota_text(disk, format_bytes).text,
+                quota_text(json_object_get(quotas, "jobs"), format_count).text,
+                quota_text(json_object_get(quotas, "connections"), format_count).text);
+}
 
 static void print_daemon(const json_t *status)
 {
@@ -37,6 +59,9 @@ static void print_daemon(const json_t *status)
                 format_plural(number_at(status, "trace_events"), "event").text,
                 format_bytes(number_at(status, "trace_bytes")).text,
                 format_count(number_at(status, "trace_given_up")).text);
+    print_quotas(json_object_get(status, "quotas"));
+    if (flag_at(status, "system") && flag_at(status, "operator"))
+        output_line(stdout, "  operator     you may look at every user's jobs, as ID@USER");
     if (text_at(status, "last_rejection"))
         output_line(stdout, "  last refusal %s", text_at(status, "last_rejection"));
     status_print_tree(status);

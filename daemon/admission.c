@@ -9,17 +9,21 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "daemon/toll.h"
+
 #define DESCRIPTORS_MAX 65536
 #define SPOOL_FILES_MAX 1024
 #define BACK_OFF_US 10000
 
 static atomic_int descriptor_limit = DESCRIPTORS_MAX;
+static atomic_bool serves_all;
 static atomic_int ingest_fd = -1;
 static atomic_int trace_fd = -1;
 
-void admission_init(void)
+void admission_init(bool is_system)
 {
     struct rlimit limit;
+    serves_all = is_system || geteuid() == 0;
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
         return;
     limit.rlim_cur = limit.rlim_max < DESCRIPTORS_MAX ? limit.rlim_max : DESCRIPTORS_MAX;
@@ -43,12 +47,36 @@ unsigned admission_spool_files(void)
     return share < SPOOL_FILES_MAX ? share : SPOOL_FILES_MAX;
 }
 
+unsigned admission_user_connections(void)
+{
+    return (unsigned)descriptor_limit / 8;
+}
+
+bool admission_serves(uid_t uid)
+{
+    return serves_all || uid == geteuid() || uid == 0;
+}
+
+/* A peer on the network has no uid, and proves itself otherwise. */
+static bool is_welcome(int fd)
+{
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    return serves_all || getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
+           peer.uid == (uid_t)-1 || admission_serves(peer.uid);
+}
+
 /* The kernel hands out the lowest free number, so a high one means that all below it are in use. */
 int accept4(int fd, __SOCKADDR_ARG addr, socklen_t *addr_len, int flags)
 {
     int accepted = (int)syscall(SYS_accept4, fd, addr, addr_len, flags);
     int allowed = descriptor_limit / 8 * (fd == trace_fd ? 3 : fd == ingest_fd ? 4 : 6);
-    if (accepted >= allowed)
+    if (accepted < 0 && errno == ENOTSOCK) {
+        accepted = toll_take_over(fd);
+        errno = EAGAIN;
+        return accepted;
+    }
+    if (accepted >= allowed || (accepted >= 0 && !is_welcome(accepted)))
         close(accepted);
     else if (accepted < 0 && errno != EAGAIN && errno != EINTR)
         usleep(BACK_OFF_US); /* the connection is still queued, and the listener would spin */

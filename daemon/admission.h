@@ -1,9 +1,18 @@
-/* Keeps connections from using up the daemon's descriptors. */
+/* Keeps connections from using up the daemon's descriptors, and strangers from a user's. */
 #ifndef PERFD_DAEMON_ADMISSION_H
 #define PERFD_DAEMON_ADMISSION_H
 
+#include <stdbool.h>
+#include <sys/types.h>
+
 /* Raise the limit on descriptors as far as allowed. Call before any thread starts. */
-void admission_init(void);
+void admission_init(bool is_system);
+
+/* A user's own daemon serves only them and root. */
+bool admission_serves(uid_t uid);
+
+/* How many of one user a socket can bear, whatever the quota. */
+unsigned admission_user_connections(void);
 
 /* Clients on this listener are turned away first, so that perfctl still gets in. */
 void admission_set_ingest(int listener_fd);

@@ -17,6 +17,10 @@ struct config {
     uint64_t recorder_bytes;
     uint64_t reserve_bytes;
     uint64_t operators; /* for config_gid */
+    uint64_t quota_jobs;
+    uint64_t quota_connections;
+    uint64_t quota_memory_bytes;
+    uint64_t quota_disk_bytes;
     uint64_t keep_ns;
     uint64_t keep_bytes;
     char *metrics_listen;

@@ -7,18 +7,28 @@
 #include <unistd.h>
 
 #include "daemon/access.h"
+#include "daemon/quotas.h"
 #include "daemon/requests.h"
 #include "daemon/runtime.h"
+#include "daemon/turns.h"
 #include "lib/base/text.h"
 #include "schema/control.h"
 
-#define CONNECTIONS_PER_USER_MAX 2048
+#define CONNECTIONS_PER_USER_MAX 2048 /* where there are no quotas */
+#define UNANSWERED_PER_USER_MAX 32    /* where there are; further requests wait */
+#define SMALL_BYTES 4096              /* of a request or reply that no quota refuses */
+#define PARSED_PER_BYTE 32            /* of a request's JSON */
+
+static const struct error too_much_waiting = {
+    ERROR_LIMIT,
+    "your requests and unread replies take too much of the daemon's memory (quota-memory)"};
 
 struct control {
     struct daemon *daemon;
     struct evconnlistener *listener;
     GHashTable *connections;
     GHashTable *count_by_uid;
+    struct turns *turns;
     unsigned unanswered;
 };
 
@@ -28,7 +38,11 @@ struct connection {
     struct request request;
     struct control *control;
     struct bufferevent *stream;
-    GArray *groups; /* of the peer */
+    GArray *groups;          /* of the peer */
+    struct account *account; /* or NULL */
+    int64_t parsed_bytes;    /* that it is charged for its request */
+    bool is_queued;          /* for a turn */
+    bool is_over_quota;      /* what it sent has been thrown away */
     bool is_busy;
     bool awaits_payload; /* of the request whose body has been read */
     bool has_ended;      /* no more will be read, but what was read is answered */
@@ -43,11 +57,49 @@ static unsigned count_connection(struct control *control, uid_t uid, int change)
     return count;
 }
 
+static void count_bytes(struct evbuffer *buffer G_GNUC_UNUSED, const struct evbuffer_cb_info *info,
+                        void *account)
+{
+    ((struct account *)account)->control_bytes += (int64_t)info->n_added - (int64_t)info->n_deleted;
+}
+
+static void set_counting(struct connection *connection, bool is_on)
+{
+    struct evbuffer *buffers[] = {bufferevent_get_input(connection->stream),
+                                  bufferevent_get_output(connection->stream)};
+    for (size_t i = 0; connection->account && i < G_N_ELEMENTS(buffers); i++) {
+        if (is_on) {
+            evbuffer_add_cb(buffers[i], count_bytes, connection->account);
+            continue;
+        }
+        evbuffer_remove_cb(buffers[i], count_bytes, connection->account);
+        connection->account->control_bytes -= (int64_t)evbuffer_get_length(buffers[i]);
+    }
+}
+
+static void charge_for_request(struct connection *connection, size_t bytes)
+{
+    if (connection->account)
+        connection->account->control_bytes += (int64_t)bytes - connection->parsed_bytes;
+    connection->parsed_bytes = (int64_t)bytes;
+}
+
+/* One thing of any size passes while the user is below the limit. */
+static bool may_hold(const struct connection *connection, size_t size)
+{
+    const struct account *account = connection->account;
+    return !account || size <= SMALL_BYTES || account->control_bytes <= account->limits->bytes;
+}
+
 static void destroy_connection(void *data)
 {
     struct connection *connection = data;
     count_connection(connection->control, connection->request.asker, -1);
     g_array_unref(connection->groups);
+    if (connection->is_queued)
+        turns_remove(connection->control->turns, connection->request.asker, connection);
+    charge_for_request(connection, 0);
+    set_counting(connection, false);
     bufferevent_free(connection->stream);
     json_decref(connection->request.body);
     g_free(connection);
@@ -94,6 +146,12 @@ void request_answer(struct request *request, GBytes *reply)
     g_clear_pointer(&request->payload, g_bytes_unref);
     connection->is_busy = connection->awaits_payload = false;
     connection->control->unanswered--;
+    turns_hold(connection->control->turns, request->asker, -1);
+    charge_for_request(connection, 0);
+    if (!may_hold(connection, g_bytes_get_size(reply))) {
+        g_bytes_unref(reply);
+        reply = reply_encode(NULL, NULL, &too_much_waiting);
+    }
     evbuffer_add_reference(bufferevent_get_output(connection->stream),
                            g_bytes_get_data(reply, NULL), g_bytes_get_size(reply), unref_bytes,
                            reply);
@@ -118,20 +176,26 @@ static struct request *begin_request(struct connection *connection)
     struct request *request = &connection->request;
     connection->is_busy = true;
     connection->control->unanswered++;
+    turns_hold(connection->control->turns, request->asker, 1);
     request->uid = request->asker;
     request->is_operator =
         access_is_operator(request->daemon->config, request->asker, connection->groups);
     return request;
 }
 
-static void refuse_and_close(struct connection *connection, const char *what, unsigned limit)
+static void stop_reading(struct connection *connection)
 {
-    struct error err;
     struct evbuffer *input = bufferevent_get_input(connection->stream);
-    error_set(&err, ERROR_LIMIT, "%s is limited to %u", what, limit);
     bufferevent_disable(connection->stream, EV_READ);
     evbuffer_drain(input, evbuffer_get_length(input));
     connection->has_ended = true;
+}
+
+static void refuse_and_close(struct connection *connection, const char *what, unsigned limit)
+{
+    struct error err;
+    error_set(&err, ERROR_LIMIT, "%s is limited to %u", what, limit);
+    stop_reading(connection);
     request_fail(begin_request(connection), &err);
 }
 
@@ -146,6 +210,7 @@ static void handle_payload(struct connection *connection)
         void *bytes = g_malloc(size + 1);
         evbuffer_remove(input, bytes, size);
         connection->request.payload = g_bytes_new_take(bytes, size);
+        charge_for_request(connection, (size_t)connection->parsed_bytes + size);
         requests_dispatch(begin_request(connection));
     } else if (connection->has_ended) {
         evbuffer_drain(input, size);
@@ -162,6 +227,7 @@ static void handle_line(struct connection *connection, size_t length, size_t lin
     json_error_t fault;
     const char *line = (const char *)evbuffer_pullup(input, (ev_ssize_t)(length + line_end));
     request->body = json_loadb(line, length, 0, &fault);
+    charge_for_request(connection, length * PARSED_PER_BYTE);
     evbuffer_drain(input, length + line_end);
     request->name = json_string_value(json_object_get(request->body, "request"));
     if (request->name) {
@@ -181,12 +247,27 @@ static void handle_line(struct connection *connection, size_t length, size_t lin
     request_fail(begin_request(connection), &err);
 }
 
-static void advance(struct bufferevent *stream, void *data)
+static void check_quota(struct connection *connection)
+{
+    if (may_hold(connection, evbuffer_get_length(bufferevent_get_input(connection->stream))))
+        return;
+    stop_reading(connection);
+    connection->is_over_quota = true;
+}
+
+static void take_turn(void *data)
 {
     struct connection *connection = data;
-    struct evbuffer *input = bufferevent_get_input(stream);
-    if (connection->is_busy || evbuffer_get_length(bufferevent_get_output(stream)) > 0)
+    struct evbuffer *input = bufferevent_get_input(connection->stream);
+    connection->is_queued = false;
+    check_quota(connection);
+    if (connection->is_over_quota) {
+        connection->is_over_quota = false;
+        request_fail(begin_request(connection), &too_much_waiting);
         return;
+    }
+    if (!connection->has_ended)
+        bufferevent_enable(connection->stream, EV_READ);
     if (connection->awaits_payload && connection->control->listener) {
         handle_payload(connection);
         return;
@@ -203,6 +284,19 @@ static void advance(struct bufferevent *stream, void *data)
         handle_line(connection, waiting, 0);
 }
 
+static void advance(struct bufferevent *stream, void *data)
+{
+    struct connection *connection = data;
+    check_quota(connection);
+    if (evbuffer_get_length(bufferevent_get_input(stream)) > CONTROL_REQUEST_MAX)
+        bufferevent_disable(stream, EV_READ); /* or libevent would call again at once */
+    if (connection->is_busy || connection->is_queued ||
+        evbuffer_get_length(bufferevent_get_output(stream)) > 0)
+        return;
+    connection->is_queued = true;
+    turns_push(connection->control->turns, connection->request.asker, connection);
+}
+
 static void on_event(struct bufferevent *stream, short events, void *data)
 {
     struct connection *connection = data;
@@ -212,6 +306,18 @@ static void on_event(struct bufferevent *stream, short events, void *data)
         advance(stream, connection);
     else if (!connection->is_busy)
         close_connection(connection);
+}
+
+/* At once, since a connection that waited for its turn would keep its descriptor meanwhile. */
+static void turn_away(struct connection *connection, unsigned limit)
+{
+    struct error err;
+    error_set(&err, ERROR_LIMIT, "the number of a user's connections is limited to %u%s", limit,
+              connection->account ? " (quota-connections)" : "");
+    g_autoptr(GBytes) reply = reply_encode(NULL, NULL, &err);
+    send(bufferevent_getfd(connection->stream), g_bytes_get_data(reply, NULL),
+         g_bytes_get_size(reply), MSG_NOSIGNAL);
+    close_connection(connection);
 }
 
 static void on_connection(struct evconnlistener *listener G_GNUC_UNUSED, evutil_socket_t fd,
@@ -229,6 +335,7 @@ static void on_connection(struct evconnlistener *listener G_GNUC_UNUSED, evutil_
     *connection = (struct connection){
         .request = {.daemon = control->daemon, .asker = peer.uid, .pid = peer.pid},
         .control = control,
+        .account = quotas_account(control->daemon, peer.uid),
         .groups = access_groups_of_peer(fd),
         .stream = bufferevent_socket_new(control->daemon->base, fd, BEV_OPT_CLOSE_ON_FREE),
     };
@@ -237,9 +344,11 @@ static void on_connection(struct evconnlistener *listener G_GNUC_UNUSED, evutil_
     bufferevent_setwatermark(connection->stream, EV_READ, 0, CONTROL_REQUEST_MAX + 1);
     bufferevent_set_max_single_write(connection->stream, 1 << 20);
     bufferevent_enable(connection->stream, EV_READ | EV_WRITE);
-    if (count_connection(control, peer.uid, 1) > CONNECTIONS_PER_USER_MAX)
-        refuse_and_close(connection, "the number of a user's connections",
-                         CONNECTIONS_PER_USER_MAX);
+    set_counting(connection, true);
+    const unsigned limit =
+        connection->account ? connection->account->limits->connections : CONNECTIONS_PER_USER_MAX;
+    if (count_connection(control, peer.uid, 1) > limit)
+        turn_away(connection, limit);
     daemon_check_idle(control->daemon);
 }
 
@@ -253,6 +362,8 @@ struct control *control_create(struct daemon *daemon, struct error *err)
         .daemon = daemon,
         .connections = g_hash_table_new_full(NULL, NULL, destroy_connection, NULL),
         .count_by_uid = g_hash_table_new(NULL, NULL),
+        .turns = turns_create(daemon->base, daemon->is_system ? UNANSWERED_PER_USER_MAX : UINT_MAX,
+                              take_turn),
     };
     control->listener = evconnlistener_new(daemon->base, on_connection, control,
                                            LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC, 0, fd);
@@ -271,6 +382,7 @@ void control_destroy(struct control *control)
     control_stop(control);
     g_hash_table_unref(control->connections);
     g_hash_table_unref(control->count_by_uid);
+    turns_destroy(control->turns);
     g_free(control);
 }
 

@@ -12,6 +12,7 @@
 #include "daemon/link/link.h"
 #include "daemon/metrics_endpoint.h"
 #include "daemon/pending.h"
+#include "daemon/quotas.h"
 #include "daemon/relay/job_port.h"
 #include "daemon/relay/upward.h"
 #include "daemon/reload.h"
@@ -23,6 +24,7 @@
 #include "daemon/trace_ingest.h"
 #include "daemon/workers.h"
 
+/* For one user. A system daemon has twice as many. */
 #define QUERY_THREADS 2
 #define WRITER_THREADS 4
 
@@ -90,7 +92,7 @@ static bool use_state_dir(struct daemon *daemon, struct error *err)
 
 bool daemon_start(struct daemon *daemon, struct error *err)
 {
-    admission_init();
+    admission_init(daemon->is_system);
     evthread_use_pthreads();
     daemon->started_us = g_get_monotonic_time();
     daemon->base = event_base_new();
@@ -99,12 +101,14 @@ bool daemon_start(struct daemon *daemon, struct error *err)
     catch_signals(daemon);
     daemon->watchdog = supervisor_watchdog(daemon->base);
     reload_first(daemon);
+    daemon->quotas = daemon->is_system ? quotas_create(daemon) : NULL;
     daemon->sources = sources_create();
     daemon->jobs = jobs_create(daemon);
-    daemon->queries = workers_create(daemon->base, QUERY_THREADS);
-    daemon->writers = workers_create(daemon->base, WRITER_THREADS);
-    daemon->scorers = workers_create(daemon->base, 1);
-    daemon->pruners = workers_create(daemon->base, 1);
+    const unsigned users = daemon->is_system ? 2 : 1;
+    daemon->queries = workers_create(daemon->base, users * QUERY_THREADS, QUERY_THREADS);
+    daemon->writers = workers_create(daemon->base, users * WRITER_THREADS, WRITER_THREADS);
+    daemon->scorers = workers_create(daemon->base, 1, 1);
+    daemon->pruners = workers_create(daemon->base, 1, 1);
     daemon->retention = retention_create(daemon);
     if (!daemon->queries || !daemon->writers || !daemon->scorers || !daemon->pruners)
         return error_set(err, ERROR_FAILED, "cannot start threads; see `ulimit -u`");
@@ -182,6 +186,7 @@ void daemon_clear(struct daemon *daemon)
     jobs_destroy(daemon->jobs);
     link_destroy(daemon->link);
     sources_destroy(daemon->sources);
+    g_clear_pointer(&daemon->quotas, quotas_destroy);
     for (size_t i = 0; i < G_N_ELEMENTS(daemon->signals); i++)
         event_free(daemon->signals[i]);
     g_clear_pointer(&daemon->watchdog, event_free);

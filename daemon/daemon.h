@@ -15,6 +15,7 @@ struct daemon {
     struct workers *queries;
     struct workers *writers; /* apart, so that a stuck disk leaves live answers alone */
     struct workers *scorers;
+    struct quotas *quotas; /* NULL unless it is a system daemon */
     struct workers *pruners;
     struct retention *retention;
     struct metrics_endpoint *metrics; /* or NULL */

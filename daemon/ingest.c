@@ -4,10 +4,12 @@
 #include "daemon/intake.h"
 #include "daemon/log.h"
 #include "daemon/orders.h"
+#include "daemon/quotas.h"
 #include "daemon/router.h"
 #include "daemon/runtime.h"
 
 #define MESSAGES_PER_TURN 512
+#define SHARED_TURN_US 10000 /* on a system daemon, where others wait for the loop */
 #define QUEUED_PER_CLIENT 8
 
 struct ingest {
@@ -16,6 +18,7 @@ struct ingest {
     struct event *readable;
     struct event *next_turn; /* a timer, since an event that reactivates itself starves the rest */
     bool is_stopped;
+    bool is_behind; /* a turn has run out of time, and nothing is read until the next */
     struct ingest_counts counts;
     GHashTable *last_rejections; /* by uid */
 };
@@ -91,20 +94,24 @@ static bool receive_one(struct ingest *ingest)
         refuse(&to, delivery.sender, &(struct error){ERROR_INVALID, ROUTER_PARTS_FAULT});
     else if (receipt == RECEIVED_MESSAGE)
         handle(&to, delivery.sender, &delivery.message);
-    zmq_msg_close(&delivery.message);
+    router_finish(&ingest->router, &delivery);
     return receipt != RECEIVED_NOTHING;
 }
 
 void ingest_drain(struct ingest *ingest)
 {
-    for (int i = 0; i < MESSAGES_PER_TURN; i++)
+    const int64_t end_us = g_get_monotonic_time() + SHARED_TURN_US;
+    for (int i = 0; i < MESSAGES_PER_TURN && !ingest->is_behind; i++) {
         if (ingest->is_stopped || !receive_one(ingest))
             return;
+        ingest->is_behind = ingest->daemon->is_system && g_get_monotonic_time() > end_us;
+    }
     timer_start(ingest->next_turn, 0);
 }
 
 static void on_readable(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *ingest)
 {
+    ((struct ingest *)ingest)->is_behind = false;
     ingest_drain(ingest);
 }
 
@@ -117,7 +124,8 @@ struct ingest *ingest_create(struct daemon *daemon, struct error *err)
     struct ingest *ingest = g_new0(struct ingest, 1);
     ingest->daemon = daemon;
     ingest->last_rejections = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    if (!router_open(&ingest->router, listener_fd, QUEUED_PER_CLIENT, err)) {
+    if (!router_open(&ingest->router, listener_fd, QUEUED_PER_CLIENT, quotas_accounts(daemon),
+                     err)) {
         ingest_destroy(ingest);
         return NULL;
     }

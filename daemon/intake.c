@@ -2,6 +2,7 @@
 
 #include "daemon/apply.h"
 #include "daemon/jobs.h"
+#include "daemon/quotas.h"
 #include "daemon/scoring.h"
 #include "daemon/sources.h"
 #include "lib/base/text.h"
@@ -84,6 +85,8 @@ static void describe(struct source *source, const struct process_record *record)
 static struct source *admit(struct daemon *daemon, struct sender sender,
                             const struct message *message, struct error *err)
 {
+    if (message->header.ending == WIRE_RUNNING && !quota_admit_process(daemon, sender.uid, err))
+        return NULL;
     struct live_job *live = job_for(daemon, sender, &message->process, err);
     if (!live)
         return NULL;
@@ -150,9 +153,12 @@ void intake_report(struct daemon *daemon, struct sender sender, const void *data
                    struct intake *result)
 {
     struct message message;
-    result->verdict = message_open(&message, data, size, &result->error)
-                          ? judge(daemon, sender, &message, result)
-                          : INTAKE_REFUSED;
+    result->verdict =
+        message_open(&message, data, size, &result->error) &&
+                quota_admit_message(daemon, sender.uid, size, message.header.ending != WIRE_RUNNING,
+                                    &result->error)
+            ? judge(daemon, sender, &message, result)
+            : INTAKE_REFUSED;
     result->sequence = message.header.sequence;
     result->wants_ack = message.header.flags & WIRE_WANT_ACK;
 }

@@ -4,6 +4,7 @@
 
 #include "daemon/link/link.h"
 #include "daemon/log.h"
+#include "daemon/quotas.h"
 #include "daemon/relay/asking.h"
 #include "daemon/relay/job_port.h"
 #include "daemon/relay/replica.h"
@@ -15,7 +16,6 @@
 #include "lib/store/catalog.h"
 #include "lib/store/experiment.h"
 
-#define JOBS_PER_USER_MAX 1024
 /* A job stays this long after its end, since a rank may start late, or a program come out of exec.
  */
 #define LINGER_MS 10000
@@ -172,7 +172,7 @@ struct live_job *jobs_revive(struct jobs *jobs, uid_t uid, const char *token)
             newest_id = id;
         }
     }
-    return newest ? take_up(jobs, uid, newest) : NULL;
+    return newest && quota_admit_revival(jobs->daemon, uid) ? take_up(jobs, uid, newest) : NULL;
 }
 
 bool jobs_is_busy(const struct live_job *live)
@@ -204,8 +204,7 @@ static bool has_room_for(const struct jobs *jobs, uid_t uid, struct error *err)
         const struct live_job *live = jobs->list->pdata[i];
         count += live->job->uid == uid && is_active(live);
     }
-    return count < JOBS_PER_USER_MAX ||
-           error_set(err, ERROR_LIMIT, "a user may have %d jobs running", JOBS_PER_USER_MAX);
+    return quota_admit_job(jobs->daemon, uid, count, err);
 }
 
 char *job_plan_directory(const struct job_plan *plan, const char *id)

@@ -186,7 +186,8 @@ static void start_checkpoint(struct live_job *live)
     };
     live->files = g_ptr_array_new_with_free_func(g_free);
     drop_unsaved_warning(checkpoint->snapshot);
-    workers_submit(live->daemon->writers, write_checkpoint, finish_checkpoint, checkpoint);
+    workers_submit_for(live->daemon->writers, live->job->uid, write_checkpoint, finish_checkpoint,
+                       checkpoint);
 }
 
 static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *live)

@@ -8,6 +8,8 @@ daemon_perfd_LDADD = lib/libhttp.a $(TOOL_LIBS) $(ZMQ_LIBS) $(EVENT_HTTP_LIBS) $
 daemon_perfd_SOURCES = \
 	daemon/access.c \
 	daemon/access.h \
+	daemon/accounts.c \
+	daemon/accounts.h \
 	daemon/admission.c \
 	daemon/admission.h \
 	daemon/alerts.c \
@@ -40,6 +42,8 @@ daemon_perfd_SOURCES = \
 	daemon/intake.h \
 	daemon/jobs.c \
 	daemon/jobs.h \
+	daemon/lanes.c \
+	daemon/lanes.h \
 	daemon/live_job.c \
 	daemon/live_job.h \
 	daemon/log.c \
@@ -75,6 +79,12 @@ daemon_perfd_SOURCES = \
 	daemon/pruner.h \
 	daemon/query.c \
 	daemon/query.h \
+	daemon/quota_disk.c \
+	daemon/quota_disk.h \
+	daemon/quota_memory.c \
+	daemon/quota_memory.h \
+	daemon/quotas.c \
+	daemon/quotas.h \
 	daemon/reload.c \
 	daemon/reload.h \
 	daemon/request_close.c \
@@ -105,6 +115,8 @@ daemon_perfd_SOURCES = \
 	daemon/scoring.h \
 	daemon/scoring_desk.c \
 	daemon/scoring_desk.h \
+	daemon/shares.c \
+	daemon/shares.h \
 	daemon/site_filter.c \
 	daemon/site_filter.h \
 	daemon/sources.c \
@@ -115,8 +127,12 @@ daemon_perfd_SOURCES = \
 	daemon/spooler.h \
 	daemon/supervisor.c \
 	daemon/supervisor.h \
+	daemon/toll.c \
+	daemon/toll.h \
 	daemon/trace_ingest.c \
 	daemon/trace_ingest.h \
+	daemon/turns.c \
+	daemon/turns.h \
 	daemon/watch.c \
 	daemon/watch.h \
 	daemon/workers.c \

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <syslog.h>
 #include <unistd.h>
 
@@ -23,7 +24,11 @@ static struct {
 
 void log_start(void)
 {
-    state.is_journal = g_log_writer_is_journald(STDERR_FILENO);
+    struct stat status = {0};
+    fstat(STDERR_FILENO, &status);
+    g_autofree char *own =
+        g_strdup_printf("%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+    state.is_journal = g_strcmp0(g_getenv("JOURNAL_STREAM"), own) == 0;
 }
 
 static void write_line(int priority, const char *text)

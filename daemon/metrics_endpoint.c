@@ -91,7 +91,7 @@ static bool start(struct metrics_endpoint *endpoint, const char *address, struct
                              .context = endpoint};
     config_split_address(address, &host, &site.port);
     site.host = host;
-    if (!(endpoint->worker = workers_create(endpoint->daemon->base, 1)))
+    if (!(endpoint->worker = workers_create(endpoint->daemon->base, 1, 1)))
         return error_set(err, ERROR_FAILED, "cannot start a thread; see `ulimit -u`");
     endpoint->server = http_server_create(endpoint->daemon->base, &site, err);
     return endpoint->server != NULL;

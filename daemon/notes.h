@@ -20,6 +20,7 @@ struct note {
     char *text;
     struct sender sender;
     struct spool_state state;
+    struct spool_allowance *allowance; /* of the job's user, or NULL */
 
     uint64_t process_id;
     struct route route;

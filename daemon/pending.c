@@ -1,22 +1,29 @@
 #include "daemon/pending.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "daemon/admission.h"
 #include "daemon/intake.h"
 #include "daemon/log.h"
 #include "daemon/runtime.h"
 
 #define REFUSED_SUFFIX ".refused"
+#define SHARED_TURN_US 20000
+#define STRAY_AGE_S 60 /* a client renames its draft within moments */
 
 struct pending {
     struct daemon *daemon;
     char *dir;
     int inotify_fd;
     struct event *changed;
+    GDir *listing; /* that a system daemon has broken off, to go on at `next_turn` */
+    bool must_repeat;
+    struct event *next_turn;
 };
 
 /* Anyone may write here, so the sender is the file's owner, and a link is nobody's. */
@@ -28,7 +35,7 @@ static GBytes *read_report(const char *path, uid_t *owner)
     if (fd < 0)
         return NULL;
     if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink == 1 &&
-        status.st_size <= WIRE_MESSAGE_MAX) {
+        status.st_size <= WIRE_MESSAGE_MAX && admission_serves(status.st_uid)) {
         void *data = g_malloc((size_t)status.st_size);
         ssize_t size = read(fd, data, (size_t)status.st_size);
         bytes = g_bytes_new_take(data, (size_t)MAX(size, 0));
@@ -53,16 +60,56 @@ static void collect_file(struct pending *pending, const char *name)
         return;
     }
     g_autofree char *aside = g_strconcat(path, REFUSED_SUFFIX, NULL);
-    if (rename(path, aside) == 0)
-        log_about(sender.uid, "cannot use %s: %s", aside, intake.error.message);
+    const bool is_kept = !pending->daemon->is_system;
+    if ((is_kept ? rename(path, aside) : remove(path)) == 0)
+        log_about(sender.uid, "cannot use %s: %s", is_kept ? aside : path, intake.error.message);
+}
+
+/* Or one user's litter would slow every later look. */
+static void remove_if_stray(const struct pending *pending, const char *name)
+{
+    struct stat status;
+    g_autofree char *path = g_build_filename(pending->dir, name, NULL);
+    if (lstat(path, &status) == 0 && llabs(time(NULL) - status.st_mtime) > STRAY_AGE_S)
+        remove(path);
+}
+
+static void take_turn(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *data)
+{
+    struct pending *pending = data;
+    const bool is_shared = pending->daemon->is_system;
+    const int64_t end_us = g_get_monotonic_time() + SHARED_TURN_US;
+    if (!pending->listing) {
+        pending->listing = g_dir_open(pending->dir, 0, NULL);
+        pending->must_repeat = false;
+    }
+    for (const char *name; pending->listing && (name = g_dir_read_name(pending->listing));) {
+        if (g_str_has_suffix(name, WIRE_PENDING_SUFFIX))
+            collect_file(pending, name);
+        else if (is_shared)
+            remove_if_stray(pending, name);
+        if (is_shared && g_get_monotonic_time() > end_us) {
+            timer_start(pending->next_turn, SHARED_TURN_US / 1000);
+            return;
+        }
+    }
+    g_clear_pointer(&pending->listing, g_dir_close);
+    if (pending->must_repeat)
+        timer_start(pending->next_turn, SHARED_TURN_US / 1000);
 }
 
 void pending_collect(struct pending *pending)
 {
-    g_autoptr(GDir) listing = g_dir_open(pending->dir, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));)
-        if (g_str_has_suffix(name, WIRE_PENDING_SUFFIX))
-            collect_file(pending, name);
+    pending->must_repeat = true;
+    if (!evtimer_pending(pending->next_turn, NULL))
+        take_turn(-1, 0, pending);
+}
+
+void pending_collect_process(struct pending *pending, uint64_t id)
+{
+    g_autofree char *name = g_strdup_printf("%016" PRIx64 WIRE_PENDING_SUFFIX, id);
+    if (pending && evtimer_pending(pending->next_turn, NULL))
+        collect_file(pending, name);
 }
 
 static void on_change(evutil_socket_t fd, short events G_GNUC_UNUSED, void *pending)
@@ -78,6 +125,7 @@ struct pending *pending_create(struct daemon *daemon)
     struct pending *pending = g_new0(struct pending, 1);
     pending->daemon = daemon;
     pending->dir = g_build_filename(runtime_path(daemon->runtime), WIRE_PENDING_DIR, NULL);
+    pending->next_turn = evtimer_new(daemon->base, take_turn, pending);
     /* Without inotify, files are still read at the start and whenever a process dies. */
     pending->inotify_fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
     if (pending->inotify_fd >= 0) {
@@ -97,6 +145,8 @@ void pending_destroy(struct pending *pending)
         event_free(pending->changed);
         close(pending->inotify_fd);
     }
+    g_clear_pointer(&pending->listing, g_dir_close);
+    event_free(pending->next_turn);
     g_free(pending->dir);
     g_free(pending);
 }

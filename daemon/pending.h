@@ -11,4 +11,8 @@ void pending_destroy(struct pending *pending);
 /* Read those that are there now. Each is removed once its job has been stored. */
 void pending_collect(struct pending *pending);
 
+/* A system daemon may take several turns over them all, so call this too before you give up on a
+ * process. `pending` may be NULL. */
+void pending_collect_process(struct pending *pending, uint64_t id);
+
 #endif

@@ -1,6 +1,7 @@
 #include "daemon/pruner.h"
 
 #include "daemon/jobs.h"
+#include "daemon/quotas.h"
 #include "daemon/retention.h"
 #include "daemon/workers.h"
 #include "lib/analysis/analysis.h"
@@ -40,10 +41,12 @@ static void go_on(void *data)
 {
     struct task *task = data;
     if (task->has_more && !task->daemon->is_stopping) {
-        workers_submit(task->daemon->pruners, step, go_on, task);
+        workers_submit_for(task->daemon->pruners, task->shelf.uid, step, go_on, task);
         return;
     }
     pruning_end(task->pruning);
+    if (task->pruning->bytes)
+        quota_forget_disk(task->daemon, task->shelf.uid);
     retention_note_pruning(task->daemon->retention, task->pruning);
     finish(task);
 }
@@ -79,5 +82,5 @@ void pruner_submit(struct daemon *daemon, uid_t uid, const struct prune_rules *r
                           .callback = callback,
                           .context = context,
                           .has_more = true};
-    workers_submit(daemon->pruners, plan, check_with_memory, task);
+    workers_submit_for(daemon->pruners, uid, plan, check_with_memory, task);
 }

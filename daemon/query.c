@@ -51,7 +51,7 @@ void query_submit(struct request *request, query_answer answer)
     }
     struct task *task = g_new(struct task, 1);
     *task = (struct task){.query = query, .request = request, .answer = answer};
-    workers_submit(daemon->queries, work, done, task);
+    workers_submit_for(daemon->queries, request->asker, work, done, task);
 }
 
 static struct job *read_stored(struct query *query, const char *id)

@@ -3,6 +3,7 @@
 #include "daemon/link/link.h"
 #include "daemon/log.h"
 #include "daemon/options.h"
+#include "daemon/quotas.h"
 #include "daemon/retention.h"
 #include "daemon/runtime.h"
 #include "daemon/site_filter.h"
@@ -35,6 +36,7 @@ static const struct {
     void (*renew)(struct daemon *daemon);
 } parts[] = {
     {check_filter, publish_filter},
+    {NULL, quotas_renew},
     {NULL, review_retention},
     {link_check, NULL},
 };

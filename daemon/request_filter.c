@@ -3,6 +3,7 @@
 #include "daemon/order_ranks.h"
 #include "daemon/order_wait.h"
 #include "daemon/orders.h"
+#include "daemon/quotas.h"
 #include "daemon/requests.h"
 #include "daemon/workers.h"
 #include "lib/analysis/options.h"
@@ -95,6 +96,8 @@ static bool install(const struct setting *setting, struct error *err)
         return error_set(err, ERROR_LIMIT,
                          "a job may have %d versions of its filter, of %d MiB in all",
                          JOB_FILTERS_MAX, JOB_FILTER_MIB_MAX);
+    if (!quota_admit_bytes(live->daemon, job->uid, g_bytes_get_size(setting->text), err))
+        return false;
     const struct job_filter filter = {
         .version = next_version(job),
         .name = job_text(job, setting->name),
@@ -158,7 +161,7 @@ static void submit(struct request *request, GBytes *text)
         return;
     }
     setting->snapshot = job_snapshot(live->job);
-    workers_submit(request->daemon->queries, check, finish, setting);
+    workers_submit_for(request->daemon->queries, request->asker, check, finish, setting);
 }
 
 void handle_filter_set(struct request *request)

@@ -3,6 +3,7 @@
 #include "daemon/ingest.h"
 #include "daemon/jobs.h"
 #include "daemon/link/link.h"
+#include "daemon/quotas.h"
 #include "daemon/relay/asking.h"
 #include "daemon/relay/upward.h"
 #include "daemon/requests.h"
@@ -89,6 +90,10 @@ void handle_daemon_status(struct request *request)
     put_load(status, jobs_all(daemon->jobs), request->uid);
     put_traffic(status, daemon->ingest, request->uid);
     put_traces(status, daemon->traces, request->uid);
+    const json_int_t running = json_integer_value(json_object_get(status, "jobs_running"));
+    json_object_set_new(status, "quotas",
+                        quotas_describe(request->daemon, request->uid, (unsigned)running));
+    json_object_set_new(status, "operator", json_boolean(request->is_operator));
     put_tree(status, request->daemon, request->uid);
     request_succeed(request, status);
 }

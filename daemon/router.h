@@ -5,17 +5,20 @@
 #include <glib.h>
 #include <zmq.h>
 
+#include "daemon/accounts.h"
 #include "daemon/intake.h"
 
 struct router {
     void *context;
-    void *socket;
+    void *socket; /* for all clients; or else */
+    struct lanes *lanes;
+    int queued;
     int ready_fd; /* fires on edges only, and a send can swallow one */
 };
 
 struct route {
     size_t size;
-    uint8_t bytes[256];
+    uint8_t bytes[sizeof(uid_t) + 256]; /* the user, and then libzmq's routing id */
 };
 
 struct delivery {
@@ -33,12 +36,16 @@ enum receipt {
 
 #define ROUTER_PARTS_FAULT "a message must have one part"
 
-/* `router` starts zeroed; close it after a failure too. `queued` messages of a client may wait. */
-bool router_open(struct router *router, int listener_fd, int queued, struct error *err);
+/* `router` starts zeroed; close it after a failure too. `queued` messages of a client may wait.
+ * With `accounts`, users take turns and have limits. */
+bool router_open(struct router *router, int listener_fd, int queued, struct accounts *accounts,
+                 struct error *err);
 void router_close(struct router *router);
 
-/* Never waits. Close the delivery's message whatever the receipt. */
+/* Never waits. Finish the delivery whatever the receipt: its sender pays for the time until then.
+ */
 enum receipt router_receive(struct router *router, struct delivery *delivery);
+void router_finish(struct router *router, struct delivery *delivery);
 
 /* False if the client at `route` has gone, or has too much unread. */
 bool router_send(struct router *router, GBytes *route, GBytes *message);

@@ -1,5 +1,7 @@
 #include "daemon/runners.h"
 
+#include "daemon/quotas.h"
+
 static struct source *find(const struct live_job *live, uint64_t parent_id, pid_t pid)
 {
     for (guint i = 0; live && i < live->sources->len; i++) {
@@ -67,7 +69,9 @@ static struct process *add(struct live_job *live, pid_t pid, struct source **sou
                            struct error *err)
 {
     uint64_t id = (uint64_t)g_random_int() << 31 ^ g_random_int();
-    *source = sources_add(live->daemon->sources, live, id | 1, pid, err);
+    *source = quota_admit_process(live->daemon, live->job->uid, err)
+                  ? sources_add(live->daemon->sources, live, id | 1, pid, err)
+                  : NULL;
     if (!*source)
         return NULL;
     struct process *process = job_edit_process(live->job, (*source)->index);

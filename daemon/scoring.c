@@ -141,7 +141,8 @@ static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSE
     evtimer_del(scoring->timer);
     scoring->has_news = false;
     scoring->is_busy = true;
-    workers_submit(scoring->live->daemon->scorers, work, done, scoring);
+    workers_submit_for(scoring->live->daemon->scorers, scoring->live->job->uid, work, done,
+                       scoring);
 }
 
 static struct scoring *scoring_create(struct live_job *live, const struct source *first)

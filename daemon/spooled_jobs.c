@@ -104,6 +104,8 @@ struct spooled_job *spooled_jobs_admit(struct spooled_jobs *jobs, const struct n
 {
     const struct tracer tracer = {note->sender.uid, note->process_id,
                                   job_for(jobs, note->job, note->text)};
+    if (note->allowance)
+        spool_writer_limit(tracer.job->writer, note->allowance);
     g_hash_table_add(jobs->tracers, g_memdup2(&tracer, sizeof tracer));
     return tracer.job;
 }

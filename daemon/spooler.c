@@ -9,6 +9,8 @@
 
 #define INTRODUCTIONS_MAX 4096 /* that wait for the event loop */
 #define INTRODUCTION_SIZE_MAX (4u << 20)
+#define INTRODUCTIONS_BYTES_MAX (64u << 20) /* past it, only small ones may wait */
+#define INTRODUCTION_SMALL (64u << 10)
 #define TICK_US 250000
 #define STOP_US 1000000
 
@@ -21,6 +23,7 @@ struct spooler {
     struct router router;
     struct spooled_jobs *jobs;
     unsigned introductions;
+    size_t introductions_bytes;
     int64_t tick_us; /* when the next is due, or 0 */
     int64_t stop_us; /* when to end at the latest, or 0 */
 };
@@ -49,8 +52,10 @@ static void ask_about(struct spooler *spooler, struct delivery *delivery,
                       const struct spool_message *message)
 {
     const size_t size = zmq_msg_size(&delivery->message);
-    if (!message->has_process || size > INTRODUCTION_SIZE_MAX ||
-        spooler->introductions >= INTRODUCTIONS_MAX) {
+    const size_t size_max = spooler->introductions_bytes < INTRODUCTIONS_BYTES_MAX
+                                ? INTRODUCTION_SIZE_MAX
+                                : INTRODUCTION_SMALL;
+    if (!message->has_process || size > size_max || spooler->introductions >= INTRODUCTIONS_MAX) {
         router_reply(&spooler->router, &delivery->route, WIRE_RESEND, message->sequence, false, "");
         return;
     }
@@ -60,6 +65,7 @@ static void ask_about(struct spooler *spooler, struct delivery *delivery,
     note->route = delivery->route;
     note->message = g_bytes_new(zmq_msg_data(&delivery->message), size);
     spooler->introductions++;
+    spooler->introductions_bytes += size;
     outbox_put(&spooler->outbox, note);
 }
 
@@ -90,7 +96,7 @@ static unsigned receive(struct spooler *spooler)
             handle(spooler, &delivery);
         if (receipt == RECEIVED_PARTS)
             refuse(spooler, &delivery, 0, &(struct error){ERROR_INVALID, ROUTER_PARTS_FAULT});
-        zmq_msg_close(&delivery.message);
+        router_finish(&spooler->router, &delivery);
         if (receipt == RECEIVED_NOTHING)
             return taken;
     }
@@ -103,6 +109,7 @@ static void admit(struct spooler *spooler, const struct note *note)
     spool_message_open(&message, g_bytes_get_data(note->message, NULL),
                        g_bytes_get_size(note->message), NULL);
     spooler->introductions--;
+    spooler->introductions_bytes -= g_bytes_get_size(note->message);
     if (!note->job) {
         router_reply(&spooler->router, &note->route, WIRE_RESEND, message.sequence, false, "");
         return;
@@ -177,7 +184,7 @@ static void destroy(struct spooler *spooler)
 }
 
 struct spooler *spooler_start(int listener_fd, const struct spool_limits *limits,
-                              struct outbox outbox, struct error *err)
+                              struct accounts *accounts, struct outbox outbox, struct error *err)
 {
     struct spooler *spooler = g_new(struct spooler, 1);
     *spooler = (struct spooler){
@@ -186,7 +193,7 @@ struct spooler *spooler_start(int listener_fd, const struct spool_limits *limits
         .outbox = outbox,
         .jobs = spooled_jobs_create(limits, outbox),
     };
-    if (router_open(&spooler->router, listener_fd, QUEUED_PER_CLIENT, err)) {
+    if (router_open(&spooler->router, listener_fd, QUEUED_PER_CLIENT, accounts, err)) {
         if (spooler->inbox_fd >= 0)
             spooler->thread = g_thread_try_new("spooler", run, spooler, NULL);
         if (spooler->thread)

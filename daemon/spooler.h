@@ -6,7 +6,7 @@
 #include "daemon/notes.h"
 
 struct spooler *spooler_start(int listener_fd, const struct spool_limits *limits,
-                              struct outbox outbox, struct error *err);
+                              struct accounts *accounts, struct outbox outbox, struct error *err);
 
 /* Takes the note. */
 void spooler_send(struct spooler *spooler, struct note *note);

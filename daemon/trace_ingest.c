@@ -4,6 +4,7 @@
 
 #include "daemon/admission.h"
 #include "daemon/ingest.h"
+#include "daemon/quotas.h"
 #include "daemon/runtime.h"
 #include "daemon/sources.h"
 #include "daemon/spooler.h"
@@ -57,6 +58,8 @@ static void introduce(struct trace_ingest *traces, struct note *note)
         const struct traced_job *traced = traced_job_for(traces, source->live);
         note->job = traced->number;
         note->text = g_strdup(traced->dir);
+        struct account *account = quotas_account(daemon, source->uid);
+        note->allowance = account ? &account->spool : NULL;
     }
     spooler_send(traces->spooler, note);
 }
@@ -77,7 +80,11 @@ static void warn_about(const struct traced_job *traced, const struct spool_state
 {
     struct live_job *live = traced->live;
     const bool is_full = state->error == ENOSPC;
-    if (state->error && (state->counts.given_up > traced->counts.given_up))
+    const bool has_lost = state->error && state->counts.given_up > traced->counts.given_up;
+    if (has_lost && state->error == EDQUOT && live->daemon->is_system)
+        warn(live, "events are missing from the trace, since your jobs have used up their share of "
+                   "the daemon's disk (quota-disk); remove some with perfctl prune");
+    else if (has_lost)
         warn(live, "events are missing from the trace, since %s could not be written: %s",
              traced->dir, is_full ? "the disk is full, or nearly so" : g_strerror(state->error));
     if (state->has_lost_others)
@@ -161,7 +168,7 @@ struct trace_ingest *trace_ingest_create(struct daemon *daemon, struct error *er
         .sums = g_hash_table_new_full(NULL, NULL, NULL, g_free),
     };
     daemon->spool_limits.open_files = admission_spool_files();
-    traces->spooler = spooler_start(listener_fd, &daemon->spool_limits,
+    traces->spooler = spooler_start(listener_fd, &daemon->spool_limits, quotas_accounts(daemon),
                                     (struct outbox){traces->notes, traces->wake}, err);
     if (!traces->spooler)
         g_clear_pointer(&traces, trace_ingest_destroy);

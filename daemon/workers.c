@@ -2,10 +2,19 @@
 
 #include <glib.h>
 
+#include "daemon/shares.h"
+
+#define NO_USER ((uid_t)-1)
+
 struct workers {
     struct event_base *base;
-    GThreadPool *pool;
+    GPtrArray *threads;
     unsigned unfinished;
+
+    GMutex lock; /* for the rest */
+    GCond changed;
+    struct shares *queue;
+    bool is_ending;
 };
 
 struct submission {
@@ -22,37 +31,82 @@ static void finish(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED,
     submission->done(submission->task);
 }
 
-static void run(void *data, void *unused G_GNUC_UNUSED)
+/* Called with the lock, which it lets go meanwhile. */
+static void work_on(struct workers *workers, struct submission *submission, uid_t uid)
 {
-    struct submission *submission = data;
+    shares_hold(workers->queue, uid, 1);
+    g_mutex_unlock(&workers->lock);
+    const int64_t start_us = g_get_monotonic_time();
     submission->work(submission->task);
-    event_base_once(submission->workers->base, -1, EV_TIMEOUT, finish, submission, NULL);
+    event_base_once(workers->base, -1, EV_TIMEOUT, finish, submission, NULL);
+    g_mutex_lock(&workers->lock);
+    shares_charge(workers->queue, uid, g_get_monotonic_time() - start_us);
+    shares_hold(workers->queue, uid, -1);
 }
 
-struct workers *workers_create(struct event_base *base, int threads)
+/* It sleeps without a timeout, so an idle daemon never wakes. */
+static void *run(void *data)
 {
-    /* Exclusive threads start now and sleep without a timeout, so an idle daemon never wakes. */
-    GThreadPool *pool = g_thread_pool_new(run, NULL, threads, TRUE, NULL);
-    if (!pool || g_thread_pool_get_num_threads(pool) == 0)
-        return NULL;
+    struct workers *workers = data;
+    g_mutex_lock(&workers->lock);
+    while (!workers->is_ending) {
+        uid_t uid;
+        struct submission *submission = shares_pop(workers->queue, &uid);
+        if (submission)
+            work_on(workers, submission, uid);
+        else
+            g_cond_wait(&workers->changed, &workers->lock);
+    }
+    g_mutex_unlock(&workers->lock);
+    return NULL;
+}
+
+struct workers *workers_create(struct event_base *base, unsigned threads, unsigned threads_per_user)
+{
     struct workers *workers = g_new(struct workers, 1);
-    *workers = (struct workers){.base = base, .pool = pool};
+    *workers = (struct workers){
+        .base = base, .threads = g_ptr_array_new(), .queue = shares_create(threads_per_user)};
+    g_mutex_init(&workers->lock);
+    g_cond_init(&workers->changed);
+    for (GThread *thread; threads-- && (thread = g_thread_try_new("worker", run, workers, NULL));)
+        g_ptr_array_add(workers->threads, thread);
+    if (workers->threads->len == 0)
+        g_clear_pointer(&workers, workers_destroy);
     return workers;
 }
 
 void workers_destroy(struct workers *workers)
 {
-    if (workers)
-        g_thread_pool_free(workers->pool, FALSE, TRUE);
+    if (!workers)
+        return;
+    g_mutex_lock(&workers->lock);
+    workers->is_ending = true;
+    g_cond_broadcast(&workers->changed);
+    g_mutex_unlock(&workers->lock);
+    for (guint i = 0; i < workers->threads->len; i++)
+        g_thread_join(workers->threads->pdata[i]);
+    g_ptr_array_unref(workers->threads);
+    shares_destroy(workers->queue);
+    g_cond_clear(&workers->changed);
+    g_mutex_clear(&workers->lock);
     g_free(workers);
 }
 
-void workers_submit(struct workers *workers, task_step work, task_step done, void *task)
+void workers_submit_for(struct workers *workers, uid_t uid, task_step work, task_step done,
+                        void *task)
 {
     struct submission *submission = g_new(struct submission, 1);
     *submission = (struct submission){workers, work, done, task};
     workers->unfinished++;
-    g_thread_pool_push(workers->pool, submission, NULL);
+    g_mutex_lock(&workers->lock);
+    shares_push(workers->queue, uid, submission);
+    g_cond_signal(&workers->changed);
+    g_mutex_unlock(&workers->lock);
+}
+
+void workers_submit(struct workers *workers, task_step work, task_step done, void *task)
+{
+    workers_submit_for(workers, NO_USER, work, done, task);
 }
 
 bool workers_are_busy(const struct workers *workers)

@@ -45,4 +45,5 @@ lib_libtool_common_a_SOURCES = \
 	lib/model/job_state.c \
 	lib/model/process.c lib/model/process.h \
 	lib/model/scores.c lib/model/scores.h \
+	lib/model/weight.c lib/model/weight.h \
 	lib/model/window.c

@@ -1,7 +1,9 @@
 """The fixtures of the end-to-end tests, which run against the installation in PERFD_PREFIX."""
 
+import contextlib
 import os
 import resource
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,6 +13,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import PROJECT, Installation, Sandbox, processes  # noqa: E402
+from shared_node import Node, copy_for_all  # noqa: E402
 
 hypothesis.settings.register_profile(
     "perfd",
@@ -54,3 +57,19 @@ def module_box(installation: Installation, request: pytest.FixtureRequest) -> It
 def daemon(box: Sandbox) -> int:
     """The pid of a daemon that is ready in `box`."""
     return box.start_daemon()
+
+
+@pytest.fixture(scope="session")
+def public_prefix(installation: Installation) -> Iterator[Path]:
+    """The installation where other users can read it."""
+    if os.geteuid() != 0:
+        pytest.skip("only root can act as other users")
+    with tempfile.TemporaryDirectory(prefix="perfd-test-") as place:
+        yield copy_for_all(installation, Path(place))
+
+
+@pytest.fixture
+def node(box: Sandbox, public_prefix: Path) -> Iterator[Node]:
+    """Users who share a system daemon, which `node.start()` starts."""
+    with contextlib.closing(Node(box, public_prefix)) as shared:
+        yield shared

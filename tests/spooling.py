@@ -29,10 +29,12 @@ def words_from(before, count):
 class Tracer:
     """The trace connection of a wire.Client. Its ticks are nanoseconds, and the test moves them."""
 
-    def __init__(self, runtime, client):
+    def __init__(self, runtime, client, peer=None):
         self.client, self.runtime = client, runtime
         self.sequence, self.now_ns, self.keep_ns, self.events = 0, 10**9, 0, 0
-        self.connect()
+        self.socket = peer
+        if not peer:
+            self.connect()
 
     def connect(self):
         self.socket = wire.open_socket(zmq.DEALER)

@@ -1,61 +1,17 @@
 """Real unprivileged users: each sees and joins only their own jobs."""
 
-import os
-import shutil
-
 import pytest
 
-from harness import Result, calls, need, wait_for
-from harness.scenarios import script, tell
+from harness import Result, need, wait_for
+from harness.scenarios import tell
+from shared_node import ALICE, BOB, User, open_up
 from wire import Control
-
-pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as other users")
-
-
-class User:
-    """Runs commands under a numeric uid, which needs no account."""
-
-    def __init__(self, box, uid):
-        self.box, self.uid = box, uid
-        self.home = box.root / f"home-{uid}"
-        self.home.mkdir()
-        os.chown(self.home, uid, uid)
-        self.become = [need("setpriv"), f"--reuid={uid}", f"--regid={uid}", "--clear-groups"]
-        self.env = {"HOME": self.home}
-
-    def use_own_runtime_dir(self):
-        self.env["PERFD_RUNTIME_DIR"] = self.home / "run"
-
-    def spawn(self, *command, env=None):
-        return self.box.spawn(*self.become, *command, env=self.env | (env or {}), cwd=self.home)
-
-    def run(self, *command, lines=(), check=True, env=None):
-        process = self.spawn(*command, env=env)
-        if lines:
-            process.send(script(*lines))
-        return process.wait(check)
-
-    def jobs(self):
-        return self.run("perfctl", "jobs", "--json").json()["jobs"]
-
-    def calls(self, *source):
-        return calls(self.run("perfctl", "report", "--json", *source).json())
-
-    def wait_calls(self, expected):
-        wait_for(lambda: self.jobs() and self.calls() == expected, f"the calls {expected}")
 
 
 @pytest.fixture
-def users(box):
-    """Two users, with a copy of perfd: the build may lie where they cannot read it."""
-    prefix = shutil.copytree(box.installation.prefix, box.root / "prefix", symlinks=True)
-    for source in ("driver.c", "surroundings.c"):
-        shutil.copy(box.compile(source), prefix / "bin")
-    box.run("chmod", "-R", "a+rX", prefix)
-    box.env |= {"PATH": f"{prefix}/bin:/usr/bin:/bin", "LD_LIBRARY_PATH": f"{prefix}/lib"}
-    box.root.chmod(0o755)
-    box.logs.chmod(0o1777)
-    return User(box, 61001), User(box, 61002)
+def users(box, public_prefix):
+    open_up(box, public_prefix)
+    return User(box, ALICE), User(box, BOB)
 
 
 @pytest.fixture

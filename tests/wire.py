@@ -92,13 +92,14 @@ def open_socket(kind):
 class Client:
     """A process whose ticks are nanoseconds, played through libzmq."""
 
-    def __init__(self, runtime, token="test", rank=0, size=1):
+    def __init__(self, runtime, token="test", rank=0, size=1, peer=None):
         self.id, self.token, self.rank, self.size = next(_ids), token, rank, size
         self.sequence = 0
         self.orders = []
         self.start_ns = time.time_ns()
-        self.socket = open_socket(zmq.DEALER)
-        self.socket.connect(f"ipc://{runtime}/ingest.sock")
+        self.socket = peer or open_socket(zmq.DEALER)
+        if not peer:
+            self.socket.connect(f"ipc://{runtime}/ingest.sock")
 
     def __enter__(self):
         return self

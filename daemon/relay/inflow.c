@@ -3,6 +3,7 @@
 #include "daemon/apply.h"
 #include "daemon/jobs.h"
 #include "daemon/log.h"
+#include "daemon/quotas.h"
 #include "daemon/relay/orders_down.h"
 #include "daemon/relay/readings.h"
 #include "daemon/relay/replica.h"
@@ -174,6 +175,9 @@ static bool take_records(struct inflow *inflow, struct wire_reader records)
     struct wire_reader fields = {0};
     uint64_t type = 0;
     inflow->fault.message[0] = '\0';
+    /* Last reports may be among them. */
+    fields.failed = !quota_admit_message(inflow->live->daemon, inflow->live->job->uid,
+                                         (size_t)(records.end - records.at), true, &inflow->fault);
     while (!fields.failed && wire_next_record(&records, &type, &fields) && type != UPDATE_CLOSE)
         if (type < G_N_ELEMENTS(takers) && takers[type])
             takers[type](inflow, &fields);

@@ -5,9 +5,13 @@
 #include "lib/model/path_index.h"
 #include "schema/kind_names.h"
 
+#define ENTRY_BYTES 40 /* about what a definition takes, and again its place in a table */
+
 /* All text is interned, so every key below is compared by its pointers. */
 struct definitions {
     GStringChunk *text;
+    GHashTable *texts; /* the set of those in it */
+    uint64_t text_bytes;
     struct definition_lists lists;
     GHashTable *regions;
     GHashTable *metrics;
@@ -98,6 +102,7 @@ struct definitions *definitions_create(void)
     struct definitions *definitions = g_atomic_rc_box_new(struct definitions);
     *definitions = (struct definitions){
         .text = g_string_chunk_new(4096),
+        .texts = g_hash_table_new(g_str_hash, g_str_equal),
         .lists = {g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(),
                   g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new()},
         .regions = g_hash_table_new_full(region_hash, region_equal, g_free, NULL),
@@ -129,6 +134,7 @@ static void clear(void *data)
     g_hash_table_unref(definitions->listings);
     g_hash_table_unref(definitions->passages);
     definition_lists_clear(&definitions->lists);
+    g_hash_table_unref(definitions->texts);
     g_string_chunk_free(definitions->text);
 }
 
@@ -169,7 +175,23 @@ void definition_lists_clear(struct definition_lists *lists)
 const char *definitions_text(struct definitions *definitions, const char *bytes, size_t length)
 {
     g_autofree char *valid = text_valid(bytes, length);
-    return g_string_chunk_insert_const(definitions->text, valid);
+    char *text = g_hash_table_lookup(definitions->texts, valid);
+    if (!text) {
+        g_hash_table_add(definitions->texts,
+                         text = g_string_chunk_insert(definitions->text, valid));
+        definitions->text_bytes += strlen(text) + 1;
+    }
+    return text;
+}
+
+uint64_t definitions_weight(const struct definitions *definitions)
+{
+    const struct definition_lists *lists = &definitions->lists;
+    const uint64_t count = (uint64_t)lists->regions->len + lists->metrics->len + lists->sites->len +
+                           lists->paths->len + lists->origins->len + lists->listings->len +
+                           lists->passages->len;
+    return definitions->text_bytes +
+           (count * 2 + g_hash_table_size(definitions->texts)) * ENTRY_BYTES;
 }
 
 static const char *intern(struct definitions *definitions, const char *text)

@@ -99,6 +99,9 @@ void definitions_unref(struct definitions *definitions);
 /* The growing lists themselves, for the adding thread. */
 const struct definition_lists *definitions_lists(const struct definitions *definitions);
 
+/* About how many bytes of memory they take. For the adding thread. */
+uint64_t definitions_weight(const struct definitions *definitions);
+
 /* Each finds or adds one. Text is copied, and made valid UTF-8 by definitions_text. */
 const char *definitions_text(struct definitions *definitions, const char *bytes, size_t length);
 const struct region *definitions_region(struct definitions *definitions, enum wire_kind kind,

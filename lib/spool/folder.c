@@ -35,9 +35,29 @@ static uint64_t room_lacking(struct folder *folder, const struct frame *frame)
     return needed - MIN(needed, folder->free_bytes);
 }
 
+static uint64_t allowance_left(const struct folder *folder, bool for_events)
+{
+    const struct spool_allowance *allowance = folder->allowance;
+    const int64_t end = for_events ? allowance->events_end : allowance->end,
+                  written = allowance->written;
+    return end > written ? (uint64_t)end - (uint64_t)written : 0;
+}
+
+/* Sets `shortfall`. Returns 0 if there is room, and else the errno for it. */
+static int find_room(struct folder *folder, const struct frame *frame)
+{
+    const uint64_t size = frame->records_size + frame->body_size;
+    const uint64_t unallowed = size - MIN(size, allowance_left(folder, frame->body_size));
+    const uint64_t lacking = room_lacking(folder, frame);
+    folder->shortfall = MAX(lacking, unallowed);
+    return lacking ? ENOSPC : unallowed ? EDQUOT : 0;
+}
+
 uint64_t folder_room(const struct folder *folder)
 {
-    return folder->free_bytes - MIN(folder->free_bytes, folder->written_since + folder->reserve);
+    const uint64_t room =
+        folder->free_bytes - MIN(folder->free_bytes, folder->written_since + folder->reserve);
+    return MIN(room, allowance_left(folder, true));
 }
 
 static int make(struct folder *folder)
@@ -54,15 +74,16 @@ bool folder_write(struct folder *folder, struct output *output, uint64_t offset,
     const uint64_t before = output->file.size;
     const bool overwrites = offset && offset < before;
     int error = make(folder);
-    folder->shortfall = error || overwrites ? 0 : room_lacking(folder, frame);
+    folder->shortfall = 0;
+    if (!error && !overwrites)
+        error = find_room(folder, frame);
     if (!error)
-        error = folder->shortfall
-                    ? ENOSPC
-                    : output_write(&folder->disk->outputs, folder->dir, output, offset, frame);
+        error = output_write(&folder->disk->outputs, folder->dir, output, offset, frame);
     if (!folder->shortfall && (error == ENOSPC || error == EDQUOT))
         folder->shortfall = frame->records_size + frame->body_size;
     if (error)
         folder->state.error = error;
+    folder->allowance->written += (int64_t)(output->file.size - before);
     folder->written_since += output->file.size - before;
     folder->state.counts.bytes += output->file.size - before;
     return !error;
@@ -80,6 +101,7 @@ bool folder_trim(struct folder *folder, const struct spool_file *file)
     if (unlink(path) != 0 && errno != ENOENT)
         return false;
     folder->state.counts.bytes -= file->size;
+    folder->allowance->written -= (int64_t)file->size;
     folder->measured_us = 0;
     return true;
 }

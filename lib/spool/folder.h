@@ -15,8 +15,8 @@ struct folder {
     struct spool_disk *disk;
     char *dir;
     struct spool_state state;
-    uint64_t shortfall;  /* the room that the latest write lacked; 0 if it had another fault */
-    size_t backlog_size; /* of what waits in memory for room */
+    uint64_t shortfall; /* the room that the latest write lacked; 0 if it had another fault */
+    struct spool_allowance *allowance;
 
     /* The rest is folder.c's. */
     bool is_made;

@@ -9,7 +9,7 @@
 #include "lib/spool/packing.h"
 #include "lib/spool/recorder.h"
 
-#define BACKLOG_MAX (64u << 20)  /* of a job's definitions */
+#define BACKLOG_MAX (64u << 20)  /* of the definitions under one allowance */
 #define DUE_MARKS_MAX (1u << 20) /* of a process */
 
 struct process_writer {
@@ -49,6 +49,8 @@ void process_writer_destroy(struct process_writer *process)
     output_close(pool, &process->definitions);
     output_close(pool, &process->segment);
     output_close(pool, &process->latest_file);
+    for (const GList *link = process->backlog.head; link; link = link->next)
+        process->folder->allowance->backlog_size -= g_bytes_get_size(link->data);
     g_queue_clear_full(&process->backlog, (GDestroyNotify)g_bytes_unref);
     marks_clear(&process->marks);
     recorder_clear(&process->recorder);
@@ -113,7 +115,7 @@ static bool write_backlog(struct process_writer *process)
         frame.records = g_bytes_get_data(next, &frame.records_size);
         if (!append(process, &process->definitions, &frame))
             return false;
-        process->folder->backlog_size -= frame.records_size;
+        process->folder->allowance->backlog_size -= frame.records_size;
         g_bytes_unref(g_queue_pop_head(&process->backlog));
     }
     return true;
@@ -124,11 +126,11 @@ static void add_definitions(struct process_writer *process, const struct spool_m
     struct folder *folder = process->folder;
     const size_t size = (size_t)((const char *)message->rest.end - message->header.text);
     g_queue_push_tail(&process->backlog, g_bytes_new(message->header.text, size));
-    folder->backlog_size += size;
-    if (write_backlog(process) || folder->backlog_size <= BACKLOG_MAX)
+    folder->allowance->backlog_size += size;
+    if (write_backlog(process) || folder->allowance->backlog_size <= BACKLOG_MAX)
         return;
     g_bytes_unref(g_queue_pop_tail(&process->backlog));
-    folder->backlog_size -= size;
+    folder->allowance->backlog_size -= size;
     folder->state.has_lost_others = true;
 }
 

@@ -5,6 +5,7 @@
 
 struct spool_writer {
     struct folder folder;
+    struct spool_allowance unlimited;
     GHashTable *processes; /* by id */
     GHashTable *unflushed; /* a set of them */
 };
@@ -53,6 +54,8 @@ struct spool_writer *spool_writer_create(struct spool_disk *disk, const char *di
         .processes = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, destroy_process),
         .unflushed = g_hash_table_new(NULL, NULL),
     };
+    writer->unlimited = (struct spool_allowance){.events_end = INT64_MAX, .end = INT64_MAX};
+    writer->folder.allowance = &writer->unlimited;
     g_autoptr(GArray) files = spool_files_list(dir);
     for (guint first = 0, count; files && first < files->len; first += count) {
         struct spool_file *found = &g_array_index(files, struct spool_file, first);
@@ -68,6 +71,11 @@ void spool_writer_destroy(struct spool_writer *writer)
     g_hash_table_unref(writer->processes);
     folder_clear(&writer->folder);
     g_free(writer);
+}
+
+void spool_writer_limit(struct spool_writer *writer, struct spool_allowance *allowance)
+{
+    writer->folder.allowance = allowance;
 }
 
 void spool_writer_add(struct spool_writer *writer, const struct spool_message *message)

@@ -10,6 +10,14 @@ struct spool_limits {
     unsigned open_files;
 };
 
+/* What the spools of one user may write together. Another thread may move the ends. */
+struct spool_allowance {
+    _Atomic int64_t written; /* less what has been removed */
+    _Atomic int64_t events_end;
+    _Atomic int64_t end; /* for definitions and marks */
+    size_t backlog_size; /* of what waits in memory for room */
+};
+
 /* Of a job, and of earlier daemons too. */
 struct spool_counts {
     uint64_t events;   /* ever written, so those that the flight recorder has removed as well */
@@ -36,6 +44,9 @@ bool spool_disk_rest(struct spool_disk *disk);
  * earlier daemon has left there. */
 struct spool_writer *spool_writer_create(struct spool_disk *disk, const char *dir);
 void spool_writer_destroy(struct spool_writer *writer);
+
+/* Before the first message. Writes past the allowance fail with EDQUOT. */
+void spool_writer_limit(struct spool_writer *writer, struct spool_allowance *allowance);
 
 /* A piece is written now or given up. Definitions and marks may have to wait for room. */
 void spool_writer_add(struct spool_writer *writer, const struct spool_message *message);

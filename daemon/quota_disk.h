@@ -1,0 +1,13 @@
+/* What a user's jobs take of the state directory, and so how much more their spools may. */
+#ifndef PERFD_DAEMON_QUOTA_DISK_H
+#define PERFD_DAEMON_QUOTA_DISK_H
+
+#include "daemon/accounts.h"
+#include "daemon/daemon.h"
+
+/* Brings `disk_bytes` and the spools' allowance up to date, soon and off the loop. */
+void quota_disk_measure(struct daemon *daemon, struct account *account);
+
+bool quota_disk_is_used_up(const struct daemon *daemon, const struct account *account);
+
+#endif
