@@ -117,6 +117,8 @@ static const char *label_of(const json_t *result, const json_t *finding, size_t 
         return text_or(finding, "verdict", "");
     if (index > 0)
         return "note";
+    if (text_is(finding, "kind", "lost_host"))
+        return "cannot tell";
     return flag_at(result, "settled") ? "healthy" : "too early to tell";
 }
 

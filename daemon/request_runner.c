@@ -137,6 +137,9 @@ void handle_job_open(struct request *request)
         request_fail(request, &err);
         return;
     }
+    if (model && live->outflow)
+        live->outflow->model =
+            job_text(live->job, json_string_value(json_object_get(request->body, "model")));
     if (model)
         scoring_use_model(live, model);
     if (command_pid > 0)

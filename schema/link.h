@@ -42,6 +42,7 @@ enum update_record {
     UPDATE_READING = 11,
     UPDATE_CONFIRM = 12,
     UPDATE_CLOSE = 13,
+    UPDATE_MODEL = 19,
 };
 
 /* The records of ORDERS. */

@@ -1,5 +1,6 @@
 """Keys, and what a daemon says when it cannot join its tree."""
 
+import socket
 import stat
 
 import pytest
@@ -100,13 +101,13 @@ def test_a_daemon_that_is_its_own_parent_is_told_so(box):
     trouble(own, "this daemon itself")
 
 
-def test_a_port_in_use_is_named(module_box, root):
-    second = member(module_box, "second", listens=True, starts=False)
-    edit(second, second.address, root.address)
-    start(second)
-    listen = second.json("status")["listen"]
-    assert not listen["open"] and f"{root.address}: Address already in use" in listen["trouble"]
-    second.stop_daemon()
+def test_a_port_in_use_is_named_and_taken_when_it_is_free(box):
+    own = member(box, "own", listens=True, starts=False)
+    with socket.create_server(("127.0.0.1", int(own.address.split(":")[1]))):
+        start(own)
+        listen = own.json("status")["listen"]
+        assert not listen["open"] and f"{own.address}: Address already in use" in listen["trouble"]
+    wait_for(lambda: own.json("status")["listen"]["open"], "the port to be taken")
 
 
 def test_a_damaged_ticket_is_named(box):

@@ -9,10 +9,13 @@
 #include "daemon/log.h"
 #include "lib/base/text.h"
 
+#define LISTEN_AGAIN_MS 2000
+
 struct link {
     struct daemon *daemon;
     struct uplink *uplink;
     struct listener *listener;
+    struct event *listen_timer;
     char *parent_name; /* NULL for a root */
     char *ticket_token;
     char *parent_fault, *listen_fault; /* why there is no uplink, or no listener */
@@ -112,17 +115,29 @@ static struct listener *listen_as_told(struct daemon *daemon, const struct confi
     return listener_open(daemon, &plan, err);
 }
 
+/* At boot the address may not exist yet. */
+static void try_to_listen(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *data)
+{
+    struct link *link = data;
+    struct error err;
+    g_autofree char *before = g_steal_pointer(&link->listen_fault);
+    if ((link->listener = listen_as_told(link->daemon, link->daemon->config, &err)))
+        return;
+    link->listen_fault = g_strdup(err.message);
+    if (g_strcmp0(before, err.message) != 0)
+        log_error("no child can connect: %s; monitoring on this host goes on", err.message);
+    timer_start(link->listen_timer, LISTEN_AGAIN_MS);
+}
+
 struct link *link_create(struct daemon *daemon)
 {
-    struct error err;
     const struct config *config = daemon->config;
     struct link *link = g_new(struct link, 1);
     *link = (struct link){daemon, .lost_us = g_get_monotonic_time(), .children = g_ptr_array_new()};
     find_parent(link, config);
-    if (config->listen && !(link->listener = listen_as_told(daemon, config, &err))) {
-        link->listen_fault = g_strdup(err.message);
-        log_error("no child can connect: %s; monitoring on this host goes on", err.message);
-    }
+    link->listen_timer = evtimer_new(daemon->base, try_to_listen, link);
+    if (config->listen)
+        try_to_listen(-1, 0, link);
     return link;
 }
 
@@ -130,6 +145,7 @@ void link_stop(struct link *link)
 {
     if (!link)
         return;
+    g_clear_pointer(&link->listen_timer, event_free);
     g_clear_pointer(&link->listener, listener_close);
     if (link->uplink && !link->parent_fault)
         link->parent_fault = g_strdup("the daemon is stopping");

@@ -5,9 +5,12 @@
 #include "daemon/log.h"
 #include "daemon/quotas.h"
 #include "daemon/relay/orders_down.h"
+#include "daemon/relay/outflow.h"
 #include "daemon/relay/readings.h"
 #include "daemon/relay/replica.h"
 #include "daemon/relay/times.h"
+#include "daemon/scoring.h"
+#include "lib/anomaly/learned/model.h"
 #include "lib/base/text.h"
 #include "lib/model/hosts.h"
 #include "lib/wire/launcher.h"
@@ -117,6 +120,21 @@ static void take_warning(struct inflow *inflow, struct wire_reader *fields)
         job_warn(job, warning);
 }
 
+static void take_model(struct inflow *inflow, struct wire_reader *fields)
+{
+    struct live_job *live = inflow->live;
+    wire_get_string(fields);
+    if (live->has_model)
+        return;
+    const char *text = get_text(fields, live->job);
+    struct model *model = model_parse(text, "of this job", &inflow->fault);
+    fields->failed |= !model;
+    if (model)
+        scoring_use_model(live, model);
+    if (model && live->outflow)
+        live->outflow->model = text;
+}
+
 static void confirm_stored(void *context, bool stored)
 {
     g_autofree struct confirm *confirm = context;
@@ -158,7 +176,7 @@ static void (*const takers[])(struct inflow *inflow, struct wire_reader *fields)
     [UPDATE_SITE] = inflow_take_site,     [UPDATE_PATH] = inflow_take_path,
     [UPDATE_HOST] = inflow_take_host,     [UPDATE_PROCESS] = inflow_take_process,
     [UPDATE_REPORT] = inflow_take_report, [UPDATE_READING] = inflow_take_reading,
-    [UPDATE_CONFIRM] = take_confirm,
+    [UPDATE_CONFIRM] = take_confirm,      [UPDATE_MODEL] = take_model,
 };
 
 static void refuse(struct peer *child, uint64_t stream, const char *why)

@@ -110,6 +110,9 @@ static void put_news(struct outflow *outflow, struct wire_writer *out)
     const struct job *job = outflow->live->job;
     put_hosts(stream, job, out);
     put_notes(stream, job, out);
+    if (outflow->model && !stream->has_model)
+        put_strings(out, UPDATE_MODEL, NULL, outflow->model);
+    stream->has_model = outflow->model != NULL;
     outflow_put_processes(outflow, out, FRAME_BYTES);
     wire_put_bytes(out, stream->readings.data, stream->readings.size);
     stream->readings.size = 0;
@@ -197,10 +200,11 @@ static void warn_of_part(struct job *job, const char *parent)
     for (guint i = 0; i < job->warnings->len; i++)
         if (g_str_has_prefix(job->warnings->pdata[i], PARTIAL))
             return;
-    g_autofree char *warning = g_strdup_printf(
-        PARTIAL "they are only what %s has. The whole job is at its parent %s, which could not be "
-                "asked; perfctl status says why",
-        job->host, parent);
+    g_autofree char *warning =
+        g_strdup_printf(PARTIAL "they are only what %s has. The whole job, and its anomalies, are "
+                                "at its parent %s, which could not be "
+                                "asked; perfctl status says why",
+                        job->host, parent);
     job_warn(job, warning);
 }
 

@@ -18,6 +18,7 @@ struct stream {
     guint next_turn;
     GHashTable *warnings;
     guint settings;
+    bool has_model;
     uint64_t hosts_revision;
     struct wire_writer readings;
     uint64_t question; /* counts the times that the parent was asked to store the job */
@@ -32,6 +33,7 @@ struct outflow {
     char *root_id; /* the job's id at the root; NULL until that is known */
     struct relay_pace pace;
     struct brief *brief;
+    const char *model; /* the text of the one that the root is to score with, or NULL */
     bool was_announced;
     bool is_stored;     /* it has ended, and the parent has stored it all */
     int64_t refused_us; /* when the parent last refused it, or 0 */
