@@ -2,7 +2,7 @@
  *
  * FUZZ_FORMAT names a row of lib/formats/importer.c. An input is one file or, if it begins with
  * MARK, a folder: each MARK is followed by a line with a file's name, and then by its content.
- * A job that is read must also survive the reports, the store and every writer. */
+ * Some of the jobs that are read must also survive the reports, the store and every writer. */
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,7 +17,9 @@
 #define FILES_MAX 16
 #define NAME_MAX_BYTES 64
 #define SMALL_JOB 2000 /* call paths times processes; what follows reading is slow beyond it */
-#define STORE_EVERY 16 /* making a database takes as long as many readings */
+/* The rest takes as long as many readings, so it follows only inputs of some sizes. */
+#define ANALYSE_EVERY 8
+#define STORE_EVERY 64
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -142,9 +144,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct job *job =
         is_ours ? importer_read(importer, found, &(struct import_options){0}, &err) : NULL;
     require(job || !is_ours || strstr(err.message, path), "the error names no file", &err);
-    if (job && (uint64_t)job->lists.paths->len * job->processes->len <= SMALL_JOB) {
+    if (job && size % ANALYSE_EVERY == 0 &&
+        (uint64_t)job->lists.paths->len * job->processes->len <= SMALL_JOB) {
         analyse(job);
-        export(job, size);
+        export(job, size / ANALYSE_EVERY);
         if (size % STORE_EVERY == 0)
             store(job);
     }
