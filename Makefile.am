@@ -57,6 +57,7 @@ include daemon/local.mk
 include daemon/link/local.mk
 include daemon/relay/local.mk
 include cli/local.mk
+include cli/top/local.mk
 include lib/anomaly/learned/local.mk
 include cli/compilers/local.mk
 include cli/draw/local.mk

@@ -40,6 +40,8 @@ PKG_CHECK_MODULES([ZMQ], [libzmq >= 4.3])
 PKG_CHECK_MODULES([EVENT], [libevent_core >= 2.1 libevent_pthreads])
 PKG_CHECK_MODULES([EVENT_HTTP], [libevent_extra >= 2.1.12 libevent_core])
 PKG_CHECK_MODULES([SMARTCOLS], [smartcols])
+# Its feature macros are below _GNU_SOURCE.
+PKG_CHECK_MODULES([CURSES], [ncursesw], [CURSES_CFLAGS=$($PKG_CONFIG --cflags-only-I ncursesw)])
 PKG_CHECK_MODULES([DW], [libdw libelf])
 PKG_CHECK_MODULES([CAIRO], [cairo >= 1.16 cairo-png cairo-pdf])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])

@@ -65,7 +65,7 @@ static json_t *merge_rows(const json_t *rows, size_t first, size_t end, size_t p
 
 /* The highest score stands for those that are merged, so one slow rank in a thousand still shows.
  */
-static json_t *coarsen(json_t *map, size_t rows_max, size_t columns_max)
+json_t *anomalies_map_coarsen(json_t *map, size_t rows_max, size_t columns_max)
 {
     const json_t *rows = json_object_get(map, "rows");
     const size_t count = json_array_size(rows), per_row = (count + rows_max - 1) / rows_max;
@@ -87,7 +87,7 @@ bool anomalies_map_draw(const json_t *result, char **paths, struct error *err)
     if (!json_is_object(map))
         return error_set(err, ERROR_NOT_FOUND, "there are no scores to draw");
     json_auto_t *picture = json_pack(
-        "{so sO sO}", "map", coarsen(map, PICTURE_ROWS, PICTURE_COLUMNS), "anomalies",
+        "{so sO sO}", "map", anomalies_map_coarsen(map, PICTURE_ROWS, PICTURE_COLUMNS), "anomalies",
         json_object_get(result, "anomalies"), "scoring", json_object_get(result, "scoring"));
     return plot_write("anomalies", picture, paths, err);
 }
@@ -108,10 +108,16 @@ static struct word rank_word(const json_t *row, const char *key)
                                       : format_word("%lld", integer_at(row, key));
 }
 
-static struct word row_label(const json_t *row)
+struct word anomalies_map_row_label(const json_t *row)
 {
     const struct word first = rank_word(row, "first_rank"), last = rank_word(row, "last_rank");
     return g_str_equal(first.text, last.text) ? first : format_word("%s-%s", first.text, last.text);
+}
+
+static struct word colours_of(const struct heat_band *band)
+{
+    return band->ground ? format_word("\033[38;5;%d;48;5;%dm", band->text, band->ground)
+                        : format_word("\033[0m");
 }
 
 static void print_cells(const json_t *scores, bool has_colour)
@@ -119,7 +125,7 @@ static void print_cells(const json_t *scores, bool has_colour)
     for (size_t i = 0, shown = HEAT_GAP; i < json_array_size(scores); i++) {
         const int band = heat_band_of(json_array_get(scores, i));
         if (has_colour && (size_t)band != shown)
-            printf("\033[%sm", heat_band(band)->sgr);
+            fputs(colours_of(heat_band(band)).text, stdout);
         putchar(heat_band(band)->symbol);
         shown = (size_t)band;
     }
@@ -148,10 +154,10 @@ static void print_panel(const json_t *map, const char *key, bool names_worst)
     const json_t *rows = json_object_get(map, "rows");
     int width = (int)strlen("RANK");
     for (size_t i = 0; i < json_array_size(rows); i++)
-        width = MAX(width, (int)strlen(row_label(json_array_get(rows, i)).text));
+        width = MAX(width, (int)strlen(anomalies_map_row_label(json_array_get(rows, i)).text));
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
-        printf("%*s |", width, row_label(row).text);
+        printf("%*s |", width, anomalies_map_row_label(row).text);
         print_cells(json_object_get(row, key), output_has_colour(stdout));
         if (names_worst && !isnan(number_at(row, "worst_rank")))
             printf(" worst %lld", integer_at(row, "worst_rank"));
@@ -168,7 +174,7 @@ static void print_legend(const json_t *map)
     for (int i = 0; i < HEAT_BANDS; i++) {
         const struct heat_band *band = heat_band(i);
         if (has_colour)
-            printf("[\033[%sm%c\033[0m]", band->sgr, band->symbol);
+            printf("[%s%c\033[0m]", colours_of(band).text, band->symbol);
         else
             printf("[%c]", band->symbol);
         printf(" %s%s", band->label, i + 1 < HEAT_BANDS ? " " : "\n");
@@ -187,7 +193,8 @@ void anomalies_map_print_text(const json_t *result, const json_t *request G_GNUC
         puts("There are no scores to map.\n");
     if (!json_is_object(json_object_get(result, "map")))
         return;
-    json_auto_t *map = coarsen(json_object_get(result, "map"), TEXT_ROWS, text_columns());
+    json_auto_t *map =
+        anomalies_map_coarsen(json_object_get(result, "map"), TEXT_ROWS, text_columns());
     puts("Raw scores by rank, those that wait included");
     print_panel(map, "raw", false);
     printf("Abnormal: the ranks to blame, from a score of %g\n",

@@ -36,6 +36,7 @@ int command_sql(int argc, char **argv);
 int command_stacks(int argc, char **argv);
 int command_status(int argc, char **argv);
 int command_tail(int argc, char **argv);
+int command_top(int argc, char **argv);
 int command_trace(int argc, char **argv);
 int command_waits(int argc, char **argv);
 int command_why(int argc, char **argv);

@@ -9,11 +9,6 @@
 #include "cli/source.h"
 #include "lib/base/text.h"
 
-static json_t *ask(void *source, json_t *request, struct error *err)
-{
-    return source_analyse(source, "digest", request, err);
-}
-
 json_t *digest_fetch(const char *name, double time_unit_s, struct error *err)
 {
     struct source *source = source_open(name, err);
@@ -22,7 +17,7 @@ json_t *digest_fetch(const char *name, double time_unit_s, struct error *err)
     if (source_is_foreign(source))
         source_set_time_unit(source, time_unit_s);
     json_auto_t *request = json_object();
-    json_auto_t *digest = functions_ask(ask, source, request, err);
+    json_auto_t *digest = functions_analyse(source, "digest", request, err);
     source_close(source);
     if (!digest)
         return NULL;

@@ -31,6 +31,9 @@ struct carried {
  * so with `is_live` such lines become comments. Free it with g_free. */
 char *suggest_compose(const json_t *result, const struct carried *carried, bool is_live);
 
+/* A running job's filter `text` with one more rule, or with NULL none. Free it with g_free. */
+char *suggest_extend(const char *text, bool is_scorep, const char *rule);
+
 /* "12,040 visits, 289 kB of trace and ~1.20 ms of overhead". Free it with g_free. */
 char *suggest_phrase_saving(const json_t *sum);
 

@@ -49,10 +49,9 @@ static bool starts_with_word(const char *line, const char *word, const char *end
            strchr(ends, line[strlen(word)]);
 }
 
-static void add_carried(GString *filter, const struct carried *carried, bool hides_loads)
+static void add_lines(GString *filter, const char *text, bool hides_loads)
 {
-    const char *text = carried->text + (g_str_has_prefix(carried->text, BOM) ? strlen(BOM) : 0);
-    add_comment(filter, g_strdup_printf("Carried over from %s:", carried->name));
+    text += g_str_has_prefix(text, BOM) ? strlen(BOM) : 0;
     while (*text && *text != DOS_END_OF_FILE) {
         size_t length = strcspn(text, "\r\n\x1a");
         if (hides_loads && starts_with_word(text, "load_tool", " \t["))
@@ -116,14 +115,34 @@ static const char *missing_end(const char *text)
     return missing;
 }
 
+static void add_carried(GString *filter, const char *text, bool is_scorep, bool is_live)
+{
+    add_lines(filter, text, is_live && !is_scorep);
+    const char *end = is_scorep ? missing_end(filter->str) : NULL;
+    if (end)
+        g_string_append_printf(filter, "%s\n", end);
+}
+
+char *suggest_extend(const char *text, bool is_scorep, const char *rule)
+{
+    GString *filter = g_string_new(NULL);
+    add_carried(filter, text, is_scorep, true);
+    if (rule && is_scorep)
+        g_string_append_printf(filter, "SCOREP_REGION_NAMES_BEGIN\n  %s\nSCOREP_REGION_NAMES_END\n",
+                               rule);
+    else if (rule)
+        g_string_append_printf(filter, "%s\n", rule);
+    return g_string_free(filter, FALSE);
+}
+
 char *suggest_compose(const json_t *result, const struct carried *carried, bool is_live)
 {
     bool is_scorep = text_is(json_object_get(result, "suggestion"), "format", "scorep");
     GString *filter = g_string_new(NULL);
     if (carried->text && flag_at(json_object_get(result, "preview"), "has_statements")) {
-        add_carried(filter, carried, is_live && !is_scorep);
-        const char *end = is_scorep ? missing_end(filter->str) : NULL;
-        g_string_append_printf(filter, "%s%s\n", end ? end : "", end ? "\n" : "");
+        add_comment(filter, g_strdup_printf("Carried over from %s:", carried->name));
+        add_carried(filter, carried->text, is_scorep, is_live);
+        g_string_append_c(filter, '\n');
     }
     add_suggested(filter, result, is_scorep);
     return g_string_free(filter, FALSE);

@@ -1,6 +1,7 @@
 #include "cli/functions.h"
 
 #include "cli/fields.h"
+#include "cli/source.h"
 #include "cli/symbols.h"
 #include "lib/base/text.h"
 #include "schema/control.h"
@@ -72,4 +73,21 @@ json_t *functions_ask(asker *ask, void *context, json_t *request, struct error *
     }
     symbols_destroy(naming.symbols);
     return result;
+}
+
+struct question {
+    struct source *source;
+    const char *analysis;
+};
+
+static json_t *ask_source(void *context, json_t *request, struct error *err)
+{
+    const struct question *question = context;
+    return source_analyse(question->source, question->analysis, request, err);
+}
+
+json_t *functions_analyse(struct source *source, const char *analysis, json_t *request,
+                          struct error *err)
+{
+    return functions_ask(ask_source, &(struct question){source, analysis}, request, err);
 }

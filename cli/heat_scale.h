@@ -9,8 +9,8 @@ struct heat_band {
     double from;
     const char *label;
     char symbol;
-    const char *sgr; /* a terminal's colours */
-    uint32_t colour; /* 0xRRGGBB; darker with each band, so that it prints in grey */
+    short text, ground; /* of a terminal's 256 colours; 0 for its own */
+    uint32_t colour;    /* 0xRRGGBB; darker with each band, so that it prints in grey */
 };
 
 enum {
@@ -22,13 +22,10 @@ enum {
 static inline const struct heat_band *heat_band(int index)
 {
     static const struct heat_band bands[HEAT_BANDS] = {
-        {0, "not judged", ' ', "0", 0xb9c3cf},
-        {0, "usual", '.', "38;5;250;48;5;230", 0xfffdf2},
-        {2, "2-3", ':', "38;5;240;48;5;222", 0xfde6a2},
-        {3, "3-5", '+', "38;5;236;48;5;215", 0xfbb865},
-        {5, "5-10", '*', "38;5;16;48;5;202", 0xee6f2d},
-        {10, "10-20", '#', "38;5;231;48;5;160", 0xc21f26},
-        {20, "20+", '@', "38;5;231;48;5;53", 0x560b3c},
+        {0, "not judged", ' ', 0, 0, 0xb9c3cf}, {0, "usual", '.', 250, 230, 0xfffdf2},
+        {2, "2-3", ':', 240, 222, 0xfde6a2},    {3, "3-5", '+', 236, 215, 0xfbb865},
+        {5, "5-10", '*', 16, 202, 0xee6f2d},    {10, "10-20", '#', 231, 160, 0xc21f26},
+        {20, "20+", '@', 231, 53, 0x560b3c},
     };
     return &bands[index];
 }

@@ -146,8 +146,8 @@ cli_perfctl_SOURCES = \
 	cli/wrap_tool.c
 cli_perfctl_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DLIBDIR='"$(libdir)"' \
 	-DINCLUDEDIR='"$(includedir)"' -DFORTRAN_COMPILER='"$(FC)"'
-cli_perfctl_CFLAGS = $(TOOL_CFLAGS) $(SMARTCOLS_CFLAGS) $(DW_CFLAGS)
-cli_perfctl_LDADD = $(FORMATS_LIBS) $(TOOL_LIBS) $(SMARTCOLS_LIBS) $(DW_LIBS) $(IBERTY_LIBS)
+cli_perfctl_CFLAGS = $(TOOL_CFLAGS) $(SMARTCOLS_CFLAGS) $(CURSES_CFLAGS) $(DW_CFLAGS)
+cli_perfctl_LDADD = $(FORMATS_LIBS) $(TOOL_LIBS) $(SMARTCOLS_LIBS) $(CURSES_LIBS) $(DW_LIBS) $(IBERTY_LIBS)
 
 doctor_probedir = $(pkglibdir)
 doctor_probe_PROGRAMS = cli/probe

@@ -17,6 +17,7 @@ static const struct command commands[] = {
     {"run", command_run, "run a command and measure it"},
     {"jobs", command_jobs, "list your jobs"},
     {"prune", command_prune, "remove past jobs, by age, size or id"},
+    {"top", command_top, "watch a job full screen, as it runs"},
     {"report", command_report, "where the time goes, by region or call path"},
     {"query", command_report, "another name for report"},
     {"ranks", command_ranks, "each rank's state, share of MPI, CPU time, memory and I/O"},

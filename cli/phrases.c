@@ -20,6 +20,16 @@ struct word phrase_job_state(const json_t *job)
     return format_word("%s", state);
 }
 
+/* Time in MPI calls that a filter dropped counts as computing. */
+struct word phrase_process_share(const json_t *process, const char *key)
+{
+    const double share = number_at(process, key);
+    const char *bound = strcmp(key, "mpi_share") == 0 ? ">" : "<";
+    return format_word("%s%s%s", !isnan(share) && flag_at(process, "mpi_filtered") ? bound : "",
+                       !isnan(share) && flag_at(process, "mpi_estimated") ? "~" : "",
+                       format_share(share).text);
+}
+
 struct word phrase_ending(const json_t *process)
 {
     if (flag_at(process, "host_lost"))

@@ -11,6 +11,9 @@
 /* Of a JOB: "running", "failed (exit 3)", "killed (SIGTERM)". */
 struct word phrase_job_state(const json_t *job);
 
+/* Of a process: its "mpi_share" or "compute_share", marked if it is an estimate or a bound. */
+struct word phrase_process_share(const json_t *process, const char *key);
+
 /* Of a process or a group of stacks: "running", "silent", "exit 0", "SIGSEGV", "MPI_Abort(3)". */
 struct word phrase_ending(const json_t *process);
 

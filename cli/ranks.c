@@ -86,16 +86,6 @@ static void add_columns(const struct page *page)
         table_column(page->table, "COMMAND", TABLE_LEFT);
 }
 
-/* Time in MPI calls that a filter dropped counts as computing. */
-static struct word caveat_of(const struct column *column, const json_t *row)
-{
-    if (column->format != format_share || isnan(number_at(row, column->keys[0])))
-        return (struct word){""};
-    const char *bound = strcmp(column->keys[0], "mpi_share") == 0 ? ">" : "<";
-    return format_word("%s%s", flag_at(row, "mpi_filtered") ? bound : "",
-                       flag_at(row, "mpi_estimated") ? "~" : "");
-}
-
 static void add_row(const struct page *page, const json_t *row)
 {
     table_value(page->table, json_object_get(row, "rank"));
@@ -107,8 +97,9 @@ static void add_row(const struct page *page, const json_t *row)
         const char *const *keys = columns[i].keys;
         double value = number_at(row, keys[0]) + (keys[1] ? number_at(row, keys[1]) : 0);
         if (page->shows[i])
-            table_textf(page->table, "%s%s", caveat_of(&columns[i], row).text,
-                        columns[i].format(value).text);
+            table_text(page->table, columns[i].format == format_share
+                                        ? phrase_process_share(row, keys[0]).text
+                                        : columns[i].format(value).text);
     }
     for (size_t i = 0; i < json_array_size(page->counted); i++)
         table_text(page->table,

@@ -123,17 +123,6 @@ static bool read_command_line(const struct view *view, char **argv, struct argum
     return is_valid;
 }
 
-struct question {
-    struct source *source;
-    const char *analysis;
-};
-
-static json_t *ask(void *context, json_t *request, struct error *err)
-{
-    const struct question *question = context;
-    return source_analyse(question->source, question->analysis, request, err);
-}
-
 static json_t *fetch(const struct view *view, const char *name, double time_unit_s, json_t *request,
                      struct error *err)
 {
@@ -144,8 +133,7 @@ static json_t *fetch(const struct view *view, const char *name, double time_unit
         return NULL;
     source_set_time_unit(source, time_unit_s);
     json_t *result = view->analyse ? view->analyse(source, request, err)
-                                   : functions_ask(ask, &(struct question){source, view->analysis},
-                                                   request, err);
+                                   : functions_analyse(source, view->analysis, request, err);
     source_close(source);
     sites_name(result);
     if (result && view->complete && !view->complete(result, request, err))

@@ -111,8 +111,9 @@ static void print_places(FILE *out, const char *prefix, const json_t *places, bo
                     format_plural((double)(count - shown), "more place").text);
 }
 
-static const char *label_of(const json_t *result, const json_t *finding, size_t index)
+const char *why_label(const json_t *result, size_t index)
 {
+    const json_t *finding = json_array_get(json_object_get(result, "findings"), index);
     if (!text_is(finding, "verdict", "healthy"))
         return text_or(finding, "verdict", "");
     if (index > 0)
@@ -131,8 +132,7 @@ void why_print(FILE *out, const char *prefix, const json_t *result, bool is_wide
         const json_t *evidence = json_object_get(finding, "evidence");
         if (i > 0 && !*prefix)
             fputc('\n', out);
-        output_line(out, "%s%s: %s", prefix, label_of(result, finding, i),
-                    text_or(finding, "summary", ""));
+        output_line(out, "%s%s: %s", prefix, why_label(result, i), text_or(finding, "summary", ""));
         print_places(out, prefix, json_object_get(finding, "places"), has_steps, is_wide);
         for (size_t k = 0; k < json_array_size(evidence); k++)
             output_line(out, "%s  %s", prefix, json_string_value(json_array_get(evidence, k)));
