@@ -1,9 +1,12 @@
 #include "cli/top/question.h"
 
+#include <unistd.h>
+
 #include "cli/functions.h"
-#include "cli/keepers.h"
+#include "cli/job_list.h"
 #include "cli/sites.h"
 
+#define JOBS_MAX 200
 #define LIVE_WINDOW_S 5
 #define LIVE_STRIP_S 60
 
@@ -103,7 +106,7 @@ struct answer answerer_ask(struct answerer *answerer, const struct question *que
     struct answer answer = {0};
     struct error err;
     if (!question->page->analysis) {
-        json_t *jobs = keepers_jobs(&err);
+        json_t *jobs = keepers_jobs(geteuid(), &(struct job_choice){.limit = JOBS_MAX}, NULL, &err);
         answer.result = jobs ? json_pack("{so}", "jobs", jobs) : NULL;
     } else if (open_source(answerer, question, &err)) {
         ask_job(answerer, question, &answer, &err);
