@@ -58,6 +58,7 @@ include daemon/link/local.mk
 include daemon/relay/local.mk
 include cli/local.mk
 include cli/top/local.mk
+include cli/nodes/local.mk
 include lib/anomaly/learned/local.mk
 include cli/compilers/local.mk
 include cli/draw/local.mk

@@ -224,3 +224,10 @@ int connection_fd(const struct connection *connection)
 {
     return connection->fd;
 }
+
+pid_t connection_peer(const struct connection *connection)
+{
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    return getsockopt(connection->fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 ? peer.pid : 0;
+}

@@ -39,6 +39,9 @@ bool connection_is_broken(const struct connection *connection);
 
 const char *connection_runtime_dir(const struct connection *connection);
 
+/* The process that listens, or 0. */
+pid_t connection_peer(const struct connection *connection);
+
 /* Becomes readable, between requests, when the daemon has gone. */
 int connection_fd(const struct connection *connection);
 

@@ -8,7 +8,7 @@
 struct command {
     const char *name;
     int (*run)(int argc, char **argv);
-    const char *summary;
+    const char *summary; /* NULL for one that perfd runs itself */
 };
 
 static int command_help(int argc, char **argv);
@@ -46,6 +46,9 @@ static const struct command commands[] = {
     {"status", command_status, "show the daemon"},
     {"doctor", command_doctor, "try what works on this machine, and say how to mend the rest"},
     {"help", command_help, "describe a command and its options"},
+    {"node", command_node, NULL},
+    {"launch", command_launch, NULL},
+    {"slurm", command_slurm, NULL},
 };
 
 static const char examples[] =
@@ -83,7 +86,8 @@ static void print_usage(FILE *out)
           "Commands:\n",
           out);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].summary);
+        if (commands[i].summary)
+            fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].summary);
     fprintf(out, "\n%s", examples);
 }
 
@@ -94,7 +98,8 @@ static const struct command *command_named(const char *name)
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         if (strcmp(commands[i].name, name) == 0)
             return &commands[i];
-        suggestion_offer(&suggestion, commands[i].name);
+        if (commands[i].summary)
+            suggestion_offer(&suggestion, commands[i].name);
     }
     if (suggestion.best)
         say("unknown command \"%s\" (did you mean %s?)", name, suggestion.best);

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include "cli/installation.h"
+#include "lib/wire/runtime_dir.h"
 #include "schema/control.h"
 
 /* Long enough for a script's next command to find it still there. */
@@ -33,7 +34,9 @@ static bool start(const char *runtime_dir, struct error *err)
                      complaint[0] ? g_strstrip(complaint) : "it ended without a word");
 }
 
-struct connection *private_daemon_connect(const char *runtime_dir, struct error *err)
+/* With no `named` directory, the daemon chooses its own, and keeps its state in the user's home. */
+static struct connection *connect_or_start(const char *runtime_dir, const char *named,
+                                           struct error *err)
 {
     const int64_t deadline_us = g_get_monotonic_time() + PATIENCE_US;
     for (unsigned attempt = 0;; attempt++) {
@@ -43,7 +46,19 @@ struct connection *private_daemon_connect(const char *runtime_dir, struct error 
             return connection;
         if (attempt > 0)
             g_usleep(RETRY_US);
-        if (!start(runtime_dir, err))
+        if (!start(named, err))
             return NULL;
     }
+}
+
+struct connection *private_daemon_connect(const char *runtime_dir, struct error *err)
+{
+    return connect_or_start(runtime_dir, runtime_dir, err);
+}
+
+struct connection *private_daemon_connect_own(struct error *err)
+{
+    struct runtime_dirs dirs;
+    runtime_dirs_find(&dirs);
+    return connect_or_start(dirs.paths[0], NULL, err);
 }

@@ -8,4 +8,7 @@
  * none. Any number of perfctl may do this at once. */
 struct connection *private_daemon_connect(const char *runtime_dir, struct error *err);
 
+/* The same as with NULL, but never the system's. */
+struct connection *private_daemon_connect_own(struct error *err);
+
 #endif

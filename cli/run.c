@@ -16,6 +16,7 @@
 #include "cli/run_model.h"
 #include "cli/run_trace.h"
 #include "cli/summary.h"
+#include "lib/wire/launcher.h"
 
 #define RECONNECT_MS 250
 
@@ -104,6 +105,19 @@ static void conclude(struct run_job *job, const struct child *child,
     run_export_finish(settings, child, shown_directory(job));
 }
 
+/* Inside a launcher there is no way to give all nodes one key, so each has a job of its own. */
+static void keep_to_this_node(struct run_settings *settings)
+{
+    struct launch launch;
+    if (!launch_detect(&launch) || !launch_spans_nodes() || g_getenv("PERFD_JOB"))
+        return;
+    if (launch.rank == 0)
+        say("warning: each node makes a job of its own; for one job, put perfctl run before the "
+            "launcher");
+    g_autofree char *shared = settings->output;
+    settings->output = shared ? g_strconcat(shared, ".", g_get_host_name(), NULL) : NULL;
+}
+
 /* Returns 0 once the command has run, else perfctl's own exit status. */
 static int measure(struct child *child, const struct run_settings *settings, struct error *err)
 {
@@ -124,6 +138,7 @@ static int measure(struct child *child, const struct run_settings *settings, str
         if (job.is_first && !settings->is_quiet)
             say("job %s, saving to %s/", job.id, shown_directory(&job));
         environment = run_environment_join(environment, job.token, job.runtime_dir);
+        environment = run_environment_offer(environment, job.id);
         child_start(child, settings->command, environment);
         run_job_announce(&job, child->pid);
         struct anomaly_watch *anomalies = anomaly_watch_create(settings, &job);
@@ -148,6 +163,7 @@ int command_run(int argc G_GNUC_UNUSED, char **argv)
         return EXIT_USAGE;
     }
     child_prepare(&child);
+    keep_to_this_node(&settings);
     int refusal = measure(&child, &settings, &err);
     run_settings_clear(&settings);
     if (!refusal)

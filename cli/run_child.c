@@ -19,6 +19,7 @@ void child_prepare(struct child *child)
 {
     const struct sigaction default_action = {.sa_handler = SIG_DFL};
     *child = (struct child){.signal_fd = -1};
+    sigprocmask(SIG_SETMASK, NULL, &child->inherited_mask);
     sigaction(SIGCHLD, &default_action, &child->inherited_sigchld);
     /* A message that nobody reads must not keep the command from running. */
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, &child->inherited_sigpipe);
@@ -50,7 +51,7 @@ int child_check(const char *program, struct error *err)
     return cannot_run(program, access(program, X_OK) == 0 ? EISDIR : errno, err);
 }
 
-static G_NORETURN void become_command(const struct child *child, char **command, char **environment)
+void child_become(const struct child *child, char **command, char **environment)
 {
     struct error err;
     sigaction(SIGCHLD, &child->inherited_sigchld, NULL);
@@ -89,7 +90,7 @@ void child_start(struct child *child, char **command, char **environment)
     child->signal_fd = signalfd(-1, &taken, SFD_NONBLOCK | SFD_CLOEXEC);
     child->pid = child->signal_fd < 0 ? -1 : fork();
     if (child->pid == 0)
-        become_command(child, command, environment);
+        child_become(child, command, environment);
     if (child->pid < 0) {
         say("cannot start %s: %s", command[0], g_strerror(errno));
         child->has_ended = true;

@@ -31,6 +31,9 @@ int child_check(const char *program, struct error *err);
  * and it ends as in a shell. */
 void child_start(struct child *child, char **command, char **environment);
 
+/* Instead of child_start: perfctl itself becomes the command. */
+_Noreturn void child_become(const struct child *child, char **command, char **environment);
+
 /* Pass on the signals that have come, and notice the command's end. */
 void child_attend(struct child *child);
 

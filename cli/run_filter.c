@@ -18,7 +18,7 @@ static void await_claim(const struct run_job *job)
 }
 
 /* Runners of one job may have different filters, and none may replace another's. */
-static char *write_copy(GBytes *text, const char *dir, struct error *err)
+char *run_filter_copy(GBytes *text, const char *dir, struct error *err)
 {
     g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, text);
     g_autofree char *name = g_strdup_printf("start-%.8s.filter", digest);
@@ -35,7 +35,7 @@ bool run_filter_hand_over(const struct filter_file *file, const struct run_job *
     if (!is_empty && !job->daemon_stores && !job->is_first)
         await_claim(job);
     g_autofree char *path =
-        is_empty ? g_strdup("/dev/null") : write_copy(text, job->directory, err);
+        is_empty ? g_strdup("/dev/null") : run_filter_copy(text, job->directory, err);
     if (path)
         *environment = g_environ_setenv(*environment, "PERFD_FILTER", path, TRUE);
     return path != NULL;

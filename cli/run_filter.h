@@ -10,4 +10,7 @@
 bool run_filter_hand_over(const struct filter_file *file, const struct run_job *job,
                           char ***environment, struct error *err);
 
+/* Returns the path of a copy in `dir`. */
+char *run_filter_copy(GBytes *text, const char *dir, struct error *err);
+
 #endif

@@ -3,10 +3,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/nodes/launcher.h"
+#include "cli/nodes/ticket.h"
 #include "cli/private_daemon.h"
 #include "lib/base/text.h"
 #include "lib/store/experiment.h"
 #include "lib/wire/launcher.h"
+#include "lib/wire/runtime_dir.h"
 
 #define ASK_TIMEOUT_MS 3000 /* signals for the command wait meanwhile */
 #define OPEN_TIMEOUT_MS 20000
@@ -99,6 +102,24 @@ static char *directory_of(const json_t *opened, const struct run_job *job,
     return g_build_filename(place, name, NULL);
 }
 
+/* A system daemon opens no port for a job. So if it is in no tree, a job that may leave the node
+ * gets one of the user's own. */
+static struct connection *choose_daemon(char **command, struct error *err)
+{
+    struct runtime_dirs dirs;
+    runtime_dirs_find(&dirs);
+    struct connection *connection = private_daemon_connect(NULL, err);
+    if (!connection || dirs.from_environment ||
+        strcmp(connection_runtime_dir(connection), RUNTIME_DIR_SYSTEM) != 0 ||
+        !launcher_is_expected_to_leave(command))
+        return connection;
+    json_auto_t *status = connection_request(connection, "daemon.status", NULL, NULL, err);
+    if (status_is_linked(status))
+        return connection;
+    connection_close(connection);
+    return private_daemon_connect_own(err);
+}
+
 bool run_job_open(struct run_job *job, const struct run_settings *settings, struct error *err)
 {
     g_autofree char *place = settings->output ? g_strdup(settings->output) : g_get_current_dir();
@@ -107,8 +128,8 @@ bool run_job_open(struct run_job *job, const struct run_settings *settings, stru
     json_auto_t *opened = NULL;
     bool may_retry = true;
     for (int attempt = 0; !opened && may_retry && attempt < ATTEMPTS; attempt++) {
-        opened =
-            ask_to_open(job, private_daemon_connect(NULL, err), OPEN_TIMEOUT_MS, &may_retry, err);
+        opened = ask_to_open(job, choose_daemon(settings->command, err), OPEN_TIMEOUT_MS,
+                             &may_retry, err);
         json_object_set_new(job->request, "resume", json_true());
     }
     if (!opened)
@@ -146,6 +167,8 @@ static bool reopen(struct run_job *job, bool may_start, int timeout_ms, bool *ma
                                         ? private_daemon_connect(job->runtime_dir, err)
                                         : connection_open(job->runtime_dir, err);
     json_auto_t *opened = ask_to_open(job, connection, timeout_ms, may_retry, err);
+    if (opened)
+        ticket_restore(job->connection, job->id, job->token);
     return opened;
 }
 
@@ -183,6 +206,8 @@ json_t *run_job_close(struct run_job *job, int wait_status, struct error *err)
 void run_job_clear(struct run_job *job)
 {
     disconnect(job);
+    if (job->token)
+        ticket_discard(job->runtime_dir, job->token);
     json_decref(job->request);
     g_free(job->token);
     g_free(job->id);

@@ -138,6 +138,8 @@ static const struct option options[] = {
      NULL, line_patterns_are_valid, COUNTER_REGIONS_RULE},
     {"record-env", 0, "NAME,...", "record these variables too, for perfctl diff; APP_* for several",
      NULL, NULL, NULL},
+    {"listen", 0, "ADDRESS", "where the daemons of other nodes reach this one (all addresses)",
+     NULL, NULL, NULL},
     {"exact", 0, NULL, "time every call, whatever that costs", NULL, NULL, NULL},
     {"budget", 0, "PERCENT", "past this overhead, time only some short calls (2)", "2", is_budget,
      SETTING_BUDGET_RULE},

@@ -146,6 +146,7 @@ client_lib_libperfd_process_la_SOURCES = \
 	client-lib/process/death.h \
 	client-lib/process/exits.c \
 	client-lib/process/kokkos_option.c \
+	client-lib/process/launchers.c \
 	client-lib/process/namespaces.c \
 	client-lib/process/next.c \
 	client-lib/process/next.h \

@@ -20,3 +20,10 @@ dist_prometheus_DATA = \
 	etc/prometheus/perfd-alerts.yml \
 	etc/prometheus/perfd-alerts-test.yml \
 	etc/prometheus/perfd-dashboard.json
+slurmdir = $(pkgdatadir)/slurm
+dist_slurm_SCRIPTS = etc/slurm/prolog etc/slurm/task-prolog etc/slurm/epilog etc/slurm/hooks
+slurm_DATA = etc/slurm/settings
+EXTRA_DIST += etc/slurm/settings.in
+CLEANFILES += etc/slurm/settings
+etc/slurm/settings: etc/slurm/settings.in Makefile
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && sed 's|@bindir[@]|$(bindir)|' $(srcdir)/$@.in >$@

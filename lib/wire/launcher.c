@@ -189,6 +189,16 @@ bool launch_spans_nodes(void)
     return number_in("SLURM_STEP_NUM_NODES") > 1 && launch_is_slurm_task();
 }
 
+enum launch_program launch_program_at(const char *path)
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    if (strcmp(name, "orterun") == 0 || strcmp(name, "prte") == 0)
+        return LAUNCH_BY_OPENMPI;
+    if (strcmp(name, "mpiexec.hydra") == 0)
+        return LAUNCH_BY_HYDRA;
+    return strcmp(name, "srun") == 0 ? LAUNCH_BY_SRUN : LAUNCH_BY_OTHER;
+}
+
 bool launch_is_starter(const char *program)
 {
     for (size_t i = 0; i < COUNT(starters); i++)

@@ -21,6 +21,19 @@ bool launch_is_slurm_task(void);
 /* Whether its launcher says that the launch has ranks on other nodes too. */
 bool launch_spans_nodes(void);
 
+/* Set by `perfctl run` to its own path, for the launchers that it can follow to other nodes. */
+#define LAUNCH_RUNNER_VARIABLE "PERFD_RUNNER"
+
+enum launch_program {
+    LAUNCH_BY_OPENMPI,
+    LAUNCH_BY_HYDRA,
+    LAUNCH_BY_SRUN,
+    LAUNCH_BY_OTHER,
+};
+
+/* `path` is that of an executable, with no links in it. */
+enum launch_program launch_program_at(const char *path);
+
 /* Whether a program of this name only starts others: a launcher, a shell or a wrapper. */
 bool launch_is_starter(const char *program);
 

@@ -20,13 +20,14 @@ static const char noise[] =
     "OMPI_MCA_shmem_RUNTIME_QUERY_hint OMPI_MCA_cpu_type *_INTERFACE_HOSTNAME "
     "*_UUID *_precondition_transports I_MPI_INFO_* I_MPI_PIN_INFO I_MPI_PIN_MAPPING I_MPI_MPIRUN "
     "FI_CXI_COLL_* KOKKOS_TOOLS_LIBS KOKKOS_PROFILE_LIBRARY KMP_WARNINGS "
-    "PERFD_JOB PERFD_OUTPUT PERFD_QUIET PERFD_FILTER PERFD_RUNTIME_DIR PERFD_PREFIX";
+    "PERFD_JOB PERFD_OUTPUT PERFD_QUIET PERFD_FILTER PERFD_RUNTIME_DIR PERFD_PREFIX "
+    "PERFD_JOB_ID PERFD_RUNNER PERFD_LISTEN PERFD_MONITOR";
 
 static const char secret[] = "*KEY* *TOKEN* *SECRET* *PASSW* *PASSPHRASE* *_PASS *_PWD "
                              "*CREDENTIAL* *AUTH* *COOKIE* *PRIVATE* *JWT*";
 
 /* These carry other variables, or a command that may call a service by its secret address. */
-static const char carriers[] = "OMPI_MCA_mca_base_env_list* PERFD_ON_ANOMALY";
+static const char carriers[] = "OMPI_MCA_mca_base_env_list* PERFD_ON_ANOMALY *PERFD_PARCEL_*";
 
 struct span {
     const char *text;

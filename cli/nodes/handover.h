@@ -1,0 +1,11 @@
+/* Before a node's daemon is stopped, its parent should have all that it has. */
+#ifndef PERFD_CLI_NODES_HANDOVER_H
+#define PERFD_CLI_NODES_HANDOVER_H
+
+#include "cli/connection.h"
+
+/* Waits for the user's last processes to end and for the parent to acknowledge, each for a limited
+ * time. Returns the daemon's last status, or NULL if it has gone. */
+json_t *handover_await(struct connection *connection);
+
+#endif
