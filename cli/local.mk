@@ -107,6 +107,7 @@ cli_perfctl_SOURCES = \
 	cli/private_daemon.c cli/private_daemon.h \
 	cli/scaling.c \
 	cli/scaling_text.c cli/scaling_text.h \
+	cli/scheduled.c cli/scheduled.h \
 	cli/sites.c cli/sites.h \
 	cli/slices.c \
 	cli/source.c cli/source.h \

@@ -10,6 +10,7 @@
 #include "cli/job_list.h"
 #include "cli/job_spool.h"
 #include "cli/progress.h"
+#include "cli/scheduled.h"
 #include "cli/symbols.h"
 #include "cli/users.h"
 #include "lib/analysis/analysis.h"
@@ -111,15 +112,34 @@ static bool is_number(const char *name)
     return *name && name[strspn(name, "0123456789")] == '\0';
 }
 
+/* Asking whether `id` is also a batch job's needs the connection that open_at takes. */
+static bool open_own_id(struct source *source, const GPtrArray *keepers, struct keeper *keeper,
+                        const char *id, struct error *err)
+{
+    if (!keeper->connection && !open_at(source, keeper, id, err))
+        return false;
+    json_auto_t *summary =
+        source->job ? analysis_summary(source->job) : ask_summary(keeper, id, err);
+    if (summary)
+        scheduled_warn_of_namesake(keepers, id, text_at(summary, "scheduler_ids"));
+    if (summary && !source->job)
+        use_daemon(source, keeper, summary);
+    return summary != NULL;
+}
+
 static bool open_job(struct source *source, const char *id, struct error *err)
 {
     g_autoptr(GPtrArray) keepers = keepers_find(KEEPERS_TIMEOUT_MS);
-    for (guint i = 0; i < keepers->len; i++) {
-        if (open_at(source, keepers->pdata[i], id, err))
+    for (guint i = 0; is_number(id) && i < keepers->len; i++) {
+        if (open_own_id(source, keepers, keepers->pdata[i], id, err))
             return true;
         if (err->code != ERROR_NOT_FOUND)
             return false;
     }
+    struct keeper *keeper;
+    json_auto_t *scheduled = scheduled_find(keepers, id, &keeper);
+    if (scheduled)
+        return open_at(source, keeper, text_or(scheduled, "id", ""), err);
     if (g_file_test(id, G_FILE_TEST_IS_DIR))
         return error_set(err, ERROR_NOT_FOUND,
                          "no job %s, and the directory ./%s is no experiment (it has no %s); "
@@ -196,6 +216,8 @@ static bool open_path(struct source *source, const char *path, struct error *err
     if (stat(path, &status) != 0) {
         if (errno != ENOENT)
             return error_set(err, ERROR_FAILED, "cannot read %s: %s", path, g_strerror(errno));
+        if (scheduled_may_be(path) && open_job(source, path, err))
+            return true;
         return error_set(err, ERROR_NOT_FOUND,
                          "no job or experiment directory \"%s\"; perfctl jobs lists your jobs",
                          path);

@@ -20,6 +20,7 @@ dist_prometheus_DATA = \
 	etc/prometheus/perfd-alerts.yml \
 	etc/prometheus/perfd-alerts-test.yml \
 	etc/prometheus/perfd-dashboard.json
+
 slurmdir = $(pkgdatadir)/slurm
 dist_slurm_SCRIPTS = etc/slurm/prolog etc/slurm/task-prolog etc/slurm/epilog etc/slurm/hooks
 slurm_DATA = etc/slurm/settings

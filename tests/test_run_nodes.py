@@ -70,7 +70,7 @@ def test_one_job_with_its_filter_and_options_and_no_key_in_sight(cluster, steppe
     assert (report["job"]["state"], report["job"]["warnings"]) == ("finished", [])
     assert (calls(report)["MPI_Sendrecv"], calls(report).get("MPI_Bcast")) == (28, None)
     for rank in (0, 3):
-        assert "task-clock" in str(head.json("report", "whole", "--rank", rank)["regions"])
+        assert "task_clock" in str(head.json("report", "whole", "--rank", rank)["regions"])
     assert [row["host"] for row in head.json("ranks", "whole")["ranks"]] == ["n1"] * 2 + ["n2"] * 2
 
 
@@ -92,7 +92,7 @@ def test_a_script_with_a_hostfile_hydra_and_several_programs(cluster):
 @pytest.mark.parametrize("fault", ["no perfd", "broken perfd", "no root"])
 def test_a_node_that_cannot_report_changes_nothing_but_is_named(cluster, fault):
     head, n2, installed = cluster.head, cluster.nodes[1], cluster.box.installation
-    script = 'f; echo "$OMPI_COMM_WORLD_RANK" | cat; env | grep PARCEL; exit 0'
+    script = 'f; echo "$OMPI_COMM_WORLD_RANK" | cat; env | grep ^OMPI_PERFD; exit 0'
     command = [*cluster.mpirun(), "-x", "BASH_FUNC_f%%=() { echo f; }", "bash", "-c", script]
     with contextlib.ExitStack() as faults:
         if fault == "no root":
@@ -107,7 +107,8 @@ def test_a_node_that_cannot_report_changes_nothing_but_is_named(cluster, fault):
             "run", "-q", *listen, "--", *command, env={"BASH_FUNC_g%%": "() { :; }"}
         )
     assert sorted(done.stdout.split()) == ["0", "1", "f", "f"]
-    assert all(line.startswith("perfctl: warning: ") for line in done.stderr.splitlines())
+    said = [line for line in done.stderr.splitlines() if "setpgid" not in line]  # mpirun's own race
+    assert all(line.startswith("perfctl: warning: ") for line in said)
     assert "rank 1 of 2 never reported" in done.stderr
 
 

@@ -1,6 +1,5 @@
 """Real Slurm with two slurmd: the scripts of etc/slurm, and perfctl run around srun."""
 
-import json
 import re
 from pathlib import Path
 
@@ -129,7 +128,7 @@ def test_steps_and_arrays_go_by_their_ids_and_reach_their_user(slurm, tree):
     ):
         assert calls(head.json("report", source))["work"] == 2 * visits
     assert f"{array}_3.1" in head.perfctl("report", f"{array}_3").stderr
-    assert f"no job {array}_9" in head.perfctl("report", f"{array}_9", check=False).stderr
+    assert "no job" in head.perfctl("report", f"{array}_9", check=False).stderr
 
 
 def test_without_a_tree_each_node_gives_an_ordinary_user_its_part(slurm):
@@ -187,7 +186,23 @@ def test_tasks_cannot_tell_that_perfctl_run_is_around_srun(slurm):
     measured = head.perfctl("run", "-q", "--", *command, check=False)
     assert plain.returncode == measured.returncode == 3
     assert sorted(plain.stdout.splitlines()) == sorted(measured.stdout.splitlines())
-    assert json.dumps(head.jobs()[0]["warnings"]).count("other nodes") == 0
+    assert (head.jobs()[0]["exit_status"], measured.stderr.count("other nodes")) == (3, 0)
+
+
+def test_perfctl_run_follows_the_launchers_of_a_batch_script(slurm):
+    box = slurm.cluster.box
+    visit = f"sh -c 'echo visit $0 work | {box.compile('driver.c')}'"
+    name = "srun -N1 printenv SLURM_JOB_NAME"
+    launches = f"mpirun -N 1 {visit} 1\nsrun --mpi=pmi2 --export=NONE /bin/{visit} 10\n{name}\n"
+    (box.work / "launches").write_text(launches)
+    script = f"{name}\nPERFD_MONITOR=1 perfctl run -q -o launched -- sh -e launches"
+    job = slurm.submit(script, "-N2", "-J", "mine", "-o", "launched.out")
+    slurm.wait_idle()
+    assert (box.work / "launched.out").read_text() == "mine\nmine\n"
+    report = box.json("report", "launched")
+    summary = report["job"]
+    assert (calls(report)["work"], summary["steps"], summary["scheduler_id"]) == (22, 2, job)
+    slurm.cluster.nodes[0].run("rm", "-r", slurm.cluster.nodes[0].root / "home" / ".local")
 
 
 @pytest.mark.parametrize("fault", ["missing", "failing", "hanging"])

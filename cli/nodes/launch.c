@@ -69,9 +69,10 @@ static char *choose_ticket(bool leaves_node)
 
 static char **own_variables(void)
 {
+    static const char of_this_node[] = "PERFD_HOST PERFD_CONFIG PERFD_STATE_DIR PERFD_TICKET";
     g_autoptr(GStrvBuilder) own = g_strv_builder_new();
     for (char **at = environ; *at; at++)
-        if (g_str_has_prefix(*at, "PERFD_"))
+        if (g_str_has_prefix(*at, "PERFD_") && !option_is_among(*at, of_this_node))
             g_strv_builder_add(own, *at);
     return g_strv_builder_end(own);
 }

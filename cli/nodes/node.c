@@ -30,6 +30,20 @@ static void adopt_variables(char **variables)
     }
 }
 
+/* Open MPI tells a rank its command, for MPI_INFO_ENV, and has seen only the shell's. */
+static void restore_command(char **command)
+{
+    if (!g_getenv("OMPI_COMMAND"))
+        return;
+    g_autofree char *name = g_path_get_basename(command[0]);
+    g_autofree char *arguments = g_strjoinv(" ", command + 1);
+    g_setenv("OMPI_COMMAND", name, TRUE);
+    if (command[1])
+        g_setenv("OMPI_ARGV", arguments, TRUE);
+    else
+        g_unsetenv("OMPI_ARGV");
+}
+
 /* Two hosts may have one name, and a scheduler may give each job a /tmp of its own. */
 static bool is_beside_root(const struct parcel *parcel)
 {
@@ -99,6 +113,7 @@ static int run_rank(struct child *child, char **command)
 {
     struct parcel parcel;
     const bool has_parcel = parcel_receive(&parcel);
+    restore_command(command);
     g_auto(GStrv) plain = g_get_environ();
     if (has_parcel)
         adopt_variables(parcel.variables);

@@ -7,7 +7,7 @@
 #define UNREAD_FILES "app rf rankfile"
 #define SETTINGS "mca gmca omca prtemca pmixmca gpmixmca"
 
-/* --app and --preload-binary are left out on purpose: neither runs a program of the line as is. */
+/* --app, --path and --preload-binary are left out on purpose: they change what is run. */
 static const char switches[] =
     "allow-run-as-root bind-to-core bind-to-socket bycore bynode byslot continuous d debug-devel "
     "debug-daemons debug-daemons-file disable-recovery display-allocation display-devel-allocation "
@@ -23,7 +23,7 @@ static const char with_operand[] = HOST_LISTS
     " rf rankfile am bind-to c n np cf cartofile cpu-list cpu-set cpus-per-proc cpus-per-rank "
     "display hnp launch-agent map-by max-restarts max-vm-size N npernode npersocket ompi-server "
     "output output-filename personality ppr prefix preload-files rank-by report-events report-pid "
-    "report-uri runtime-options stdin timeout tune wd wdir with-ft x xml-file xterm path";
+    "report-uri runtime-options stdin timeout tune wd wdir with-ft x xml-file xterm";
 
 static int operands(const char *option)
 {

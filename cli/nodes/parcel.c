@@ -27,6 +27,17 @@ static char *pack(const struct parcel *parcel)
     return g_strconcat(STAMP, text, NULL);
 }
 
+/* Hydra's -genvlist overlooks the last variable of the environment. */
+static char **put_first(char **environment, const char *name, const char *value)
+{
+    environment = g_environ_setenv(g_environ_unsetenv(environment, name), name, value, TRUE);
+    const guint last = g_strv_length(environment) - 1;
+    char *added = environment[last];
+    memmove(environment + 1, environment, last * sizeof *environment);
+    environment[0] = added;
+    return environment;
+}
+
 char **parcel_send(const struct parcel *parcel, const char *variable, char ***environment,
                    struct error *err)
 {
@@ -40,7 +51,7 @@ char **parcel_send(const struct parcel *parcel, const char *variable, char ***en
     for (size_t i = 0; i * PIECE_BYTES < size; i++) {
         g_autofree char *piece = g_strndup(text + i * PIECE_BYTES, PIECE_BYTES);
         names[i] = g_strdup_printf("%s_%zu", variable, i);
-        *environment = g_environ_setenv(*environment, names[i], piece, TRUE);
+        *environment = put_first(*environment, names[i], piece);
     }
     return names;
 }

@@ -21,6 +21,7 @@ struct link {
     char *parent_fault, *listen_fault; /* why there is no uplink, or no listener */
     struct peer *parent;
     int64_t lost_us;
+    bool has_had_parent;
     GPtrArray *children;
 };
 
@@ -210,6 +211,7 @@ const GPtrArray *link_children(const struct link *link)
 void link_note_up(struct peer *peer)
 {
     struct link *link = peer->daemon->link;
+    link->has_had_parent |= peer->is_parent;
     if (peer->is_parent)
         link->parent = peer;
     else
@@ -235,10 +237,10 @@ static json_t *parent_status(const struct link *link)
     const struct peer *parent = link_parent(link);
     if (!link->parent_name && !link->parent_fault)
         return json_null();
-    return json_pack("{so so sb so}", "address",
-                     text_json(parent ? parent->address : link->parent_name), "host",
-                     text_json(parent ? parent->host : NULL), "connected", parent != NULL,
-                     "trouble", text_json(link_parent_trouble(link)));
+    return json_pack(
+        "{so so sb sb so}", "address", text_json(parent ? parent->address : link->parent_name),
+        "host", text_json(parent ? parent->host : NULL), "connected", parent != NULL,
+        "was_connected", link->has_had_parent, "trouble", text_json(link_parent_trouble(link)));
 }
 
 static json_t *listen_status(const struct link *link)

@@ -34,9 +34,8 @@ PartitionName=all Nodes=ALL Default=YES
 # Arguments: the folder with the configuration and the key, and the daemon's command line.
 _START = """
 mkdir -p /run/munge /etc/slurm /var/tmp/slurmctld /var/tmp/slurmd
-for folder in /var/log /var/lib/perfd; do
-    if [ -d $folder ]; then mount -t tmpfs -o mode=755 own $folder; fi
-done
+mount -t tmpfs -o mode=755 own /var/log
+mount -t tmpfs -o mode=755 own /var/lib
 cp "$1/slurm.conf" /etc/slurm
 munged --force --key-file "$1/munge.key" --log-file /var/tmp/munge.log --seed-file /var/tmp/seed
 shift
