@@ -66,17 +66,25 @@ static bool is_welcome(int fd)
            peer.uid == (uid_t)-1 || admission_serves(peer.uid);
 }
 
+/* In eighths of all descriptors. Strangers can reach a network port, so it yields first. */
+static int share_of(int listener_fd)
+{
+    int domain = AF_UNIX;
+    socklen_t size = sizeof domain;
+    getsockopt(listener_fd, SOL_SOCKET, SO_DOMAIN, &domain, &size);
+    return listener_fd == trace_fd || domain != AF_UNIX ? 3 : listener_fd == ingest_fd ? 4 : 6;
+}
+
 /* The kernel hands out the lowest free number, so a high one means that all below it are in use. */
 int accept4(int fd, __SOCKADDR_ARG addr, socklen_t *addr_len, int flags)
 {
     int accepted = (int)syscall(SYS_accept4, fd, addr, addr_len, flags);
-    int allowed = descriptor_limit / 8 * (fd == trace_fd ? 3 : fd == ingest_fd ? 4 : 6);
-    if (accepted < 0 && errno == ENOTSOCK) {
+    if (accepted < 0 && errno == ENOTSOCK) { /* a lane's door */
         accepted = toll_take_over(fd);
         errno = EAGAIN;
         return accepted;
     }
-    if (accepted >= allowed || (accepted >= 0 && !is_welcome(accepted)))
+    if (accepted >= 0 && (accepted >= descriptor_limit / 8 * share_of(fd) || !is_welcome(accepted)))
         close(accepted);
     else if (accepted < 0 && errno != EAGAIN && errno != EINTR)
         usleep(BACK_OFF_US); /* the connection is still queued, and the listener would spin */

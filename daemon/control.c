@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "daemon/access.h"
+#include "daemon/control_load.h"
 #include "daemon/quotas.h"
 #include "daemon/requests.h"
 #include "daemon/runtime.h"
@@ -16,8 +17,6 @@
 
 #define CONNECTIONS_PER_USER_MAX 2048 /* where there are no quotas */
 #define UNANSWERED_PER_USER_MAX 32    /* where there are; further requests wait */
-#define SMALL_BYTES 4096              /* of a request or reply that no quota refuses */
-#define PARSED_PER_BYTE 32            /* of a request's JSON */
 
 static const struct error too_much_waiting = {
     ERROR_LIMIT,
@@ -38,11 +37,10 @@ struct connection {
     struct request request;
     struct control *control;
     struct bufferevent *stream;
-    GArray *groups;          /* of the peer */
-    struct account *account; /* or NULL */
-    int64_t parsed_bytes;    /* that it is charged for its request */
-    bool is_queued;          /* for a turn */
-    bool is_over_quota;      /* what it sent has been thrown away */
+    GArray *groups; /* of the peer */
+    struct control_load load;
+    bool is_queued;     /* for a turn */
+    bool is_over_quota; /* what it sent has been thrown away */
     bool is_busy;
     bool awaits_payload; /* of the request whose body has been read */
     bool has_ended;      /* no more will be read, but what was read is answered */
@@ -57,40 +55,6 @@ static unsigned count_connection(struct control *control, uid_t uid, int change)
     return count;
 }
 
-static void count_bytes(struct evbuffer *buffer G_GNUC_UNUSED, const struct evbuffer_cb_info *info,
-                        void *account)
-{
-    ((struct account *)account)->control_bytes += (int64_t)info->n_added - (int64_t)info->n_deleted;
-}
-
-static void set_counting(struct connection *connection, bool is_on)
-{
-    struct evbuffer *buffers[] = {bufferevent_get_input(connection->stream),
-                                  bufferevent_get_output(connection->stream)};
-    for (size_t i = 0; connection->account && i < G_N_ELEMENTS(buffers); i++) {
-        if (is_on) {
-            evbuffer_add_cb(buffers[i], count_bytes, connection->account);
-            continue;
-        }
-        evbuffer_remove_cb(buffers[i], count_bytes, connection->account);
-        connection->account->control_bytes -= (int64_t)evbuffer_get_length(buffers[i]);
-    }
-}
-
-static void charge_for_request(struct connection *connection, size_t bytes)
-{
-    if (connection->account)
-        connection->account->control_bytes += (int64_t)bytes - connection->parsed_bytes;
-    connection->parsed_bytes = (int64_t)bytes;
-}
-
-/* One thing of any size passes while the user is below the limit. */
-static bool may_hold(const struct connection *connection, size_t size)
-{
-    const struct account *account = connection->account;
-    return !account || size <= SMALL_BYTES || account->control_bytes <= account->limits->bytes;
-}
-
 static void destroy_connection(void *data)
 {
     struct connection *connection = data;
@@ -98,8 +62,7 @@ static void destroy_connection(void *data)
     g_array_unref(connection->groups);
     if (connection->is_queued)
         turns_remove(connection->control->turns, connection->request.asker, connection);
-    charge_for_request(connection, 0);
-    set_counting(connection, false);
+    control_load_end(&connection->load, connection->stream);
     bufferevent_free(connection->stream);
     json_decref(connection->request.body);
     g_free(connection);
@@ -147,8 +110,8 @@ void request_answer(struct request *request, GBytes *reply)
     connection->is_busy = connection->awaits_payload = false;
     connection->control->unanswered--;
     turns_hold(connection->control->turns, request->asker, -1);
-    charge_for_request(connection, 0);
-    if (!may_hold(connection, g_bytes_get_size(reply))) {
+    control_load_end_request(&connection->load);
+    if (!control_load_allows(&connection->load, g_bytes_get_size(reply))) {
         g_bytes_unref(reply);
         reply = reply_encode(NULL, NULL, &too_much_waiting);
     }
@@ -210,7 +173,7 @@ static void handle_payload(struct connection *connection)
         void *bytes = g_malloc(size + 1);
         evbuffer_remove(input, bytes, size);
         connection->request.payload = g_bytes_new_take(bytes, size);
-        charge_for_request(connection, (size_t)connection->parsed_bytes + size);
+        control_load_add_request(&connection->load, size, false);
         requests_dispatch(begin_request(connection));
     } else if (connection->has_ended) {
         evbuffer_drain(input, size);
@@ -227,7 +190,7 @@ static void handle_line(struct connection *connection, size_t length, size_t lin
     json_error_t fault;
     const char *line = (const char *)evbuffer_pullup(input, (ev_ssize_t)(length + line_end));
     request->body = json_loadb(line, length, 0, &fault);
-    charge_for_request(connection, length * PARSED_PER_BYTE);
+    control_load_add_request(&connection->load, length, true);
     evbuffer_drain(input, length + line_end);
     request->name = json_string_value(json_object_get(request->body, "request"));
     if (request->name) {
@@ -249,7 +212,8 @@ static void handle_line(struct connection *connection, size_t length, size_t lin
 
 static void check_quota(struct connection *connection)
 {
-    if (may_hold(connection, evbuffer_get_length(bufferevent_get_input(connection->stream))))
+    if (control_load_allows(&connection->load,
+                            evbuffer_get_length(bufferevent_get_input(connection->stream))))
         return;
     stop_reading(connection);
     connection->is_over_quota = true;
@@ -313,7 +277,7 @@ static void turn_away(struct connection *connection, unsigned limit)
 {
     struct error err;
     error_set(&err, ERROR_LIMIT, "the number of a user's connections is limited to %u%s", limit,
-              connection->account ? " (quota-connections)" : "");
+              connection->load.account ? " (quota-connections)" : "");
     g_autoptr(GBytes) reply = reply_encode(NULL, NULL, &err);
     send(bufferevent_getfd(connection->stream), g_bytes_get_data(reply, NULL),
          g_bytes_get_size(reply), MSG_NOSIGNAL);
@@ -335,7 +299,7 @@ static void on_connection(struct evconnlistener *listener G_GNUC_UNUSED, evutil_
     *connection = (struct connection){
         .request = {.daemon = control->daemon, .asker = peer.uid, .pid = peer.pid},
         .control = control,
-        .account = quotas_account(control->daemon, peer.uid),
+        .load.account = quotas_account(control->daemon, peer.uid),
         .groups = access_groups_of_peer(fd),
         .stream = bufferevent_socket_new(control->daemon->base, fd, BEV_OPT_CLOSE_ON_FREE),
     };
@@ -344,9 +308,9 @@ static void on_connection(struct evconnlistener *listener G_GNUC_UNUSED, evutil_
     bufferevent_setwatermark(connection->stream, EV_READ, 0, CONTROL_REQUEST_MAX + 1);
     bufferevent_set_max_single_write(connection->stream, 1 << 20);
     bufferevent_enable(connection->stream, EV_READ | EV_WRITE);
-    set_counting(connection, true);
-    const unsigned limit =
-        connection->account ? connection->account->limits->connections : CONNECTIONS_PER_USER_MAX;
+    control_load_begin(&connection->load, connection->stream);
+    const unsigned limit = connection->load.account ? connection->load.account->limits->connections
+                                                    : CONNECTIONS_PER_USER_MAX;
     if (count_connection(control, peer.uid, 1) > limit)
         turn_away(connection, limit);
     daemon_check_idle(control->daemon);

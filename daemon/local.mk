@@ -32,6 +32,8 @@ daemon_perfd_SOURCES = \
 	daemon/config_values.c \
 	daemon/control.c \
 	daemon/control.h \
+	daemon/control_load.c \
+	daemon/control_load.h \
 	daemon/daemon.c \
 	daemon/daemon.h \
 	daemon/detach.c \

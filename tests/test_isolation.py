@@ -125,7 +125,7 @@ def test_no_path_or_command_of_a_client_is_touched(node):
     events = open(libc.inotify_init1(os.O_NONBLOCK), "rb", buffering=0)  # noqa: SIM115
     assert libc.inotify_add_watch(events.fileno(), bytes(bait), 0xFFF) > 0
     node.start()
-    keys = "output cwd command name text file path filter ceilings metrics model directory"
+    keys = "output cwd command name text file path filter ceilings metrics directory"
     for uid in (ALICE, SERVICE, 0):
         for path in map(str, (bait / "file", bait / "folder", bait / "new")):
             client, control = node.client(uid, path), node.control(uid)
@@ -134,7 +134,7 @@ def test_no_path_or_command_of_a_client_is_touched(node):
             site = [record(wire.NAME, 2, 0, path), record(wire.NODE, 2, 0, 1, 2, 2, 64)]
             assert client.report(*one_region(1, 1, path), *site, full=True) == ACK
             for request in REQUESTS:
-                answer = control.ask(request, job=job, ticket=path, **fields)
+                answer = control.ask(request, job=job, ticket=path, model=path, **fields)
                 control.replies.read(answer.get("payload_bytes", 0))
             tool = control.ask("filter.set", job=job, text=f"load_tool [t {path}]")
             assert "load_tool" in tool["error"]["message"]

@@ -7,9 +7,11 @@ EXTRA_DIST += \
 	etc/systemd/user/perfd.socket
 
 if HAVE_SYSTEMD
-install-data-local: install-units
-uninstall-local: uninstall-units
+INSTALL_UNITS = install-units
+UNINSTALL_UNITS = uninstall-units
 endif
+install-data-local: $(INSTALL_UNITS)
+uninstall-local: $(UNINSTALL_UNITS)
 
 # Filled in here, since `make install prefix=...` may differ from the build.
 install-units:
