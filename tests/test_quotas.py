@@ -1,6 +1,7 @@
 """One user of a system daemon cannot crowd out another."""
 
 import json
+import os
 import re
 import signal
 from pathlib import Path
@@ -147,29 +148,23 @@ def test_disk(node):
 
 @pytest.mark.parametrize("name", ["ingest.sock", "trace.sock"])
 def test_many_connections_bring_no_more_turns(node, name):
-    """Each message is refused at its end, so the log has the order in which they were read."""
+    """Each message is refused, so the log has the order in which they were read."""
     node.start()
-    client = wire.Client(None, peer=object())
-    padding = record(99) * 50_000 + b"\xff"
-    long = client.build(padding, full=True)
-    if name == "trace.sock":
-        long = spooling.Tracer(None, client, object()).build(padding)
 
     def overtakes(few, many):
-        single, crowd = node.dealer(few, name), [node.dealer(many, name) for _ in range(16)]
+        crowd, single = [node.dealer(many, name) for _ in range(20)], node.dealer(few, name)
         node.daemon.signal(signal.SIGSTOP)
-        for _ in range(3):
-            single.send(b"short")
-        for dealer in crowd:
-            dealer.send(long)
+        os.waitpid(node.daemon.pid, os.WUNTRACED)
+        for dealer in [*crowd, single, single, single]:
+            dealer.send(b"noise")
         node.daemon.signal(signal.SIGCONT)
-        node.wait_log(f"uid {many}:", 16)
+        node.wait_log(f"uid {many}:", 20)
         node.wait_log(f"uid {few}:", 3)
         order = re.findall(f"uid ({few}|{many}):", node.daemon.stderr)
-        return str(few) not in order[-8:]
+        return str(few) not in order[-3:]
 
-    # A turn is charged in wall time, which on a loaded machine can make any one of them long.
-    assert any(overtakes(uid, uid + 1) for uid in range(62000, 62020, 2))
+    # The crowd may be served before the others have arrived, and a turn may be interrupted.
+    assert any(overtakes(uid, uid + 1) for uid in range(62000, 62040, 2))
 
 
 def test_a_users_waiting_requests_hold_up_only_their_own(node):
