@@ -7,9 +7,10 @@ from pathlib import Path
 
 from workbench import Workbench
 
+from .direct import Direct
 from .real import Trial
 from .scoring import Tally
-from .simulation import REPORTED, Plan, Simulator, detect, disturbed
+from .simulation import REPORTED, Plan, Simulator, disturbed
 from .trials import is_found_in_time, try_model
 from .workloads import WORKLOADS
 
@@ -20,37 +21,42 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--runs", type=int, default=8, help="with five faults each")
     parser.add_argument("--ranks", type=int, help="128, or what the real program has")
     parser.add_argument("--clean", type=float, default=60, help="clean seconds for each seed")
-    parser.add_argument("--delay", action="store_true", help="cut each run after each fault too")
+    parser.add_argument("--bare", action="store_true", help="only programs with only MPI calls")
+    way = parser.add_mutually_exclusive_group()
+    way.add_argument("--delay", action="store_true", help="cut each run after each fault too")
+    way.add_argument(
+        "--direct", choices=("trace", "live"), help="faster: make such graphs without perfctl"
+    )
     parser.add_argument("--model", action="store_true", help="train, and slow runs from the start")
     parser.add_argument("--real", choices=WORKLOADS, help="disturb a real program, RUNS times")
     options = parser.parse_args()
-    if not 0 <= options.first < options.first + options.runs <= REPORTED - 10:
+    first, step = (options.first | 3, 4) if options.bare else (options.first, 1)  # see program.c
+    options.seeds = range(first, first + step * options.runs, step)
+    if not (options.seeds and first >= 0 and options.seeds[-1] < REPORTED - 10):
         parser.error(f"the seeds for tuning are 0 to {REPORTED - 11}")
     options.ranks = options.ranks or (WORKLOADS[options.real].ranks if options.real else 128)
     return options
 
 
 def try_seed(
-    simulator: Simulator, seed: int, options: argparse.Namespace, faults: Tally, clean: Tally
+    source: Simulator | Direct, seed: int, options: argparse.Namespace, faults: Tally, clean: Tally
 ) -> None:
     plan = disturbed(options.ranks, seed)
     print("simulator DIR", *plan.arguments(), flush=True)
-    with simulator.run(plan) as run:
-        found = faults.add(str(plan), run.labels, detect(simulator.bench, run.trace))
-    for label in found if options.delay else []:
-        if not is_found_in_time(simulator, plan, label):
-            faults.mistakes.append(f"{plan}: late for {label}")
+    found = faults.add(str(plan), *source.detect(plan))
+    if options.delay and isinstance(source, Simulator):
+        late = [label for label in found if not is_found_in_time(source, plan, label)]
+        faults.mistakes += [f"{plan}: late for {label}" for label in late]
     if options.clean:
-        with simulator.run(Plan(options.ranks, options.clean, seed, seed + 1)) as run:
-            clean.add(
-                f"shape {seed}, seed {seed + 1}, clean", [], detect(simulator.bench, run.trace)
-            )
+        plan = Plan(options.ranks, options.clean, seed, seed + 1)
+        clean.add(f"shape {seed}, seed {seed + 1}, clean", *source.detect(plan))
 
 
 def with_faults(bench: Workbench, options: argparse.Namespace) -> None:
-    simulator, faults, clean = Simulator(bench), Tally(), Tally()
-    for seed in range(options.first, options.first + options.runs):
-        try_seed(simulator, seed, options, faults, clean)
+    source = Direct(bench, options.direct) if options.direct else Simulator(bench)
+    faults, clean = Tally(), Tally()
+    for seed in options.seeds:
+        try_seed(source, seed, options, faults, clean)
     print(*faults.mistakes, *clean.mistakes, sep="\n")
     print(
         f"F1 {faults.f1():.3f} ({faults.counts()}), right ranks {faults.rank_percent():.0f} %, "
@@ -61,7 +67,7 @@ def with_faults(bench: Workbench, options: argparse.Namespace) -> None:
 
 def with_model(bench: Workbench, options: argparse.Namespace) -> None:
     simulator, trained, alone = Simulator(bench), Tally(), Tally()
-    for shape in range(options.first, options.first + options.runs):
+    for shape in options.seeds:
         try_model(simulator, shape, options.ranks, trained, alone)
     print(*trained.mistakes, f"model: {trained.counts()}; no model: {alone.counts()}", sep="\n")
 

@@ -13,7 +13,7 @@ from .scoring import Tally
 from .simulation import REPORTED, SOURCES, Plan, detect, disturbed, labels_of
 
 RANKS = 1024
-SEED = REPORTED + 426  # a torus, with the most call paths that a simulated program has
+SEED = REPORTED + 416  # a torus, with the most call paths that a simulated program has
 WINDOW_S = 3
 
 

@@ -13,7 +13,7 @@ from workbench import HERE, Workbench
 
 from .scoring import Event, Label
 
-REPORTED = 1000  # seeds below this are for tuning, and the published figures use none of them
+REPORTED = 2000  # seeds below this are for tuning, and the published figures use none of them
 KINDS = ("rank", "node", "link", "stall", "all")
 LEAST_SLOWDOWN = 0.2
 LEAST_S = 0.3
@@ -72,3 +72,7 @@ class Simulator:
         with tempfile.TemporaryDirectory(dir=self.bench.dir) as folder:
             truth = json.loads(self.bench.run(self.program, folder, *plan.arguments()))
             yield Run(Path(folder, "traces.otf2"), truth["seconds"], labels_of(truth))
+
+    def detect(self, plan: Plan) -> tuple[list[Label], list[Event]]:
+        with self.run(plan) as run:
+            return run.labels, detect(self.bench, run.trace)

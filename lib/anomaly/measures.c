@@ -10,6 +10,8 @@ static const float least_shares[MEASURE_COUNT] = {
 /* And this share of its work: if that is in whole calls, or if it is between calls. */
 #define LEAST_WORK_SHARE 0.018f
 #define LEAST_BETWEEN_SHARE 0.03f
+/* And this share of a slice's work once for each window, since a short one has only a few calls. */
+#define LEAST_WINDOW_SHARE 0.035f
 
 #define JITTER_SLICE_S 0.1f
 #define GRAINS_PER_SIGMA 0.3f
@@ -28,10 +30,11 @@ static struct least_noise least_noise_of(const struct subject *subject, enum mea
     if (measure == BY_PAST || measure == BY_PEERS) {
         least.slice_s = MAX(least.slice_s, work_share * MIN(pace->busy_s, slice_s));
         least.slack_s = pace->slack_s;
+        least.window_s = pace->works_between ? 0 : LEAST_WINDOW_SHARE * MIN(pace->busy_s, slice_s);
     }
     if (measure != BY_RUN_QUEUE) {
         least.slice_s = sqrtf(least.slice_s * least.slice_s + pace->doubt_s * pace->doubt_s);
-        least.window_s = GRAINS_PER_SIGMA * pace->grain_s;
+        least.window_s = MAX(least.window_s, GRAINS_PER_SIGMA * pace->grain_s);
     }
     memcpy(least.windows_s, company->spreads_s[measure], sizeof least.windows_s);
     return least;

@@ -7,6 +7,7 @@
 #define SPREADS_PER_SIGMA 1.25f
 #define SPREADS_PER_CUT 1.5f /* of single slices */
 #define FEW_SLICES 6.0f      /* a spread that rests on this many is doubled */
+#define KEPT_SLICES 8U /* that the noise of the phases before is worth */
 #define FAIR_PART 0.3f       /* of what the window's slices lose */
 #define UNLEARNT_FACTOR 3
 #define BURST_SLICES 0.2f
@@ -134,6 +135,13 @@ float series_burst_score(const struct series *series, const struct least_noise *
         return 0;
     return lost_s / hypotf(noise_s(series, 1, least),
                            (series->is_spiky ? 1.5f : 1) * BURST_SLICES * slice_s);
+}
+
+void series_restart(struct series *series)
+{
+    series->slices.count = MIN(series->slices.count, KEPT_SLICES);
+    for (int which = 0; which < SERIES_WINDOWS; which++)
+        series->windows[which].count = MIN(series->windows[which].count, KEPT_SLICES);
 }
 
 void series_learn(struct series *series, bool is_calm, float least_step_s)

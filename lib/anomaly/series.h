@@ -41,6 +41,9 @@ float series_burst_score(const struct series *series, const struct least_noise *
 /* The sum over it and two slices on each side. */
 float series_around_s(const struct series *series);
 
+/* Its noise may differ from now on. */
+void series_restart(struct series *series);
+
 void series_learn(struct series *series, bool is_calm, float least_step_s);
 
 #endif

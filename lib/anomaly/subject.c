@@ -57,6 +57,10 @@ void subject_restart(struct subject *subject)
     mix_restart(subject->mix);
     pace_restart(subject->pace);
     forget(subject, 0, MOMENT_NOW);
+    if (subject->series[BY_PAST].is_spiky) { /* its noise is mostly that of the mix of code */
+        series_restart(&subject->series[BY_PAST]);
+        series_restart(&subject->series[BY_PEERS]);
+    }
     subject->calm_slices = subject->odd_slices = subject->waiting_slices = 0;
 }
 
