@@ -66,6 +66,31 @@ def test_the_labels_say_what_the_trace_shows(simulate):
         assert [rank for rank in range(8) if slowness(rank, label) > 1.25] == label["ranks"]
 
 
+@pytest.mark.usefixtures("simulate")
+@pytest.mark.parametrize(
+    ("ranks", "seconds", "seed"),
+    [
+        pytest.param(32, 25, 128, id="a phase that is known late"),
+        pytest.param(32, 32, 295, id="a rare call that becomes frequent"),
+        pytest.param(32, 40, 471, id="steps in time with the slices"),
+        pytest.param(32, 51, 351, id="a phase that is never sure"),
+        pytest.param(128, 9, 1211, id="a reduction in every second step"),
+    ],
+)
+def test_clean_runs_that_are_hard_to_judge_have_no_anomalies(module_box, ranks, seconds, seed):
+    module_box.run("./simulator", f"clean-{seed}", ranks, seconds, seed, seed, 0)
+    answer = module_box.json("anomalies", f"clean-{seed}/traces.otf2", "--periodic")
+    assert answer["anomalies"] == []
+    assert answer["scoring"]["judged_share"] > 0.6
+
+
+@pytest.mark.usefixtures("simulate")
+def test_a_long_halt_between_calls_is_one_event(module_box):
+    [label] = module_box.run("./simulator", "halt", 8, 0, 91, 91, 0, "stall:0:3").json()["labels"]
+    [found] = module_box.json("anomalies", "halt/traces.otf2")["anomalies"]
+    assert (found["ranks"], found["lost_s"]) == (label["ranks"], pytest.approx(3, abs=0.15))
+
+
 def event(start_s, end_s, ranks=(3,), path=("step", "forces"), score=1):
     return Event(frozenset(ranks), start_s, end_s, score, path)
 

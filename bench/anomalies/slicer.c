@@ -3,13 +3,14 @@
 
 #define MAX_PATHS 32
 #define SLICE_S 0.1
-#define LEAD_MEMORY 64 /* these two as in lib/trace/profile_tree.c */
+#define LEAD_MEMORY 64 /* these three as in lib/trace/profile_tree.c */
 #define BURST_FACTOR 16
+#define STRETCH_S 1e-4f
 
 struct cursor {
     guint next; /* operation */
     bool is_in_call;
-    const struct path *open;
+    const struct path *open, *latest_led;
     double counted_s, latest_s; /* up to which time is counted; of the latest entry or exit */
     struct {
         float calls, usual_lead_s;
@@ -58,8 +59,11 @@ static void enter(const struct run *run, struct cursor *cursor, enum part part)
     call->path = cursor->open;
     call->calls++;
     call->bytes += part == SENDRECV || part == ISEND ? (float)run->shape.message_bytes : 0;
-    call->lead_s += lead_s;
-    call->leads += BURST_FACTOR * lead_s >= *usual_s;
+    struct graph_lead *lead = &call->leads[call->path == cursor->latest_led];
+    lead->seconds += lead_s;
+    lead->count += BURST_FACTOR * lead_s >= *usual_s;
+    if (BURST_FACTOR * lead_s >= *usual_s && *usual_s >= STRETCH_S)
+        cursor->latest_led = call->path;
     cursor->latest_s = cursor->counted_s;
 }
 
@@ -94,7 +98,7 @@ static void add_calls(struct graph *graph, struct graph_node *node, struct curso
         if (!call->path)
             continue;
         if (!node->has_leads)
-            call->lead_s = call->leads = 0;
+            memset(call->leads, 0, sizeof call->leads);
         g_array_append_vals(graph->calls, call, 1);
         node->call_count++;
         *call = (struct graph_call){0};

@@ -16,8 +16,10 @@ static void add_call(struct graph *graph, struct graph_node *node, guint *at,
     call.seconds += sum->seconds;
     call.calls += sum->calls;
     call.bytes += sum->bytes;
-    call.lead_s += sum->lead_s;
-    call.leads += sum->leads;
+    for (int kind = 0; kind < LEAD_KINDS; kind++) {
+        call.leads[kind].seconds += sum->leads[kind].seconds;
+        call.leads[kind].count += sum->leads[kind].count;
+    }
     *sum = call;
 }
 
@@ -38,8 +40,10 @@ static void add_calls(struct graph *graph, struct graph_node *node, const struct
         call.seconds *= share;
         call.calls *= share;
         call.bytes *= share;
-        call.lead_s *= share;
-        call.leads *= share;
+        for (int kind = 0; kind < LEAD_KINDS; kind++) {
+            call.leads[kind].seconds *= share;
+            call.leads[kind].count *= share;
+        }
         add_call(graph, node, &at, call);
     }
 }

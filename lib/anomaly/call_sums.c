@@ -165,8 +165,11 @@ static void take_timings(struct call_sums *sums, const GArray *timings)
         call->open_s += graph_amount((double)timing->open_ticks * seconds_per_tick);
         if (timing->thread && !path->parent->parent)
             continue;
-        call->lead_s += graph_amount((double)timing->lead_ticks * seconds_per_tick);
-        call->leads += (float)timing->leads;
+        for (int kind = 0; kind < LEAD_KINDS; kind++) {
+            call->leads[kind].seconds +=
+                graph_amount((double)timing->leads[kind].ticks * seconds_per_tick);
+            call->leads[kind].count += (float)timing->leads[kind].count;
+        }
     }
 }
 

@@ -12,10 +12,17 @@ static bool is_in_lull(const struct subject *subject)
     return false;
 }
 
+static bool is_in_rare_code(const struct moment *moment)
+{
+    return moment->pace.is_novel && moment->pace.usual_s == 0;
+}
+
+/* A checkpoint takes up the hindsight that would have shown a new mix. */
 static bool doubts(const struct subject *subject)
 {
     const struct moment *now = &subject->moments[MOMENT_NOW];
-    return now[0].mix != MIX_SAME || now[-1].mix != MIX_SAME || now[-2].mix != MIX_SAME;
+    return now[0].mix != MIX_SAME || now[-1].mix != MIX_SAME || now[-2].mix != MIX_SAME ||
+           (is_in_rare_code(&now[0]) && is_in_rare_code(&now[-1]));
 }
 
 static void pool_spreads(const struct subject *subjects, uint32_t count, struct company *company)

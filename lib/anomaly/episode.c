@@ -4,6 +4,7 @@
 #define SURE_CELLS 3
 #define SURE_SLICES 0.75 /* lost in one cell */
 #define FAIR_SLICES 0.3  /* lost in two */
+#define CLEAR_SCORE 12   /* from which one cell counts as two */
 #define AFTERMATH_CELLS 10
 
 struct episode *episode_create(int64_t start_ns, bool is_aftermath)
@@ -49,7 +50,6 @@ void episode_add(struct episode *episode, guint loss, const struct score_cell *c
     if (sum->lost_s > episode_loss(episode, episode->worst)->lost_s)
         episode->worst = loss;
     episode->causes_s[cell->cause] += cell->lost_s + 1e-9;
-    episode->has_grown = true;
     for (size_t i = 0; i < CELL_PATHS; i++)
         path_shares_add(episode->paths, EPISODE_PATHS, cell->paths[i]);
     episode->event.score = MAX(episode->event.score, cell->score);
@@ -63,9 +63,10 @@ static bool is_sure(const struct episode *episode, int64_t slice_ns)
 {
     const struct loss *worst = episode_loss(episode, episode->worst);
     if (episode->is_aftermath)
-        return worst->cells >= AFTERMATH_CELLS;
+        return !episode->is_void && worst->cells >= AFTERMATH_CELLS;
+    const bool is_lone = worst->cells == 1 && episode->event.score < CLEAR_SCORE;
     return worst->cells >= SURE_CELLS ||
-           worst->lost_s * 1e9 >= (worst->cells > 1 ? FAIR_SLICES : SURE_SLICES) * (double)slice_ns;
+           worst->lost_s * 1e9 >= (is_lone ? SURE_SLICES : FAIR_SLICES) * (double)slice_ns;
 }
 
 static GArray *list_rows(const struct episode *episode)

@@ -24,7 +24,8 @@ struct episode {
     int64_t joined_ns; /* when the latest row did */
     int64_t alive_ns;  /* its end, or that of a graver one inside it */
     bool is_aftermath; /* the mild rest of a grave one */
-    bool has_grown;
+    bool is_void;      /* it was none, since the grave one went on */
+    bool has_grown;    /* to the end of the slice at hand */
 };
 
 struct episode *episode_create(int64_t start_ns, bool is_aftermath);

@@ -66,7 +66,7 @@ static void close_before(struct events *events, int64_t time_ns)
 {
     for (guint i = events->open->len; i-- > 0;) {
         const struct episode *episode = events->open->pdata[i];
-        if (episode->alive_ns >= time_ns)
+        if (episode->alive_ns >= time_ns && !episode->is_void)
             continue;
         if (episode->index != NO_INDEX) {
             anomaly_at(events->log, episode->index)->is_open = false;
@@ -140,19 +140,37 @@ static struct place join(struct events *events, const struct arrival *arrival, b
     return (struct place){episode, episode_join(episode, arrival->row, arrival->start_ns)};
 }
 
-static const struct place *place_for(struct events *events, const struct arrival *arrival)
+static void extend(const struct place *place, const struct score_cell *cell)
+{
+    episode_add(place->episode, place->loss, cell);
+    place->episode->has_grown = true;
+}
+
+/* It may only lie between two grave cells, and then counts with the next of those. */
+static void take_milder(struct events *events, struct places *places, const struct arrival *arrival)
+{
+    if (!places->outer.episode)
+        places->outer = join(events, arrival, true);
+    extend(&places->outer, arrival->cell);
+    if (places->outer.episode->is_aftermath)
+        episode_add(places->inner.episode, places->inner.loss, arrival->cell);
+}
+
+static void take_cell(struct events *events, const struct arrival *arrival)
 {
     struct places *places = places_of(events, arrival->row);
     if (!places->inner.episode || is_graver(arrival, places->inner.episode)) {
         *places = (struct places){join(events, arrival, false), places->inner};
     } else if (is_milder(arrival->cell, &places->inner)) {
-        if (!places->outer.episode)
-            places->outer = join(events, arrival, true);
-        return &places->outer;
+        take_milder(events, places, arrival);
+        return;
     }
-    if (places->outer.episode && !places->outer.episode->is_aftermath)
-        places->outer.episode->alive_ns = arrival->end_ns;
-    return &places->inner;
+    extend(&places->inner, arrival->cell);
+    struct episode *outer = places->outer.episode;
+    if (outer && outer->is_aftermath && outer->index == NO_INDEX)
+        outer->is_void = true;
+    else if (outer)
+        outer->alive_ns = arrival->end_ns;
 }
 
 void events_take(struct events *events, int64_t start_ns, int64_t end_ns, int64_t now_ns,
@@ -161,13 +179,9 @@ void events_take(struct events *events, int64_t start_ns, int64_t end_ns, int64_
     struct anomaly_log *log = events->log;
     g_array_set_size(events->places, log->rows->len);
     close_before(events, start_ns - PAUSE_SLICES * log->slice_ns);
-    for (uint32_t row = 0; row < log->rows->len; row++) {
-        if (!(cells[row].score >= log->threshold))
-            continue;
-        const struct place *place =
-            place_for(events, &(struct arrival){row, &cells[row], start_ns, end_ns});
-        episode_add(place->episode, place->loss, &cells[row]);
-    }
+    for (uint32_t row = 0; row < log->rows->len; row++)
+        if (cells[row].score >= log->threshold)
+            take_cell(events, &(struct arrival){row, &cells[row], start_ns, end_ns});
     for (guint i = 0; i < events->open->len; i++)
         if (((struct episode *)events->open->pdata[i])->has_grown)
             episode_sum_up(events->open->pdata[i], log, end_ns, now_ns);

@@ -40,5 +40,10 @@ static bool may_be_phase(const struct subject *subject, float slice_s,
 bool excuses_apply(struct subject *subject, float slice_s, const struct company *company)
 {
     subject->is_in_other_code = is_in_other_code(subject, slice_s, company);
-    return subject->is_in_other_code || may_be_phase(subject, slice_s, company);
+    if (may_be_phase(subject, slice_s, company)) {
+        subject->doubted_slices++;
+        return true;
+    }
+    subject->doubted_slices -= subject->doubted_slices > 0;
+    return subject->is_in_other_code;
 }

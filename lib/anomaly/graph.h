@@ -3,6 +3,7 @@
 #ifndef PERFD_ANOMALY_GRAPH_H
 #define PERFD_ANOMALY_GRAPH_H
 
+#include "lib/model/changes.h"
 #include "lib/model/process.h"
 
 /* A call path's part in the rank's time. */
@@ -28,16 +29,21 @@ static inline float graph_amount(double amount)
     return (float)CLAMP(amount, 0, 1e18);
 }
 
+/* The parent's own time just before each entry of a call, earlier slices' too. */
+struct graph_lead {
+    float seconds;
+    float count; /* those entries, less ones that came in a burst with the call before */
+};
+
 /* Summed over the rank's threads. (root) is that of the first thread and of those that call MPI. */
 struct graph_call {
     const struct path *path;
-    float seconds;     /* in the path itself, a call in flight included */
-    float calls;       /* entries */
-    float bytes;       /* sent, contributed, read and written */
-    float open_calls;  /* threads that are in it when the slice ends */
-    float open_s;      /* where it is the innermost, for how long they have been */
-    float lead_s;      /* its parent's own time just before each entry, earlier slices' too */
-    float leads;       /* those entries, less ones that came in a burst with the call before */
+    float seconds;    /* in the path itself, a call in flight included */
+    float calls;      /* entries */
+    float bytes;      /* sent, contributed, read and written */
+    float open_calls; /* threads that are in it when the slice ends */
+    float open_s;     /* where it is the innermost, for how long they have been */
+    struct graph_lead leads[LEAD_KINDS];
     bool is_estimated; /* its timing is thinned */
     bool is_aside;     /* it is no MPI call, and the first thread has not called it in this slice */
 };
@@ -80,7 +86,7 @@ struct graph_node {
     /* The rest is for NODE_SPREAD and NODE_EXACT. */
     float covered_s;     /* reports are not split, so this is only about the slice's length */
     bool has_open_calls; /* open_calls and open_s are known; a stored history lacks them */
-    bool has_leads;      /* lead_s is known, and open_s counts from the latest child: a trace */
+    bool has_leads;      /* leads are known, and open_s counts from the latest child: a trace */
     struct graph_usage usage;
     const struct site *hot_site; /* where most samples outside MPI were, or NULL */
     uint32_t call_count, edge_count, counter_count;

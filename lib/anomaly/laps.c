@@ -129,11 +129,15 @@ static void take_cut_calls(const struct reckoning *reckoning, struct slot *slot)
 
 void laps_take_lead(const struct reckoning *reckoning, struct slot *slot)
 {
-    if (!slot->lead)
-        slot->lead = g_new0(struct track, 1);
-    slot->lead->has_spikes = true;
-    add_lap(reckoning, slot, slot->parent, slot->lead,
-            (struct lap){slot->now.leads, slot->now.lead_s, .teaches = true});
+    if (!slot->leads)
+        slot->leads = g_new0(struct track, LEAD_KINDS);
+    for (int kind = 0; kind < LEAD_KINDS; kind++) {
+        const struct graph_lead *lead = &slot->now.leads[kind];
+        slot->leads[kind].has_spikes = true;
+        if (lead->seconds > 0 || lead->count > 0)
+            add_lap(reckoning, slot, slot->parent, &slot->leads[kind],
+                    (struct lap){lead->count, lead->seconds, .teaches = true});
+    }
 }
 
 void laps_take_body(const struct reckoning *reckoning, struct slot *slot)

@@ -59,7 +59,7 @@ static void forget_costs(struct slot *slot)
 {
     slot->predates_phase = false;
     slot->body = (struct track){0};
-    g_clear_pointer(&slot->lead, g_free);
+    g_clear_pointer(&slot->leads, g_free);
 }
 
 static void take_slot(struct sums *sums, struct slot *slot)
@@ -118,8 +118,8 @@ void pace_take(struct pace *pace, const struct graph_node *node, bool follows,
     for (guint i = 0; i < pace->slots->len; i++) {
         struct slot *slot = slot_at(pace->slots, i);
         *track_lap(&slot->body, pace->graphs) = (struct lap){0};
-        if (slot->lead)
-            *track_lap(slot->lead, pace->graphs) = (struct lap){0};
+        for (int kind = 0; slot->leads && kind < LEAD_KINDS; kind++)
+            *track_lap(&slot->leads[kind], pace->graphs) = (struct lap){0};
     }
     if (node_has_figures(node))
         take_figures(&sums);
@@ -136,8 +136,8 @@ void pace_explain(struct pace *pace, struct finding *finding)
     for (guint i = 0; i < pace->slots->len; i++) {
         struct slot *slot = slot_at(pace->slots, i);
         lost_s[i] += lost_by(pace, &slot->body);
-        if (slot->parent && slot->lead)
-            lost_s[slot->parent - slot_at(pace->slots, 0)] += lost_by(pace, slot->lead);
+        for (int kind = 0; slot->parent && slot->leads && kind < LEAD_KINDS; kind++)
+            lost_s[slot->parent - slot_at(pace->slots, 0)] += lost_by(pace, &slot->leads[kind]);
     }
     float most_s = 0;
     for (guint i = 0; i < pace->slots->len; i++) {
@@ -159,8 +159,8 @@ void pace_learn(struct pace *pace, bool of_work, bool of_waits)
         struct slot *slot = slot_at(pace->slots, i);
         if (role_waits(slot->role) ? of_waits : of_work)
             track_learn(&slot->body, pace->graphs - HINDSIGHT);
-        if (of_work && slot->lead)
-            track_learn(slot->lead, pace->graphs - HINDSIGHT);
+        for (int kind = 0; of_work && slot->leads && kind < LEAD_KINDS; kind++)
+            track_learn(&slot->leads[kind], pace->graphs - HINDSIGHT);
     }
 }
 

@@ -13,7 +13,7 @@
 
 static void clear_slot(void *slot)
 {
-    g_free(((struct slot *)slot)->lead);
+    g_free(((struct slot *)slot)->leads);
 }
 
 GArray *slots_create(void)
@@ -94,7 +94,8 @@ static void tell_parent(struct slot *parent, const struct slot *slot, const stru
     if (!parent->has_children)
         parent->body = (struct track){0};
     parent->has_children = true;
-    inside->lead_s += call->lead_s;
+    for (int kind = 0; kind < LEAD_KINDS; kind++)
+        inside->lead_s += call->leads[kind].seconds;
     if (slot && slot->role == ROLE_POLL) {
         inside->polls += call->calls;
         return;
@@ -166,9 +167,10 @@ static void find_rates(GArray *slots, uint64_t slice)
         else
             follow(slot, slice);
         notice_strange_code(slot);
-        if (slot->parent && slot->lead && !slot_is_rare(slot, slice))
+        if (slot->parent && slot->leads && !slot_is_rare(slot, slice))
             slot->parent->inside.longest_lead_s =
-                MAX(slot->parent->inside.longest_lead_s, slot->lead->cost.level);
+                MAX(slot->parent->inside.longest_lead_s,
+                    MAX(slot->leads[0].cost.level, slot->leads[1].cost.level));
         if (slot->parent && slot->role != ROLE_POLL)
             slot->parent->inside.most_rate = MAX(slot->parent->inside.most_rate, slot->rate);
     }

@@ -35,7 +35,7 @@ struct slot {
     float pending_s, held_calls;
     bool predates_phase; /* it was rare when the phase began, and has kept its costs */
     struct track body;   /* its own time */
-    struct track *lead;  /* its parent's time before each call; NULL unless the graphs have that */
+    struct track *leads; /* by enum lead_kind; NULL unless the graphs have them */
 };
 
 GArray *slots_create(void);

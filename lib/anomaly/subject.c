@@ -7,6 +7,8 @@
 #include "lib/anomaly/measures.h"
 
 #define STOPPED_SCORE 50
+/* With few calls in a slice a new mix may never be sure, while the costs have changed with it. */
+#define DOUBTED_SLICES_MAX 12
 #define USAGE_MEMORY 64
 #define IO_BURST_BYTES 65536
 /* A slowdown counts as usual after five times as long as the calm before it, within these. */
@@ -61,7 +63,8 @@ void subject_restart(struct subject *subject)
         series_restart(&subject->series[BY_PAST]);
         series_restart(&subject->series[BY_PEERS]);
     }
-    subject->calm_slices = subject->odd_slices = subject->waiting_slices = 0;
+    subject->calm_slices = subject->odd_slices = subject->waiting_slices = subject->doubted_slices =
+        0;
 }
 
 static void learn_usage(struct usual *usual, float amount, float seconds, float least_step)
@@ -130,4 +133,6 @@ void subject_judge(struct subject *subject, const struct graph_node *node, float
     }
     learn(subject, node, slice_s, finding, is_excused);
     accept_what_lasts(subject, finding);
+    if (subject->doubted_slices > DOUBTED_SLICES_MAX)
+        subject_restart(subject);
 }

@@ -29,6 +29,7 @@ struct subject {
     struct usual cpu, run_queue, sleeps, io_bytes; /* of a second */
     uint32_t calm_slices;                          /* that its costs rest on */
     uint32_t odd_slices, waiting_slices;           /* abnormal ones, less the others since */
+    uint32_t doubted_slices; /* that may have been a new phase, less the others since */
     uint32_t io_bursts;
     bool is_in_other_code; /* in the latest judged slice */
 };

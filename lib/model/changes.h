@@ -27,6 +27,20 @@ struct change {
     double amount;
 };
 
+/* The parent's own time just before each entry of a node. */
+struct call_lead {
+    uint64_t ticks;
+    uint32_t count; /* those entries, less ones that came in a burst with the call before */
+};
+
+/* Other code runs before a call if the stretch before that led to the same node than if it led to
+ * another, such as a reduction in every second step. */
+enum lead_kind {
+    LEAD_AFTER_OTHER,
+    LEAD_AFTER_SAME,
+    LEAD_KINDS
+};
+
 /* What a slice's source may know of a node besides: it tells the time of whole calls from that of a
  * call which the slice cuts. It is not stored. */
 struct call_timing {
@@ -34,8 +48,7 @@ struct call_timing {
     uint32_t node;
     bool is_open;        /* at the slice's end */
     uint64_t open_ticks; /* of the innermost: since its entry or, in a trace, its latest child */
-    uint64_t lead_ticks; /* in a trace: the parent's own time just before each of its entries */
-    uint32_t leads;      /* those entries, less ones that came in a burst with the call before */
+    struct call_lead leads[LEAD_KINDS]; /* in a trace */
 };
 
 GArray *changes_create(void);

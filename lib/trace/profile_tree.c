@@ -3,7 +3,8 @@
 #include "lib/trace/trace.h"
 
 #define LEAD_MEMORY 64
-#define BURST_FACTOR 16 /* by which an entry in a burst comes sooner than the mean */
+#define STRETCH_NS 100000 /* that usually come before a call, if that is work */
+#define BURST_FACTOR 16   /* by which an entry in a burst comes sooner than the mean */
 
 struct open_call {
     uint32_t node;
@@ -17,8 +18,7 @@ struct told {
     uint64_t calls;
     uint64_t ticks;
     bool has_changed;
-    uint64_t lead_ns; /* since then, as is the next; see struct call_timing */
-    uint32_t leads;
+    struct call_lead leads[LEAD_KINDS]; /* since then */
     float usual_lead_ns;
 };
 
@@ -32,6 +32,7 @@ struct call_tree {
     GArray *told_amounts; /* double, by value */
     GArray *changed;      /* uint32_t nodes */
     int64_t latest_ns;    /* of an entry or exit */
+    uint32_t latest_led;  /* the node of the latest entry that ended a stretch of work */
 };
 
 static guint hash_child(const void *key)
@@ -106,14 +107,21 @@ static uint32_t child_of(struct call_tree *tree, uint32_t parent, const struct r
 }
 
 /* The mean follows slowly and resists outliers, so that a stall makes no burst of what follows. */
-static void note_lead(struct told *told, uint64_t calls, int64_t lead_ns)
+static void note_lead(struct call_tree *tree, uint32_t node, uint64_t calls, int64_t lead_ns)
 {
+    struct told *told = &g_array_index(tree->told, struct told, node);
     const float most_ns =
         calls > LEAD_MEMORY ? BURST_FACTOR * told->usual_lead_ns + 1000 : G_MAXFLOAT;
     told->usual_lead_ns +=
         (MIN((float)lead_ns, most_ns) - told->usual_lead_ns) / (float)CLAMP(calls, 1, LEAD_MEMORY);
-    told->lead_ns += (uint64_t)lead_ns;
-    told->leads += BURST_FACTOR * (float)lead_ns >= told->usual_lead_ns;
+    struct call_lead *lead =
+        &told->leads[node == tree->latest_led ? LEAD_AFTER_SAME : LEAD_AFTER_OTHER];
+    lead->ticks += (uint64_t)lead_ns;
+    if (BURST_FACTOR * (float)lead_ns < told->usual_lead_ns)
+        return;
+    lead->count++;
+    if (told->usual_lead_ns >= STRETCH_NS)
+        tree->latest_led = node;
 }
 
 void call_tree_enter(struct call_tree *tree, const struct region *region, int64_t time_ns,
@@ -129,8 +137,7 @@ void call_tree_enter(struct call_tree *tree, const struct region *region, int64_
     struct node *node = edit(tree, call.node);
     node->timed_calls = node->calls += call.is_from_start;
     if (region)
-        note_lead(&g_array_index(tree->told, struct told, call.node), node->calls,
-                  time_ns - tree->latest_ns);
+        note_lead(tree, call.node, node->calls, time_ns - tree->latest_ns);
     tree->latest_ns = time_ns;
 }
 
@@ -191,8 +198,8 @@ static void tell_timings(const struct call_tree *tree, int64_t end_ns, GArray *t
     for (guint i = 0; i < tree->changed->len; i++) {
         const uint32_t node = g_array_index(tree->changed, uint32_t, i);
         const struct told *told = &g_array_index(tree->told, struct told, node);
-        const struct call_timing led = {tree->thread_index, node, .lead_ticks = told->lead_ns,
-                                        .leads = told->leads};
+        const struct call_timing led = {tree->thread_index, node,
+                                        .leads = {told->leads[0], told->leads[1]}};
         g_array_append_val(timings, led);
     }
 }
