@@ -5,6 +5,9 @@
 #include "lib/anomaly/links.h"
 
 #define MUTE_SLICES 5 /* as in a finding's sums; one that has gone yields to one that is silent */
+#define UNEVEN_SHARE                                                                               \
+    0.1f /* of unusual code, such as a checkpoint, by which ranks leave it apart                   \
+          */
 #define SUSPECT_SCORE 4.0f
 #define SUSPECT_SIZE 0.18f
 
@@ -93,7 +96,8 @@ static void trace_wait(struct blame *blame, uint32_t index)
     struct circle *circle =
         finding->around.peer_s > 0.9f * finding->around.waited_s ? own : &blame->all;
     const float lead_s = circle->latest_s - finding->around.late_s;
-    const float explained_s = MAX(MAX(lead_s, circle->delay_s), 0);
+    const float explained_s =
+        MAX(MAX(lead_s, circle->delay_s), UNEVEN_SHARE * MAX(finding->around.late_s, 0));
     const float share =
         finding->around.waited_s > explained_s ? explained_s / finding->around.waited_s : 1;
     own->quiet_slices = blame->all.quiet_slices = 0;

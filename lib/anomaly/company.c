@@ -17,12 +17,20 @@ static bool is_in_rare_code(const struct moment *moment)
     return moment->pace.is_novel && moment->pace.usual_s == 0;
 }
 
-/* A checkpoint takes up the hindsight that would have shown a new mix. */
+static bool ends_after_new_code(const struct subject *subject)
+{
+    bool is_novel = false;
+    for (int i = SERIES_JUDGED; i < MOMENT_NOW; i++)
+        is_novel |= subject->moments[i].pace.is_novel;
+    return is_novel && subject->moments[MOMENT_NOW].pace.kind == NO_INDEX;
+}
+
+/* A checkpoint, or the run's end, takes up the hindsight that would have shown a new mix. */
 static bool doubts(const struct subject *subject)
 {
     const struct moment *now = &subject->moments[MOMENT_NOW];
     return now[0].mix != MIX_SAME || now[-1].mix != MIX_SAME || now[-2].mix != MIX_SAME ||
-           (is_in_rare_code(&now[0]) && is_in_rare_code(&now[-1]));
+           (is_in_rare_code(&now[0]) && is_in_rare_code(&now[-1])) || ends_after_new_code(subject);
 }
 
 static void pool_spreads(const struct subject *subjects, uint32_t count, struct company *company)

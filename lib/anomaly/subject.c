@@ -9,6 +9,9 @@
 #define STOPPED_SCORE 50
 /* With few calls in a slice a new mix may never be sure, while the costs have changed with it. */
 #define DOUBTED_SLICES_MAX 12
+/* Waits build up between reductions. If only the lower ones taught, the rest would stay abnormal.
+ */
+#define UNLEARNT_WAIT_SCORE 7.5f
 #define USAGE_MEMORY 64
 #define IO_BURST_BYTES 65536
 /* A slowdown counts as usual after five times as long as the calm before it, within these. */
@@ -59,6 +62,7 @@ void subject_restart(struct subject *subject)
     mix_restart(subject->mix);
     pace_restart(subject->pace);
     forget(subject, 0, MOMENT_NOW);
+    series_restart(&subject->series[BY_WAITS]);
     if (subject->series[BY_PAST].is_spiky) { /* its noise is mostly that of the mix of code */
         series_restart(&subject->series[BY_PAST]);
         series_restart(&subject->series[BY_PEERS]);
@@ -77,7 +81,7 @@ static void learn(struct subject *subject, const struct graph_node *node, float 
                   const struct finding *finding, bool is_excused)
 {
     const bool is_calm = node->state == NODE_EXACT && !(finding->own.score >= SCORE_ABNORMAL);
-    const bool waits_calmly = is_calm && !(finding->waiting.score >= SCORE_ABNORMAL);
+    const bool waits_calmly = is_calm && !(finding->waiting.score >= UNLEARNT_WAIT_SCORE);
     pace_learn(subject->pace, is_calm && !is_excused, waits_calmly);
     for (int i = 0; i < MEASURE_COUNT; i++)
         series_learn(&subject->series[i], i == BY_WAITS ? waits_calmly : is_calm,
