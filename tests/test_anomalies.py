@@ -116,7 +116,7 @@ def test_a_habit_is_neither_listed_nor_logged_until_it_outgrows_itself(box, daem
 
     with played(box, 23, steady(halt)) as play:
         play(0, 7.5)
-        wait_for(lambda: listed())
+        wait_for(listed)
         play(7.5, 9.5)
         wait_for(lambda: len(listed()) == 2)
         play(9.5, 11.3)
