@@ -114,7 +114,8 @@ def test_lammps_under_plain_srun_equals_that_on_one_host(slurm, tree, truth):
 def test_steps_and_arrays_go_by_their_ids_and_reach_their_user(slurm, tree):
     box, head = slurm.cluster.box, slurm.head
     visit = f"echo visit ${{SLURM_ARRAY_TASK_ID}}%d work | srun -N2 {box.compile('driver.c')}"
-    script = f"export PERFD_OUTPUT=task$SLURM_ARRAY_TASK_ID\nsrun true\nexport PERFD_MONITOR=1\n{visit % 1}\n{visit % 2}"
+    asking = "export PERFD_MONITOR=1 PERFD_OUTPUT=task$SLURM_ARRAY_TASK_ID"
+    script = f"srun true\n{asking}\n{visit % 1}\n{visit % 2}"
     array = slurm.submit(script, "-N2", "--array=3-4")
     slurm.wait_idle()
     ids = {job["scheduler_id"] for job in head.json("jobs", "--scheduler-id", array)["jobs"]}
@@ -158,7 +159,8 @@ def test_a_cancelled_batch_job_leaves_a_whole_experiment(slurm, request, runner)
         runner += f" PERFD_TRACE=on PERFD_OUTPUT={name}"
     settings = " ".join(f"{key}={value}" for key, value in TCP.items())
     stepper = box.compile("stepper.c", mpi="openmpi")
-    script = f"(echo 50; sleep 100) | {settings} {runner} {' '.join(SRUN_MPI)} {stepper}"
+    launch = f"{settings} {runner} {' '.join(SRUN_MPI)} {stepper}"
+    script = f"trap : TERM; (echo 50; sleep 100) | {launch}"
     job = slurm.submit(script, "-N2", "-o", f"{name}.out")
     output = box.work / f"{name}.out"
     wait_for(lambda: output.exists() and "steps 50" in output.read_text(), "the steps")
@@ -175,7 +177,6 @@ def test_a_cancelled_batch_job_leaves_a_whole_experiment(slurm, request, runner)
     report = box.json("report", name)
     assert (report["job"]["state"], report["job"]["scheduler_id"]) == ("killed", f"{job}.0")
     assert calls(report)["MPI_Sendrecv"] == len(flights(box, box.work / name)) == 100
-    n1.run("rm", "-rf", n1.root / "home" / ".local")
 
 
 def test_tasks_cannot_tell_that_perfctl_run_is_around_srun(slurm):
@@ -202,7 +203,6 @@ def test_perfctl_run_follows_the_launchers_of_a_batch_script(slurm):
     report = box.json("report", "launched")
     summary = report["job"]
     assert (calls(report)["work"], summary["steps"], summary["scheduler_id"]) == (22, 2, job)
-    slurm.cluster.nodes[0].run("rm", "-r", slurm.cluster.nodes[0].root / "home" / ".local")
 
 
 @pytest.mark.parametrize("fault", ["missing", "failing", "hanging"])

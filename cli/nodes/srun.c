@@ -54,12 +54,13 @@ static bool leaves_node(const struct launch_line *line G_GNUC_UNUSED)
     return !g_getenv("SLURM_JOB_ID") || places_allocation_leaves();
 }
 
-/* Slurm would name the job or step after the shell that is put before the program. A name of the
- * user's comes later in the line, and so wins. */
+/* Slurm would name a new job after the shell that is put before the program. A name of the user's
+ * comes later in the line, and so wins. A step keeps the shell's name, as the option would also
+ * replace the job's in the tasks' environment and in the names of their output files. */
 static void adapt(const struct launch_line *line, const char *parcel_names G_GNUC_UNUSED,
                   GPtrArray *words)
 {
-    if (g_getenv("SLURM_JOB_NAME") && !g_getenv("SLURM_JOB_ID"))
+    if (g_getenv("SLURM_JOB_NAME") || g_getenv("SLURM_JOB_ID"))
         return;
     const char *program = line->words[g_array_index(line->programs, guint, 0)];
     g_autofree char *name = g_path_get_basename(program);
