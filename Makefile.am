@@ -32,6 +32,7 @@ include lib/filter/local.mk
 include lib/keys/local.mk
 include lib/store/local.mk
 include lib/trace/local.mk
+include lib/clock/local.mk
 include lib/spool/local.mk
 include lib/formats/local.mk
 include lib/metrics/local.mk

@@ -8,6 +8,7 @@
 enum note_type {
     NOTE_INTRODUCE, /* asks whose a process is; comes back with `job` and `text`, its spool */
     NOTE_FLUSH,     /* comes back once all that was received for `job` is written */
+    NOTE_ERRAND,    /* comes back once `work` is done on the spool of `job`, which is in `text` */
     NOTE_FORGET,    /* to the spooler: `job` has left memory */
     NOTE_STOP,      /* to the spooler: write what has arrived, and end */
     NOTE_STATE,     /* from it: `state` of `job` has changed */
@@ -27,6 +28,7 @@ struct note {
     GBytes *message; /* by which the process has introduced itself */
 
     bool has_ended; /* the job; what its processes sent last may still be on its way */
+    bool (*work)(struct spool_writer *writer, void *context);
     void (*done)(void *context);
     void *context;
     int64_t quiet_since_us; /* this and the next two are the spooler's */

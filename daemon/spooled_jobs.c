@@ -124,6 +124,14 @@ bool spooled_jobs_store(struct spooled_jobs *jobs, struct spooled_job *job,
     return is_stored;
 }
 
+void spooled_jobs_run(struct spooled_jobs *jobs, struct note *note)
+{
+    struct spooled_job *job = job_for(jobs, note->job, note->text);
+    if (note->work(job->writer, note->context))
+        tell_state(jobs, job);
+    outbox_put(&jobs->outbox, note);
+}
+
 bool spooled_jobs_tick(struct spooled_jobs *jobs)
 {
     GHashTableIter at;

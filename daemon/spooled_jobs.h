@@ -24,6 +24,9 @@ void spooled_jobs_forget(struct spooled_jobs *jobs, unsigned number);
 bool spooled_jobs_store(struct spooled_jobs *jobs, struct spooled_job *job,
                         const struct spool_message *message);
 
+/* Takes a NOTE_ERRAND. */
+void spooled_jobs_run(struct spooled_jobs *jobs, struct note *note);
+
 /* Writes what has waited. True if there is more to write or to close. */
 bool spooled_jobs_tick(struct spooled_jobs *jobs);
 

@@ -128,6 +128,8 @@ static void read_notes(struct spooler *spooler)
             spooler->stop_us = g_get_monotonic_time() + STOP_US;
         if (note->type == NOTE_FLUSH)
             spooled_jobs_begin_flush(spooler->jobs, note);
+        else if (note->type == NOTE_ERRAND)
+            spooled_jobs_run(spooler->jobs, note);
         else
             note_destroy(note);
     }

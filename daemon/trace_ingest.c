@@ -16,6 +16,7 @@ struct traced_job {
     unsigned number;
     char *dir;
     struct spool_counts counts;
+    uint64_t changes;
 };
 
 struct trace_ingest {
@@ -120,6 +121,7 @@ static void take_state(struct trace_ingest *traces, const struct note *note)
     struct traced_job *traced = g_hash_table_lookup(traces->by_number, GUINT_TO_POINTER(note->job));
     if (!traced)
         return;
+    traced->changes++;
     warn_about(traced, &note->state);
     if (memcmp(&traced->counts, &note->state.counts, sizeof traced->counts) == 0)
         return;
@@ -137,7 +139,7 @@ static void read_notes(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNU
             take_state(traces, note);
         else if (note->type == NOTE_REFUSAL)
             ingest_count_rejection(traces->daemon->ingest, note->sender.uid, note->text);
-        else if (note->type == NOTE_FLUSH)
+        else if (note->type == NOTE_FLUSH || note->type == NOTE_ERRAND)
             note->done(note->context);
         if (note->type == NOTE_INTRODUCE && traces->spooler)
             introduce(traces, note);
@@ -199,6 +201,17 @@ void trace_ingest_listen(struct trace_ingest *traces, spool_listener listener)
     traces->listener = listener;
 }
 
+/* What the spooler is not to see comes straight back. */
+static void pass_on(struct trace_ingest *traces, struct note *note)
+{
+    if (note->job && traces->spooler) {
+        spooler_send(traces->spooler, note);
+        return;
+    }
+    g_async_queue_push(traces->notes, note);
+    event_active(traces->wake, 0, 0);
+}
+
 void trace_ingest_flush(struct trace_ingest *traces, struct live_job *live,
                         void (*done)(void *context), void *context)
 {
@@ -207,12 +220,26 @@ void trace_ingest_flush(struct trace_ingest *traces, struct live_job *live,
     note->has_ended = live->job->state != JOB_RUNNING;
     note->done = done;
     note->context = context;
-    if (traced && traces->spooler) {
-        spooler_send(traces->spooler, note);
-        return;
-    }
-    g_async_queue_push(traces->notes, note);
-    event_active(traces->wake, 0, 0);
+    pass_on(traces, note);
+}
+
+void trace_ingest_run(struct trace_ingest *traces, struct live_job *live,
+                      bool (*work)(struct spool_writer *writer, void *context),
+                      void (*done)(void *context), void *context)
+{
+    const struct traced_job *traced = traced_job_for(traces, live);
+    struct note *note = note_create(NOTE_ERRAND, traced->number);
+    note->text = g_strdup(traced->dir);
+    note->work = work;
+    note->done = done;
+    note->context = context;
+    pass_on(traces, note);
+}
+
+uint64_t trace_ingest_changes(const struct trace_ingest *traces, const struct live_job *live)
+{
+    const struct traced_job *traced = g_hash_table_lookup(traces->by_live, live);
+    return traced ? traced->changes : 0;
 }
 
 void trace_ingest_forget(struct trace_ingest *traces, struct live_job *live)

@@ -23,6 +23,15 @@ void trace_ingest_listen(struct trace_ingest *traces, spool_listener listener);
 void trace_ingest_flush(struct trace_ingest *traces, struct live_job *live,
                         void (*done)(void *context), void *context);
 
+/* Call `work` in the spooler's thread, unless that has stopped, and then `done` from the loop.
+ * `work` returns whether it has written to the job's spool. */
+void trace_ingest_run(struct trace_ingest *traces, struct live_job *live,
+                      bool (*work)(struct spool_writer *writer, void *context),
+                      void (*done)(void *context), void *context);
+
+/* Grows when the job's spool has been written to. */
+uint64_t trace_ingest_changes(const struct trace_ingest *traces, const struct live_job *live);
+
 /* The job leaves memory. */
 void trace_ingest_forget(struct trace_ingest *traces, struct live_job *live);
 

@@ -1,7 +1,10 @@
 #include "lib/model/job.h"
 
+#include "lib/clock/now.h"
 #include "lib/model/anomalies.h"
 #include "lib/model/hosts.h"
+
+#define STEP_MIN_NS 1000000 /* less is the noise of reading two clocks */
 
 static void unref_process(void *process)
 {
@@ -169,6 +172,17 @@ GPtrArray *job_measured(const struct job *job)
             g_ptr_array_add(measured, process);
     }
     return measured;
+}
+
+int64_t job_now_ns(const struct job *job)
+{
+    return job->epoch_ns ? job->epoch_ns + now_monotonic_ns() : g_get_real_time() * 1000;
+}
+
+int64_t job_clock_step_ns(const struct job *job)
+{
+    const int64_t step_ns = job->epoch_ns ? now_epoch_ns() - job->epoch_ns : 0;
+    return ABS(step_ns) < STEP_MIN_NS ? 0 : step_ns;
 }
 
 int64_t job_latest_ns(const struct job *job)

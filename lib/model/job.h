@@ -63,6 +63,7 @@ struct job {
     enum job_state state;
     uint32_t lacks;            /* enum job_lack */
     int64_t start_ns;          /* since the epoch */
+    int64_t epoch_ns;          /* of a live job: its time less the monotonic clock; not stored */
     int64_t saved_ns;          /* when the store was written; 0 in a live job */
     GArray *settings;          /* struct metadatum: the options of `perfctl run` */
     GPtrArray *warnings;       /* const char *: the daemon's; processes have their own */
@@ -136,6 +137,13 @@ static inline bool job_has_wall_time(const struct job *job)
 {
     return !(job->lacks & (LACKS_TIME | LACKS_RANKS));
 }
+
+/* A live job keeps the wall clock's time as it ran when the daemon took the job up, so setting the
+ * clock disturbs nothing. Any other goes by the wall clock. */
+int64_t job_now_ns(const struct job *job);
+
+/* By how much the wall clock has been set forward since then. */
+int64_t job_clock_step_ns(const struct job *job);
 
 /* The time of the job's latest report or ending. */
 int64_t job_latest_ns(const struct job *job);

@@ -9,7 +9,7 @@
 
 static const char *const endings[SPOOL_KIND_COUNT] = {
     [SPOOL_DEFINITIONS] = "defs", [SPOOL_EVENTS] = "events",   [SPOOL_RECENT] = "recent",
-    [SPOOL_LATEST] = "latest",    [SPOOL_TRIMMED] = "trimmed",
+    [SPOOL_LATEST] = "latest",    [SPOOL_TRIMMED] = "trimmed", [SPOOL_CLOCK] = "clock",
 };
 
 static char *name_of(const struct spool_file *file)
@@ -38,6 +38,13 @@ int spool_file_open(const char *dir, struct spool_file *file)
     }
     file->size = (uint64_t)status.st_size;
     return fd;
+}
+
+uint64_t spool_file_size(const char *dir, const struct spool_file *file)
+{
+    struct stat status;
+    g_autofree char *path = spool_file_path(dir, file);
+    return lstat(path, &status) == 0 && S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
 }
 
 static bool parse_name(const char *name, struct spool_file *file)

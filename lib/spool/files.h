@@ -12,12 +12,13 @@ enum spool_kind {
     SPOOL_RECENT, /* events that the flight recorder may remove */
     SPOOL_LATEST,
     SPOOL_TRIMMED,
+    SPOOL_CLOCK, /* its `process` is a random number of its own */
     SPOOL_KIND_COUNT
 };
 
 struct spool_file {
     uint64_t process;
-    uint32_t number; /* in order of creation, from 1; 0 for the last two kinds */
+    uint32_t number; /* in order of creation, from 1; 0 for `latest` and `trimmed` */
     enum spool_kind kind;
     uint64_t size;
 };
@@ -32,6 +33,9 @@ char *spool_file_path(const char *dir, const struct spool_file *file);
 
 /* For reading. -1 and errno unless it is a plain file; else sets its size. */
 int spool_file_open(const char *dir, struct spool_file *file);
+
+/* 0 if there is no such file. */
+uint64_t spool_file_size(const char *dir, const struct spool_file *file);
 
 /* Each struct spool_file in `dir`, by process and number, with no size yet. NULL sets errno. */
 GArray *spool_files_list(const char *dir);

@@ -89,16 +89,19 @@ bool folder_write(struct folder *folder, struct output *output, uint64_t offset,
     return !error;
 }
 
+bool folder_mark_trimmed(struct folder *folder, uint64_t process)
+{
+    const struct spool_file sign = {.process = process, .kind = SPOOL_TRIMMED};
+    g_autofree char *path = spool_file_path(folder->dir, &sign);
+    const int flags = O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
+    const int fd = make(folder) ? -1 : open(path, flags, 0600);
+    return fd >= 0 && close(fd) == 0;
+}
+
 bool folder_trim(struct folder *folder, const struct spool_file *file)
 {
-    const struct spool_file sign = {.process = file->process, .kind = SPOOL_TRIMMED};
-    g_autofree char *sign_path = spool_file_path(folder->dir, &sign);
     g_autofree char *path = spool_file_path(folder->dir, file);
-    int fd = open(sign_path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
-    if (fd < 0)
-        return false;
-    close(fd);
-    if (unlink(path) != 0 && errno != ENOENT)
+    if (!folder_mark_trimmed(folder, file->process) || (unlink(path) != 0 && errno != ENOENT))
         return false;
     folder->state.counts.bytes -= file->size;
     folder->allowance->written -= (int64_t)file->size;

@@ -34,6 +34,9 @@ bool folder_write(struct folder *folder, struct output *output, uint64_t offset,
 /* The bytes that events may still take, as of the latest write. */
 uint64_t folder_room(const struct folder *folder);
 
+/* Leave the sign that the flight recorder has removed files of the process. */
+bool folder_mark_trimmed(struct folder *folder, uint64_t process);
+
 /* For the flight recorder. False, with the file still there, if it cannot be removed. */
 bool folder_trim(struct folder *folder, const struct spool_file *file);
 

@@ -24,6 +24,7 @@ struct frame {
     size_t records_size;
     const void *body;
     size_t body_size;
+    bool is_copied; /* no frame but a stretch of another such file: it gets no head or signature */
 };
 
 struct frame_head frame_head_for(const struct frame *frame);

@@ -25,14 +25,20 @@ uint64_t latest_slot(const struct latest *latest, size_t records_size)
     return (2 + latest->serial % 2) * size;
 }
 
-static void take_if_newer(struct wire_reader records, struct latest *latest, GBytes **message)
+struct latest latest_get(struct wire_reader *records)
 {
     struct latest found;
-    found.serial = wire_get_uint(&records);
-    found.segment = wire_get_uint(&records);
-    found.offset = wire_get_uint(&records);
-    found.events = wire_get_uint(&records);
-    found.given_up = wire_get_uint(&records);
+    found.serial = wire_get_uint(records);
+    found.segment = wire_get_uint(records);
+    found.offset = wire_get_uint(records);
+    found.events = wire_get_uint(records);
+    found.given_up = wire_get_uint(records);
+    return found;
+}
+
+static void take_if_newer(struct wire_reader records, struct latest *latest, GBytes **message)
+{
+    const struct latest found = latest_get(&records);
     if (records.failed || found.serial <= latest->serial)
         return;
     *latest = found;

@@ -17,6 +17,7 @@ struct latest {
 
 /* A frame's records are these numbers, and then a message. */
 void latest_put(struct wire_writer *writer, const struct latest *latest);
+struct latest latest_get(struct wire_reader *records);
 
 /* Where in the file such a frame goes. */
 uint64_t latest_slot(const struct latest *latest, size_t records_size);

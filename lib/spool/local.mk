@@ -1,4 +1,5 @@
 lib_libtool_common_a_SOURCES += \
+    lib/spool/clocks.c lib/spool/clocks.h \
     lib/spool/copy.c lib/spool/copy.h \
     lib/spool/files.c lib/spool/files.h \
     lib/spool/folder.c lib/spool/folder.h \
@@ -6,6 +7,7 @@ lib_libtool_common_a_SOURCES += \
     lib/spool/latest.c lib/spool/latest.h \
     lib/spool/marks.c lib/spool/marks.h \
     lib/spool/message.c lib/spool/message.h \
+    lib/spool/mirror.h lib/spool/mirror_copy.c lib/spool/mirror_source.c \
     lib/spool/output.c lib/spool/output.h \
     lib/spool/packing.c lib/spool/packing.h \
     lib/spool/process_writer.c lib/spool/process_writer.h \

@@ -62,6 +62,15 @@ static int write_parts(int fd, struct iovec *parts, int count, uint64_t offset)
     return 0;
 }
 
+static int write_copied(struct output *output, const struct frame *frame)
+{
+    struct iovec part = frame->body ? (struct iovec){(void *)frame->body, frame->body_size}
+                                    : (struct iovec){(void *)frame->records, frame->records_size};
+    const int error = write_parts(output->fd, &part, 1, output->file.size);
+    output->file.size += error ? 0 : frame->records_size + frame->body_size;
+    return error;
+}
+
 static int write_frame(struct output *output, uint64_t offset, const struct frame *frame)
 {
     struct frame_head head = frame_head_for(frame);
@@ -85,7 +94,7 @@ int output_write(struct output_pool *pool, const char *dir, struct output *outpu
     int error = use(pool, dir, output);
     if (error)
         return error;
-    error = write_frame(output, offset, frame);
+    error = frame->is_copied ? write_copied(output, frame) : write_frame(output, offset, frame);
     /* If this fails too, the next frame overwrites what there is of this one. */
     if (error && ftruncate(output->fd, (off_t)output->file.size) != 0)
         output_close(pool, output);

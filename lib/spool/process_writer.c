@@ -9,8 +9,9 @@
 #include "lib/spool/packing.h"
 #include "lib/spool/recorder.h"
 
-#define BACKLOG_MAX (64u << 20)  /* of the definitions under one allowance */
-#define DUE_MARKS_MAX (1u << 20) /* of a process */
+#define BACKLOG_MAX (64u << 20)               /* of the definitions under one allowance */
+#define DUE_MARKS_MAX (1u << 20)              /* of a process */
+#define COPIED_EVENTS_MAX (UINT64_C(1) << 44) /* so that a job's sums cannot overflow */
 
 struct process_writer {
     struct folder *folder;
@@ -197,7 +198,7 @@ static void add_marks(struct process_writer *process, const struct spool_message
 
 static bool write_piece(struct process_writer *process, const struct spool_piece *piece)
 {
-    struct frame frame;
+    struct frame frame = {0};
     frame.body = packer_pack(process->folder->disk->packer, piece->words.text,
                              piece->words.length / sizeof(uint32_t), &frame.body_size);
     if (!frame.body) {
@@ -234,7 +235,8 @@ static void add_piece(struct process_writer *process, const struct spool_message
     const struct spool_piece *piece = &message->piece;
     struct spool_counts *counts = &process->folder->state.counts;
     if (skips(process, message)) {
-        process->latest.events += piece->events; /* or the next daemon would miss them */
+        process->latest.events += piece->events; /* as if the recorder had removed them */
+        counts->events += piece->events;
         return;
     }
     choose_segment(process, message);
@@ -281,13 +283,13 @@ void process_writer_add(struct process_writer *process, const struct spool_messa
                       message->keep_ns);
 }
 
-static bool write_latest(struct process_writer *process)
+static bool write_latest(struct process_writer *process, struct latest latest, const void *message,
+                         size_t size)
 {
-    struct latest latest = process->latest;
     struct wire_writer writer = heap_writer();
-    latest.serial++;
+    latest.serial = process->latest.serial + 1;
     latest_put(&writer, &latest);
-    wire_put_bytes(&writer, process->header.data, process->header.size);
+    wire_put_bytes(&writer, message, size);
     wire_put_bytes(&writer, process->marks.due.data, process->marks.due.size);
     marks_put_held(&process->marks, &writer);
     g_autofree uint8_t *records = writer.data;
@@ -302,5 +304,47 @@ static bool write_latest(struct process_writer *process)
 bool process_writer_flush(struct process_writer *process)
 {
     const bool has_caught_up = write_backlog(process) && write_due_marks(process);
-    return process->backlog.length == 0 && write_latest(process) && has_caught_up;
+    return process->backlog.length == 0 &&
+           write_latest(process, process->latest, process->header.data, process->header.size) &&
+           has_caught_up;
+}
+
+bool process_writer_is_local(const struct process_writer *process)
+{
+    return process->header.size > 0;
+}
+
+uint64_t process_writer_copy(struct process_writer *process, struct spool_file file,
+                             const void *bytes, size_t size)
+{
+    struct output output = {.file = file};
+    const struct frame frame = spool_file_is_segment(&file)
+                                   ? (struct frame){.body = bytes, size, .is_copied = true}
+                                   : (struct frame){.records = bytes, size, .is_copied = true};
+    if (folder_write(process->folder, &output, 0, &frame) && file.kind == SPOOL_RECENT &&
+        !file.size)
+        recorder_add(&process->recorder, &file);
+    output_close(&process->folder->disk->outputs, &output);
+    return output.file.size;
+}
+
+bool process_writer_copy_latest(struct process_writer *process, struct wire_string bytes)
+{
+    struct wire_reader records = wire_reader_over(bytes.text, bytes.length);
+    const struct latest before = process->latest, latest = latest_get(&records);
+    struct spool_counts *counts = &process->folder->state.counts;
+    const bool is_written =
+        !records.failed && latest.events < COPIED_EVENTS_MAX &&
+        latest.given_up < COPIED_EVENTS_MAX &&
+        write_latest(process, latest, records.at, (size_t)(records.end - records.at));
+    output_close(&process->folder->disk->outputs, &process->latest_file);
+    counts->events += process->latest.events - before.events;
+    counts->given_up += process->latest.given_up - before.given_up;
+    return is_written;
+}
+
+bool process_writer_copy_trim(struct process_writer *process, uint64_t number)
+{
+    return folder_mark_trimmed(process->folder, process->segment.file.process) &&
+           recorder_trim_below(&process->recorder, process->folder, number);
 }

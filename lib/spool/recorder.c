@@ -88,3 +88,15 @@ bool recorder_make_room(struct recorder *recorder, struct folder *folder)
     folder->state.is_cut_by_disk |= is_made;
     return is_made;
 }
+
+bool recorder_trim_below(struct recorder *recorder, struct folder *folder, uint64_t number)
+{
+    for (struct segment *oldest;
+         (oldest = g_queue_peek_head(&recorder->closed)) && oldest->file.number < number;) {
+        recorder->closed_size -= oldest->file.size;
+        recorder->closed_size += oldest->file.size = spool_file_size(folder->dir, &oldest->file);
+        if (!remove_oldest(recorder, folder))
+            return false;
+    }
+    return true;
+}

@@ -38,4 +38,7 @@ void recorder_trim(struct recorder *recorder, struct folder *folder, uint64_t si
 /* Remove the oldest segment to make room on the disk. False if all of them would not be enough. */
 bool recorder_make_room(struct recorder *recorder, struct folder *folder);
 
+/* For a copy, whose segments were added before they had a size: remove those below `number`. */
+bool recorder_trim_below(struct recorder *recorder, struct folder *folder, uint64_t number);
+
 #endif

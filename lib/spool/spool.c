@@ -115,7 +115,8 @@ struct spool *spool_open(const char *dir, struct error *err)
     spool->processes = g_array_new(FALSE, FALSE, sizeof(struct spooled_process));
     for (guint first = 0, count; first < files->len; first += count) {
         count = spool_files_of_process(files, first);
-        add_process(spool, &g_array_index(files, struct spool_file, first), count);
+        if (g_array_index(files, struct spool_file, first).kind != SPOOL_CLOCK)
+            add_process(spool, &g_array_index(files, struct spool_file, first), count);
     }
     return spool;
 }

@@ -2,6 +2,7 @@
 
 #include "lib/spool/decoder/cursors.h"
 #include "lib/spool/spool.h"
+#include "lib/trace/causality.h"
 
 /* For how many messages the place is noted, so that a thread's reader need not search among those
  * of the others. */
@@ -13,6 +14,9 @@ struct spool_trace {
     struct trace_catalog *catalog;
     GPtrArray *surveyed; /* struct spooled_process */
     GArray *locations;   /* struct spooled_location */
+    GHashTable *hops;
+    bool needs_shifts;  /* it has several hosts, and their messages have not been read yet */
+    GHashTable *shifts; /* causality_maps's, or NULL */
 };
 
 static void survey_all(struct spool_trace *self)
@@ -31,19 +35,23 @@ static void survey_all(struct spool_trace *self)
     }
 }
 
+static int64_t start_ns_of(const struct spooled_process *process)
+{
+    return scale_ns(&process->scale, process->start.ticks);
+}
+
 static void date_steps(const GPtrArray *processes)
 {
-    g_autoptr(GHashTable) starts = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < processes->len; i++) {
         struct spooled_process *process = processes->pdata[i];
-        const struct anchor *first = g_hash_table_lookup(starts, process->facts.step);
-        if (!first || process->start.wall_ns < first->wall_ns)
-            g_hash_table_insert(starts, (void *)process->facts.step, &process->start);
+        const struct spooled_process *first = g_hash_table_lookup(firsts, process->facts.step);
+        if (!first || start_ns_of(process) < start_ns_of(first))
+            g_hash_table_insert(firsts, (void *)process->facts.step, process);
     }
     for (guint i = 0; i < processes->len; i++) {
         struct spooled_process *process = processes->pdata[i];
-        const struct anchor *first = g_hash_table_lookup(starts, process->facts.step);
-        process->step_start_ns = first->wall_ns;
+        process->step_start_ns = start_ns_of(g_hash_table_lookup(firsts, process->facts.step));
     }
 }
 
@@ -192,9 +200,10 @@ static void settle_start(struct spool_trace *self)
             start_ns = MIN(start_ns, event.time_ns);
         cursor->close(cursor);
     }
-    self->trace.start_ns = start_ns == INT64_MAX ? 0 : start_ns;
+    const int64_t room_ns = self->needs_shifts ? SHIFT_MAX_NS : 0;
+    self->trace.start_ns = start_ns == INT64_MAX ? 0 : start_ns - room_ns;
     for (guint i = 0; i < self->surveyed->len; i++)
-        ((struct spooled_process *)self->surveyed->pdata[i])->scale.origin_ns -=
+        ((struct spooled_process *)self->surveyed->pdata[i])->scale.epoch_ns -=
             self->trace.start_ns;
 }
 
@@ -204,8 +213,23 @@ static struct trace_cursor *open_tail(struct trace *trace, uint32_t location, ui
     return open_cursor((struct spool_trace *)trace, location, events, true);
 }
 
+static bool find_shifts(struct spool_trace *self, struct error *err)
+{
+    self->needs_shifts = false;
+    self->shifts = causality_maps(&self->trace, err);
+    for (guint i = 0; self->shifts && i < self->surveyed->len; i++) {
+        struct spooled_process *process = self->surveyed->pdata[i];
+        process->scale.shifts = g_hash_table_lookup(self->shifts, process->facts.host);
+    }
+    return self->shifts;
+}
+
+/* The shifts take a pass over all events, which whoever reads only the tails is spared. */
 static struct trace_cursor *open_whole(struct trace *trace, uint32_t location, struct error *err)
 {
+    struct spool_trace *self = (struct spool_trace *)trace;
+    if (self->needs_shifts && !find_shifts(self, err))
+        return NULL;
     return open_tail(trace, location, UINT64_MAX, err);
 }
 
@@ -215,8 +239,22 @@ static void destroy(struct trace *trace)
     g_array_unref(self->locations);
     g_ptr_array_unref(self->surveyed);
     trace_catalog_destroy(self->catalog);
+    g_hash_table_unref(self->hops);
+    g_clear_pointer(&self->shifts, g_hash_table_unref);
     spool_close(self->spool);
     g_free(self);
+}
+
+static void align_hosts(struct spool_trace *self, const char *spool_dir)
+{
+    self->hops = clocks_read(spool_dir, &self->trace);
+    if (scales_fit(self->surveyed, self->hops) > 1 && g_hash_table_size(self->hops))
+        trace_warn(&self->trace, "the clocks of some hosts were never compared, so their events "
+                                 "go by their own wall clocks");
+    for (guint i = 1; i < self->surveyed->len && g_hash_table_size(self->hops); i++) {
+        const struct spooled_process *a = self->surveyed->pdata[0], *b = self->surveyed->pdata[i];
+        self->needs_shifts |= a->facts.host != b->facts.host;
+    }
 }
 
 struct trace *spool_trace_open(const char *spool_dir, struct error *err)
@@ -234,7 +272,7 @@ struct trace *spool_trace_open(const char *spool_dir, struct error *err)
     trace_init(&self->trace);
     self->catalog = trace_catalog_create(&self->trace);
     survey_all(self);
-    scales_fit(self->surveyed);
+    align_hosts(self, spool_dir);
     g_autoptr(GPtrArray) measured = measured_of(self->surveyed);
     for (guint i = 0; i < measured->len; i++)
         add_process(self, measured->pdata[i]);

@@ -3,6 +3,8 @@
 #include "lib/spool/packing.h"
 #include "lib/spool/process_writer.h"
 
+#define PROCESSES_MAX 500000
+
 struct spool_writer {
     struct folder folder;
     struct spool_allowance unlimited;
@@ -101,4 +103,29 @@ bool spool_writer_flush(struct spool_writer *writer, uint64_t process_id)
 const struct spool_state *spool_writer_state(const struct spool_writer *writer)
 {
     return &writer->folder.state;
+}
+
+bool spool_writer_add_clock(struct spool_writer *writer, uint64_t id, GBytes *records)
+{
+    struct output output = {.file = {id, 1, SPOOL_CLOCK, 0}};
+    struct frame frame = {0};
+    frame.records = g_bytes_get_data(records, &frame.records_size);
+    output.file.size = spool_file_size(writer->folder.dir, &output.file);
+    const bool is_written = folder_write(&writer->folder, &output, 0, &frame);
+    output_close(&writer->folder.disk->outputs, &output);
+    return is_written;
+}
+
+struct process_writer *spool_writer_copied(struct spool_writer *writer, uint64_t process_id)
+{
+    if (g_hash_table_size(writer->processes) >= PROCESSES_MAX &&
+        !g_hash_table_contains(writer->processes, &process_id))
+        return NULL;
+    struct process_writer *process = process_for(writer, process_id);
+    return process_writer_is_local(process) ? NULL : process;
+}
+
+const char *spool_writer_dir(const struct spool_writer *writer)
+{
+    return writer->folder.dir;
 }

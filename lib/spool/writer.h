@@ -2,6 +2,8 @@
 #ifndef PERFD_SPOOL_WRITER_H
 #define PERFD_SPOOL_WRITER_H
 
+#include <glib.h>
+
 #include "lib/spool/message.h"
 
 struct spool_limits {
@@ -56,5 +58,12 @@ void spool_writer_add(struct spool_writer *writer, const struct spool_message *m
 bool spool_writer_flush(struct spool_writer *writer, uint64_t process_id);
 
 const struct spool_state *spool_writer_state(const struct spool_writer *writer);
+
+/* Appends a frame to the SPOOL_CLOCK file with this id. */
+bool spool_writer_add_clock(struct spool_writer *writer, uint64_t id, GBytes *records);
+
+/* For mirror.h. NULL for a process that writes here itself, or if the job has too many. */
+struct process_writer *spool_writer_copied(struct spool_writer *writer, uint64_t process_id);
+const char *spool_writer_dir(const struct spool_writer *writer);
 
 #endif

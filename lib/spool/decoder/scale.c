@@ -56,15 +56,39 @@ static struct scale scale_of(const struct fit *fit, const struct anchor *host_an
     const int64_t wall_ns = host_anchor->wall_ns;
     return (struct scale){
         .origin_ticks = fit->first.ticks,
-        .origin_ns = wall_ns + CLAMP(later_ns, -wall_ns, SCALE_NS_MAX - wall_ns),
+        .origin_ns = fit->first.monotonic_ns,
         .ns_per_tick = (uint64_t)(MIN(ns_per_tick, NS_PER_TICK_MAX) * FIXED_ONE),
+        .epoch_ns =
+            wall_ns + CLAMP(later_ns, -wall_ns, SCALE_NS_MAX - wall_ns) - fit->first.monotonic_ns,
     };
 }
 
-void scales_fit(const GPtrArray *processes)
+static void note_root(void *host G_GNUC_UNUSED, void *data, void *roots)
+{
+    const struct clock_hop *hop = data;
+    if (!hop->next)
+        g_hash_table_insert(roots, (void *)hop->parent, data);
+}
+
+/* All hosts under one root get one date. Returns that root. */
+static const char *join_root(struct scale *scale, const char *host, GHashTable *hops,
+                             GHashTable *roots)
+{
+    scale->hop = g_hash_table_lookup(hops, host);
+    for (const struct clock_hop *hop = scale->hop; hop; hop = hop->next)
+        host = hop->parent;
+    const struct clock_hop *dated = g_hash_table_lookup(roots, host);
+    scale->epoch_ns = dated ? dated->epoch_ns : scale->epoch_ns;
+    return host;
+}
+
+unsigned scales_fit(const GPtrArray *processes, GHashTable *hops)
 {
     g_autoptr(GHashTable) fits = g_hash_table_new_full(hash_fit, is_same_fit, g_free, NULL);
     g_autoptr(GHashTable) host_anchors = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) roots = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
+    g_hash_table_foreach(hops, note_root, roots);
     for (guint i = 0; i < processes->len; i++) {
         struct spooled_process *process = processes->pdata[i];
         struct fit *fit = fit_of(fits, process);
@@ -75,7 +99,20 @@ void scales_fit(const GPtrArray *processes)
         struct spooled_process *process = processes->pdata[i];
         const struct fit *fit = fit_of(fits, process);
         process->scale = scale_of(fit, g_hash_table_lookup(host_anchors, fit->host));
+        g_hash_table_add(reached, (void *)join_root(&process->scale, fit->host, hops, roots));
     }
+    return g_hash_table_size(reached);
+}
+
+int64_t scale_align(const struct scale *scale, int64_t monotonic_ns)
+{
+    int64_t ns = CLAMP(monotonic_ns, 0, CLOCK_NS_MAX);
+    for (const struct clock_hop *hop = scale->hop; hop; hop = hop->next) {
+        ns = time_map_apply(hop->map, ns);
+        ns = CLAMP(ns, -CLOCK_NS_MAX, CLOCK_NS_MAX);
+    }
+    ns += scale->epoch_ns;
+    return scale->shifts ? time_map_apply(scale->shifts, ns) : ns;
 }
 
 uint64_t scale_go_back(const struct scale *scale, uint64_t ticks, uint64_t ns)
