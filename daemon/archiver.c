@@ -170,7 +170,7 @@ static bool has_window_ended(const struct job *job, int64_t since_ns, int64_t no
 static bool take_occasion(struct archive_book *book, const struct job *job)
 {
     const bool has_ended = job->state != JOB_RUNNING;
-    const int64_t now_ns = g_get_real_time() * 1000;
+    const int64_t now_ns = job_now_ns(job);
     const bool is_due =
         has_ended ? !book->end_is_seen_to : has_window_ended(job, book->windows_ns, now_ns);
     book->end_is_seen_to = has_ended;
@@ -181,7 +181,7 @@ static bool take_occasion(struct archive_book *book, const struct job *job)
 /* The survivors' recorders would soon forget it. Returns the number of a new directory, or 0. */
 static unsigned take_crash(struct archive_book *book, const struct job *job)
 {
-    const int64_t now_ns = g_get_real_time() * 1000;
+    const int64_t now_ns = job_now_ns(job);
     if (job->state != JOB_RUNNING || !trace_outlives_crash(job, book->crashes_ns, now_ns))
         return 0;
     book->crashes_ns = now_ns;

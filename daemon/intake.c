@@ -76,7 +76,8 @@ static void describe(struct source *source, const struct process_record *record)
         definitions_text(job->definitions, record->command.text, record->command.length);
     process->step = definitions_text(job->definitions, record->step.text, record->step.length);
     process->clock = definitions_text(job->definitions, record->clock.text, record->clock.length);
-    process->start_ns = process->latest_ns = (int64_t)record->start_ns;
+    process->start_ns = MAX((int64_t)record->start_ns - job_clock_step_ns(job), 0);
+    process->latest_ns = process->start_ns;
     process->slice_ns = (int64_t)record->slice_ns;
     job->start_ns = MIN(job->start_ns, process->start_ns);
     source->own_pid = record->pid;

@@ -15,6 +15,7 @@
 #include "daemon/sources.h"
 #include "daemon/workers.h"
 #include "lib/analysis/analysis.h"
+#include "lib/clock/now.h"
 #include "lib/spool/writer.h"
 #include "lib/store/catalog.h"
 #include "lib/store/store.h"
@@ -226,6 +227,7 @@ struct live_job *live_job_create(struct daemon *daemon, struct job *job, struct 
         .checkpoint_timer = evtimer_new(daemon->base, on_timer, live),
     };
     job->saved_ns = 0;
+    job->epoch_ns = now_epoch_ns();
     job->revision++;
     outflow_open(live);
     return live;

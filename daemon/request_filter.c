@@ -102,7 +102,7 @@ static bool install(const struct setting *setting, struct error *err)
         .version = next_version(job),
         .name = job_text(job, setting->name),
         .ranks = job_text(job, setting->ranks),
-        .set_ns = g_get_real_time() * 1000,
+        .set_ns = job_now_ns(job),
         .text = g_bytes_ref(setting->text),
     };
     const struct awaited_order order = {

@@ -32,7 +32,7 @@ static uint32_t next_version(const struct job *job)
 
 static uint32_t add_switches(struct job *job, const char *list, bool is_on)
 {
-    struct line_switch change = {.version = next_version(job), .set_ns = g_get_real_time() * 1000};
+    struct line_switch change = {.version = next_version(job), .set_ns = job_now_ns(job)};
     char pattern[LINE_PATTERN_BYTES_MAX + 1];
     for (bool is_inverted; line_patterns_next(&list, pattern, &is_inverted);) {
         change.pattern = job_text(job, pattern);

@@ -87,11 +87,11 @@ static bool read_start(const json_t *body, const struct job *job, struct trace_s
     return true;
 }
 
-static json_t *facts_of(const struct trace_switch *change)
+static json_t *facts_of(const struct job *job, const struct trace_switch *change)
 {
     json_t *facts = json_pack("{sb}", "on", change->is_on);
     put_real(facts, "for_s", change->stop_ns ? seconds_of(change->stop_ns - change->set_ns) : NAN);
-    put_real(facts, "stop_time", change->stop_ns ? seconds_of(change->stop_ns) : NAN);
+    put_real(facts, "stop_time", change->stop_ns ? seconds_of(change->stop_ns + job_clock_step_ns(job)) : NAN);
     put_real(facts, "last_s", change->keep_ns ? seconds_of(change->keep_ns) : NAN);
     return facts;
 }
@@ -100,7 +100,7 @@ static bool switch_trace(struct request *request, bool is_on, struct error *err)
 {
     int64_t timeout_ns;
     struct live_job *live = job_to_order(request, &timeout_ns, err);
-    struct trace_switch change = {.is_on = is_on, .set_ns = g_get_real_time() * 1000};
+    struct trace_switch change = {.is_on = is_on, .set_ns = live ? job_now_ns(live->job) : 0};
     if (!live || !read_ranks(request->body, live->job, &change.ranks, err) ||
         (is_on && !read_start(request->body, live->job, &change, err)))
         return false;
@@ -114,7 +114,7 @@ static bool switch_trace(struct request *request, bool is_on, struct error *err)
         .ranks = change.ranks ? rank_set_parse(change.ranks) : NULL,
         .outcome_of = outcome_of_switch,
         .what = "the switch",
-        .facts = facts_of(&change),
+        .facts = facts_of(live->job, &change),
     };
     job_add_trace_switch(live->job, change);
     live_job_store(live, NULL, NULL);

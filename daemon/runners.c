@@ -76,7 +76,7 @@ static struct process *add(struct live_job *live, pid_t pid, struct source **sou
         return NULL;
     struct process *process = job_edit_process(live->job, (*source)->index);
     process->is_runner = true;
-    process->start_ns = process->latest_ns = g_get_real_time() * 1000;
+    process->start_ns = process->latest_ns = job_now_ns(live->job);
     return process;
 }
 
@@ -110,7 +110,7 @@ bool runners_close(struct source *runner, enum wire_ending ending, int status)
     if (command)
         source_end(command, ending, status);
     struct process *process = job_edit_process(runner->live->job, runner->index);
-    process->latest_ns = MAX(process->latest_ns, g_get_real_time() * 1000);
+    process->latest_ns = MAX(process->latest_ns, job_now_ns(runner->live->job));
     source_end(runner, ending, status);
     return !has_runner(runner->live->job, is_open, NO_RANK);
 }

@@ -108,7 +108,7 @@ static bool is_stopped(const struct process *process)
 static void look_for_stopped(struct scoring *scoring)
 {
     const GPtrArray *processes = scoring->live->job->processes;
-    const int64_t now_ns = g_get_real_time() * 1000;
+    const int64_t now_ns = job_now_ns(scoring->live->job);
     const guint first = scoring->next_look;
     g_array_set_size(scoring->stopped, processes->len);
     for (guint n = 0, looks = 0; n < processes->len; n++) {
@@ -153,8 +153,8 @@ static struct scoring *scoring_create(struct live_job *live, const struct source
                                  : SLICE_DEFAULT_NS;
     *scoring = (struct scoring){
         .live = live,
-        .desk = desk_create(live->job->anomalies, slice_ns),
         .reader = reader_create_frugal(),
+        .desk = desk_create(live->job->anomalies, slice_ns, live->job->epoch_ns),
         .timings = g_array_new(FALSE, FALSE, sizeof(struct call_timing)),
         .held = g_array_new(FALSE, FALSE, sizeof(int64_t)),
         .stopped = g_array_new(FALSE, TRUE, sizeof(bool)),

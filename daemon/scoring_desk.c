@@ -20,14 +20,15 @@ struct desk {
     struct model *model;
     struct model_fit fit;
     uint64_t told_revision;
+    int64_t epoch_ns; /* the job's */
 };
 
 /* Processes report when the monotonic clock reaches a multiple of their slice. */
-static int64_t origin_of(const struct anomaly_log *log)
+static int64_t origin_of(const struct anomaly_log *log, int64_t epoch_ns)
 {
     if (log->columns->len)
         return score_column_at(log, log->columns->len - 1)->end_ns;
-    return MAX(g_get_real_time() - g_get_monotonic_time(), 0) * 1000 % log->slice_ns;
+    return MAX(epoch_ns, 0) % log->slice_ns;
 }
 
 static void take_graph(void *context, const struct graph *graph)
@@ -35,15 +36,16 @@ static void take_graph(void *context, const struct graph *graph)
     detector_take(((struct desk *)context)->detector, graph);
 }
 
-struct desk *desk_create(const struct anomaly_log *earlier, int64_t slice_ns)
+struct desk *desk_create(const struct anomaly_log *earlier, int64_t slice_ns, int64_t epoch_ns)
 {
     struct desk *desk = g_new0(struct desk, 1);
     g_mutex_init(&desk->tray);
     g_mutex_init(&desk->work);
+    desk->epoch_ns = epoch_ns;
     desk->readings = g_ptr_array_new();
     desk->log = earlier ? anomaly_log_copy(earlier) : anomaly_log_create(slice_ns, SCORE_ABNORMAL);
     desk->detector = detector_create(comparer_create(), desk->log);
-    desk->grid = grid_create(origin_of(desk->log), desk->log->slice_ns, take_graph, desk);
+    desk->grid = grid_create(origin_of(desk->log, epoch_ns), desk->log->slice_ns, take_graph, desk);
     for (guint i = 0; i < desk->log->rows->len; i++)
         grid_reserve(desk->grid, anomaly_row_at(desk->log, i)->rank,
                      anomaly_row_at(desk->log, i)->host);
@@ -120,7 +122,7 @@ void desk_work(struct desk *desk, bool finishes)
     g_autoptr(GPtrArray) readings = take_readings(desk);
     for (guint i = 0; i < readings->len; i++)
         grid_add(desk->grid, readings->pdata[i]);
-    detector_set_time(desk->detector, g_get_real_time() * 1000);
+    detector_set_time(desk->detector, desk->epoch_ns + g_get_monotonic_time() * 1000);
     if (finishes) {
         grid_flush(desk->grid);
         detector_finish(desk->detector);

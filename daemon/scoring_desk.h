@@ -9,7 +9,7 @@
 struct desk;
 
 /* It goes on from `earlier`, with that one's slice, unless that is NULL. */
-struct desk *desk_create(const struct anomaly_log *earlier, int64_t slice_ns);
+struct desk *desk_create(const struct anomaly_log *earlier, int64_t slice_ns, int64_t epoch_ns);
 void desk_destroy(struct desk *desk);
 
 /* Takes the model, and scores with it too from now on, if it has the same slice. It gets one

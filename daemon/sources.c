@@ -146,14 +146,14 @@ void sources_stamp_runners(struct live_job *live)
         const struct source *source = live->sources->pdata[i];
         if (source_process(source)->is_runner && watch_is_alive(source->watch)) {
             struct process *runner = job_edit_process(live->job, source->index);
-            runner->latest_ns = MAX(runner->latest_ns, g_get_real_time() * 1000);
+            runner->latest_ns = MAX(runner->latest_ns, job_now_ns(live->job));
         }
     }
 }
 
 void sources_notice_halts(struct live_job *live)
 {
-    const int64_t now_ns = g_get_real_time() * 1000;
+    const int64_t now_ns = job_now_ns(live->job);
     for (guint i = 0; i < live->sources->len; i++) {
         const struct source *source = live->sources->pdata[i];
         const struct process *process = source_process(source);

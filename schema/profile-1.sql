@@ -458,7 +458,10 @@ SELECT id, state, command, host,
        iif(lacks & 8, (SELECT max(size) FROM process),
            (SELECT count(DISTINCT rank) FROM processes)) AS ranks,
        (SELECT coalesce(sum(dropped_events + trace_dropped), 0) FROM process)
-           + spool_given_up AS dropped_events
+           + spool_given_up
+           + iif(state = 'running' OR NOT EXISTS (SELECT 1 FROM host), 0,
+                 max((SELECT coalesce(sum(trace_events - trace_dropped), 0) FROM process)
+                     - spool_events - spool_given_up, 0)) AS dropped_events
 FROM job;
 
 CREATE VIEW hosts AS

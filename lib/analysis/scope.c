@@ -39,7 +39,7 @@ static uint32_t step_number(GHashTable *steps, const char *name)
 /* The clock is the one thing that an analysis reads besides the job: silence leaves no record. */
 static int64_t observed_until(const struct job *job)
 {
-    int64_t now_ns = job->saved_ns ? job->saved_ns : g_get_real_time() * 1000;
+    int64_t now_ns = job->saved_ns ? job->saved_ns : job_now_ns(job);
     return MAX(now_ns, job_latest_ns(job));
 }
 

@@ -12,7 +12,7 @@ static void put_times(json_t *summary, const struct job *job)
 {
     g_autoptr(GDateTime) start = g_date_time_new_from_unix_utc(job->start_ns / 1000000000);
     g_autofree char *started = start ? g_date_time_format_iso8601(start) : NULL;
-    double age_s = (double)g_get_real_time() / 1e6 - seconds_of(job_latest_ns(job));
+    double age_s = seconds_of(job_now_ns(job)) - seconds_of(job_latest_ns(job));
     bool is_dated = job->state != JOB_IMPORTED || job->start_ns != 0;
     put_text(summary, "started", is_dated ? started : NULL);
     put_real(summary, "start_time", is_dated ? seconds_of(job->start_ns) : NAN);
@@ -40,7 +40,7 @@ static void put_sizes(json_t *summary, const struct scope *scope)
 
 static uint64_t dropped_events(const struct job *job)
 {
-    uint64_t dropped = job->spool_given_up;
+    uint64_t dropped = job->spool_given_up + trace_events_astray(job);
     for (guint i = 0; i < job->processes->len; i++) {
         const struct process *process = job->processes->pdata[i];
         dropped += process->dropped_events + process->trace.dropped;

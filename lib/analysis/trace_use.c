@@ -85,6 +85,16 @@ uint64_t trace_events(const struct job *job)
     return MAX(reported, accounted);
 }
 
+uint64_t trace_events_astray(const struct job *job)
+{
+    if (job->hosts->len == 0 || job->state == JOB_RUNNING)
+        return 0;
+    uint64_t accounted = job->spool_events + job->spool_given_up;
+    for (guint i = 0; i < job->processes->len; i++)
+        accounted += ((const struct process *)job->processes->pdata[i])->trace.dropped;
+    return trace_events(job) - accounted;
+}
+
 json_t *trace_summary(const struct job *job)
 {
     if (!job_has_trace(job))
@@ -102,7 +112,7 @@ json_t *trace_summary(const struct job *job)
     put(summary, "on", json_boolean(sum.is_on));
     put_real(summary, "last_s", sum.keep_ns ? seconds_of(sum.keep_ns) : NAN);
     put_count(summary, "events", trace_events(job));
-    put_count(summary, "dropped_events", sum.dropped + job->spool_given_up);
+    put_count(summary, "dropped_events", sum.dropped + job->spool_given_up + trace_events_astray(job));
     put_count(summary, "spool_bytes", job->spool_bytes);
     return summary;
 }

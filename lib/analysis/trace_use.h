@@ -53,6 +53,10 @@ bool job_has_trace(const struct job *job);
 /* All that the job has made while it traced, lost ones included. */
 uint64_t trace_events(const struct job *job);
 
+/* Events that the processes of an ended job have sent to their own hosts' daemons, and that never
+ * came from there. */
+uint64_t trace_events_astray(const struct job *job);
+
 /* The "trace" of a JOB; NULL for a job that has none. */
 json_t *trace_summary(const struct job *job);
 

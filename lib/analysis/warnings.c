@@ -213,6 +213,16 @@ static void warn_of_gaps(json_t *warnings, const struct scope *whole, const GArr
                                 "job wait with --trace-wait");
 }
 
+static void warn_of_astray(json_t *warnings, const struct job *job)
+{
+    const uint64_t astray = trace_events_astray(job);
+    if (astray)
+        warn(warnings,
+             "the trace lacks %" PRIu64 " of the job's %" PRIu64 " events, which never came from "
+             "other hosts: a host was lost, a process was killed, or the disk here is full",
+             astray, trace_events(job));
+}
+
 /* One MPI_COMM_WORLD, while its ranks are counted off in ascending order. */
 struct world {
     int32_t size;
@@ -295,6 +305,7 @@ json_t *warnings_of(const struct scope *whole)
     warn_of_processes(warnings, whole, has_gone_silent,
                       "went silent (stopped, or starved of CPU time?)");
     warn_of_gaps(warnings, whole, everyone);
+    warn_of_astray(warnings, whole->job);
     warn_of_absent_ranks(warnings, whole, everyone);
     return warnings;
 }
