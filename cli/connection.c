@@ -9,6 +9,7 @@
 #include "schema/control.h"
 
 #define DEFAULT_TIMEOUT_MS 30000
+#define SPOOL_TIMEOUT_MS 2000
 #define READ_SIZE 65536
 
 struct connection {
@@ -16,6 +17,8 @@ struct connection {
     char *runtime_dir;
     GString *received;
     int timeout_ms;
+    const char *spooled_job; /* see connection_request_spooled; or NULL */
+    json_int_t spool_bytes;
     bool broken;
     json_t *owner;
 };
@@ -80,13 +83,30 @@ static bool break_off(struct connection *connection, const char *what, struct er
     return error_set(err, ERROR_FAILED, "the daemon in %s %s", connection->runtime_dir, what);
 }
 
+static bool has_spool_grown(struct connection *connection)
+{
+    struct error err;
+    struct connection *other =
+        connection->spooled_job ? connection_open(connection->runtime_dir, &err) : NULL;
+    if (!other)
+        return false;
+    other->timeout_ms = SPOOL_TIMEOUT_MS;
+    json_auto_t *request = json_pack("{ss}", "job", connection->spooled_job);
+    json_auto_t *result = connection_request(other, "job.summary", request, NULL, &err);
+    connection_close(other);
+    const json_int_t before = connection->spool_bytes;
+    const json_t *trace = json_object_get(json_object_get(result, "job"), "trace");
+    connection->spool_bytes = json_integer_value(json_object_get(trace, "spool_bytes"));
+    return connection->spool_bytes > before;
+}
+
 static bool await(struct connection *connection, short events, struct error *err)
 {
     struct pollfd watched = {.fd = connection->fd, .events = events};
     int ready;
     do
         ready = poll(&watched, 1, connection->timeout_ms);
-    while (ready < 0 && errno == EINTR);
+    while (ready < 0 ? errno == EINTR : ready == 0 && has_spool_grown(connection));
     return ready > 0 || break_off(connection, "does not answer; is it stopped?", err);
 }
 
@@ -197,6 +217,16 @@ json_t *connection_upload(struct connection *connection, const char *name, json_
                           GBytes *payload, struct error *err)
 {
     return exchange(connection, name, arguments, payload, NULL, err);
+}
+
+json_t *connection_request_spooled(struct connection *connection, const char *name,
+                                   json_t *arguments, struct error *err)
+{
+    connection->spooled_job = json_string_value(json_object_get(arguments, "job"));
+    connection->spool_bytes = 0;
+    json_t *result = connection_request(connection, name, arguments, NULL, err);
+    connection->spooled_job = NULL;
+    return result;
 }
 
 void connection_set_timeout(struct connection *connection, int timeout_ms)

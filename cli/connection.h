@@ -28,6 +28,11 @@ json_t *connection_request(struct connection *connection, const char *name, json
 json_t *connection_upload(struct connection *connection, const char *name, json_t *arguments,
                           GBytes *payload, struct error *err);
 
+/* As connection_request, about the "job" in `arguments`. It waits past the timeout for as long as
+ * that job's spool grows, since the trace of other hosts may take long to come. */
+json_t *connection_request_spooled(struct connection *connection, const char *name,
+                                   json_t *arguments, struct error *err);
+
 /* How long a request waits for a silent daemon; 30 s at first. */
 void connection_set_timeout(struct connection *connection, int timeout_ms);
 

@@ -23,7 +23,7 @@ struct fetch {
 bool job_spool_flush(struct connection *connection, const char *id, struct error *err)
 {
     json_auto_t *request = json_pack("{ss}", "job", id);
-    json_auto_t *result = connection_request(connection, "trace.flush", request, NULL, err);
+    json_auto_t *result = connection_request_spooled(connection, "trace.flush", request, err);
     const json_t *outcomes = json_object_get(result, "outcomes");
     for (size_t i = 0; i < json_array_size(outcomes); i++) {
         const json_t *outcome = json_array_get(outcomes, i);

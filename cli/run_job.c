@@ -194,7 +194,7 @@ json_t *run_job_close(struct run_job *job, int wait_status, struct error *err)
                                          exited ? WEXITSTATUS(wait_status) : WTERMSIG(wait_status));
         int64_t deadline_us = g_get_monotonic_time() + INT64_C(1000) * CLOSE_TIMEOUT_MS;
         connection_set_timeout(job->connection, CLOSE_TIMEOUT_MS);
-        json_t *closed = connection_request(job->connection, "job.close", request, NULL, err);
+        json_t *closed = connection_request_spooled(job->connection, "job.close", request, err);
         if (closed)
             return closed;
         may_retry = g_get_monotonic_time() < deadline_us;

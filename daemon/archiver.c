@@ -11,7 +11,7 @@
 #include "daemon/log.h"
 #include "daemon/order_wait.h"
 #include "daemon/orders.h"
-#include "daemon/trace_ingest.h"
+#include "daemon/relay/spool_down.h"
 #include "lib/analysis/trace_use.h"
 #include "lib/base/relocation.h"
 #include "lib/base/text.h"
@@ -153,7 +153,7 @@ static void go_on(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, 
     else if (awaits_processes(work))
         timer_start(work->timer, POLL_MS);
     else
-        trace_ingest_flush(work->live->daemon->traces, work->live, start_child, work);
+        spool_down_flush(work->live, start_child, work);
 }
 
 static bool has_window_ended(const struct job *job, int64_t since_ns, int64_t now_ns)

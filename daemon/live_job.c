@@ -306,5 +306,7 @@ struct job *live_job_snapshot(struct live_job *live)
 {
     sources_stamp_runners(live);
     sources_notice_halts(live);
+    if (live->listed_state == JOB_RUNNING)
+        replica_stamp_clocks(live);
     return job_snapshot(live->job);
 }

@@ -1,6 +1,7 @@
 #include "daemon/order_wait.h"
 
 #include "daemon/jobs.h"
+#include "daemon/relay/spool_down.h"
 #include "lib/analysis/rank_set.h"
 #include "lib/analysis/result.h"
 #include "lib/analysis/scope.h"
@@ -116,16 +117,27 @@ static void answer(const struct waiting *waiting, const struct job *job, int64_t
     request_fail(waiting->request, &err);
 }
 
+static void look_again(void *waiting)
+{
+    event_active(((struct waiting *)waiting)->timer, EV_TIMEOUT, 0);
+}
+
 static void look(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *data)
 {
     struct waiting *waiting = data;
     struct request *request = waiting->request;
-    const struct live_job *live = jobs_find_id(request->daemon->jobs, request->uid, waiting->id);
+    struct live_job *live = jobs_find_id(request->daemon->jobs, request->uid, waiting->id);
     int64_t waited_us = g_get_monotonic_time() - waiting->start_us;
     if (live && waited_us < waiting->timeout_us && !request->daemon->is_stopping &&
         (!live_job_has_tried(live, waiting->revision) ||
          is_awaited(waiting, live->job, waited_us))) {
         timer_start(waiting->timer, POLL_MS + live->job->processes->len / PROCESSES_PER_POLL_MS);
+        return;
+    }
+    if (live && waiting->order.awaits_spool && !request->daemon->is_stopping) {
+        waiting->order.awaits_spool = false;
+        waiting->timeout_us = 0;
+        spool_down_flush(live, look_again, waiting);
         return;
     }
     answer(waiting, live ? live->job : NULL, waited_us);

@@ -23,8 +23,9 @@ struct awaited_order {
     uint32_t version;
     GArray *ranks; /* for `outcome_of`; or NULL */
     enum order_outcome (*outcome_of)(const struct awaited_order *, const struct process *);
-    const char *what;                                             /* "the filter" */
-    json_t *facts;                                                /* go into the answer */
+    const char *what;  /* "the filter" */
+    bool awaits_spool; /* the answer also waits for the events of other hosts */
+    json_t *facts;     /* go into the answer */
     void (*add_facts)(json_t *answer, const struct scope *whole); /* or NULL */
 };
 

@@ -2,9 +2,9 @@
  * the root waits for the rest of that job. */
 #include "daemon/relay/asking.h"
 #include "daemon/relay/replica.h"
+#include "daemon/relay/spool_down.h"
 #include "daemon/requests.h"
 #include "daemon/runners.h"
-#include "daemon/trace_ingest.h"
 #include "lib/analysis/analysis.h"
 #include "lib/analysis/trace_use.h"
 
@@ -76,7 +76,7 @@ static void await_survivors(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNU
     }
     event_free(closing->timer);
     if (closing->is_last && job_has_trace(closing->live->job))
-        trace_ingest_flush(closing->live->daemon->traces, closing->live, store_closed, closing);
+        spool_down_flush(closing->live, store_closed, closing);
     else
         store_closed(closing);
 }

@@ -91,7 +91,8 @@ static json_t *facts_of(const struct job *job, const struct trace_switch *change
 {
     json_t *facts = json_pack("{sb}", "on", change->is_on);
     put_real(facts, "for_s", change->stop_ns ? seconds_of(change->stop_ns - change->set_ns) : NAN);
-    put_real(facts, "stop_time", change->stop_ns ? seconds_of(change->stop_ns + job_clock_step_ns(job)) : NAN);
+    put_real(facts, "stop_time",
+             change->stop_ns ? seconds_of(change->stop_ns + job_clock_step_ns(job)) : NAN);
     put_real(facts, "last_s", change->keep_ns ? seconds_of(change->keep_ns) : NAN);
     return facts;
 }
@@ -150,6 +151,7 @@ void handle_trace_flush(struct request *request)
         .version = orders_flush_trace(live),
         .outcome_of = outcome_of_flush,
         .what = "the flush",
+        .awaits_spool = true,
         .facts = json_object(),
     };
     live_job_store(live, NULL, NULL);

@@ -25,6 +25,12 @@ enum link_frame {
     LINK_PULL = 10,
     LINK_REQUEST = 11,
     LINK_REPLY = 12,
+    LINK_PROBE = 20,
+    LINK_ECHO = 21,
+    LINK_SPOOL = 22,
+    LINK_SPOOL_RECEIPT = 23,
+    LINK_SPOOL_FLUSH = 24,
+    LINK_SPOOL_FLUSHED = 25,
 };
 
 /* The records of an UPDATE. */

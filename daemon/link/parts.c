@@ -3,8 +3,11 @@
 #include "daemon/link/link.h"
 #include "daemon/relay/answering.h"
 #include "daemon/relay/asking.h"
+#include "daemon/relay/clocks.h"
 #include "daemon/relay/inflow.h"
 #include "daemon/relay/orders_down.h"
+#include "daemon/relay/spool_down.h"
+#include "daemon/relay/spool_up.h"
 #include "daemon/relay/upward.h"
 
 enum side {
@@ -18,10 +21,19 @@ static const struct {
     unsigned from;
     void (*handle)(struct peer *peer, struct wire_reader *fields);
 } frames[] = {
-    {LINK_UPDATE, CHILD, inflow_take_update},    {LINK_STORED, PARENT, upward_take_stored},
-    {LINK_REFUSED, PARENT, upward_take_refused}, {LINK_ORDERS, PARENT, orders_take_from_parent},
-    {LINK_PULL, PARENT, upward_take_pull},       {LINK_REQUEST, CHILD, answering_take_request},
+    {LINK_UPDATE, CHILD, inflow_take_update},
+    {LINK_STORED, PARENT, upward_take_stored},
+    {LINK_REFUSED, PARENT, upward_take_refused},
+    {LINK_ORDERS, PARENT, orders_take_from_parent},
+    {LINK_PULL, PARENT, upward_take_pull},
+    {LINK_REQUEST, CHILD, answering_take_request},
     {LINK_REPLY, PARENT, asking_take_reply},
+    {LINK_PROBE, PARENT, clocks_take_probe},
+    {LINK_ECHO, CHILD, clocks_take_echo},
+    {LINK_SPOOL, CHILD, spool_down_take_batch},
+    {LINK_SPOOL_RECEIPT, PARENT, spool_up_take_receipt},
+    {LINK_SPOOL_FLUSH, PARENT, spool_up_take_flush},
+    {LINK_SPOOL_FLUSHED, CHILD, spool_down_take_flushed},
 };
 
 /* In the order in which they are told. */
@@ -34,7 +46,8 @@ static const struct {
     {PEER_UP, PARENT, upward_hear_beat},       {PEER_BEAT, PARENT, upward_hear_beat},
     {PEER_HAS_ROOM, PARENT, upward_hear_room}, {PEER_DOWN, PARENT, upward_hear_down},
     {PEER_DOWN, PARENT, asking_hear_down},     {PEER_DOWN, CHILD, inflow_hear_down},
-    {PEER_DOWN, CHILD, answering_hear_down},
+    {PEER_DOWN, CHILD, answering_hear_down},   {PEER_UP, CHILD, clocks_hear_up},
+    {PEER_BEAT, PARENT, spool_up_hear_beat},
 };
 
 static unsigned side_of(const struct peer *peer)

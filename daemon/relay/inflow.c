@@ -8,10 +8,13 @@
 #include "daemon/relay/outflow.h"
 #include "daemon/relay/readings.h"
 #include "daemon/relay/replica.h"
+#include "daemon/relay/spool_down.h"
 #include "daemon/relay/times.h"
 #include "daemon/scoring.h"
 #include "lib/anomaly/learned/model.h"
 #include "lib/base/text.h"
+#include "lib/clock/fit.h"
+#include "lib/clock/now.h"
 #include "lib/model/hosts.h"
 #include "lib/wire/launcher.h"
 
@@ -23,16 +26,10 @@ struct confirm {
     uint64_t question;
 };
 
-static struct inflow *find(struct peer *child, uint64_t stream)
+struct inflow *inflow_find(struct peer *child, uint64_t stream)
 {
     GHashTable *inflows = peer_state(child, STATE);
     return inflows ? g_hash_table_lookup(inflows, &stream) : NULL;
-}
-
-struct live_job *inflow_job(struct peer *child, uint64_t stream)
-{
-    const struct inflow *inflow = find(child, stream);
-    return inflow ? inflow->live : NULL;
 }
 
 struct wire_writer inflow_frame(const struct inflow *inflow)
@@ -42,13 +39,15 @@ struct wire_writer inflow_frame(const struct inflow *inflow)
     return frame;
 }
 
-static struct inflow *begin(struct peer *child, uint64_t stream, struct live_job *live)
+static struct inflow *begin(struct peer *child, uint64_t stream, struct live_job *live,
+                            int64_t epoch_ns)
 {
     struct inflow *inflow = g_new(struct inflow, 1);
     *inflow = (struct inflow){
         .peer = child,
         .stream = stream,
         .live = live,
+        .epoch_ns = epoch_ns,
         .names = wire_names_create(),
         .sites = g_ptr_array_new(),
         .paths = g_ptr_array_new(),
@@ -68,8 +67,8 @@ static struct inflow *begin(struct peer *child, uint64_t stream, struct live_job
 
 void inflow_end(struct inflow *inflow)
 {
-    const int64_t heard_ns =
-        (g_get_real_time() - (g_get_monotonic_time() - inflow->peer->heard_us)) * 1000;
+    const int64_t heard_ns = inflow->live->job->epoch_ns + inflow->peer->heard_us * 1000;
+    spool_down_forget(inflow);
     for (guint i = 0; i < inflow->sources->len; i++) {
         struct source *source = inflow_source(inflow, i);
         if (!source)
@@ -216,11 +215,14 @@ static bool take_records(struct inflow *inflow, struct wire_reader records)
 
 /* A late one may be of a job that has left memory meanwhile. */
 static struct live_job *job_announced(struct peer *child, struct wire_reader *fields,
-                                      struct error *err)
+                                      int64_t *epoch_ns, struct error *err)
 {
     struct jobs *jobs = child->daemon->jobs;
     struct job_plan plan = {.uid = (uid_t)get_below(fields, UINT32_MAX)};
-    plan.start_ns = time_from_child(child, NULL, get_time(fields));
+    const int64_t start_ns = get_time(fields), said_ns = wire_get_int(fields);
+    fields->failed |= !clock_is_epoch(said_ns);
+    *epoch_ns = fields->failed ? 0 : said_ns;
+    plan.start_ns = time_between_epochs(child, *epoch_ns, now_epoch_ns(), start_ns);
     const bool is_late = wire_get_uint(fields);
     const struct wire_string token = wire_get_string(fields), command = wire_get_string(fields);
     g_autofree char *token_text = text_valid(token.text, token.length);
@@ -246,19 +248,20 @@ static struct inflow *open_stream(struct peer *child, uint64_t stream, struct wi
     struct error err = {0};
     struct wire_reader fields;
     uint64_t type = 0;
+    int64_t epoch_ns = 0;
     struct live_job *live = wire_next_record(&records, &type, &fields) && type == UPDATE_JOB
-                                ? job_announced(child, &fields, &err)
+                                ? job_announced(child, &fields, &epoch_ns, &err)
                                 : NULL;
     if (!live && type != UPDATE_CLOSE)
         refuse(child, stream, err.message);
-    return live ? begin(child, stream, live) : NULL;
+    return live ? begin(child, stream, live, epoch_ns) : NULL;
 }
 
 void inflow_take_update(struct peer *child, struct wire_reader *fields)
 {
     const uint64_t stream = wire_get_uint(fields);
     const bool has_more = wire_get_uint(fields);
-    struct inflow *inflow = find(child, stream);
+    struct inflow *inflow = inflow_find(child, stream);
     const bool is_first = !inflow;
     if (fields->failed || (!inflow && !(inflow = open_stream(child, stream, *fields))))
         return;

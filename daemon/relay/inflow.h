@@ -24,13 +24,16 @@ struct inflow {
     GPtrArray *sources;  /* struct source, or NULL */
     GPtrArray *confirms; /* that wait for the store */
     struct orders_told orders;
-    bool has_more;    /* the child has said that more is due at once */
-    bool must_settle; /* of the frame at hand, as is the next */
+    int64_t epoch_ns;         /* of the job at the child */
+    int64_t slices_lead_ns;   /* times.c's */
+    struct spool_down *spool; /* spool_down.c's */
+    bool has_more;            /* the child has said that more is due at once */
+    bool must_settle;         /* of the frame at hand, as is the next */
     struct error fault;
 };
 
-/* The job that the child sends as this stream, or NULL. */
-struct live_job *inflow_job(struct peer *child, uint64_t stream);
+/* What the child sends as this stream, or NULL. */
+struct inflow *inflow_find(struct peer *child, uint64_t stream);
 
 /* Its running processes are cut off from then on. */
 void inflow_end(struct inflow *inflow);

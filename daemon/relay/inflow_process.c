@@ -51,8 +51,7 @@ static void read_description(struct inflow *inflow, struct wire_reader *fields,
     process->is_runner = get_below(fields, 2);
     process->pid = (pid_t)get_below(fields, INT32_MAX);
     process->birth = wire_get_uint(fields);
-    process->start_ns = process->latest_ns =
-        time_from_child(inflow->peer, inflow->live->job, get_time(fields));
+    process->start_ns = process->latest_ns = time_from_child(inflow, get_time(fields));
     process->slice_ns = (int64_t)get_below(fields, FIELD_AMOUNT_MAX >> 8);
     process->host = inflow_host(inflow, get_text(fields, job));
     process->cpu = get_optional(fields, job);
@@ -98,7 +97,7 @@ static void read_report(struct inflow *inflow, struct wire_reader *fields, struc
     struct header_record *header = &report->message.header;
     header->sequence = get_below(fields, FIELD_AMOUNT_MAX);
     header->flags = wire_get_uint(fields) & ~(uint64_t)WIRE_FULL; /* names are the stream's */
-    report->latest_ns = time_from_child(inflow->peer, inflow->live->job, get_time(fields));
+    report->latest_ns = time_from_child(inflow, get_time(fields));
     report->interval_ns = (int64_t)get_below(fields, FIELD_AMOUNT_MAX >> 8);
     header->rank = (int32_t)get_below(fields, MESSAGE_INDEX_MAX + 1) - 1;
     header->size = (int32_t)get_below(fields, MESSAGE_INDEX_MAX);
@@ -106,7 +105,7 @@ static void read_report(struct inflow *inflow, struct wire_reader *fields, struc
     header->status = (int32_t)wire_get_uint(fields);
     header->dropped_events = get_below(fields, FIELD_AMOUNT_MAX);
     report->halt = (enum halt)get_below(fields, HALT_COUNT);
-    report->lost_ns = time_from_child(inflow->peer, inflow->live->job, get_time(fields));
+    report->lost_ns = time_from_child(inflow, get_time(fields));
     report->filter_term = (uint32_t)get_below(fields, MESSAGE_INDEX_MAX);
     report->seconds_per_tick = wire_get_number(fields);
     fields->failed |= report->seconds_per_tick < 0;

@@ -5,12 +5,16 @@ daemon_perfd_SOURCES += \
 	daemon/relay/asking.h \
 	daemon/relay/brief.c \
 	daemon/relay/brief.h \
+	daemon/relay/clocks.c \
+	daemon/relay/clocks.h \
 	daemon/relay/encode.h \
 	daemon/relay/encode_states.c \
 	daemon/relay/encode_threads.c \
 	daemon/relay/fields.h \
 	daemon/relay/glossary.c \
 	daemon/relay/glossary.h \
+	daemon/relay/host_clocks.c \
+	daemon/relay/host_clocks.h \
 	daemon/relay/inflow.c \
 	daemon/relay/inflow.h \
 	daemon/relay/inflow_glossary.c \
@@ -28,8 +32,13 @@ daemon_perfd_SOURCES += \
 	daemon/relay/readings.h \
 	daemon/relay/replica.c \
 	daemon/relay/replica.h \
+	daemon/relay/spool_down.c \
+	daemon/relay/spool_down.h \
+	daemon/relay/spool_up.c \
+	daemon/relay/spool_up.h \
 	daemon/relay/stragglers.c \
 	daemon/relay/stragglers.h \
+	daemon/relay/times.c \
 	daemon/relay/times.h \
 	daemon/relay/unsent.c \
 	daemon/relay/unsent.h \

@@ -10,7 +10,7 @@
 
 static uint64_t time_for(const struct inflow *inflow, int64_t time_ns)
 {
-    return (uint64_t)time_for_child(inflow->peer, inflow->live->job, time_ns);
+    return (uint64_t)time_for_child(inflow, time_ns);
 }
 
 static void put_filter(const struct inflow *inflow, struct wire_writer *out,

@@ -3,7 +3,9 @@
 #include "daemon/jobs.h"
 #include "daemon/link/link.h"
 #include "daemon/relay/brief.h"
+#include "daemon/relay/clocks.h"
 #include "daemon/relay/readings.h"
+#include "daemon/relay/spool_up.h"
 #include "daemon/relay/unsent.h"
 #include "daemon/sources.h"
 #include "lib/model/hosts.h"
@@ -41,6 +43,7 @@ void outflow_reset(struct outflow *outflow)
     struct stream *stream = g_steal_pointer(&outflow->stream);
     if (!stream)
         return;
+    spool_up_forget(outflow->live);
     glossary_clear(&stream->glossary);
     g_array_unref(stream->told);
     g_hash_table_unref(stream->warnings);
@@ -60,10 +63,11 @@ static void put_announcement(struct outflow *outflow, struct wire_writer *out)
 {
     const struct job *job = outflow->live->job;
     g_autofree char *token = outflow_token(job);
-    const bool is_late =
-        outflow->was_announced || g_get_real_time() * 1000 - job->start_ns > LATE_NS;
+    const bool is_late = outflow->was_announced || job_now_ns(job) - job->start_ns > LATE_NS;
     const size_t record = wire_record_begin(out, UPDATE_JOB);
-    put_uints(out, UINTS(job->uid, (uint64_t)job->start_ns, is_late));
+    put_uints(out, UINTS(job->uid, (uint64_t)job->start_ns));
+    wire_put_int(out, job->epoch_ns);
+    wire_put_uint(out, is_late);
     wire_put_string(out, token);
     wire_put_string(out, job->command);
     wire_record_end(out, record);
@@ -120,7 +124,8 @@ static void put_news(struct outflow *outflow, struct wire_writer *out)
         stream->has_asked = false;
         set_stored(outflow, false);
     }
-    if (job->state != JOB_RUNNING && !stream->has_more && !stream->has_asked) {
+    if (job->state != JOB_RUNNING && !stream->has_more && !stream->has_asked &&
+        !spool_up_is_owed(outflow->live)) {
         stream->has_asked = true;
         put_record(out, UPDATE_CONFIRM, UINTS(++stream->question));
     }
@@ -145,9 +150,9 @@ static void send_update(struct outflow *outflow, struct peer *parent)
     peer_send(parent, LINK_UPDATE, &frame);
 }
 
-static bool may_send(const struct outflow *outflow, const struct peer *parent)
+static bool may_send(const struct outflow *outflow, struct peer *parent)
 {
-    return parent && peer_backlog(parent) < BACKLOG_MAX &&
+    return parent && clocks_are_compared(parent) && peer_backlog(parent) < BACKLOG_MAX &&
            (!outflow->refused_us || g_get_monotonic_time() - outflow->refused_us > RETRY_US);
 }
 
@@ -160,6 +165,8 @@ void outflow_flush(struct live_job *live)
     do
         send_update(outflow, parent);
     while (outflow->stream->has_more && may_send(outflow, parent));
+    if (live->job->state != JOB_RUNNING)
+        spool_up_review(live);
 }
 
 static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *data)
@@ -225,7 +232,7 @@ void outflow_open(struct live_job *live)
 
 void outflow_close(struct live_job *live)
 {
-    struct outflow *outflow = g_steal_pointer(&live->outflow);
+    struct outflow *outflow = live->outflow;
     if (!outflow)
         return;
     struct peer *parent = link_parent(live->daemon->link);
@@ -241,7 +248,7 @@ void outflow_close(struct live_job *live)
     event_free(outflow->timer);
     brief_destroy(outflow->brief);
     g_free(outflow->root_id);
-    g_free(outflow);
+    g_clear_pointer(&live->outflow, g_free);
 }
 
 uint64_t outflow_stream(const struct live_job *live)
@@ -253,7 +260,7 @@ bool outflow_is_owed(const struct live_job *live)
 {
     const struct outflow *outflow = live->outflow;
     return outflow && live->sources->len &&
-           (!outflow->is_stored || evtimer_pending(outflow->timer, NULL));
+           (!outflow->is_stored || spool_up_is_owed(live) || evtimer_pending(outflow->timer, NULL));
 }
 
 void outflow_take_stored(struct outflow *outflow, uint64_t question)

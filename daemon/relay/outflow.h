@@ -33,7 +33,8 @@ struct outflow {
     char *root_id; /* the job's id at the root; NULL until that is known */
     struct relay_pace pace;
     struct brief *brief;
-    const char *model; /* the text of the one that the root is to score with, or NULL */
+    const char *model;      /* the text of the one that the root is to score with, or NULL */
+    struct spool_up *spool; /* spool_up.c's */
     bool was_announced;
     bool is_stored;     /* it has ended, and the parent has stored it all */
     int64_t refused_us; /* when the parent last refused it, or 0 */

@@ -1,8 +1,10 @@
 #include "daemon/relay/replica.h"
 
+#include "daemon/relay/host_clocks.h"
 #include "daemon/relay/inflow.h"
 #include "daemon/relay/orders_down.h"
 #include "daemon/relay/outflow.h"
+#include "daemon/relay/spool_down.h"
 #include "daemon/relay/stragglers.h"
 #include "lib/model/hosts.h"
 
@@ -152,7 +154,7 @@ bool replica_holds(struct live_job *live)
     if (!replica->held_us || has_more_coming(replica))
         replica->held_us = g_get_monotonic_time();
     const int64_t held_ms = ms_since(replica->held_us);
-    if (held_ms < HOLD_MS ||
+    if (spool_down_awaits(live, replica->held_us) || held_ms < HOLD_MS ||
         (held_ms < HOLD_FOR_RANKS_MS && !live->outflow && stragglers_are_unheard(live->job))) {
         plan_review(replica);
         return true;
@@ -182,6 +184,12 @@ bool replica_has_lost_hosts(const struct live_job *live)
 const GPtrArray *replica_inflows(const struct live_job *live)
 {
     return live->replica ? live->replica->inflows : NULL;
+}
+
+void replica_stamp_clocks(struct live_job *live)
+{
+    for (guint i = 0; live->replica && i < live->replica->inflows->len; i++)
+        host_clocks_stamp(((struct inflow *)live->replica->inflows->pdata[i])->peer, live->job);
 }
 
 struct relay_pace replica_pace(const struct live_job *live)

@@ -35,6 +35,9 @@ bool replica_has_lost_hosts(const struct live_job *live);
 /* Its struct inflow, one for each child that has the job; NULL for a job that never had any. */
 const GPtrArray *replica_inflows(const struct live_job *live);
 
+/* Bring the clocks of its hosts up to date. */
+void replica_stamp_clocks(struct live_job *live);
+
 struct relay_pace replica_pace(const struct live_job *live);
 
 /* To every child of the job. */

@@ -27,7 +27,10 @@ own=$1 name=$2 hidden=$3; shift 3
 echo "$name" >/proc/sys/kernel/hostname
 mount -t tmpfs -o mode=755 run /run
 mount -t tmpfs shm /dev/shm
-mkdir /run/outer /run/own /run/etc /run/overlay
+mkdir /run/outer /run/own /run/etc /run/overlay /run/lib /run/overlay-lib
+mount -t overlay -o lowerdir=/var/lib,upperdir=/run/lib,workdir=/run/overlay-lib lib /var/lib
+mkdir -p /var/lib/perfd
+mount -t tmpfs -o mode=755 state /var/lib/perfd
 mount --rbind /tmp /run/outer
 mount --bind "$own" /run/own
 mount --bind /run/own/tmp /tmp
@@ -50,14 +53,14 @@ mount -t overlay -o lowerdir=/etc,upperdir=/run/etc,workdir=/run/overlay etc /et
 class Skew:
     offset_s: float = 0  # of the wall clock
     drift: float = 0  # seconds gained in a second, on the monotonic clock too
-    uptime_s: int = 0  # by which the monotonic clock is ahead
+    uptime_s: float = 0  # by which the monotonic clock is ahead
 
 
 SKEWS = (
-    Skew(3.25, 100e-6, 1000),
-    Skew(-2.5, -100e-6, 20),
-    Skew(7.125, -100e-6, 300000),
-    Skew(-5.75, 100e-6, 4000),
+    Skew(3.25, 100e-6, 1000.049),
+    Skew(-2.5, -100e-6, 20.02),
+    Skew(7.125, -100e-6, 300000.57),
+    Skew(-5.75, 100e-6, 4000.913),
 )
 
 
@@ -94,7 +97,7 @@ class Host(Sandbox):
         variables = shlex.join(f"{key}={text}" for key, text in self.env.items())
         serve = f"exec env -i {variables} {_SHELL} serve {box.root}/shells/{self.name}"
         self._first = box.spawn(
-            *("unshare", *_SPACES, "--monotonic", self.skew.uptime_s),
+            *("unshare", *_SPACES, "--monotonic", int(self.skew.uptime_s)),
             *("--kill-child", "--mount-proc", "sh", "-ec", _BOOT + serve, "boot"),
             *(self.root, self.name, box.runtime, *in_tmp),
             env={"LD_PRELOAD": None},
@@ -118,6 +121,11 @@ class Host(Sandbox):
         )
         process.is_wrapped = True
         return process
+
+    def start_daemon(self, *arguments: object, **options: Any) -> int:
+        """By the name that perfctl has for `runtime`, or it would see two state directories."""
+        own = f"/tmp/{self.runtime.name}"
+        return super().start_daemon("--runtime-dir", own, *arguments, **options)
 
     def outer_pid(self, pid: int) -> int:
         """The id by which the test knows the host's process `pid`."""
@@ -144,9 +152,10 @@ class Host(Sandbox):
     def step_clock(self, seconds: float) -> None:
         """Set the wall clock forward or back, as an administrator or NTP may."""
         self._offset_s += seconds
-        since_ns = self._since_ns + self.skew.uptime_s * 10**9
+        since_ns = self._since_ns + int(self.skew.uptime_s) * 10**9
+        offset_ns, phase_ns = round(self._offset_s * 1e9), round(self.skew.uptime_s % 1 * 1e9)
         with (self.root / "skew").open("r+b") as file:
-            file.write(struct.pack("qqd", round(self._offset_s * 1e9), since_ns, self.skew.drift))
+            file.write(struct.pack("qqdq", offset_ns, since_ns, self.skew.drift, phase_ns))
 
     def clock_offset_s(self, wall_ns: int | None = None) -> float:
         """By how much its wall clock is ahead, now or at that true time."""
@@ -164,7 +173,7 @@ class Cluster:
     """The host `head`, whose clock is true, and the `nodes` n1, n2... on one switch.
 
     All of them see `box.work`, the installation and compiled programs. A host's `work` is an empty
-    folder on the others, and its /tmp, /var/tmp, /run, /etc and home are its own.
+    folder on the others, and its /tmp, /var/tmp, /var/lib, /run, /etc and home are its own.
     """
 
     def __init__(self, box: Sandbox, nodes: int | Sequence[Skew] = 2) -> None:

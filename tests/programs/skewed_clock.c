@@ -21,19 +21,27 @@ struct skew {
     int64_t offset_ns; /* of the wall clock */
     int64_t since_ns;  /* on the monotonic clock: when the drift began */
     double drift;
+    int64_t phase_ns; /* the fraction of a second by which the monotonic clock is ahead */
 };
 
 static const volatile struct skew *skew;
 static int (*true_clock)(clockid_t, struct timespec *);
 
-__attribute__((constructor)) static void start(void)
+/* The constructors of a program's own libraries run before this one's. */
+static void find_skew(void)
 {
     const int saved = errno, fd = open("/run/skew", O_RDONLY | O_CLOEXEC);
     void *mapped = mmap(NULL, sizeof *skew, PROT_READ, MAP_SHARED, fd, 0);
     close(fd);
     skew = mapped == MAP_FAILED ? NULL : mapped;
-    *(void **)&true_clock = dlsym(RTLD_NEXT, "clock_gettime");
     errno = saved;
+}
+
+__attribute__((constructor)) static void start(void)
+{
+    if (!skew)
+        find_skew();
+    *(void **)&true_clock = dlsym(RTLD_NEXT, "clock_gettime");
 }
 
 static int read_true(clockid_t clock, struct timespec *now)
@@ -56,10 +64,12 @@ static int64_t lead_ns(clockid_t clock)
 {
     const bool is_wall = clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE;
     struct timespec now;
+    if (!skew)
+        find_skew();
     if (!skew || !(is_wall || clock == CLOCK_MONOTONIC))
         return 0;
     read_true(CLOCK_MONOTONIC, &now);
-    return (is_wall ? skew->offset_ns : 0) +
+    return (is_wall ? skew->offset_ns : skew->phase_ns) +
            (int64_t)((double)(ns_of(now) - skew->since_ns) * skew->drift);
 }
 
