@@ -81,15 +81,18 @@ static void flush_job(struct spooled_jobs *jobs, struct spooled_job *job)
     tell_state(jobs, job);
 }
 
-static struct spooled_job *job_for(struct spooled_jobs *jobs, unsigned number, const char *dir)
+static struct spooled_job *job_for(struct spooled_jobs *jobs, const struct note *note)
 {
+    const unsigned number = note->job;
     struct spooled_job *job = find_job(jobs, number);
     if (!job) {
         job = g_new(struct spooled_job, 1);
-        *job =
-            (struct spooled_job){.number = number, .writer = spool_writer_create(jobs->disk, dir)};
+        *job = (struct spooled_job){.number = number,
+                                    .writer = spool_writer_create(jobs->disk, note->text)};
         g_hash_table_insert(jobs->by_number, GUINT_TO_POINTER(number), job);
     }
+    if (note->allowance)
+        spool_writer_limit(job->writer, note->allowance);
     return job;
 }
 
@@ -102,10 +105,7 @@ struct spooled_job *spooled_jobs_find(const struct spooled_jobs *jobs, uid_t uid
 
 struct spooled_job *spooled_jobs_admit(struct spooled_jobs *jobs, const struct note *note)
 {
-    const struct tracer tracer = {note->sender.uid, note->process_id,
-                                  job_for(jobs, note->job, note->text)};
-    if (note->allowance)
-        spool_writer_limit(tracer.job->writer, note->allowance);
+    const struct tracer tracer = {note->sender.uid, note->process_id, job_for(jobs, note)};
     g_hash_table_add(jobs->tracers, g_memdup2(&tracer, sizeof tracer));
     return tracer.job;
 }
@@ -126,7 +126,7 @@ bool spooled_jobs_store(struct spooled_jobs *jobs, struct spooled_job *job,
 
 void spooled_jobs_run(struct spooled_jobs *jobs, struct note *note)
 {
-    struct spooled_job *job = job_for(jobs, note->job, note->text);
+    struct spooled_job *job = job_for(jobs, note);
     if (note->work(job->writer, note->context))
         tell_state(jobs, job);
     outbox_put(&jobs->outbox, note);

@@ -48,6 +48,16 @@ static struct traced_job *traced_job_for(struct trace_ingest *traces, struct liv
     return traced;
 }
 
+/* All that the spooler needs to write for the job. */
+static void address(struct trace_ingest *traces, struct note *note, struct live_job *live)
+{
+    const struct traced_job *traced = traced_job_for(traces, live);
+    struct account *account = quotas_account(traces->daemon, live->job->uid);
+    note->job = traced->number;
+    note->text = g_strdup(traced->dir);
+    note->allowance = account ? &account->spool : NULL;
+}
+
 /* The process's first report comes by another socket, and may be waiting there. */
 static void introduce(struct trace_ingest *traces, struct note *note)
 {
@@ -55,13 +65,8 @@ static void introduce(struct trace_ingest *traces, struct note *note)
     if (!sources_find(daemon->sources, note->sender.uid, note->process_id))
         ingest_drain(daemon->ingest);
     const struct source *source = sources_find(daemon->sources, note->sender.uid, note->process_id);
-    if (source && !source_process(source)->is_runner) {
-        const struct traced_job *traced = traced_job_for(traces, source->live);
-        note->job = traced->number;
-        note->text = g_strdup(traced->dir);
-        struct account *account = quotas_account(daemon, source->uid);
-        note->allowance = account ? &account->spool : NULL;
-    }
+    if (source && !source_process(source)->is_runner)
+        address(traces, note, source->live);
     spooler_send(traces->spooler, note);
 }
 
@@ -227,9 +232,8 @@ void trace_ingest_run(struct trace_ingest *traces, struct live_job *live,
                       bool (*work)(struct spool_writer *writer, void *context),
                       void (*done)(void *context), void *context)
 {
-    const struct traced_job *traced = traced_job_for(traces, live);
-    struct note *note = note_create(NOTE_ERRAND, traced->number);
-    note->text = g_strdup(traced->dir);
+    struct note *note = note_create(NOTE_ERRAND, 0);
+    address(traces, note, live);
     note->work = work;
     note->done = done;
     note->context = context;
