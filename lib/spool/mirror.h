@@ -2,7 +2,7 @@
  * sizes after any interruption, and what has not been sent waits on the disk, not in memory.
  *
  * A batch from the source is taken by the copy, whose receipt the source needs for the next one.
- * docs/spool.md has their fields. Like the writer, all this may block on the disk. */
+ * docs/link-protocol.md has their fields. Like the writer, all this may block on the disk. */
 #ifndef PERFD_SPOOL_MIRROR_H
 #define PERFD_SPOOL_MIRROR_H
 
