@@ -64,11 +64,11 @@ def node_figures(what: str, plan: Plan, costs: Costs) -> Iterator[Figure]:
 
 
 def measure_node(bench: Workbench) -> Iterator[Figure]:
-    plan = Plan(128, FULL_PACE_S, age_s=450, haste=10)  # by then the scores are merged too
+    plan = Plan(128, FULL_PACE_S, age_s=450)  # by then the scores are merged too
     alone = run(bench, plan, is_relayed=False, watch_s=30)
     yield from node_figures("a daemon alone, 128 ranks", plan, alone)
     yield Figure("its `perfctl report`", "totals exact", "", alone.report_ms, "ms", 50)
-    plan = Plan(128, FULL_PACE_S, age_s=60, haste=10)
+    plan = Plan(128, FULL_PACE_S, age_s=60)
     yield from node_figures("a node that relays, 128 ranks", plan, run(bench, plan, True, 30))
 
 

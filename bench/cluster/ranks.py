@@ -14,6 +14,7 @@ from workbench import HERE, Workbench
 
 PATHS = 200
 RANKS_PER_HOST = 128
+NICENESS = 10  # of what stands for other hosts, which would not take the root's cores
 SOURCES = (
     "bench/cluster/rank.c",
     "client-lib/core/arena.c",
@@ -31,7 +32,7 @@ class Plan:
     ranks: int
     slice_s: float = 0.1
     age_s: float = 0
-    haste: int = 1
+    haste: int = 10
 
     def rate(self) -> float:
         """Reports a second."""
@@ -62,8 +63,8 @@ class Job:
         self.hosts = []
         for first, socket in zip(range(0, plan.ranks, RANKS_PER_HOST), sockets, strict=True):
             count = min(RANKS_PER_HOST, plan.ranks - first)
-            words = [program, socket, f"simulated-{start_ns}", first, count, plan.ranks, start_ns]
-            words += [round(plan.slice_s * 1e9), plan.haste]
+            words = ["nice", f"-n{NICENESS}", program, socket, f"simulated-{start_ns}", first]
+            words += [count, plan.ranks, start_ns, round(plan.slice_s * 1e9), plan.haste]
             self.hosts.append(
                 subprocess.Popen(
                     list(map(str, words)), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True

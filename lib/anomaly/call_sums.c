@@ -101,11 +101,9 @@ static inline void add_seconds(struct call_sums *sums, uint32_t thread, const st
         call_of(sums, path)->seconds += (float)seconds;
 }
 
-void call_sums_take_node(struct call_sums *sums, const struct change *change)
+G_GNUC_NO_INLINE static void add_node(struct call_sums *sums, const struct change *change,
+                                      const struct node *node)
 {
-    const struct node *node = changed_node(sums, change);
-    if (!node)
-        return;
     if (change->thread != sums->other_thread)
         end_other_thread(sums);
     sums->other_thread = change->thread;
@@ -124,6 +122,13 @@ void call_sums_take_node(struct call_sums *sums, const struct change *change)
     call->is_estimated |= node_is_estimated(node);
     if (node->path->region->kind == WIRE_MPI)
         sums->mpi_thread = change->thread;
+}
+
+void call_sums_take_node(struct call_sums *sums, const struct change *change)
+{
+    const struct node *node = changed_node(sums, change);
+    if (node)
+        add_node(sums, change, node);
 }
 
 static bool is_payload(const char *metric)

@@ -35,10 +35,19 @@ void wire_put_bytes(struct wire_writer *writer, const void *bytes, size_t size)
     writer->size += size;
 }
 
-void wire_put_uint(struct wire_writer *writer, uint64_t value)
+/* Apart, so that the usual way needs no stack frame. */
+__attribute__((noinline)) static void grow_and_put_uint(struct wire_writer *writer, uint64_t value)
 {
     if (reserve(writer, VARINT_MAX))
         writer->size += encode_varint(writer->data + writer->size, value);
+}
+
+void wire_put_uint(struct wire_writer *writer, uint64_t value)
+{
+    if (!writer->failed && writer->capacity - writer->size >= VARINT_MAX)
+        writer->size += encode_varint(writer->data + writer->size, value);
+    else
+        grow_and_put_uint(writer, value);
 }
 
 void wire_put_int(struct wire_writer *writer, int64_t value)
@@ -113,6 +122,8 @@ static const uint8_t *take(struct wire_reader *reader, uint64_t size)
 uint64_t wire_get_uint(struct wire_reader *reader)
 {
     const uint8_t *at = reader->at, *end = reader->failed ? at : reader->end;
+    if (at < end && *at < 0x80)
+        return *reader->at++;
     uint64_t value = 0;
     for (unsigned shift = 0; at < end && (shift < 63 || *at <= 1); shift += 7) {
         value |= (uint64_t)(*at & 0x7f) << shift;
