@@ -8,7 +8,7 @@
 #include "lib/model/hosts.h"
 #include "lib/wire/procfs.h"
 
-/* A daemon writes every second, but a network file system shows it late, and clocks differ. */
+/* A daemon writes every minute at least, a network file system shows it late, and clocks differ. */
 #define STALE_AFTER_NS (INT64_C(120) * 1000000000)
 
 static const char *const state_names[] = {
