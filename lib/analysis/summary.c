@@ -95,8 +95,8 @@ static void put_scheduler(json_t *summary, const struct job *job)
     g_autoptr(GPtrArray) ids = scheduler_ids_of(job);
     g_autofree char *first = ids->len ? g_strdup(ids->pdata[0]) : NULL;
     g_autofree char *whole = first ? g_strndup(first, strcspn(first, ".")) : NULL;
-    for (guint i = 1; i < ids->len; i++)
-        if (scheduler_ids_match(ids->pdata[i], whole) && strchr(whole, ':'))
+    for (guint i = 1; first && whole && i < ids->len; i++)
+        if (scheduler_ids_match(ids->pdata[i], whole))
             first[strlen(whole)] = '\0';
     g_auto(GStrv) parts = g_strsplit(first ? first : "", ":", 2);
     g_ptr_array_add(ids, NULL);
