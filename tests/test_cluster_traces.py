@@ -167,6 +167,12 @@ def test_windows_and_the_recorder_cover_every_host(cluster):
         process.wait()
     assert head.wait_job("finished")["dropped_events"] == 0
 
+    def kept(*hosts):
+        return {path.name for host in hosts for path in host.root.glob("**/*.recent")}
+
+    assert len(list(head.root.glob("**/*.trimmed"))) == 3
+    assert kept(head) == kept(*cluster.nodes)
+
 
 def test_a_timed_window_ends_at_one_instant_on_all_hosts(cluster):
     head = cluster.head

@@ -1,6 +1,7 @@
 """One job on a tree of daemons: root <- mid <- a, and root <- b."""
 
 import os
+import re
 import signal
 import sqlite3
 from types import SimpleNamespace
@@ -76,10 +77,15 @@ def test_orders_from_any_host_reach_every_rank(tree):
     tree.root.wait_job("finished")
 
 
-def without_place(value):
-    """What must be equal in a node's own copy and at the root."""
+INSTANT = re.compile(r"(since|until|set|applied|start|wall|on|off|age|seen_at)_s$")
+
+
+def without_place(value, key=""):
+    """What must be equal in a node's own copy and at the root, whose clock is fitted to its."""
     if isinstance(value, dict):
-        return {key: without_place(value[key]) for key in value if key != "job"}
+        return {key: without_place(value[key], key) for key in value if key != "job"}
+    if isinstance(value, float) and INSTANT.search(key):
+        return pytest.approx(value, abs=0.01)
     return [without_place(item) for item in value] if isinstance(value, list) else value
 
 
@@ -107,7 +113,7 @@ def test_the_root_has_all_that_the_node_has(tree):
         ["filter", "show"],
     ):
         here, there = (a.perfctl(*view, place, "--json").json() for place in (copy, "whole"))
-        assert without_place(there) == without_place(here), view
+        assert {key: there[key] for key in there if key != "job"} == without_place(here), view
 
 
 @pytest.mark.parametrize("name", ["a", "mid", "root"])
