@@ -8,7 +8,9 @@
 #define LINK_FRAME_MAX (1u << 30)
 #define LINK_HOST_MAX 255
 #define LINK_BEAT_MS 500
-#define LINK_SILENCE_MS 4000
+#define LINK_SILENCE_MS 4000 /* of the other host, by TCP's acknowledgements */
+#define LINK_STALL_MS                                                                              \
+    20000 /* of its daemon. To start afresh would add to the load of one that is starved. */
 
 #define LINK_TICKET_VARIABLE "PERFD_TICKET"
 

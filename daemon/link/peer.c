@@ -206,8 +206,8 @@ void peer_receive(struct peer *peer, const uint8_t *message, size_t size)
 
 void peer_beat(struct peer *peer, bool is_drained)
 {
-    if (is_drained && g_get_monotonic_time() - peer->heard_us > INT64_C(1000) * LINK_SILENCE_MS)
-        peer_drop(peer, "it has been silent for %d s", LINK_SILENCE_MS / 1000);
+    if (is_drained && g_get_monotonic_time() - peer->heard_us > INT64_C(1000) * LINK_STALL_MS)
+        peer_drop(peer, "it has been silent for %d s", LINK_STALL_MS / 1000);
     if (!peer->host || peer->ending)
         return;
     send_beat(peer);

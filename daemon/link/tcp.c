@@ -8,7 +8,7 @@
 
 /* Senders keep to windows of their own, far below this. It lets the longest frame through. */
 #define QUEUED_TO_SEND 16384
-#define QUEUED_TO_READ 16
+#define QUEUED_TO_READ 1024
 #define CURVE_OVERHEAD_MAX 1024
 
 bool tcp_set_limits(struct plug *plug)
@@ -17,8 +17,9 @@ bool tcp_set_limits(struct plug *plug)
     return zmq_setsockopt(plug->socket, ZMQ_MAXMSGSIZE, &size_max, sizeof size_max) == 0 &&
            plug_set(plug, ZMQ_SNDHWM, QUEUED_TO_SEND) &&
            plug_set(plug, ZMQ_RCVHWM, QUEUED_TO_READ) &&
-           plug_set(plug, ZMQ_HANDSHAKE_IVL, 2 * LINK_SILENCE_MS) &&
-           plug_set(plug, ZMQ_TCP_KEEPALIVE, 1) && plug_set(plug, ZMQ_TCP_KEEPALIVE_IDLE, 30) &&
+           plug_set(plug, ZMQ_HANDSHAKE_IVL, 3 * LINK_SILENCE_MS) &&
+           plug_set(plug, ZMQ_TCP_MAXRT, LINK_SILENCE_MS) && plug_set(plug, ZMQ_TCP_KEEPALIVE, 1) &&
+           plug_set(plug, ZMQ_TCP_KEEPALIVE_IDLE, 30) &&
            plug_set(plug, ZMQ_TCP_KEEPALIVE_INTVL, 10);
 }
 

@@ -160,7 +160,8 @@ static void beat(struct uplink *uplink, struct attempt *attempt, bool is_late)
         uplink->pause_ms = 0;
         g_clear_pointer(&uplink->trouble, g_free);
         peer_beat(attempt->peer, is_drained);
-    } else if (is_drained && silent_ms > LINK_SILENCE_MS / (attempt->seen ? 1 : 2)) {
+    } else if (is_drained &&
+               silent_ms > (attempt->seen ? 2 * LINK_SILENCE_MS : LINK_SILENCE_MS / 2)) {
         peer_lose(attempt->peer, attempt->seen ? "it does not answer"
                                                : "it does not answer, or its name is unknown");
     }

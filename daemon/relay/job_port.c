@@ -71,9 +71,9 @@ const char *job_port_open(struct live_job *live, const char *text, const char *a
     struct ticket ticket;
     if (live->port)
         return live->port->ticket;
-    const bool is_open = (text ? ticket_read(&ticket, text, err)
-                               : ticket_make(&ticket, live->job->token, address, err)) &&
-                         listen_for(live, &ticket, err);
+    if (text ? ticket_read(&ticket, text, err)
+             : ticket_make(&ticket, live->job->token, address, err))
+        listen_for(live, &ticket, err);
     ticket_clear(&ticket);
-    return is_open ? live->port->ticket : NULL;
+    return live->port ? live->port->ticket : NULL;
 }

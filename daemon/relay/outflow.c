@@ -127,7 +127,8 @@ static void put_news(struct outflow *outflow, struct wire_writer *out)
     if (job->state != JOB_RUNNING && !stream->has_more && !stream->has_asked &&
         !spool_up_is_owed(outflow->live)) {
         stream->has_asked = true;
-        put_record(out, UPDATE_CONFIRM, UINTS(++stream->question));
+        stream->question++;
+        put_record(out, UPDATE_CONFIRM, UINTS(stream->question));
     }
 }
 
