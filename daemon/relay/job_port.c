@@ -75,5 +75,7 @@ const char *job_port_open(struct live_job *live, const char *text, const char *a
              : ticket_make(&ticket, live->job->token, address, err))
         listen_for(live, &ticket, err);
     ticket_clear(&ticket);
+    if (text && live->port)
+        replica_expect_nodes(live);
     return live->port ? live->port->ticket : NULL;
 }

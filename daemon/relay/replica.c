@@ -12,11 +12,14 @@
 #define HOLD_MS 100            /* for a process that began and ended just now */
 #define HOLD_FOR_RANKS_MS 2500 /* for ranks of which nothing has come */
 
+#define RECONNECT_US INT64_C(3000000)
+
 struct replica {
     GPtrArray *inflows;
     struct event *timer;
     struct relay_pace pace; /* at the root, as is the next */
     int64_t pulled_us;
+    int64_t expects_until_us;
     int64_t held_us;     /* since when every known process has ended, or 0 */
     int64_t stranded_us; /* since when only processes that are cut off run, or 0 */
     bool has_news;       /* for the states of its hosts */
@@ -101,6 +104,12 @@ void replica_adopt(struct live_job *live)
     stragglers_mark_hosts(live);
 }
 
+void replica_expect_nodes(struct live_job *live)
+{
+    replica_open(live);
+    live->replica->expects_until_us = g_get_monotonic_time() + RECONNECT_US;
+}
+
 void replica_add(struct live_job *live, struct inflow *inflow)
 {
     replica_open(live);
@@ -155,6 +164,7 @@ bool replica_holds(struct live_job *live)
         replica->held_us = g_get_monotonic_time();
     const int64_t held_ms = ms_since(replica->held_us);
     if (spool_down_awaits(live, replica->held_us) || held_ms < HOLD_MS ||
+        g_get_monotonic_time() < replica->expects_until_us ||
         (held_ms < HOLD_FOR_RANKS_MS && !live->outflow && stragglers_are_unheard(live->job))) {
         plan_review(replica);
         return true;

@@ -15,6 +15,9 @@ void replica_close(struct live_job *live);
 /* For a job read from disk: its remote processes are cut off until their hosts are back. */
 void replica_adopt(struct live_job *live);
 
+/* After a restart: nodes that the store had not heard of yet need a moment to connect again. */
+void replica_expect_nodes(struct live_job *live);
+
 void replica_add(struct live_job *live, struct inflow *inflow);
 void replica_remove(struct live_job *live, struct inflow *inflow);
 
