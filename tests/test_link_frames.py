@@ -21,6 +21,7 @@ from wire import (
     number,
     open_socket,
     record,
+    signed,
     string,
     uint,
 )
@@ -54,7 +55,8 @@ class Child:
 
     def update(self, stream, token, records, uid=0):
         """STORED or REFUSED. A CONFIRM of its own follows, so that one of them comes."""
-        head = record(JOB, uid, time.time_ns(), 0, token, "played")
+        now = time.time_ns()
+        head = record(JOB, uid, now, signed(now - time.monotonic_ns()), 0, token, "played")
         self.send(UPDATE, uint(stream), uint(0), head, records)
         self.send(UPDATE, uint(stream), uint(0), record(CONFIRM, 1))
         while (answer := self.receive(STORED, REFUSED))[1].uint() != stream:
