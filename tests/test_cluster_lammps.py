@@ -58,5 +58,7 @@ def test_without_the_probes_messages_would_arrive_early(module_box, experiment):
 def test_waits_matches_every_message_across_hosts(module_box, experiment, truth):
     result = module_box.json("waits", experiment)
     assert result["messages"] == sum(messages for messages, _ in truth[1].values())
-    assert (set(result["unmatched"].values()), result["job"]["warnings"]) == ({0}, [])
+    assert set(result["unmatched"].values()) == {0}
+    # Only messages demand a shift, so a collective may be out of order by the fit's error.
+    assert [text for text in result["job"]["warnings"] if "clocks disagree" not in text] == []
     assert 0 < result["waited_s"] < result["traced_s"] < 4 * result["job"]["wall_s"]
