@@ -32,6 +32,8 @@ daemon_perfd_SOURCES = \
 	daemon/config_values.c \
 	daemon/control.c \
 	daemon/control.h \
+	daemon/control_connection.c \
+	daemon/control_connection.h \
 	daemon/control_load.c \
 	daemon/control_load.h \
 	daemon/daemon.c \
@@ -89,6 +91,7 @@ daemon_perfd_SOURCES = \
 	daemon/quotas.h \
 	daemon/reload.c \
 	daemon/reload.h \
+	daemon/reply.c \
 	daemon/request_close.c \
 	daemon/request_counters.c \
 	daemon/request_filter.c \
