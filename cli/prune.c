@@ -9,6 +9,7 @@
 #include "cli/prune_text.h"
 #include "cli/table.h"
 #include "lib/analysis/analysis.h"
+#include "lib/store/age.h"
 #include "lib/store/pruning.h"
 #include "lib/wire/settings.h"
 
@@ -72,9 +73,13 @@ static bool fill_request(json_t *request, const struct flags *flags, char **ids,
                          "see perfctl prune --help");
     if (!job_options_read(&flags->jobs, &choice, err) || !put_ids(request, ids, err))
         return false;
-    if (!put_amount(request, "older_than_s", flags->older_than, parse_duration, 1e-9))
+    if (age_may_be_months(flags->jobs.until))
         return error_set(err, ERROR_INVALID,
-                         "--older-than takes a time such as 30d, not \"%.100s\"",
+                         "--until takes a date, or " AGE_RULE ", not \"%.100s\"",
+                         flags->jobs.until);
+    if (age_may_be_months(flags->older_than) ||
+        !put_amount(request, "older_than_s", flags->older_than, parse_duration, 1e-9))
+        return error_set(err, ERROR_INVALID, "--older-than takes " AGE_RULE ", not \"%.100s\"",
                          flags->older_than);
     if (!put_amount(request, "max_bytes", flags->max_size, parse_size, 1))
         return error_set(err, ERROR_INVALID, "--max-size takes a size such as 2G, not \"%.100s\"",

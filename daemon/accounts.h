@@ -30,6 +30,8 @@ struct account {
     uint64_t disk_bytes;
     bool knows_disk;
     bool is_measuring_disk;
+    bool has_pruned;    /* since the measuring began */
+    int64_t measure_us; /* when the next is due */
 };
 
 struct accounts *accounts_create(void);

@@ -1,6 +1,7 @@
 #include <grp.h>
 
 #include "daemon/config_keys.h"
+#include "lib/store/age.h"
 #include "lib/wire/settings.h"
 
 #define SIZE_MIN (UINT64_C(1) << 20)
@@ -53,7 +54,8 @@ static bool parse_large_size(const char *value, uint64_t *bytes)
 /* A bare number could as well mean days as seconds. */
 static bool parse_time(const char *value, uint64_t *ns)
 {
-    return parse_duration(value, ns) && *ns > 0 && g_ascii_isalpha(value[strlen(value) - 1]);
+    return parse_duration(value, ns) && *ns > 0 && g_ascii_isalpha(value[strlen(value) - 1]) &&
+           !age_may_be_months(value);
 }
 
 static bool parse_count(const char *value, uint64_t *count)
@@ -85,7 +87,6 @@ const struct config_type config_address = {"HOST:PORT", parse_address, NULL};
 const struct config_type config_text = {"some text", parse_text, NULL};
 const struct config_type config_size = {"a size of 1M or more, such as 500M", NULL,
                                         parse_large_size};
-const struct config_type config_duration = {"a time with its unit, such as 90s, 12h or 30d", NULL,
-                                            parse_time};
+const struct config_type config_duration = {AGE_RULE, NULL, parse_time};
 const struct config_type config_count = {"a whole number of 1 or more", NULL, parse_count};
 const struct config_type config_few = {"a whole number from 0 to 100", NULL, parse_few};

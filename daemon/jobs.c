@@ -9,12 +9,14 @@
 #include "daemon/relay/job_port.h"
 #include "daemon/relay/replica.h"
 #include "daemon/relay/upward.h"
+#include "daemon/runtime.h"
 #include "daemon/scoring.h"
 #include "daemon/sources.h"
 #include "daemon/trace_ingest.h"
 #include "lib/base/host.h"
 #include "lib/store/catalog.h"
 #include "lib/store/experiment.h"
+#include "lib/wire/runtime_dir.h"
 
 /* A job stays this long after its end, since a rank may start late, or a program come out of exec.
  */
@@ -31,8 +33,8 @@ struct jobs {
 static bool is_active(const struct live_job *live)
 {
     return live->job->state == JOB_RUNNING || live_job_is_unsaved(live) || live->archive.work ||
-           live->archive.runner_is_closing || scoring_is_busy(live) || live->port ||
-           upward_is_busy(live);
+           live->archive.runner_is_closing || live->closings || scoring_is_busy(live) ||
+           live->port || upward_is_busy(live);
 }
 
 static void destroy_job(void *data)
@@ -244,10 +246,18 @@ static struct job *job_from_plan(const struct job_plan *plan, const char *id)
     return job;
 }
 
+/* perfctl looks for an id both at the system's daemon and at the user's own. */
+static uint64_t ids_after(const struct daemon *daemon)
+{
+    if (link_has_parent(daemon->link))
+        return COPY_IDS_AFTER;
+    return g_str_equal(runtime_path(daemon->runtime), RUNTIME_DIR_SYSTEM) ? SYSTEM_IDS_AFTER : 0;
+}
+
 struct live_job *jobs_start(struct jobs *jobs, const struct job_plan *plan, struct error *err)
 {
     const char *state_dir = jobs->daemon->state_dir;
-    const uint64_t after = link_has_parent(jobs->daemon->link) ? COPY_IDS_AFTER : 0;
+    const uint64_t after = ids_after(jobs->daemon);
     g_autofree char *id = has_room_for(jobs, plan->uid, err)
                               ? catalog_allocate_after(state_dir, plan->uid, after, err)
                               : NULL;

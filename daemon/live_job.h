@@ -28,6 +28,7 @@ struct live_job {
     struct scoring *scoring;           /* scoring.c's, as are the next two */
     struct model *model;               /* until the scoring has begun */
     bool has_model;
+    unsigned closings;       /* requests of request_close.c that still point here */
     bool came_running;       /* and was not taken up after its end */
     struct outflow *outflow; /* this and the next two are those of relay/; each may be NULL */
     struct replica *replica;

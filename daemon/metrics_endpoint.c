@@ -32,19 +32,12 @@ struct making {
     int64_t cpu_us;
 };
 
-static int64_t thread_cpu_us(void)
-{
-    struct timespec cpu = {0};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
-    return cpu.tv_sec * G_USEC_PER_SEC + cpu.tv_nsec / 1000;
-}
-
 static void make(void *data)
 {
     struct making *making = data;
-    const int64_t before_us = thread_cpu_us();
+    const int64_t before_us = workers_cpu_us();
     making->text = metrics_page_finish(making->page);
-    making->cpu_us = thread_cpu_us() - before_us;
+    making->cpu_us = workers_cpu_us() - before_us;
 }
 
 static void hand_out(void *data)

@@ -15,6 +15,14 @@ static const char description[] =
     "\n"
     "`perfctl run` starts a daemon by itself when there is none.\n";
 
+static bool is_for_the_system(const struct options *options)
+{
+    const char *dir = options->runtime_dir ? options->runtime_dir : g_getenv("PERFD_RUNTIME_DIR");
+    g_autofree char *absolute = dir ? g_canonicalize_filename(dir, NULL) : NULL;
+    return options->is_system || g_strcmp0(absolute, RUNTIME_DIR_SYSTEM) == 0 ||
+           (options->check_config && !options->runtime_dir);
+}
+
 /* A mistake in the site's file must not keep anybody's job from being monitored. */
 static bool load_config(struct options *options, const char *named, struct error *err)
 {
@@ -22,7 +30,7 @@ static bool load_config(struct options *options, const char *named, struct error
     const char *path = named ? named : chosen && chosen[0] ? chosen : NULL;
     options->config_path = g_canonicalize_filename(path ? path : SITE_CONFIG, NULL);
     options->config_may_be_absent = !path;
-    options->config_is_borrowed = !named && !options->is_system;
+    options->config_is_borrowed = !named && !is_for_the_system(options);
     if (options_read_config(options, &options->config, err))
         return true;
     g_ptr_array_add(options->config.faults, g_strdup(err->message));

@@ -1,7 +1,9 @@
 #include "daemon/pruner.h"
 
 #include "daemon/jobs.h"
+#include "daemon/link/link.h"
 #include "daemon/quotas.h"
+#include "daemon/relay/unsent.h"
 #include "daemon/retention.h"
 #include "daemon/workers.h"
 #include "lib/analysis/analysis.h"
@@ -51,9 +53,19 @@ static void go_on(void *data)
     finish(task);
 }
 
+/* Until the parent has stored a job, the copy here is the only one. */
+static void keep_unsent(const struct task *task)
+{
+    g_autoptr(GArray) ids = unsent_ids(task->daemon, task->shelf.uid);
+    for (guint i = 0; i < ids->len; i++)
+        pruning_keep(task->pruning, g_array_index(ids, uint64_t, i));
+}
+
 static void check_with_memory(void *data)
 {
     struct task *task = data;
+    if (!task->rules.ids && link_has_parent(task->daemon->link))
+        keep_unsent(task);
     const GPtrArray *jobs = jobs_all(task->daemon->jobs);
     for (guint i = jobs->len; i-- > 0;) {
         struct live_job *live = jobs->pdata[i];

@@ -5,7 +5,8 @@
 #include "daemon/accounts.h"
 #include "daemon/daemon.h"
 
-/* Brings `disk_bytes` and the spools' allowance up to date, soon and off the loop. */
+/* Brings `disk_bytes` and the spools' allowance up to date, soon and off the loop, unless that
+ * would take more than a hundredth of a core. */
 void quota_disk_measure(struct daemon *daemon, struct account *account);
 
 bool quota_disk_is_used_up(const struct daemon *daemon, const struct account *account);

@@ -5,7 +5,7 @@
 #include "lib/model/weight.h"
 
 #define FRESH_US 250000
-#define SOURCE_BYTES (4 << 10) /* beside the model */
+#define SOURCE_BYTES (16 << 10) /* beside the model: scoring, and the copies of a checkpoint */
 
 static void weigh_job(const struct live_job *live, struct account *account)
 {

@@ -6,7 +6,7 @@
 #include "daemon/accounts.h"
 #include "daemon/daemon.h"
 
-#define QUOTA_JOB_BYTES (256 << 10) /* beside the model: the open store, and scoring */
+#define QUOTA_JOB_BYTES (512 << 10) /* beside the model: the open store, and scoring */
 
 /* Brings `memory_bytes` and `processes` up to date, unless that was done just now. */
 void quota_memory_refresh(const struct daemon *daemon, struct account *account);

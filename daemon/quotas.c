@@ -207,6 +207,7 @@ void quota_forget_disk(struct daemon *daemon, uid_t uid)
     struct account *account = quotas_account(daemon, uid);
     if (!account)
         return;
+    account->has_pruned = true;
     quota_disk_measure(daemon, account);
     account->knows_disk = false;
 }

@@ -39,6 +39,7 @@ static void finish_closing(void *context, bool stored G_GNUC_UNUSED)
 {
     g_autofree struct closing *closing = context;
     struct live_job *live = closing->live;
+    live->closings--;
     if (closing->is_last && closing->is_runners) {
         live->archive.runner_is_closing = false;
         live->archive.end_is_seen_to = live->job->state != JOB_RUNNING;
@@ -84,6 +85,7 @@ static void await_survivors(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNU
 static void begin(struct closing plan)
 {
     struct closing *closing = g_memdup2(&plan, sizeof plan);
+    plan.live->closings++;
     closing->timer = evtimer_new(plan.live->daemon->base, await_survivors, closing);
     closing->start_us = g_get_monotonic_time();
     await_survivors(-1, 0, closing);

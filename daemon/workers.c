@@ -113,3 +113,10 @@ bool workers_are_busy(const struct workers *workers)
 {
     return workers && workers->unfinished > 0;
 }
+
+int64_t workers_cpu_us(void)
+{
+    struct timespec cpu = {0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
+    return cpu.tv_sec * G_USEC_PER_SEC + cpu.tv_nsec / 1000;
+}

@@ -4,6 +4,7 @@
 
 #include <event2/event.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 typedef void (*task_step)(void *task);
@@ -23,5 +24,8 @@ void workers_submit_for(struct workers *workers, uid_t uid, task_step work, task
 void workers_submit(struct workers *workers, task_step work, task_step done, void *task);
 
 bool workers_are_busy(const struct workers *workers);
+
+/* The CPU time of the calling thread, by which a task can tell what it costs. */
+int64_t workers_cpu_us(void);
 
 #endif

@@ -1,6 +1,7 @@
 """Choosing among past jobs, `perfctl prune`, and the daemon's retention."""
 
 import datetime
+import json
 import os
 import random
 import signal
@@ -11,10 +12,12 @@ from pathlib import Path
 import pytest
 
 import past_jobs
+import spooling
+import tree
 from harness import calls, descendants, need, wait_for, wait_gone
 from harness.scenarios import live_report, tell
 from past_jobs import DAY_S
-from wire import Control
+from wire import ACK, Client, Control, one_region
 
 
 @pytest.fixture(params=["daemon", "no daemon"])
@@ -105,6 +108,8 @@ def test_dates_are_local_and_a_day_is_whole(box):
         ("prune", "say what is to go"),
         ("prune --dry-run", "say what is to go"),
         ("prune --older-than 30", "such as 30d"),
+        ("prune --older-than 3M", "could be months"),
+        ("prune --until 3m", "could be months"),
         ("prune --max-size 10", "such as 2G"),
         ("prune --command=", "--command takes"),
         ("prune --state=", "unknown state"),
@@ -207,6 +212,61 @@ def test_pruning_spares_running_jobs_and_experiments_and_retires_ids(box, daemon
     box.record("true")
     assert listed(box) == [4, 1]
     wait_for(lambda: calls(box.json("report", 1)) == {"work": 2})
+
+
+def test_pruning_spares_a_job_that_a_request_waits_for(box, daemon):
+    """job.await lets the loop go on while the trace is flushed."""
+    with Control(box.runtime) as waiting, Control(box.runtime) as pruning:
+        for number in range(1, 4):
+            with Client(box.runtime, f"t{number}") as client:
+                assert client.report(*one_region(1, 1), full=True) == ACK
+                tracer = spooling.Tracer(box.runtime, client)
+                assert tracer.introduce() == ACK
+                tracer.send_piece(2)
+                wait_for(lambda n=number: box.json("status")["trace_events"] == 2 * n)
+                assert client.report(ending=1) == ACK
+                request = {"request": "job.await", "job": str(number)}
+                wait_for(
+                    lambda: pruning.ask("job.prune", all=True, dry_run=True)["result"]["count"]
+                )
+                waiting.socket.sendall(json.dumps(request).encode() + b"\n")
+                pruning.ask("job.prune", all=True)
+                answer = waiting.reply()
+                assert "error" in answer or answer["result"]["job"]["id"] == str(number)
+                pruning.ask("job.prune", all=True)
+                tracer.socket.close()
+    assert box.json("status")["pid"] == daemon
+
+
+def test_a_node_keeps_the_job_that_its_parent_still_lacks(box):
+    parent = tree.member(box, "parent", listens=True, starts=False)
+    child = tree.member(box, "child", parent, starts=False)
+    tree.start(child)
+    child.run(box.compile("driver.c"), input="visit 3 only\n")
+    child.stop_daemon()
+    tree.start(child)
+    assert child.json("prune", "--all")["count"] == 0
+    tree.start(parent)
+    tree.seen(parent, {"only": 3})
+    wait_for(lambda: child.json("prune", "--all")["count"] == 1)
+
+
+def test_somebodys_folder_is_not_taken_for_a_job(box, either):
+    theirs, debris = (past_jobs.shelf(box.state) / name for name in ("11", "12"))
+    for path in (theirs / "thesis.tex", debris / "profile.db"):
+        path.parent.mkdir(parents=True)
+        path.write_text("text")
+        os.utime(path.parent, (0, 0))
+    pruned = box.json("prune", "--all")
+    assert ([job["id"] for job in pruned["jobs"]], pruned["kept_bytes"]) == (["12"], 0)
+    assert "no job 11" in box.perfctl("prune", 11, check=False).stderr
+    assert (theirs / "thesis.tex").exists()
+
+
+def test_a_job_that_claims_to_end_in_the_future_still_ages(box):
+    past_jobs.add(box.state, 1, -999)
+    os.utime(past_jobs.shelf(box.state) / "1/job.json", (time.time() - 40 * DAY_S,) * 2)
+    assert box.json("prune", "--older-than", "30d")["count"] == 1
 
 
 def test_a_job_killed_with_its_daemon_can_be_pruned(box, daemon):

@@ -49,6 +49,13 @@ def test_no_port_is_open_unless_configured(box):
     assert f" 127.0.0.1:{port} " in listener
 
 
+def test_a_star_is_every_interface(box):
+    (box.work / "perfd.conf").write_text("metrics-listen = *:9464\n")
+    daemon = box.spawn(need("unshare"), "--net", "perfd", "--config", "perfd.conf")
+    wait_for(lambda: "is ready" in daemon.stderr)
+    assert " 00000000:24F8 " in Path(f"/proc/{daemon.pid}/net/tcp").read_text()
+
+
 def test_a_port_in_use_is_named_and_monitoring_goes_on(box):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         address = f"127.0.0.1:{taken.getsockname()[1]}"

@@ -64,6 +64,7 @@ class Manager:
 @pytest.mark.parametrize("kind", ["system", "user"])
 def test_systemd_accepts_the_units(box, kind):
     units = [unit(box, f"{kind}/perfd.{ending}") for ending in ("service", "socket")]
+    units += unit(box, kind).glob("*.mount")
     verify = [need("systemd-analyze"), "verify", f"--{kind}", "--recursive-errors=no"]
     assert "perfd" not in box.run(*verify, *units, env={"XDG_RUNTIME_DIR": box.runtime}).stderr
 
@@ -246,3 +247,39 @@ def test_a_reload_takes_a_right_file_whole_and_a_wrong_one_not_at_all(node):
     assert in_force() == (6, False)
     tell(running, "visit 4 hot")
     node.alice.wait_calls({"hot": 7})
+
+
+def test_the_sites_file_is_checked_as_the_system_daemon_reads_it(box):
+    (box.work / "site.conf").write_text("parent = 127.0.0.1:1\nkey = absent\nparent-key = absent\n")
+    site = {"env": {"PERFD_CONFIG": box.work / "site.conf"}, "check": False}
+    checked = box.run("perfd", "--check-config", **site)
+    assert checked.returncode == 1 and "absent" in checked.stderr
+    users_check = values(unit(box, "user/perfd.service"), "ExecReload")[0]
+    assert (
+        box.run(*shlex.split(users_check.replace("%t", str(box.runtime))), **site).returncode == 0
+    )
+
+
+def test_months_are_not_read_as_minutes(box):
+    (box.work / "perfd.conf").write_text("keep-age = 6M\nkeep-age = 90min\nkeep-size = 2T\n")
+    checked = box.run("perfd", "--check-config", "--config", "perfd.conf", check=False)
+    assert re.findall(r"perfd\.conf:(\d+): ", checked.stderr) == ["1"]
+
+
+def test_whoever_serves_the_systems_directory_keeps_its_settings_and_ids(node):
+    node.start(f"state-dir = {node.service.home}/state\nquota-disk = 2T\n", ["perfd"])
+    node.alice.run("driver", lines=["visit 1 a"])
+    assert [job["id"] for job in node.alice.jobs()] == ["1000001"]
+    assert node.alice.json("status")["quotas"]["disk"]["limit"] == 2 << 40
+
+
+def test_a_user_who_fills_the_pending_folder_does_not_fill_run(node):
+    mount = unit(node.box, "system/run-perfd-pending.mount")
+    [what], [where], [kind], [options] = (
+        values(mount, key) for key in ("What", "Where", "Type", "Options")
+    )
+    (node.runtime / "pending").mkdir()
+    script = f"mount -n -t {kind} -o {options} {what} {where} && stat -c '%u %a' {where} && "
+    script += f"! fallocate -l 1G {where}/big && touch /run/other"
+    result = node.box.run(*node.enter, "bash", "-c", script)
+    assert result.stdout == f"{SERVICE} 1733\n" and "No space left" in result.stderr

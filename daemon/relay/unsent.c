@@ -6,6 +6,7 @@
 #include "daemon/jobs.h"
 #include "daemon/log.h"
 #include "lib/base/host.h"
+#include "lib/store/shelf.h"
 
 #define JOBS_AT_ONCE 4
 
@@ -29,6 +30,20 @@ void unsent_mark(const struct live_job *live, bool is_unsent)
         close(fd);
     else
         log_line("cannot write %s: %s", path, g_strerror(errno));
+}
+
+GArray *unsent_ids(const struct daemon *daemon, uid_t uid)
+{
+    GArray *ids = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    g_autofree char *folder = folder_of(daemon), *prefix = g_strdup_printf("%u-", uid);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        const uint64_t id =
+            g_str_has_prefix(name, prefix) ? shelf_parse_id(name + strlen(prefix)) : 0;
+        if (id)
+            g_array_append_val(ids, id);
+    }
+    return ids;
 }
 
 bool unsent_find(struct daemon *daemon, bool takes_up)

@@ -7,6 +7,9 @@
 
 void unsent_mark(const struct live_job *live, bool is_unsent);
 
+/* The ids of a user's, as uint64_t. */
+GArray *unsent_ids(const struct daemon *daemon, uid_t uid);
+
 /* Whether any is on disk alone. With `takes_up`, a few of those come back into memory. */
 bool unsent_find(struct daemon *daemon, bool takes_up);
 

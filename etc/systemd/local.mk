@@ -1,6 +1,7 @@
 EXTRA_DIST += \
 	etc/systemd/system/perfd.service.in \
 	etc/systemd/system/perfd.socket \
+	etc/systemd/system/run-perfd-pending.mount \
 	etc/systemd/sysusers.conf \
 	etc/systemd/tmpfiles.conf \
 	etc/systemd/user/perfd.service.in \
@@ -21,6 +22,8 @@ install-units:
 	    $(SED) 's|[@]bindir@|$(bindir)|' "$$from/perfd.service.in" > "$$to/perfd.service" && \
 	    chmod 644 "$$to/perfd.service" || exit; \
 	done
+	$(INSTALL_DATA) "$(srcdir)/etc/systemd/system/run-perfd-pending.mount" \
+	    "$(DESTDIR)$(systemdlibdir)/systemd/system"
 	for kind in sysusers tmpfiles; do \
 	    to="$(DESTDIR)$(systemdlibdir)/$$kind.d" && $(MKDIR_P) "$$to" && \
 	    $(INSTALL_DATA) "$(srcdir)/etc/systemd/$$kind.conf" "$$to/perfd.conf" || exit; \
@@ -28,6 +31,7 @@ install-units:
 
 uninstall-units:
 	for file in systemd/system/perfd.service systemd/system/perfd.socket \
+	    systemd/system/run-perfd-pending.mount \
 	    systemd/user/perfd.service systemd/user/perfd.socket \
 	    sysusers.d/perfd.conf tmpfiles.d/perfd.conf; do \
 	    rm -f "$(DESTDIR)$(systemdlibdir)/$$file"; \

@@ -61,7 +61,8 @@ static struct evconnlistener *listen_at(struct event_base *base, const struct ht
     const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     struct addrinfo *found;
     g_autofree char *port = g_strdup_printf("%u", site->port);
-    const int failure = getaddrinfo(site->host, port, &hints, &found);
+    const int failure =
+        getaddrinfo(g_str_equal(site->host, "*") ? "0.0.0.0" : site->host, port, &hints, &found);
     if (failure) {
         error_set(err, ERROR_INVALID, "%s", gai_strerror(failure));
         return NULL;

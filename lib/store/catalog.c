@@ -11,7 +11,6 @@
 #include "schema/control.h"
 
 #define SYSTEM_STATE_DIR "/var/lib/perfd"
-#define SYSTEM_IDS_AFTER 1000000 /* apart from those of the user's own daemons */
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 

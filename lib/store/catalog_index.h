@@ -16,6 +16,7 @@ struct index_row {
     enum job_state state;
     bool is_marked;
     bool has_record; /* without, it has only its bytes, and both times are its folder's */
+    bool is_foreign; /* no job at all, but somebody's folder; it has no bytes */
     bool is_cut;     /* `command` is only the beginning */
     uint32_t token_hash;
     int64_t start_ms; /* since the epoch */

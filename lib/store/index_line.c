@@ -8,6 +8,7 @@
 
 #define COMMAND_BYTES_MAX 400
 #define CHECK_DIGITS 8
+#define CLOCK_SLACK_MS 600000
 
 enum field {
     ID,
@@ -50,8 +51,9 @@ struct index_row index_row_read(struct shelf shelf, uint64_t id, GStringChunk *t
     struct index_row row = {
         .id = id, .written_ns = modified_ns(record), .scheduler_ids = "", .command = ""};
     json_auto_t *summary = catalog_summary(shelf, id);
-    row.bytes = shelf_job_bytes(shelf, id);
     row.has_record = summary != NULL;
+    row.is_foreign = !summary && !shelf_may_be_job(shelf, id);
+    row.bytes = row.is_foreign ? 0 : shelf_job_bytes(shelf, id);
     if (!summary) {
         row.state = JOB_KILLED;
         row.start_ms = row.end_ms = modified_ns(dir) / 1000000;
@@ -62,6 +64,8 @@ struct index_row index_row_read(struct shelf shelf, uint64_t id, GStringChunk *t
     row.token_hash = g_str_hash(text_or(summary, "token", ""));
     row.start_ms = ms_or(start_s, row.written_ns / 1000000);
     row.end_ms = ms_or(start_s + number_at(summary, "wall_s"), row.written_ns / 1000000);
+    /* The times are the job's own word, and one that ends in the future would never be pruned. */
+    row.end_ms = MIN(row.end_ms, row.written_ns / 1000000 + CLOCK_SLACK_MS);
     const char *ids = text_or(summary, "scheduler_ids", "");
     row.scheduler_ids = g_string_chunk_insert_len(texts, ids, (gssize)strcspn(ids, "\t\n"));
     take_command(&row, text_or(summary, "command", ""), texts);

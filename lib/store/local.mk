@@ -1,4 +1,5 @@
 lib_libtool_common_a_SOURCES += \
+    lib/store/age.c lib/store/age.h \
     lib/store/anomalies.c lib/store/anomalies.h \
     lib/store/catalog.c lib/store/catalog.h \
     lib/store/catalog_index.c lib/store/catalog_index.h \

@@ -115,7 +115,7 @@ struct pruning *pruning_plan(struct shelf shelf, const struct prune_rules *rules
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     for (guint i = 0; i < pruning->index->rows->len; i++) {
         struct index_row *row = &g_array_index(pruning->index->rows, struct index_row, i);
-        if (rules->ids && !g_hash_table_contains(named, &row->id))
+        if (row->is_foreign || (rules->ids && !g_hash_table_contains(named, &row->id)))
             continue;
         if (row->state == JOB_RUNNING)
             notice_end(shelf, row, summarise);
@@ -147,14 +147,20 @@ bool pruning_dooms(const struct pruning *pruning, uint64_t id)
     return g_ptr_array_find_with_equal_func(pruning->doomed, &id, has_id, NULL);
 }
 
-void pruning_spare(struct pruning *pruning, uint64_t id)
+bool pruning_keep(struct pruning *pruning, uint64_t id)
 {
     guint at;
     if (!g_ptr_array_find_with_equal_func(pruning->doomed, &id, has_id, &at))
-        return;
+        return false;
     const struct index_row *row = g_ptr_array_remove_index(pruning->doomed, at);
     pruning->bytes -= row->bytes;
-    g_array_append_val(pruning->running, id);
+    return true;
+}
+
+void pruning_spare(struct pruning *pruning, uint64_t id)
+{
+    if (pruning_keep(pruning, id))
+        g_array_append_val(pruning->running, id);
 }
 
 /* A mark that is new since the plan was made means that a late rank has revived the job. */

@@ -37,8 +37,10 @@ struct pruning *pruning_plan(struct shelf shelf, const struct prune_rules *rules
                              summariser summarise);
 void pruning_destroy(struct pruning *pruning);
 
-/* Count the job as running after all, if it is doomed. */
 bool pruning_dooms(const struct pruning *pruning, uint64_t id);
+
+/* Let the job stay, and return whether it was doomed. The second then counts it as running. */
+bool pruning_keep(struct pruning *pruning, uint64_t id);
 void pruning_spare(struct pruning *pruning, uint64_t id);
 
 /* Remove jobs for about a tenth of a second, and return whether any are left to remove. */

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "lib/base/folders.h"
+#include "lib/store/store.h"
 
 #define MARKS "running"
 #define PRUNED "pruned"
@@ -158,6 +159,17 @@ bool shelf_is_marked(struct shelf shelf, uint64_t id)
 {
     g_autofree char *path = path_in(shelf, MARKS, id);
     return access(path, F_OK) == 0;
+}
+
+bool shelf_may_be_job(struct shelf shelf, uint64_t id)
+{
+    g_autofree char *dir = shelf_job_dir(shelf, id);
+    g_autoptr(GDir) listing = g_dir_open(dir, 0, NULL);
+    bool is_empty = listing != NULL;
+    for (const char *name; listing && (name = g_dir_read_name(listing)); is_empty = false)
+        if (g_str_has_prefix(name, SHELF_RECORD) || g_str_has_prefix(name, STORE_FILE))
+            return true;
+    return is_empty;
 }
 
 uint64_t shelf_job_bytes(struct shelf shelf, uint64_t id)

@@ -41,6 +41,10 @@ bool shelf_mark(struct shelf shelf, uint64_t id, struct error *err);
 void shelf_unmark(struct shelf shelf, uint64_t id);
 bool shelf_is_marked(struct shelf shelf, uint64_t id);
 
+/* Whether the job's folder is empty or has a file of ours. A state directory may be one in which
+ * somebody already has folders such as jobs/2026/12. */
+bool shelf_may_be_job(struct shelf shelf, uint64_t id);
+
 /* The disk space of the job's folder. */
 uint64_t shelf_job_bytes(struct shelf shelf, uint64_t id);
 
