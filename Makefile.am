@@ -60,6 +60,9 @@ include daemon/relay/local.mk
 include cli/local.mk
 include cli/top/local.mk
 include cli/nodes/local.mk
+include cli/web/local.mk
+include lib/timeline/local.mk
+include web/local.mk
 include lib/anomaly/learned/local.mk
 include cli/compilers/local.mk
 include cli/draw/local.mk

@@ -4,7 +4,6 @@ import math
 import resource
 import shutil
 import statistics
-import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,18 +46,6 @@ FORMATS = [
 class Load:
     cpu_s: float
     megabytes: float
-
-
-def python_with_hatchet(bench: Workbench) -> Path:
-    """That of scripts/test, or a new one."""
-    venv = HERE.parent / "build" / "venv"
-    if not any(venv.glob("lib/*/site-packages/hatchet")):
-        venv = bench.dir / "venv"
-        pinned = (HERE.parent / "tests" / "requirements.txt").read_text().splitlines()
-        wanted = [line for line in pinned if line.startswith(("llnl-hatchet=", "pandas="))]
-        bench.run(sys.executable, "-m", "venv", venv)
-        bench.run(venv / "bin" / "pip", "install", "--quiet", *wanted)
-    return venv / "bin" / "python"
 
 
 def write(kind: Format, scale: int, folder: Path) -> float:
@@ -124,7 +111,7 @@ def measure_format(bench: Workbench, python: Path, kind: Format) -> Iterator[Fig
 
 
 def measure(bench: Workbench) -> Iterator[Figure]:
-    python = python_with_hatchet(bench)
+    python = bench.python_with("hatchet", "llnl-hatchet", "pandas")
     perfctl = Path(bench.run("sh", "-c", "command -v perfctl").strip())
     bench.env["PYTHONPATH"] = str(perfctl.parents[1] / "lib" / "perfd" / "python")
     for kind in FORMATS:

@@ -27,6 +27,8 @@ from anomalies import cost, real, simulated
 from cluster import cost as cluster_cost
 from workbench import Figure, Workbench
 
+import web
+
 BENCHMARKS: dict[str, Callable[[Workbench], Iterable[Figure]]] = {
     "regions": regions.measure,
     "functions": functions.measure,
@@ -52,6 +54,7 @@ BENCHMARKS: dict[str, Callable[[Workbench], Iterable[Figure]]] = {
     "footprint": footprint.measure,
     "history": history.measure,
     "idle": idle.measure,
+    "web": web.measure,
 }
 
 

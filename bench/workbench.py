@@ -5,6 +5,7 @@ import os
 import shlex
 import statistics
 import subprocess
+import sys
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -104,6 +105,17 @@ class Workbench:
         package = shlex.split(self.run("pkg-config", "--cflags", "--libs", link)) if link else []
         self.run(compiler, "-O2", HERE / source, *flags, *package, "-o", program)
         return program
+
+    def python_with(self, module: str, *packages: str) -> Path:
+        """That of scripts/test if it has the module, or a new one with its pinned packages."""
+        venv = HERE.parent / "build" / "venv"
+        if not any(venv.glob(f"lib/*/site-packages/{module}")):
+            venv = self.dir / "venv"
+            pinned = (HERE.parent / "tests" / "requirements.txt").read_text().splitlines()
+            wanted = [line for line in pinned if line.split("=")[0] in packages]
+            self.run(sys.executable, "-m", "venv", venv)
+            self.run(venv / "bin" / "pip", "install", "--quiet", *wanted)
+        return venv / "bin" / "python"
 
     def rounds(self, *command: object) -> dict[str, list[float]]:
         """Run a program that prints lines of "NAME NUMBER", and collect the numbers by name."""

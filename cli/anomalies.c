@@ -146,7 +146,7 @@ static const struct view_option options[] = {
     {0},
 };
 
-static const struct view anomalies = {
+const struct view anomalies_view = {
     .analyse = analyse,
     .about = "Show which ranks were slower than usual: when, by how much, in which code and why.\n"
              "Every job is scored as it runs, with no trace and no training.\n"
@@ -166,5 +166,5 @@ int command_anomalies(int argc, char **argv)
 {
     if (argc > 1 && strcmp(argv[1], "train") == 0)
         return anomalies_train(argv);
-    return view_run(&anomalies, argv);
+    return view_run(&anomalies_view, argv);
 }

@@ -20,6 +20,7 @@ int command_doctor(int argc, char **argv);
 int command_export(int argc, char **argv);
 int command_filter(int argc, char **argv);
 int command_frames(int argc, char **argv);
+int command_html(int argc, char **argv);
 int command_import(int argc, char **argv);
 int command_jobs(int argc, char **argv);
 int command_keygen(int argc, char **argv);
@@ -42,6 +43,7 @@ int command_tail(int argc, char **argv);
 int command_top(int argc, char **argv);
 int command_trace(int argc, char **argv);
 int command_waits(int argc, char **argv);
+int command_web(int argc, char **argv);
 int command_why(int argc, char **argv);
 int command_wrap(int argc, char **argv);
 

@@ -18,6 +18,8 @@ static const struct command commands[] = {
     {"jobs", command_jobs, "list your jobs"},
     {"prune", command_prune, "remove past jobs, by age, size or id"},
     {"top", command_top, "watch a job full screen, as it runs"},
+    {"web", command_web, "serve a page that shows a job, live or ended"},
+    {"html", command_html, "write that page as one file, to mail or attach"},
     {"report", command_report, "where the time goes, by region or call path"},
     {"query", command_report, "another name for report"},
     {"ranks", command_ranks, "each rank's state, share of MPI, CPU time, memory and I/O"},

@@ -77,7 +77,7 @@ static bool complete(json_t *result, const json_t *request, struct error *err)
     return !*pictures || plot_write("roofline", result, pictures, err);
 }
 
-static const struct view roofline = {
+const struct view roofline_view = {
     .analysis = "roofline",
     .about =
         "Show each hot region's arithmetic intensity and GFLOP/s, the roof that binds it and how\n"
@@ -98,7 +98,7 @@ static const struct view roofline = {
 int command_roofline(int argc, char **argv)
 {
     if (argc < 2 || !g_strv_contains((const char *[]){"measure", "ceilings", NULL}, argv[1]))
-        return view_run(&roofline, argv);
+        return view_run(&roofline_view, argv);
     const bool measures = g_str_equal(argv[1], "measure");
     g_autofree char *name = g_strconcat("roofline ", argv[1], NULL);
     argv[1] = name;

@@ -49,12 +49,17 @@ static bool measure_unasked(struct ceilings *ceilings, json_t *result, struct er
 }
 
 static bool choose_kept(struct ceilings *ceilings, const char *machine, json_t *result,
-                        struct error *err)
+                        const json_t *request, struct error *err)
 {
     if (roofline_load(ceilings, machine, err))
         return true;
     if (err->code != ERROR_NOT_FOUND)
         return false;
+    if (g_str_equal(machine, cpu_description()) && flag_at(request, "never_measures")) {
+        note(result,
+             "This machine has no ceilings yet. Run perfctl roofline measure when it is idle.");
+        return true;
+    }
     if (g_str_equal(machine, cpu_description()))
         return measure_unasked(ceilings, result, err);
     note(result,
@@ -71,11 +76,12 @@ static bool choose(struct ceilings *ceilings, json_t *result, const json_t *requ
     const char *path = text_at(request, "ceilings");
     g_auto(GStrv) figures = view_list(request, "roofs");
     if (g_strcmp0(path, "here") == 0 && !*figures)
-        return choose_kept(ceilings, cpu_description(), result, err);
+        return choose_kept(ceilings, cpu_description(), result, request, err);
     if (path || *figures)
         return roofline_given(ceilings, path, figures, err);
     if (json_array_size(machines) == 1 && json_is_string(json_array_get(machines, 0)))
-        return choose_kept(ceilings, json_string_value(json_array_get(machines, 0)), result, err);
+        return choose_kept(ceilings, json_string_value(json_array_get(machines, 0)), result,
+                           request, err);
     if (json_array_size(machines))
         note(result, "The job ran on unlike machines. Choose the ranks of one kind with --rank.");
     else

@@ -402,6 +402,13 @@ struct job *source_job(struct source *source, struct error *err)
     return db ? store_read_database(db, err) : NULL;
 }
 
+bool source_freeze(struct source *source, struct error *err)
+{
+    if (!source->job)
+        source->job = source_job(source, err);
+    return source->job != NULL;
+}
+
 const char *source_directory(const struct source *source)
 {
     if (source->directory || !source->job)

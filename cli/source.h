@@ -36,6 +36,9 @@ GBytes *source_image(struct source *source, struct error *err);
 /* The job as of now, with the names of its call sites. The caller's to destroy. */
 struct job *source_job(struct source *source, struct error *err);
 
+/* From now on, analyses see the job as it is now, and ask no daemon. */
+bool source_freeze(struct source *source, struct error *err);
+
 /* The job's experiment directory, or NULL if it has none that is known. */
 const char *source_directory(const struct source *source);
 

@@ -123,6 +123,29 @@ static bool read_command_line(const struct view *view, char **argv, struct argum
     return is_valid;
 }
 
+static json_t *analyse(const struct view *view, struct source *source, json_t *request,
+                       struct error *err)
+{
+    return view->analyse ? view->analyse(source, request, err)
+                         : functions_analyse(source, view->analysis, request, err);
+}
+
+static json_t *complete(const struct view *view, json_t *result, const json_t *request,
+                        struct error *err)
+{
+    sites_name(result);
+    if (result && view->complete && !view->complete(result, request, err))
+        json_decref(g_steal_pointer(&result));
+    return result;
+}
+
+json_t *view_ask(const struct view *view, struct source *source, json_t *request, struct error *err)
+{
+    if (view->prepare && !view->prepare(request, err))
+        return NULL;
+    return complete(view, analyse(view, source, request, err), request, err);
+}
+
 static json_t *fetch(const struct view *view, const char *name, double time_unit_s, json_t *request,
                      struct error *err)
 {
@@ -132,13 +155,9 @@ static json_t *fetch(const struct view *view, const char *name, double time_unit
     if (!source)
         return NULL;
     source_set_time_unit(source, time_unit_s);
-    json_t *result = view->analyse ? view->analyse(source, request, err)
-                                   : functions_analyse(source, view->analysis, request, err);
+    json_t *result = analyse(view, source, request, err);
     source_close(source);
-    sites_name(result);
-    if (result && view->complete && !view->complete(result, request, err))
-        json_decref(g_steal_pointer(&result));
-    return result;
+    return complete(view, result, request, err);
 }
 
 static void print_text(const struct view *view, const json_t *result, const json_t *request)

@@ -60,6 +60,13 @@ struct view {
 
 int view_run(const struct view *view, char **argv);
 
+/* The result that the command would print. `request` is amended. */
+json_t *view_ask(const struct view *view, struct source *source, json_t *request,
+                 struct error *err);
+
+/* Those of which perfctl works out a part, and the page needs that too. */
+extern const struct view anomalies_view, roofline_view;
+
 /* The texts of a VIEW_LIST, ending with NULL. Free them with g_strfreev. */
 char **view_list(const json_t *request, const char *key);
 

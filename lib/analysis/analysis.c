@@ -16,6 +16,8 @@ static const struct analysis analyses[] = {
     {"report", analyse_report, true},
     {"ranks", analyse_ranks, true},
     {"comm", analyse_comm, true},
+    {"spread", analyse_spread, true},
+    {"curves", analyse_curves, false},
     {"stacks", analyse_stacks, false},
     {"filter", analyse_filter, false},
     {"suggest", analyse_suggest, true},

@@ -12,6 +12,7 @@ lib_libtool_common_a_SOURCES += \
 	lib/analysis/comm.c \
 	lib/analysis/counted.c lib/analysis/counted.h \
 	lib/analysis/efficiency.c lib/analysis/efficiency.h \
+	lib/analysis/curves.c \
 	lib/analysis/derived.c lib/analysis/derived.h \
 	lib/analysis/diff.c lib/analysis/diff.h \
 	lib/analysis/diff_cause.c \
@@ -53,6 +54,7 @@ lib_libtool_common_a_SOURCES += \
 	lib/analysis/score_rules.c lib/analysis/score_rules.h \
 	lib/analysis/score_verdict.c lib/analysis/score_verdict.h \
 	lib/analysis/series.c lib/analysis/series.h \
+	lib/analysis/spread.c \
 	lib/analysis/stacks.c \
 	lib/analysis/suggest.c \
 	lib/analysis/summary.c \

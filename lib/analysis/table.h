@@ -10,12 +10,14 @@ typedef bool analysis_function(const struct scope *scope, const json_t *options,
 analysis_function analyse_anomalies;
 analysis_function analyse_counters;
 analysis_function analyse_comm;
+analysis_function analyse_curves;
 analysis_function analyse_digest;
 analysis_function analyse_filter;
 analysis_function analyse_lines;
 analysis_function analyse_ranks;
 analysis_function analyse_report;
 analysis_function analyse_roofline;
+analysis_function analyse_spread;
 analysis_function analyse_stacks;
 analysis_function analyse_suggest;
 analysis_function analyse_trace;

@@ -5,6 +5,7 @@
 #include "lib/formats/caliper.h"
 #include "lib/formats/csv.h"
 #include "lib/formats/cubex.h"
+#include "lib/formats/flamegraph.h"
 #include "lib/formats/folded.h"
 #include "lib/formats/hatchet.h"
 #include "lib/formats/otf2_write.h"
@@ -73,6 +74,12 @@ static const struct exporter exporters[] = {
         .summary = "stacks in nanoseconds, for flamegraph.pl",
         .default_name = "profile.folded",
         .write_job = folded_write,
+    },
+    {
+        .name = "flamegraph",
+        .summary = "a flame graph of all threads, as a picture",
+        .default_name = "flamegraph.svg",
+        .write_job = flamegraph_write,
     },
     {
         .name = "speedscope",

@@ -25,6 +25,7 @@ lib_libformats_a_SOURCES += \
 	lib/formats/cubex/write.c \
 	lib/formats/cubex/write_anchor.c \
 	lib/formats/cubex/xml.c lib/formats/cubex/xml.h \
+	lib/formats/flamegraph.c lib/formats/flamegraph.h \
 	lib/formats/folded.c lib/formats/folded.h \
 	lib/formats/records.c lib/formats/records.h \
 	lib/formats/stad.h \

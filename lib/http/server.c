@@ -12,6 +12,7 @@ struct http_server {
     struct http_guard *guard;
     const struct http_route *routes;
     void *context;
+    evutil_socket_t listener_fd;
 };
 
 static void release(const void *data G_GNUC_UNUSED, size_t size G_GNUC_UNUSED, void *body)
@@ -84,12 +85,22 @@ struct http_server *http_server_create(struct event_base *base, const struct htt
     if (!listener)
         return NULL;
     struct http_server *server = g_new(struct http_server, 1);
-    *server = (struct http_server){evhttp_new(base), NULL, site->routes, site->context};
+    *server = (struct http_server){evhttp_new(base), NULL, site->routes, site->context,
+                                   evconnlistener_get_fd(listener)};
     server->guard = http_guard_create(server->http, listener, site->limits);
-    evhttp_set_allowed_methods(server->http, EVHTTP_REQ_GET | EVHTTP_REQ_HEAD);
+    evhttp_set_allowed_methods(server->http, EVHTTP_REQ_GET | EVHTTP_REQ_HEAD |
+                                                 (site->takes_posts ? EVHTTP_REQ_POST : 0));
     evhttp_set_gencb(server->http, dispatch, server);
     evhttp_bind_listener(server->http, listener);
     return server;
+}
+
+uint16_t http_server_port(const struct http_server *server)
+{
+    struct sockaddr_in6 address = {0}; /* an IPv4 address has its port in the same place */
+    socklen_t size = sizeof address;
+    getsockname(server->listener_fd, (struct sockaddr *)&address, &size);
+    return ntohs(address.sin6_port);
 }
 
 void http_server_destroy(struct http_server *server)

@@ -1,5 +1,5 @@
-/* An HTTP server on a libevent loop, for GET and HEAD, with one request to a connection. It knows
- * nothing of what it serves. The program must ignore SIGPIPE. */
+/* An HTTP server on a libevent loop, for GET, HEAD and POST, with one request to a connection. It
+ * knows nothing of what it serves. The program must ignore SIGPIPE. */
 #ifndef PERFD_HTTP_SERVER_H
 #define PERFD_HTTP_SERVER_H
 
@@ -20,6 +20,7 @@ struct http_site {
     struct http_limits limits;
     const struct http_route *routes; /* ends with a row that has no path */
     void *context;
+    bool takes_posts;
 };
 
 /* The error gives only the cause. */
@@ -28,6 +29,9 @@ struct http_server *http_server_create(struct event_base *base, const struct htt
 
 /* Every request must have had its reply. */
 void http_server_destroy(struct http_server *server);
+
+/* The one that it listens on, which the kernel chose if the site's was 0. */
+uint16_t http_server_port(const struct http_server *server);
 
 /* `body` is shared, not copied. */
 void http_reply(struct evhttp_request *request, int status, const char *type, GBytes *body);

@@ -1,0 +1,51 @@
+"""Times the page in Chromium, by the page's own clock: web_browser.py URL SELECTOR [KEY...]
+
+Prints the seconds until something fits SELECTOR, and then those of each key on the timeline.
+"""
+
+import shutil
+import sys
+
+from playwright.sync_api import sync_playwright
+
+FLAGS = [
+    "--disable-gpu",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+SHOW = """(selector) => new Promise(function look(done, fail) {
+    if (document.querySelector(selector)) done(performance.now());
+    else if (performance.now() > 3e5) fail(new Error(document.body.innerText));
+    else requestAnimationFrame(() => look(done, fail));
+})"""
+
+# From a key to the frame that has the server's picture of the new span.
+PRESS = """async (key) => {
+    const canvas = document.querySelector("canvas"), start = performance.now();
+    await new Promise((done) => {
+        const watch = new MutationObserver(() => {
+            if (canvas.ariaBusy === "false") done(watch.disconnect());
+        });
+        watch.observe(canvas, { attributeFilter: ["aria-busy"] });
+        canvas.dispatchEvent(new KeyboardEvent("keydown", { key }));
+    });
+    await new Promise(requestAnimationFrame);
+    return performance.now() - start;
+}"""
+
+
+def main(url: str, selector: str, *keys: str) -> None:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
+        page = browser.new_page(viewport={"width": 1400, "height": 900})
+        page.goto(url)
+        print("shown", page.evaluate(SHOW, selector) / 1000)
+        for key in keys:
+            print("key", page.evaluate(PRESS, key) / 1000)
+        browser.close()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
