@@ -12,7 +12,7 @@ struct web_subject {
     bool is_frozen;            /* it is to stay as it is */
     struct trace_index *index; /* or NULL, until it is needed */
     long long reading;         /* the page's number for that index */
-    bool is_index_final; /* the job had ended */
+    bool is_index_final;       /* the job had ended */
 };
 
 /* Opens the source. "The latest job" becomes the one that is the latest now. */
