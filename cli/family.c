@@ -68,6 +68,18 @@ GArray *family_of(pid_t ancestor)
     return family;
 }
 
+void family_adopt(GArray *family, GHashTable *pids)
+{
+    GHashTableIter at;
+    g_hash_table_iter_init(&at, pids);
+    for (void *pid; g_hash_table_iter_next(&at, &pid, NULL);) {
+        struct relative one = {.pid = GPOINTER_TO_INT(pid)};
+        if (one.pid > 0 && procfs_stat(one.pid, &one.stat) && !has_member(family, &one))
+            g_array_append_val(family, one);
+    }
+    add_descendants(family);
+}
+
 double family_cpu_s(const GArray *family, GHashTable *spared)
 {
     uint64_t ticks = 0;

@@ -9,6 +9,9 @@
 /* Parents come before their children. Free it with g_array_unref. */
 GArray *family_of(pid_t ancestor);
 
+/* Adds the processes of a set of pids, with their descendants. */
+void family_adopt(GArray *family, GHashTable *pids);
+
 /* The CPU time of those whose pids are not in the set `spared`. */
 double family_cpu_s(const GArray *family, GHashTable *spared);
 

@@ -48,6 +48,11 @@ static json_t *ask_ranks(void *connection, json_t *request, struct error *err)
     return connection_request(connection, "job.ranks", request, NULL, err);
 }
 
+static json_t *ask_status(void *connection, json_t *request, struct error *err)
+{
+    return connection_request(connection, "daemon.status", request, NULL, err);
+}
+
 static json_t *ask(const struct run_job *job, asker *question)
 {
     json_auto_t *request = json_pack("{sb}", "hangs_only", true);
@@ -131,22 +136,33 @@ static void take_answer(struct hang_watch *watch, const json_t *result, bool is_
     watch->has_reported &= !result || is_stuck(result);
 }
 
+/* Adds their pids to the set. Those of other hosts would be strangers' here. */
+static bool find_ranks_here(const struct run_job *job, GHashTable *pids)
+{
+    json_auto_t *status = ask(job, ask_status), *answer = ask(job, ask_ranks);
+    const json_t *rows = json_object_get(answer, "ranks");
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        if (text_is(row, "host", text_or(status, "host", "")) && text_is(row, "state", "running"))
+            g_hash_table_add(pids, GINT_TO_POINTER(integer_at(row, "pid")));
+    }
+    return status && answer;
+}
+
 /* A rank may be asleep because it waits for a program that perfd cannot see, such as a static one.
  */
 static void notice_unseen_work(struct hang_watch *watch, const struct run_job *job,
                                const struct child *child)
 {
-    json_auto_t *answer = ask(job, ask_ranks);
-    const json_t *rows = json_object_get(answer, "ranks");
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        g_hash_table_add(seen, GINT_TO_POINTER(integer_at(json_array_get(rows, i), "pid")));
+    const bool is_known = find_ranks_here(job, seen);
     g_autoptr(GArray) family = family_of(child->pid);
+    family_adopt(family, seen); /* those of srun are slurmstepd's children */
     const double cpu_s = family_cpu_s(family, seen);
     const int64_t now_us = g_get_monotonic_time();
     const double idle_s =
         UNSEEN_CPU_S + UNSEEN_CPU_SHARE * (double)(now_us - watch->unseen_us) / SECOND_US;
-    if (watch->hung_answers == 1 || !answer || fabs(cpu_s - watch->unseen_cpu_s) > idle_s) {
+    if (watch->hung_answers == 1 || !is_known || fabs(cpu_s - watch->unseen_cpu_s) > idle_s) {
         watch->unseen_cpu_s = cpu_s;
         watch->unseen_us = now_us;
     }

@@ -10,6 +10,7 @@ import pytest
 from harness import calls, mpirun, wait_for
 from harness.cluster import Cluster
 from spanning import command_lines, leftovers, shares_no_piece, variable
+from troubles import KILLING
 
 
 @pytest.fixture(scope="module")
@@ -121,6 +122,23 @@ def test_a_failure_keeps_its_status_and_killed_ranks_leave_nothing(cluster, step
     os.killpg(os.getpgid(n2.pids("stepper")[0]), signal.SIGKILL)
     assert job.wait(check=False).returncode == 128 + signal.SIGKILL
     assert calls(head.json("report"))["step"] == 6
+
+
+@pytest.mark.slow
+def test_a_deadlock_is_ended_but_not_a_rank_that_waits_for_a_program_on_its_node(cluster):
+    work, program = cluster.box.work, cluster.box.compile("troubles.c", link=None, mpi="openmpi")
+    unseen = "LD_PRELOAD= exec sh -c 'until [ -e done ]; do sleep 0.1; done'"
+    (work / "helper").write_text(f"#!/bin/sh\n{unseen}\n")
+    (work / "helper").chmod(0o755)
+    run = ["perfctl", "run", *KILLING, "--", *cluster.mpirun(), "-wdir", work, program]
+    helped = cluster.head.spawn(*run, "helped")
+    helped.expect("rank 1 is pid")
+    deadlock = cluster.head.spawn(*run, "missing")
+    wait_for(lambda: "rank 1 has been asleep" in helped.stderr)
+    assert deadlock.wait(check=False).returncode == 124
+    wait_for(lambda: "is left running" in helped.stderr)
+    (work / "done").touch()
+    assert "ending job" not in helped.wait().stderr
 
 
 def test_a_run_on_one_node_opens_no_port(cluster, stepper):

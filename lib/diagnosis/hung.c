@@ -9,6 +9,15 @@ static bool is_held(const struct subject *subject)
            (subject->doing == DOING_ASLEEP && subject->is_inert);
 }
 
+/* It may wait for a program that perfd cannot see, and `perfctl run` looks for those only on its
+ * own host. */
+static bool sleeps_out_of_sight(const struct job *job, const struct process *runner,
+                                const struct subject *subject)
+{
+    return subject->doing == DOING_ASLEEP && !subject->process->halt &&
+           !g_str_equal(subject->process->host, runner ? runner->host : job->host);
+}
+
 static bool is_fresh(const struct scope *scope, const struct process *process)
 {
     if (process_is_lost(scope->job, process))
@@ -71,8 +80,11 @@ double diagnosis_hung_s(const struct diagnosis *diagnosis)
     if (!diagnosis->is_stuck || !diagnosis_is_live(diagnosis) || !sees_every_rank(survey))
         return NAN;
     g_autofree bool *held = chosen_none(survey), *is_waiting = chosen_none(survey);
+    const struct job *job = diagnosis->scope->job;
+    const struct process *runner = job_deciding_runner(job);
     for (guint i = 0; i < survey_count(survey); i++)
-        held[i] = is_held(survey_at(survey, i));
+        held[i] = is_held(survey_at(survey, i)) &&
+                  !sleeps_out_of_sight(job, runner, survey_at(survey, i));
     g_autofree enum fate *fates = wait_graph_fates(&diagnosis->waits, held);
     struct span span = {0, INT64_MAX};
     for (guint i = 0; i < survey_count(survey); i++) {
