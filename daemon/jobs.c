@@ -182,6 +182,11 @@ bool jobs_is_busy(const struct live_job *live)
     return is_active(live);
 }
 
+void jobs_keep(struct jobs *jobs, struct live_job *live)
+{
+    g_hash_table_remove(jobs->ended, live);
+}
+
 void jobs_let_go(struct jobs *jobs, struct live_job *live)
 {
     jobs->endings[live->job->state] += live->came_running && !live->outflow;

@@ -35,6 +35,9 @@ struct live_job *jobs_revive(struct jobs *jobs, uid_t uid, const char *token);
 /* Whether it runs, or is still to be stored or archived. */
 bool jobs_is_busy(const struct live_job *live);
 
+/* An ended job is still in use, though it has not changed: its time in memory begins anew. */
+void jobs_keep(struct jobs *jobs, struct live_job *live);
+
 /* Drop a job that is not busy from memory. */
 void jobs_let_go(struct jobs *jobs, struct live_job *live);
 

@@ -1,74 +1,29 @@
 """The parent's side of docs/link-protocol.md, with a child that is played through libzmq."""
 
 import base64
-import json
+import os
 import random
 import time
 
 import pytest
-import zmq
 
 from harness import calls
-from tree import host, member, rank, seen
-from wire import (
-    FRAME,
-    NODE,
-    REGION,
-    THREAD,
-    TOTALS,
-    Control,
-    Reader,
-    number,
-    open_socket,
-    record,
-    signed,
-    string,
-    uint,
+from played import (
+    HOST,
+    NAME,
+    PATH,
+    PROCESS,
+    READING,
+    REFUSED,
+    REPORT,
+    SITE,
+    SPOOL,
+    STORED,
+    Child,
+    played_child,
 )
-
-HELLO, WELCOME, UPDATE, STORED, REFUSED, REQUEST, REPLY = 2, 3, 6, 7, 8, 11, 12
-JOB, NAME, SITE, PATH, HOST, PROCESS, REPORT, READING, CONFIRM = 1, 4, 6, 7, 8, 9, 10, 11, 12
-
-
-class Child:
-    def __init__(self, address, parent_key, public, secret):
-        self.socket = open_socket(zmq.DEALER)
-        self.socket.curve_serverkey, self.socket.curve_publickey = parent_key, public
-        self.socket.curve_secretkey = secret
-        self.socket.connect(f"tcp://{address}")
-        self.send(HELLO, uint(1), string("played"), uint(0))
-        self.receive(WELCOME)
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.socket.close()
-
-    def send(self, kind, *fields):
-        self.socket.send(bytes([kind]) + b"".join(fields))
-
-    def receive(self, *kinds):
-        while (message := self.socket.recv())[0] not in kinds:
-            assert message[0] != 4, message
-        return message[0], Reader(message[1:])
-
-    def update(self, stream, token, records, uid=0):
-        """STORED or REFUSED. A CONFIRM of its own follows, so that one of them comes."""
-        now = time.time_ns()
-        head = record(JOB, uid, now, signed(now - time.monotonic_ns()), 0, token, "played")
-        self.send(UPDATE, uint(stream), uint(0), head, records)
-        self.send(UPDATE, uint(stream), uint(0), record(CONFIRM, 1))
-        while (answer := self.receive(STORED, REFUSED))[1].uint() != stream:
-            pass
-        return answer
-
-    def ask(self, name, uid=0, **keys):
-        fields = uint(1) + uint(1) + uint(uid) + uint(1) + uint(0)
-        self.send(REQUEST, fields, string(name), string(""), string(json.dumps(keys)))
-        reader = self.receive(REPLY)[1]
-        reader.uint()
-        return json.loads(reader.string() or "null")
+from tree import host, rank, seen
+from wire import FRAME, NODE, REGION, THREAD, TOTALS, Control, Reader, number, record, uint
 
 
 def ended_process(identity):
@@ -88,16 +43,9 @@ def ended_process(identity):
     )
 
 
-def keys_in(path):
-    return [base64.b64decode(line.split()[1]) for line in path.read_text().splitlines()]
-
-
 @pytest.fixture
 def child(box):
-    root = member(box, "root", listens=True)
-    secret, public = keys_in(member(box, "child", root, starts=False).key)
-    with Child(root.address, keys_in(root.public)[0], public, secret) as played:
-        played.root = root
+    with played_child(box) as played:
         yield played
 
 
@@ -116,6 +64,30 @@ def test_a_damaged_update_costs_only_its_own_job(child):
 def test_a_child_cannot_run_a_job_at_its_parent(child):
     assert child.ask("job.open", token="t", output="/tmp/never") is None
     assert child.ask("job.list")["result"]["jobs"] == []
+
+
+def test_a_trace_for_a_forgotten_stream_is_not_left_waiting(child):
+    child.send(SPOOL, uint(5), b"anything")
+    reader = child.receive(REFUSED)[1]
+    assert (reader.uint(), reader.string()) == (5, b"")
+
+
+@pytest.mark.slow
+def test_a_user_who_fills_the_link_is_the_only_one_refused(child):
+    """The child acknowledges nothing, so 256 MiB of replies are soon under way."""
+    for uid in (1, 2):
+        spool = child.root.state / f"jobs/{uid}/1/spool"
+        spool.mkdir(parents=True)
+        (spool / "big").touch()
+        os.truncate(spool / "big", 4 << 20)
+
+    def refusal(uid):
+        return child.ask("spool.read", uid, job="1", name="big", offset=0).get("error")
+
+    assert [refusal(1) for _ in range(64)] == [None] * 64
+    assert "too many requests" in refusal(1)["message"]
+    assert refusal(2) is None
+    assert child.ask("job.list", 1)["result"]
 
 
 def test_a_ticket_opens_no_other_job(box):

@@ -173,42 +173,51 @@ def test_a_lost_host_is_shown_with_its_last_data_until_it_is_back(tree):
     assert (calls(tree.root.json("report"))["x"], warnings(tree.root)) == (17, "")
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("names", [1, 130], ids=["small", "large"])
-def test_the_root_finds_a_slow_rank_on_another_host(tree, names):
-    """130 x 130 paths make the root pace the totals, and ask for brief readings."""
-    root, work, job = tree.root, tree.root.work, {"PERFD_JOB": f"scored-{names}"}
-    (work / "end").unlink(missing_ok=True)
-    ballast = tree.a.spawn(root.compile("driver.c"), env=job)
+def start_scored(tree, names):
+    """Two ranks in step, and a process with `names` squared paths."""
+    root, env = tree.root, {"PERFD_JOB": f"scored-{names}", "TMPDIR": tree.root.work / str(names)}
+    env["TMPDIR"].mkdir()  # Open MPI's launchers race for a folder that they share
+    ballast = tree.a.spawn(root.compile("driver.c"), env=env)
     visits = [f"visit 1 inner_{n}" for n in range(names)]
     tell(ballast, *(line for n in range(names) for line in (f"begin {n}", *visits, f"end {n}")))
-    seen(root, {"inner_0": names})
+    job = seen(root, {"inner_0": names})["job"]["id"]
     program = root.compile("paced.c", link="perfd-mpi", mpi="openmpi")
     first, second = (
         ["env", f"PERFD_RUNTIME_DIR={own.runtime}", program, 3] for own in (tree.b, tree.a)
     )
-    launch = root.spawn(*mpirun(1), *first, ":", "-np", 1, *second, env=job)
-    launch.expect("going")
+    launch = root.spawn(*mpirun(1), *first, ":", "-np", 1, *second, env=env)
+    return SimpleNamespace(id=job, names=names, ballast=ballast, launch=launch)
+
+
+@pytest.mark.slow
+def test_the_root_finds_a_slow_rank_on_another_host(tree):
+    """130 x 130 paths make the root pace the totals, and ask for brief readings."""
+    root, work = tree.root, tree.root.work
+    large, small = jobs = [start_scored(tree, names) for names in (130, 1)]
+    for job in jobs:
+        job.launch.expect("going")
     (work / "slow").touch()
 
-    def slow():
-        events = root.json("anomalies")["anomalies"]
+    def slow(job):
+        events = root.json("anomalies", job.id)["anomalies"]
         return next((e for e in events if e["path"] == ["forces"] and e["lost_s"] > 0.5), None)
 
-    assert wait_for(slow)["worst_rank"] == 1
-    tell(ballast, "visit 4 late")
-    seen(root, {"late": 4})
+    for job in jobs:
+        assert wait_for(lambda job=job: slow(job))["worst_rank"] == 1
+        tell(job.ballast, "visit 4 late")
+        seen(root, {"late": 4}, job.id)
     (work / "slow").rename(work / "end")
-    launch.wait()
-    ballast.wait()
-    root.wait_job("finished")
-    counts = calls(root.json("report"))
-    assert [counts[f"inner_{n}"] for n in range(names)] == [names] * names
-    assert counts["forces"] == counts["MPI_Allreduce"]
+    for job in jobs:
+        job.launch.wait()
+        job.ballast.wait()
+    wait_for(lambda: {job["state"] for job in root.jobs()[:2]} == {"finished"})
+    for job in (large, small):
+        counts = calls(root.json("report", job.id))
+        assert [counts[f"inner_{n}"] for n in range(job.names)] == [job.names] * job.names
+        assert counts["forces"] == counts["MPI_Allreduce"]
     query = "select count(*) as n from slice join process on process.id = slice.process"
-    query += " where not uses_mpi"
-    [slices] = root.json("sql", root.jobs()[0]["id"], query)["rows"]
-    assert names == 1 or slices["n"] < 5 * root.jobs()[0]["wall_s"]
+    [slices] = root.json("sql", large.id, f"{query} where not uses_mpi")["rows"]
+    assert slices["n"] < 5 * root.jobs()[1]["wall_s"]
 
 
 @pytest.fixture
@@ -241,6 +250,7 @@ def test_a_ticket_reaches_one_job_through_a_restart_of_its_root(listening):
     assert [entry["id"] for entry in root.jobs()] == [other, job]
     assert [entry["id"] for entry in node.jobs()] == [job]
     assert node.perfctl("report", other, check=False).returncode
+    assert node.json("jobs", "--state", "finished")["jobs"] == []
 
     root.stop_daemon(signal.SIGKILL)
     tell(process, "visit 3 x")

@@ -12,6 +12,8 @@ daemon_perfd_SOURCES += \
 	daemon/link/peer.h \
 	daemon/link/plug.c \
 	daemon/link/plug.h \
+	daemon/link/tabs.c \
+	daemon/link/tabs.h \
 	daemon/link/tcp.c \
 	daemon/link/tcp.h \
 	daemon/link/ticket.c \

@@ -26,7 +26,7 @@ struct peer {
     int64_t heard_us; /* monotonic */
     char *ending;     /* why the connection is over, or NULL; it goes down in a later turn */
 
-    /* The rest is peer.c's. */
+    /* The rest is peer.c's; tabs.c reads the counts. */
     struct plug *plug;
     GBytes *route;
     struct event *reap;

@@ -1,17 +1,19 @@
 #include "daemon/relay/answering.h"
 
 #include "daemon/jobs.h"
+#include "daemon/link/tabs.h"
 #include "daemon/query.h"
 #include "daemon/relay/asking.h"
 #include "daemon/relay/fields.h"
 #include "daemon/requests.h"
 #include "daemon/routing.h"
 #include "lib/analysis/analysis.h"
+#include "lib/store/job_choice.h"
 
 #define STATE "answers" /* the set of those that are being worked on */
 #define HOPS_MAX 32
 #define OPEN_PER_USER_MAX 2048
-#define BACKLOG_MAX (256u << 20)
+#define BACKLOG_MAX (256u << 20) /* of one user */
 
 struct answer {
     struct request request;
@@ -31,7 +33,7 @@ static void send_answer(struct request *request, GBytes *reply)
             put_blob(&frame, reply);
         else
             wire_put_uint(&frame, 0);
-        peer_send(answer->child, LINK_REPLY, &frame);
+        tabs_send(answer->child, request->asker, LINK_REPLY, &frame);
         g_hash_table_remove(peer_state(answer->child, STATE), answer);
     }
     request->daemon->open_answers--;
@@ -55,7 +57,8 @@ static struct answer *read_request(struct peer *child, struct wire_reader *field
     *answer = (struct answer){
         {child->daemon, .answer = send_answer}, child, .number = wire_get_uint(fields)};
     request->hops = (unsigned)wire_get_uint(fields);
-    request->asker = request->uid = (uid_t)get_below(fields, UINT32_MAX);
+    const uid_t uid = (uid_t)get_below(fields, UINT32_MAX);
+    request->asker = request->uid = child->grant.token ? child->grant.uid : uid;
     request->is_operator = wire_get_uint(fields) && !child->grant.token;
     const bool has_payload = wire_get_uint(fields);
     request->name = answer->name = get_copy(fields);
@@ -77,10 +80,14 @@ static struct answer *read_request(struct peer *child, struct wire_reader *field
 
 static json_t *list_one_job(struct query *query)
 {
-    struct job *job = query_job(query);
-    json_t *result = job ? json_pack("{s[o]}", "jobs", analysis_summary(job)) : NULL;
+    struct job_choice choice;
+    struct job *job =
+        job_choice_read(&choice, query->request->body, &query->error) ? query_job(query) : NULL;
+    if (!job)
+        return NULL;
+    json_auto_t *summary = analysis_summary(job);
     job_destroy(job);
-    return result;
+    return json_pack("{s[O*]}", "jobs", job_choice_takes(&choice, summary) ? summary : NULL);
 }
 
 /* A ticket reaches one job of one user, and only requests about one job. */
@@ -96,7 +103,6 @@ static void answer_for_ticket(struct request *request, const struct grant *grant
         request_answer(request, NULL);
         return;
     }
-    request->asker = request->uid = grant->uid;
     request->token = NULL;
     json_object_del(request->body, "owner");
     json_object_set_new(request->body, "job", json_string(live->job->id));
@@ -117,8 +123,7 @@ static bool resolve_token(struct request *request)
     return live || !request->token;
 }
 
-/* A full link holds back only those with long replies, so that nobody's copying shuts others out.
- */
+/* A user's copying holds back nothing but more of their own. */
 static bool is_one_too_many(struct peer *child, const struct request *request)
 {
     static const char *const bulky[] = {"job.save", "spool.read", NULL};
@@ -126,9 +131,9 @@ static bool is_one_too_many(struct peer *child, const struct request *request)
     unsigned count = 0;
     g_hash_table_iter_init(&at, peer_state(child, STATE));
     for (void *other; g_hash_table_iter_next(&at, &other, NULL);)
-        count += child->grant.token || ((const struct request *)other)->uid == request->uid;
-    return count > OPEN_PER_USER_MAX || (peer_backlog(child) > BACKLOG_MAX && request->name &&
-                                         g_strv_contains(bulky, request->name));
+        count += ((const struct request *)other)->asker == request->asker;
+    return count > OPEN_PER_USER_MAX || (tabs_backlog(child, request->asker) > BACKLOG_MAX &&
+                                         request->name && g_strv_contains(bulky, request->name));
 }
 
 void answering_take_request(struct peer *child, struct wire_reader *fields)
@@ -139,7 +144,7 @@ void answering_take_request(struct peer *child, struct wire_reader *fields)
                      &(struct error){ERROR_FAILED, "the daemons' `parent` settings form a circle"});
     else if (is_one_too_many(child, request))
         request_fail(request, &(struct error){ERROR_LIMIT, "the parent has too many requests of "
-                                                           "this host; try again"});
+                                                           "yours from this host; try again"});
     else if (!fields->failed && child->grant.token)
         answer_for_ticket(request, &child->grant);
     else if (!fields->failed && routing_may_come_from_child(request->name) &&

@@ -2,11 +2,12 @@
 
 #include "daemon/jobs.h"
 #include "daemon/link/link.h"
+#include "daemon/link/tabs.h"
 #include "daemon/relay/outflow.h"
 #include "daemon/relay/upward.h"
 
 #define STATE "questions"
-#define BACKLOG_MAX (64u << 20) /* for the one request that is long */
+#define BACKLOG_MAX (64u << 20) /* of one user, for the one request that is long */
 
 struct question {
     struct request *request;
@@ -88,7 +89,7 @@ static void send_request(struct peer *parent, gsize number, const struct request
     put_optional(&frame, body);
     if (request->payload)
         put_blob(&frame, request->payload);
-    peer_send(parent, LINK_REQUEST, &frame);
+    tabs_send(parent, request->asker, LINK_REQUEST, &frame);
 }
 
 /* What has come here goes first, so that the answer has it. */
@@ -104,7 +105,7 @@ bool asking_pass_up(struct request *request, const char *name, asking_fallback f
     struct peer *parent = link_parent(daemon->link);
     if (!parent || !find_token(request, &token))
         return false;
-    if (peer_backlog(parent) > BACKLOG_MAX && g_str_equal(name, "filter.set")) {
+    if (tabs_backlog(parent, request->asker) > BACKLOG_MAX && g_str_equal(name, "filter.set")) {
         request_fail(request,
                      &(struct error){ERROR_LIMIT, "the link to the parent is full; try again"});
         return true;

@@ -178,7 +178,7 @@ static void (*const takers[])(struct inflow *inflow, struct wire_reader *fields)
     [UPDATE_CONFIRM] = take_confirm,      [UPDATE_MODEL] = take_model,
 };
 
-static void refuse(struct peer *child, uint64_t stream, const char *why)
+void inflow_refuse(struct peer *child, uint64_t stream, const char *why)
 {
     struct wire_writer frame = heap_writer();
     wire_put_uint(&frame, stream);
@@ -203,7 +203,7 @@ static bool take_records(struct inflow *inflow, struct wire_reader records)
     if (!inflow->fault.message[0])
         error_set(&inflow->fault, ERROR_INVALID, "a record of type %u is malformed",
                   (unsigned)type);
-    refuse(inflow->peer, inflow->stream, inflow->fault.message);
+    inflow_refuse(inflow->peer, inflow->stream, inflow->fault.message);
     log_about(inflow->live->job->uid, "job %s: refused figures of %s: %s", inflow->live->job->id,
               inflow->peer->host, inflow->fault.message);
     g_autofree char *warning = g_strdup_printf("figures of %s were refused: %s", inflow->peer->host,
@@ -253,7 +253,7 @@ static struct inflow *open_stream(struct peer *child, uint64_t stream, struct wi
                                 ? job_announced(child, &fields, &epoch_ns, &err)
                                 : NULL;
     if (!live && type != UPDATE_CLOSE)
-        refuse(child, stream, err.message);
+        inflow_refuse(child, stream, err.message);
     return live ? begin(child, stream, live, epoch_ns) : NULL;
 }
 

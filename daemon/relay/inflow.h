@@ -41,6 +41,9 @@ void inflow_end(struct inflow *inflow);
 /* A frame to the child, with the stream as its first field. */
 struct wire_writer inflow_frame(const struct inflow *inflow);
 
+/* The child begins a new stream: after a pause, or at once if `why` is empty. */
+void inflow_refuse(struct peer *child, uint64_t stream, const char *why);
+
 /* For parts.c. */
 void inflow_take_update(struct peer *child, struct wire_reader *fields);
 void inflow_hear_down(struct peer *child);

@@ -37,9 +37,14 @@ void inflow_take_host(struct inflow *inflow, struct wire_reader *fields)
         job_edit_host(job, name)->via = via;
 }
 
+static struct source *described(const struct inflow *inflow, uint64_t index)
+{
+    return index < inflow->sources->len ? inflow->sources->pdata[index] : NULL;
+}
+
 struct source *inflow_source(const struct inflow *inflow, uint64_t index)
 {
-    struct source *source = index < inflow->sources->len ? inflow->sources->pdata[index] : NULL;
+    struct source *source = described(inflow, index);
     return source && source->inflow == inflow ? source : NULL;
 }
 
@@ -149,12 +154,22 @@ static void apply_standing(struct source *source, const struct report *report)
     source->lost_ns = report->lost_ns;
 }
 
+/* A busy parent may read the rest of a child's old connection after the start of its new one, so a
+ * process belongs to whichever stream is not behind. What has changed since a stream's last report
+ * includes all that changed since any later one. */
+static bool claim(struct inflow *inflow, struct source *source, uint64_t sequence)
+{
+    if (!source->inflow || sequence >= source_process(source)->sequence)
+        source->inflow = inflow;
+    return source->inflow == inflow;
+}
+
 void inflow_take_report(struct inflow *inflow, struct wire_reader *fields)
 {
     struct report report = {0};
-    struct source *source = inflow_source(inflow, wire_get_uint(fields));
+    struct source *source = described(inflow, wire_get_uint(fields));
     read_report(inflow, fields, &report);
-    if (!source || fields->failed)
+    if (!source || fields->failed || !claim(inflow, source, report.message.header.sequence))
         return;
     const struct process *before = source_process(source);
     inflow->must_settle |=

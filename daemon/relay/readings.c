@@ -168,7 +168,7 @@ static struct reading get_head(struct inflow *inflow, struct wire_reader *fields
     head.node.state = (enum node_state)get_below(fields, NODE_EXACT + 1);
     head.node.rank = (int32_t)get_below(fields, INT32_MAX) - 1;
     head.start_ns = get_time(fields);
-    head.start_ns += time_lead_in_slices(inflow, head.start_ns, process->slice_ns);
+    head.start_ns += time_lead_in_slices(inflow, head.start_ns, source_slice_ns(source));
     head.end_ns = head.start_ns + get_time(fields);
     head.node.hot_site = inflow_get_site(inflow, fields);
     head.node.call_count = (uint32_t)get_below(fields, room);

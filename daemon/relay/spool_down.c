@@ -1,13 +1,14 @@
 #include "daemon/relay/spool_down.h"
 
+#include "daemon/jobs.h"
 #include "daemon/relay/clocks.h"
 #include "daemon/relay/replica.h"
 #include "daemon/trace_ingest.h"
 #include "lib/analysis/trace_use.h"
 #include "lib/spool/mirror.h"
 
-#define PATIENCE_MS 15000 /* with a child that is connected but sends nothing, as on a stuck disk  \
-                           */
+/* With a child that is connected but sends nothing, as on a stuck disk. */
+#define PATIENCE_MS 15000
 
 struct flush {
     struct live_job *live;
@@ -125,15 +126,9 @@ bool spool_down_awaits(struct live_job *live, int64_t since_us)
     return awaits;
 }
 
-static struct inflow *inflow_named(struct peer *child, struct wire_reader *fields)
-{
-    struct inflow *inflow = inflow_find(child, wire_get_uint(fields));
-    return fields->failed ? NULL : inflow;
-}
-
 void spool_down_take_flushed(struct peer *child, struct wire_reader *fields)
 {
-    struct inflow *inflow = inflow_named(child, fields);
+    struct inflow *inflow = inflow_find(child, wire_get_uint(fields));
     if (inflow)
         settle_up_to(down_of(inflow), wire_get_uint(fields));
 }
@@ -187,11 +182,17 @@ static void finish_batch(void *context)
 
 void spool_down_take_batch(struct peer *child, struct wire_reader *fields)
 {
-    struct inflow *inflow = inflow_named(child, fields);
-    struct spool_down *down = inflow ? down_of(inflow) : NULL;
-    fields->failed |= down && (down->taking || fields->at == fields->end);
-    if (!down || fields->failed)
+    const uint64_t stream = wire_get_uint(fields);
+    struct inflow *inflow = inflow_find(child, stream);
+    if (!inflow) { /* the job has left memory, and the child would wait for a receipt for ever */
+        inflow_refuse(child, stream, "");
         return;
+    }
+    struct spool_down *down = down_of(inflow);
+    fields->failed |= down->taking || fields->at == fields->end;
+    if (fields->failed)
+        return;
+    jobs_keep(child->daemon->jobs, inflow->live);
     struct taking *taking = down->taking = g_new(struct taking, 1);
     *taking = (struct taking){
         .down = down,

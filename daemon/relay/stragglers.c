@@ -15,9 +15,9 @@ void stragglers_adopt(struct live_job *live)
         struct source *source = live->sources->pdata[i];
         const struct process *process = source_process(source);
         const struct host *host = source->is_remote ? job_host(live->job, process->host) : NULL;
-        if (host && (process->ending == WIRE_RUNNING || process->ending == WIRE_VANISHED))
+        if (host && process_is_lost(live->job, process))
             source->lost_ns = host->lost_ns;
-        if (host && process->ending == WIRE_RUNNING && !source->lost_ns)
+        else if (host && process->ending == WIRE_RUNNING)
             source->lost_ns = process->latest_ns;
     }
 }

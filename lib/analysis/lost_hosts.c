@@ -1,16 +1,8 @@
 #include "lib/analysis/lost_hosts.h"
 
 #include "lib/base/units.h"
-#include "lib/model/hosts.h"
 
 #define NAMED_MAX 4
-
-bool process_is_lost(const struct job *job, const struct process *process)
-{
-    const bool is_open = process->ending == WIRE_RUNNING || process->ending == WIRE_VANISHED;
-    const struct host *host = is_open ? job_host(job, process->host) : NULL;
-    return host && host->lost_ns;
-}
 
 char *lost_hosts_phrase(const struct scope *scope)
 {

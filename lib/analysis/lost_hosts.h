@@ -3,9 +3,7 @@
 #define PERFD_ANALYSIS_LOST_HOSTS_H
 
 #include "lib/analysis/scope.h"
-
-/* Whether it is cut off, or was when the job ended without it. */
-bool process_is_lost(const struct job *job, const struct process *process);
+#include "lib/model/hosts.h"
 
 /* "host a has been lost since 3.20 s", or the like for several; NULL for none. For g_free. */
 char *lost_hosts_phrase(const struct scope *scope);

@@ -20,6 +20,7 @@ void history_append(struct job *job, struct process *process, GArray *changes);
 
 /* A snapshot whose calls, times, metrics, pairs and cumulative counters are those of the last
  * `duration_ns` before job_latest_ns. The window begins at the slice boundary nearest to that;
+ * with other hosts, it is made of whole rounds of their totals, so it may also end earlier.
  * `covered_ns` says how long it really is. A node's min and max are unknown, and its whole time is
  * in closed_ticks; `samples` and `sum` of other counters are the window's, min and max the run's.
  */

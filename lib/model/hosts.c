@@ -1,5 +1,7 @@
 #include "lib/model/hosts.h"
 
+#define CLOCK_DOUBT_NS 10000000 /* between two instants that were aligned at different times */
+
 /* The index that `name` has, or would have. */
 static uint32_t place_of(const struct job *job, const char *name)
 {
@@ -35,8 +37,15 @@ struct host *job_edit_host(struct job *job, const char *name)
     return host;
 }
 
+/* A later launch brings a new daemon to the host, which knows nothing of the earlier processes. */
+bool process_is_lost(const struct job *job, const struct process *process)
+{
+    const bool is_open = process->ending == WIRE_RUNNING || process->ending == WIRE_VANISHED;
+    const struct host *host = is_open ? job_host(job, process->host) : NULL;
+    return host && host->lost_ns && process->start_ns <= host->lost_ns + CLOCK_DOUBT_NS;
+}
+
 bool process_is_cut_off(const struct job *job, const struct process *process)
 {
-    const struct host *host = job_host(job, process->host);
-    return host && host->lost_ns && process->ending == WIRE_RUNNING;
+    return process->ending == WIRE_RUNNING && process_is_lost(job, process);
 }

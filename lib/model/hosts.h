@@ -37,4 +37,7 @@ struct host *job_edit_host(struct job *job, const char *name);
 /* Whether the process ran when its host was lost, so that its figures are the last that came. */
 bool process_is_cut_off(const struct job *job, const struct process *process);
 
+/* Whether it is cut off, or was when the job ended without it. */
+bool process_is_lost(const struct job *job, const struct process *process);
+
 #endif

@@ -1,5 +1,6 @@
 /* A job as seen over its last seconds. */
 #include "lib/model/history.h"
+#include "lib/model/hosts.h"
 
 static void zero_thread(struct thread *thread)
 {
@@ -107,18 +108,48 @@ static void set_in_thread(struct thread *thread, const struct thread *whole_run,
     }
 }
 
-/* The changes since the boundary nearest to `cut_ns`; lowers `start_ns` to that boundary. */
-static GArray *changes_since(const struct process *process, int64_t cut_ns, int64_t *start_ns)
+struct span {
+    int64_t start_ns;
+    int64_t end_ns;
+};
+
+struct run {
+    guint first;
+    guint end;
+};
+
+static const struct slice *slice_at(const struct process *process, guint index)
+{
+    return &g_array_index(process->slices, struct slice, index);
+}
+
+static int64_t middle_of(const struct slice *slice)
+{
+    return slice->start_ns / 2 + slice->end_ns / 2;
+}
+
+/* The slices between the boundaries nearest to the ends of `wanted`. Widens `covered` to them. */
+static struct run slices_in(const struct process *process, struct span wanted, struct span *covered)
+{
+    guint end = process->slices->len;
+    while (end && middle_of(slice_at(process, end - 1)) > wanted.end_ns)
+        end--;
+    if (!end || slice_at(process, end - 1)->end_ns <= wanted.start_ns)
+        return (struct run){0};
+    guint first = end - 1;
+    while (first && middle_of(slice_at(process, first - 1)) > wanted.start_ns)
+        first--;
+    covered->start_ns = MIN(covered->start_ns, slice_at(process, first)->start_ns);
+    covered->end_ns = MAX(covered->end_ns, slice_at(process, end - 1)->end_ns);
+    return (struct run){first, end};
+}
+
+static GArray *changes_in(const struct process *process, struct run run)
 {
     GArray *changes = changes_create();
     guint combined = 0;
-    for (guint i = process->slices->len; i-- > 0;) {
-        const struct slice *slice = &g_array_index(process->slices, struct slice, i);
-        bool is_latest = i + 1 == process->slices->len;
-        if ((is_latest ? slice->end_ns : slice->start_ns / 2 + slice->end_ns / 2) <= cut_ns)
-            break;
-        *start_ns = MIN(*start_ns, slice->start_ns);
-        changes_unpack(slice->changes, changes);
+    for (guint i = run.end; i-- > run.first;) {
+        changes_unpack(slice_at(process, i)->changes, changes);
         if (changes->len > 4 * combined + 4096) {
             changes_combine(changes);
             combined = changes->len;
@@ -157,16 +188,46 @@ struct process *history_slice(const struct job *job, const struct process *proce
     return process_with(&whole_run, job->lists.metrics, changes);
 }
 
+/* The latest instant up to which all remote processes are known, but for those that are overdue. */
+static int64_t latest_round_ns(const struct job *job)
+{
+    const int64_t latest_ns = job_latest_ns(job);
+    int64_t end_ns = latest_ns;
+    for (guint i = 0; i < job->processes->len; i++) {
+        const struct process *process = job->processes->pdata[i];
+        if (process->ending == WIRE_RUNNING && !process->halt && process->slices->len &&
+            (latest_ns - process->latest_ns) / 2 < process->slice_ns &&
+            job_host(job, process->host) && !process_is_cut_off(job, process))
+            end_ns = MIN(end_ns, process->latest_ns);
+    }
+    return end_ns;
+}
+
+/* Other hosts' totals come in rounds. Whoever reports more often must be held to the same time. */
+static struct span whole_rounds(const struct job *job, int64_t duration_ns)
+{
+    const int64_t end_ns = latest_round_ns(job);
+    const struct span wanted = {end_ns - duration_ns, end_ns};
+    struct span covered = wanted;
+    for (guint i = 0; i < job->processes->len; i++) {
+        const struct process *process = job->processes->pdata[i];
+        if (job_host(job, process->host))
+            slices_in(process, wanted, &covered);
+    }
+    return (struct span){covered.start_ns, end_ns};
+}
+
 struct job *history_window(const struct job *job, int64_t duration_ns, int64_t *covered_ns)
 {
     struct job *window = job_snapshot(job);
-    int64_t end_ns = job_latest_ns(job), start_ns = end_ns;
+    const struct span wanted = whole_rounds(job, duration_ns);
+    struct span covered = {wanted.end_ns, wanted.end_ns};
     for (guint i = 0; i < window->processes->len; i++) {
         struct process *whole_run = window->processes->pdata[i];
-        g_autoptr(GArray) changes = changes_since(whole_run, end_ns - duration_ns, &start_ns);
+        g_autoptr(GArray) changes = changes_in(whole_run, slices_in(whole_run, wanted, &covered));
         window->processes->pdata[i] = process_with(whole_run, job->lists.metrics, changes);
         process_unref(whole_run);
     }
-    *covered_ns = end_ns - start_ns;
+    *covered_ns = covered.end_ns - covered.start_ns;
     return window;
 }
