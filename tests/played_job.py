@@ -10,6 +10,7 @@ from wire import number as amount
 from wire import record as row
 
 WAIT = "MPI_Allreduce"
+ASLEEP = "MPI_Init"
 SLICE_S = 0.1
 
 
@@ -32,9 +33,10 @@ class Rank:
 
     def report(self, now_s, **options):
         current, since_s, until_s, queued_s = self._advance(now_s)
-        names = [WAIT] if self.is_bare else self.names
+        kinds = {name: MPI if name.startswith("MPI_") else REGION for name in self.names}
+        names = [name for name in self.names if kinds[name] == MPI or not self.is_bare]
         rows = [row(NAME, 1, 0, "cpu_s"), row(NAME, 2, 0, "run_queue_s")]
-        rows += [row(NAME, i + 3, MPI if n == WAIT else REGION, n) for i, n in enumerate(names)]
+        rows += [row(NAME, i + 3, kinds[name], name) for i, name in enumerate(names)]
         rows.append(row(THREAD, 0, 1, "main"))
         for node, name in enumerate(names, 1):
             calls, ns = self.counts[name] + (name == current), round(self.seconds[name] * 1e9)
@@ -46,7 +48,8 @@ class Rank:
             rows.append(row(FRAME, names.index(current) + 1, round((now_s - since_s) * 1e9)))
         rows += [row(FRAME, 0, round(now_s * 1e9)), row(TOTALS, 0, 1, 1, 0, 1, 0)]
         queued_s = self.queued_s + queued_s * (now_s - since_s) / (until_s - since_s)
-        rows += [row(COUNTER, 1, 0, amount(now_s - queued_s)), row(COUNTER, 2, 0, amount(queued_s))]
+        cpu_s = now_s - queued_s - self.seconds[ASLEEP] - (current == ASLEEP) * (now_s - since_s)
+        rows += [row(COUNTER, 1, 0, amount(cpu_s)), row(COUNTER, 2, 0, amount(queued_s))]
         return self.client.build(*rows, full=True, at_s=now_s, **options)
 
 

@@ -96,6 +96,37 @@ def test_a_program_with_only_mpi_calls_has_its_slow_rank_found(shared):
     assert event["size"] == pytest.approx(0.4, rel=0.3)
 
 
+@pytest.mark.parametrize("asleep_s", [0.6, 2])
+def test_a_cpu_that_is_taken_soon_after_a_sleepy_start_is_found_at_once(shared, asleep_s):
+    """The rank loses it in MPI, so only its wait for a CPU tells."""
+
+    def step(number, rank, now_s):
+        queued_s = 0.02 * (rank == 1 and 5 < now_s < 6.2)
+        calls = [("forces", 0.008, 0), ("MPI_Send", 0.002, queued_s)]
+        return calls if number else [("MPI_Init", asleep_s, 0)]
+
+    with played(shared, 8, step, size=2, is_bare=True) as play:
+        play(0, 5.7)
+        wait_for(lambda: shared.json("anomalies")["anomalies"])
+        play(5.7, 8)
+    [event] = shared.json("anomalies")["anomalies"]
+    assert (event["ranks"], event["cause"]) == ([1], "cpu")
+    assert event["lost_s"] == pytest.approx(0.8, abs=0.15)
+
+
+def test_a_rank_that_polls_is_blamed_for_its_work_and_not_for_the_cpu_of_another(shared):
+    """It polls all the time and at one rate, so only its other calls grow fewer."""
+
+    def step(_, rank, now_s):
+        is_taken, is_slow = 4 < now_s < 5.2, 8 < now_s < 9 and rank == 0
+        queued_s = 0.002 * (is_taken and rank == 1)
+        turn = [("update", 0.0008 * (2 if is_slow else 1), queued_s), ("MPI_Test", 0.0002, 0)]
+        return turn * (30 if is_taken and rank == 0 else 10)
+
+    events = anomalies_of(shared, 11, step, size=2, is_bare=True)["anomalies"]
+    assert [(event["ranks"], event["cause"]) for event in events] == [([1], "cpu"), ([0], "work")]
+
+
 def test_a_halt_that_recurs_evenly_in_the_same_call_is_a_habit(shared):
     step = steady(lambda number, rank, _: 0.3 * (rank == 0 and number % 300 == 299))
     answer = anomalies_of(shared, 15, step)

@@ -19,8 +19,8 @@ enum anomaly_cause likely_cause(const struct subject *subject, const struct grap
 {
     const float half_s = CLAMP(finding->own.lost_s, 0, node->covered_s) / 2;
     const float taken_s = subject->series[BY_RUN_QUEUE].lost_s[SERIES_JUDGED];
-    const float queued_s = beyond(&subject->run_queue, node->usage.run_queue_s, node);
-    const float off_cpu_s = -beyond(&subject->cpu, node->usage.cpu_s, node);
+    const float queued_s = beyond(&subject->cpu.queued, node->usage.run_queue_s, node);
+    const float off_cpu_s = -beyond(&subject->cpu.running, node->usage.cpu_s, node);
     if (node->state == NODE_SPREAD && !(queued_s > half_s) && !(off_cpu_s < -half_s) &&
         node->usage.cpu_s < node->covered_s / 2)
         return CAUSE_STOPPED;
@@ -29,7 +29,7 @@ enum anomaly_cause likely_cause(const struct subject *subject, const struct grap
     if (taken_s > half_s || (queued_s > half_s && off_cpu_s > 0))
         return CAUSE_CPU;
     /* Off the CPU without having slept, as when a hypervisor takes it. */
-    if (off_cpu_s > half_s && subject->cpu.level > 0.5f)
+    if (off_cpu_s > half_s && subject->cpu.running.level > 0.5f)
         return beyond(&subject->sleeps, node->usage.sleeps, node) >= 0.5f ||
                        node->usage.cpu_s < node->covered_s / 10
                    ? CAUSE_IO

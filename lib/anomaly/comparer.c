@@ -3,6 +3,7 @@
 
 #include "lib/anomaly/company.h"
 #include "lib/anomaly/groups.h"
+#include "lib/anomaly/pollers.h"
 
 struct comparer {
     struct scorer scorer;
@@ -97,8 +98,8 @@ static void measure_run_queues(struct comparer *self, const struct graph *graph,
         const struct graph_node *node = &graph->nodes[i];
         const struct subject *subject = subject_at(self, i);
         cpu[i] = queued[i] = (struct grouped){.group = (uintptr_t)node->host};
-        cpu[i].value = beyond(&subject->cpu, node->usage.cpu_s, node);
-        queued[i].value = beyond(&subject->run_queue, node->usage.run_queue_s, node);
+        cpu[i].value = beyond(&subject->cpu.running, node->usage.cpu_s, node);
+        queued[i].value = beyond(&subject->cpu.queued, node->usage.run_queue_s, node);
     }
     groups_measure(cpu, graph->node_count);
     groups_measure(queued, graph->node_count);
@@ -107,9 +108,10 @@ static void measure_run_queues(struct comparer *self, const struct graph *graph,
         const float share = queued[i].sum > 0 ? CLAMP(-cpu[i].sum / queued[i].sum, 0, 1) : 0;
         float taken_s = queued[i].value > 0 ? share * queued[i].value : queued[i].value;
         if (graph->nodes[i].state == NODE_SPREAD &&
-            -cpu[i].value > 0.7f * subject->cpu.level * graph->nodes[i].covered_s)
+            -cpu[i].value > 0.7f * subject->cpu.running.level * graph->nodes[i].covered_s)
             taken_s = -cpu[i].value; /* its reporter did not run either */
-        subject->series[BY_RUN_QUEUE].lost_s[MOMENT_NOW] = taken_s / MAX(subject->cpu.level, 1);
+        subject->series[BY_RUN_QUEUE].lost_s[MOMENT_NOW] =
+            taken_s / MAX(subject->cpu.running.level, 1);
     }
 }
 
@@ -149,8 +151,9 @@ static void take(struct scorer *scorer, const struct graph *graph, const struct 
     g_autofree struct grouped *items = g_new(struct grouped, self->subjects->len);
     if (graph) {
         follow_phases(self, graph);
-        compare_with_peers(self, items);
         measure_run_queues(self, graph, items);
+        pollers_acquit(subject_at(self, 0), graph);
+        compare_with_peers(self, items);
     }
     if (judged)
         judge(self, judged, items, findings);

@@ -45,5 +45,5 @@ bool excuses_apply(struct subject *subject, float slice_s, const struct company 
         return true;
     }
     subject->doubted_slices -= subject->doubted_slices > 0;
-    return subject->is_in_other_code;
+    return subject->is_in_other_code || subject->moments[SERIES_JUDGED].is_held_up;
 }

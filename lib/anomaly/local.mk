@@ -6,6 +6,7 @@ lib_libtool_common_a_SOURCES += \
 	lib/anomaly/circles.c lib/anomaly/circles.h \
 	lib/anomaly/company.c lib/anomaly/company.h \
 	lib/anomaly/comparer.c \
+	lib/anomaly/cpu_use.c lib/anomaly/cpu_use.h \
 	lib/anomaly/detector.c lib/anomaly/detector.h \
 	lib/anomaly/episode.c lib/anomaly/episode.h \
 	lib/anomaly/events.c lib/anomaly/events.h \
@@ -20,6 +21,7 @@ lib_libtool_common_a_SOURCES += \
 	lib/anomaly/mix.c lib/anomaly/mix.h \
 	lib/anomaly/pace.c lib/anomaly/pace.h \
 	lib/anomaly/periodic.c lib/anomaly/periodic.h \
+	lib/anomaly/pollers.c lib/anomaly/pollers.h \
 	lib/anomaly/pruning.c lib/anomaly/pruning.h \
 	lib/anomaly/outline.c lib/anomaly/outline.h \
 	lib/anomaly/reading.c lib/anomaly/reading.h \

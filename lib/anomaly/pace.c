@@ -42,6 +42,7 @@ static void note_slot(struct sums *sums, const struct slot *slot)
         slot->now.path && (slot_is_rare(slot, slices) || slot->slices < USUAL_FIRST);
     if (role_waits(slot->role))
         return;
+    sums->slice->polls |= slot->inside.polls > slot->inside.calls;
     const bool is_under_way = slot->now.calls + slot->inside.calls == 0 && slot->body.booked_s == 0;
     if (!is_known || slot_is_occasional(slot, slices))
         sums->slice->unusual_s += slot->now.seconds;

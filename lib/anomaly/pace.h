@@ -11,6 +11,7 @@ struct pace_slice {
     bool is_overdue;    /* the code between two calls has run, or runs, for longer than ever */
     bool is_lull;       /* the same, and by so much that it is other code */
     bool works_between; /* most of its work is in a region that has calls inside */
+    bool polls;         /* such a region makes more polls than other calls */
     float lost_s;       /* by work */
     float between_s;    /* of that, in regions that have calls inside, such as (root) */
     float slack_s;      /* that it may lose, and only be back at a speed that it has often had */

@@ -37,6 +37,7 @@ void subject_take(struct subject *subject, const struct graph_node *node, bool f
     memmove(subject->moments, subject->moments + 1, MOMENT_NOW * sizeof *now);
     pace_take(subject->pace, node, follows, &now->pace);
     now->mix = node_has_figures(node) ? mix_take(subject->mix, node) : MIX_SAME;
+    now->is_held_up = false;
     now->has_io_burst =
         node_has_figures(node) && usual_is_known(&subject->io_bytes) &&
         node->usage.io_bytes > 4 * subject->io_bytes.level * node->covered_s + IO_BURST_BYTES;
@@ -89,8 +90,7 @@ static void learn(struct subject *subject, const struct graph_node *node, float 
     subject->calm_slices += is_calm;
     if (!waits_calmly)
         return;
-    learn_usage(&subject->cpu, node->usage.cpu_s, node->covered_s, 0.1f);
-    learn_usage(&subject->run_queue, node->usage.run_queue_s, node->covered_s, 0.1f);
+    cpu_use_learn(&subject->cpu, node);
     learn_usage(&subject->sleeps, node->usage.sleeps, node->covered_s, 10);
     learn_usage(&subject->io_bytes, node->usage.io_bytes, node->covered_s, IO_BURST_BYTES);
 }
@@ -113,7 +113,8 @@ static void accept_what_lasts(struct subject *subject, struct finding *finding)
         return;
     finding->is_lasting = true;
     subject_restart(subject);
-    subject->cpu = subject->run_queue = subject->sleeps = (struct usual){0};
+    subject->cpu = (struct cpu_use){0};
+    subject->sleeps = (struct usual){0};
     series_init(&subject->series[BY_RUN_QUEUE]);
 }
 

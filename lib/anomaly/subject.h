@@ -2,6 +2,7 @@
 #ifndef PERFD_ANOMALY_SUBJECT_H
 #define PERFD_ANOMALY_SUBJECT_H
 
+#include "lib/anomaly/cpu_use.h"
 #include "lib/anomaly/mix.h"
 #include "lib/anomaly/pace.h"
 #include "lib/anomaly/series.h"
@@ -18,6 +19,7 @@ struct moment {
     struct pace_slice pace;
     enum mix_verdict mix;
     bool has_io_burst;
+    bool is_held_up; /* it polls for a rank that cannot run */
 };
 
 struct subject {
@@ -26,10 +28,11 @@ struct subject {
     struct pace *pace;
     struct moment moments[SERIES_LENGTH]; /* as in a series */
     struct series series[MEASURE_COUNT];
-    struct usual cpu, run_queue, sleeps, io_bytes; /* of a second */
-    uint32_t calm_slices;                          /* that its costs rest on */
-    uint32_t odd_slices, waiting_slices;           /* abnormal ones, less the others since */
-    uint32_t doubted_slices; /* that may have been a new phase, less the others since */
+    struct cpu_use cpu;
+    struct usual sleeps, io_bytes;       /* of a second */
+    uint32_t calm_slices;                /* that its costs rest on */
+    uint32_t odd_slices, waiting_slices; /* abnormal ones, less the others since */
+    uint32_t doubted_slices;             /* that may have been a new phase, less the others since */
     uint32_t io_bursts;
     bool is_in_other_code; /* in the latest judged slice */
 };
