@@ -16,10 +16,12 @@
 
 #define ASK_TIMEOUT_MS 10000
 
-/* Launchers also look for a program in the working directory. On a node with no perfctl, or one
- * that does not work, the rank runs as it would have. */
+/* Launchers look for a program in PATH, and then in the working directory; `command -v` would also
+ * find the shell's own commands. On a node with no perfctl, or one that does not work, the rank
+ * runs as it would have. */
 #define SCRIPT                                                                                     \
-    "case $1 in */*) ;; *) command -v \"$1\" >/dev/null || set -- ./\"$@\" ;; esac; "              \
+    "case $1 in */*) ;; *) (IFS=:; set -f; for dir in $PATH; do "                                  \
+    "[ -f \"$dir/$1\" ] && [ -x \"$dir/$1\" ] && exit; done; exit 1) || set -- ./\"$@\" ;; esac; " \
     "for perfd_at in \"$0\" perfctl; do "                                                          \
     "\"$perfd_at\" node --help >/dev/null 2>&1 && exec \"$perfd_at\" node -- \"$@\"; done; "       \
     "unset %s; exec \"$@\""

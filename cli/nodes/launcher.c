@@ -70,6 +70,8 @@ void launch_line_read(struct launch_line *line, const struct launcher *launcher,
         else if (!line->obstacle && !is_colon(words[at]))
             at = read_program(line, at);
     }
+    if (!line->obstacle && launcher->other_obstacle)
+        line->obstacle = launcher->other_obstacle(line);
 }
 
 void launch_line_clear(struct launch_line *line)

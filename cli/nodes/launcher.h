@@ -10,7 +10,7 @@ struct launch_line {
     char **words;
     GArray *options;      /* guint; past an obstacle, every word that looks like one */
     GArray *programs;     /* guint; several where colons part the line */
-    const char *obstacle; /* the option that hides the programs, or NULL */
+    const char *obstacle; /* what hides the programs, as a rule an option; or NULL */
 };
 
 #define OPERANDS_UNKNOWN (-1)
@@ -25,6 +25,8 @@ struct launcher {
     bool (*leaves_node)(const struct launch_line *line);
     /* May replace any of `words`, a copy of the line's, or add some before the first program. */
     void (*adapt)(const struct launch_line *line, const char *parcel_names, GPtrArray *words);
+    /* What besides an option keeps the programs from being wrapped, or NULL. May be NULL. */
+    const char *(*other_obstacle)(const struct launch_line *line);
     bool always_wraps; /* since it may drop the environment on one node too */
 };
 

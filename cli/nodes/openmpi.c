@@ -54,9 +54,21 @@ static bool leaves_node(const struct launch_line *line)
            places_file_leaves("/etc/openmpi/openmpi-default-hostfile");
 }
 
+/* mpirun adds its libraries and classes to the arguments of a program of this name. */
+static const char *other_obstacle(const struct launch_line *line)
+{
+    for (guint i = 0; i < line->programs->len; i++) {
+        const char *program = line->words[g_array_index(line->programs, guint, i)];
+        if (g_str_equal(program, "java") || g_str_has_suffix(program, "/java"))
+            return "java";
+    }
+    return NULL;
+}
+
 /* Of OMPI_ variables, only those of OMPI_MCA_ travel on ssh's command line. */
 const struct launcher launcher_openmpi = {
     .parcel = "OMPI_PERFD_PARCEL",
     .operands = operands,
     .leaves_node = leaves_node,
+    .other_obstacle = other_obstacle,
 };

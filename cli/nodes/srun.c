@@ -49,6 +49,12 @@ static int operands(const char *option)
     return option_is_among(option, with_operand) ? 1 : OPERANDS_UNKNOWN;
 }
 
+/* As with --bcast, it would be the shell that is copied to the nodes. */
+static const char *other_obstacle(const struct launch_line *line G_GNUC_UNUSED)
+{
+    return g_getenv("SLURM_BCAST") ? "SLURM_BCAST" : NULL;
+}
+
 static bool leaves_node(const struct launch_line *line G_GNUC_UNUSED)
 {
     return !g_getenv("SLURM_JOB_ID") || places_allocation_leaves();
@@ -73,5 +79,6 @@ const struct launcher launcher_srun = {
     .operands = operands,
     .leaves_node = leaves_node,
     .adapt = adapt,
+    .other_obstacle = other_obstacle,
     .always_wraps = true,
 };
