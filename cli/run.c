@@ -5,6 +5,7 @@
 
 #include "cli/command.h"
 #include "cli/functions.h"
+#include "cli/nodes/unfinished.h"
 #include "cli/run_anomaly.h"
 #include "cli/run_child.h"
 #include "cli/run_copy.h"
@@ -139,11 +140,13 @@ static int measure(struct child *child, const struct run_settings *settings, str
             say("job %s, saving to %s/", job.id, shown_directory(&job));
         environment = run_environment_join(environment, job.token, job.runtime_dir);
         environment = run_environment_offer(environment, job.id);
+        struct unfinished note = unfinished_note(&job);
         child_start(child, settings->command, environment);
         run_job_announce(&job, child->pid);
         struct anomaly_watch *anomalies = anomaly_watch_create(settings, &job);
         const bool was_hung = supervise(child, &job, settings, anomalies);
         conclude(&job, child, settings, anomalies);
+        unfinished_withdraw(&note);
         if (was_hung)
             child->wait_status = W_EXITCODE(EXIT_HUNG, 0);
     }

@@ -113,9 +113,11 @@ static bool needs_passing_on(struct child *child, const struct signalfd_siginfo 
 
 void child_attend(struct child *child)
 {
-    for (struct signalfd_siginfo info; read(child->signal_fd, &info, sizeof info) == sizeof info;)
+    for (struct signalfd_siginfo info; read(child->signal_fd, &info, sizeof info) == sizeof info;) {
+        child->was_sent_sigterm |= info.ssi_signo == SIGTERM;
         if (needs_passing_on(child, &info))
             kill(child->pid, (int)info.ssi_signo);
+    }
     if (waitpid(child->pid, &child->wait_status, WNOHANG) != child->pid)
         return;
     child->has_ended = true;

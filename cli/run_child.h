@@ -13,6 +13,7 @@
 struct child {
     pid_t pid;
     int signal_fd; /* readable when child_attend has something to do */
+    bool was_sent_sigterm;
     bool has_ended;
     int wait_status;
     sigset_t inherited_mask;

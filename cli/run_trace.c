@@ -41,6 +41,14 @@ static int write_archive(const void *context)
     return FAILED;
 }
 
+bool run_trace_write(const struct run_job *job)
+{
+    g_autofree char *spool = g_build_filename(job->directory, SPOOL_DIR, NULL);
+    if (!job->daemon_stores)
+        spool_copy_remove(spool); /* what a killed runner had begun to copy */
+    return write_archive(job) != FAILED;
+}
+
 static struct word phrase_extent(const json_t *trace)
 {
     if (text_is(trace, "mode", "last"))

@@ -10,4 +10,7 @@
 void run_trace_finish(const struct run_job *job, const struct child *child, const json_t *summary,
                       const char *shown, bool is_quiet);
 
+/* Only the writing, in the caller's process. A trace with no events is no failure. */
+bool run_trace_write(const struct run_job *job);
+
 #endif

@@ -17,6 +17,12 @@ def lammps(box):
     return [need("lmp"), "-in", str(box.work / "melt"), "-log", "none", "-screen", "none"]
 
 
+def write_script(path, text):
+    path.write_text(f"#!/bin/sh\n{text}\n")
+    path.chmod(0o755)
+    return path
+
+
 def counts(box, source, ranks):
     """Each rank's calls, and each pair's messages and bytes."""
     pairs = box.json("comm", source)["pairs"]

@@ -3,13 +3,14 @@
 import contextlib
 import os
 import random
+import shutil
 import signal
 
 import pytest
 
 from harness import calls, mpirun, wait_for
 from harness.cluster import Cluster
-from spanning import command_lines, leftovers, shares_no_piece, variable
+from spanning import command_lines, leftovers, shares_no_piece, variable, write_script
 from troubles import KILLING
 
 
@@ -90,27 +91,53 @@ def test_a_script_with_a_hostfile_hydra_and_several_programs(cluster):
     assert (report["job"]["state"], report["job"]["warnings"]) == ("finished", [])
 
 
-@pytest.mark.parametrize("fault", ["no perfd", "broken perfd", "no root"])
-def test_a_node_that_cannot_report_changes_nothing_but_is_named(cluster, fault):
-    head, n2, installed = cluster.head, cluster.nodes[1], cluster.box.installation
+@pytest.mark.parametrize(
+    ("fault", "absent"), [("no or broken perfd", "ranks 1-2"), ("no root", "rank 2")]
+)
+def test_a_node_that_cannot_report_changes_nothing_but_is_named(cluster, fault, absent):
+    head, (n1, n2), installed = cluster.head, cluster.nodes, cluster.box.installation
     script = 'f; echo "$OMPI_COMM_WORLD_RANK" | cat; env | grep ^OMPI_PERFD; exit 0'
-    command = [*cluster.mpirun(), "-x", "BASH_FUNC_f%%=() { echo f; }", "bash", "-c", script]
+    launcher = cluster.mpirun(hosts=cluster.hosts)
+    command = [*launcher, "-x", "BASH_FUNC_f%%=() { echo f; }", "bash", "-c", script]
     with contextlib.ExitStack() as faults:
         if fault == "no root":
             head.run("ip", "address", "add", "10.78.0.1/32", "dev", "eth0")
-            cluster.nodes[0].run("ip", "route", "add", "10.78.0.1", "dev", "eth0")
+            n1.run("ip", "route", "add", "10.78.0.1", "dev", "eth0")
         else:
-            faults.enter_context(
-                hidden(n2, installed.bin if fault == "no perfd" else installed.lib)
-            )
+            faults.enter_context(hidden(n1, installed.bin))
+            faults.enter_context(hidden(n2, installed.lib))
         listen = ["--listen", "10.78.0.1"] if fault == "no root" else []
         done = head.perfctl(
             "run", "-q", *listen, "--", *command, env={"BASH_FUNC_g%%": "() { :; }"}
         )
-    assert sorted(done.stdout.split()) == ["0", "1", "f", "f"]
+    assert sorted(done.stdout.split()) == ["0", "1", "2", "f", "f", "f"]
     said = [line for line in done.stderr.splitlines() if "setpgid" not in line]  # mpirun's own race
     assert all(line.startswith("perfctl: warning: ") for line in said)
-    assert "rank 1 of 2 never reported" in done.stderr
+    assert f"{absent} of 3 never reported" in done.stderr
+
+
+def test_a_directory_that_another_user_has_taken_is_left_alone(cluster):
+    n1 = cluster.nodes[0]
+    launch = " ".join(cluster.mpirun(hosts=[n1]))
+    script = f"{launch} printenv PERFD_RUNTIME_DIR </dev/null; read go; {launch} echo fine"
+    job = cluster.head.spawn("perfctl", "run", "--", "sh", "-ec", script)
+    job.expect("\n")
+    taken = n1.root / job.stdout.strip().lstrip("/")
+    wait_for(lambda: not leftovers(n1), "the first launch to end")
+    taken.mkdir()
+    (taken / "gate").touch()
+    os.chown(taken, 65534, 65534)
+    job.send("go\n")
+    assert job.wait().stdout.endswith("fine\n")
+    assert [path.name for path in taken.iterdir()] == ["gate"]
+    shutil.rmtree(taken)
+
+
+def test_java_still_gets_its_arguments_from_mpirun(cluster):
+    java = write_script(cluster.box.work / "java", 'echo "$@"')
+    done = cluster.head.perfctl("run", "--", *cluster.mpirun(hosts=cluster.nodes[:1]), java, "App")
+    assert "-Djava.library.path=" in done.stdout
+    assert "with java, ranks on other nodes are seen only if" in done.stderr
 
 
 def test_a_failure_keeps_its_status_and_killed_ranks_leave_nothing(cluster, stepper):
@@ -167,5 +194,6 @@ def test_run_inside_a_launcher_makes_a_job_on_each_node(cluster):
     done = cluster.head.run(*cluster.mpirun(), *command, env={})
     assert done.stderr.count("put perfctl run before the launcher") == 1
     assert [box.json("report", f"part.{name}")["job"]["ranks"] for name in ("n1", "n2")] == [1, 1]
+    cluster.stop_daemons()
     for node in cluster.nodes:
         node.run("rm", "-r", node.root / "home" / ".local")

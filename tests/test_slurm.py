@@ -1,11 +1,14 @@
 """Real Slurm with two slurmd: the scripts of etc/slurm, and perfctl run around srun."""
 
+import contextlib
+import os
 import re
+import signal
 from pathlib import Path
 
 import pytest
 
-from harness import calls, wait_for
+from harness import calls, need, wait_for
 from harness.cluster import Cluster
 from harness.slurm import Slurm
 from spanning import (
@@ -18,6 +21,7 @@ from spanning import (
     leftovers,
     shares_no_piece,
     variable,
+    write_script,
 )
 
 ASKS = {"PERFD_MONITOR": 1}
@@ -179,15 +183,49 @@ def test_a_cancelled_batch_job_leaves_a_whole_experiment(slurm, request, runner)
     assert calls(report)["MPI_Sendrecv"] == len(flights(box, box.work / name)) == 100
 
 
+@pytest.mark.parametrize("daemon", ["own", "system"])
+def test_the_epilog_finishes_for_a_perfctl_run_that_was_killed(slurm, request, daemon):
+    """Where Slurm follows jobs by cgroups, it kills all that a batch script leaves behind."""
+    box, n1 = slurm.cluster.box, slurm.cluster.nodes[0]
+    if daemon == "system":
+        request.getfixturevalue("tree")
+    tasks = f"sh -c '(echo visit 50 work; sleep 100) | {box.compile('driver.c')}'"
+    script = f"perfctl run --trace -o {daemon} -- srun {tasks}\necho after"
+    job = slurm.submit(script, "-N2", "-o", f"{daemon}.out")
+    output = box.work / f"{daemon}.out"
+    wait_for(lambda: output.exists() and "saving to" in output.read_text(), "the job")
+    wait_for((box.work / daemon / "profile.db").exists, "the first copy")
+    wait_for(lambda: calls(box.json("report", daemon)).get("work") == 100, "both tasks")
+    n1.perfctl("save", f"slurm:{job}", f"flushed-{daemon}")
+    for pid in n1.pids("perfctl") + n1.pids("perfd") + n1.pids("srun"):
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            if not re.search("\0(node|--system)\0", Path(f"/proc/{pid}/cmdline").read_text()):
+                os.kill(pid, signal.SIGKILL)
+    slurm.head.run("scancel", job, check=False)
+    slurm.wait_idle()
+    report = box.json("report", daemon)
+    assert (report["job"]["state"], calls(report)["work"]) == ("killed", 100)
+    events = box.run(need("otf2-print"), f"{daemon}/traces.otf2").stdout
+    assert len(re.findall(r'^ENTER .*"work"', events, re.MULTILINE)) == 100
+
+
 def test_tasks_cannot_tell_that_perfctl_run_is_around_srun(slurm):
     head = slurm.head
-    script = 'echo "$SLURM_PROCID $SLURM_JOB_NAME $0 $1"; exit $((SLURM_PROCID * 3))'
-    command = ["srun", "-Ql", "-N", 2, "--export=NONE", "/bin/dash", "-c", script, "a b", "$x"]
-    plain = head.run(*command, check=False)
-    measured = head.perfctl("run", "-q", "--", *command, check=False)
+    script = 'echo "$SLURM_PROCID $SLURM_JOB_NAME $1 $2"; exit $((SLURM_PROCID * 3))'
+    program = write_script(slurm.work / "read", script)  # the name of a shell's own command
+    command = ["srun", "-Ql", "-N", 2, "--export=NONE", program.name, "a b", "$x"]
+    plain = head.run(*command, check=False, cwd=slurm.work)
+    measured = head.perfctl("run", "-q", "--", *command, check=False, cwd=slurm.work)
     assert plain.returncode == measured.returncode == 3
     assert sorted(plain.stdout.splitlines()) == sorted(measured.stdout.splitlines())
     assert (head.jobs()[0]["exit_status"], measured.stderr.count("other nodes")) == (3, 0)
+
+
+def test_srun_still_copies_a_program_that_the_nodes_lack(slurm):
+    program = write_script(slurm.head.work / "only-here", "echo fine")
+    done = slurm.head.perfctl("run", "--", "srun", program, env={"SLURM_BCAST": "/var/tmp/copy"})
+    assert done.stdout == "fine\n"
+    assert "with SLURM_BCAST, ranks on other nodes are seen only if" in done.stderr
 
 
 def test_perfctl_run_follows_the_launchers_of_a_batch_script(slurm):
@@ -210,13 +248,16 @@ def test_the_scripts_never_fail_a_job_or_drain_a_node(slurm, fault):
     bindir = slurm.cluster.box.work / fault
     bindir.mkdir()
     for name in ("perfd", "perfctl") if fault != "missing" else ():
-        ending = "exit 1" if fault == "failing" else "exec sleep 600"
-        (bindir / name).write_text(f"#!/bin/sh\necho export LD_PRELOAD=/none.so\n{ending}\n")
-        (bindir / name).chmod(0o755)
+        failure = r"[ $1 != slurm ] || printf 'a\nb\033c' >&2; exit 1"
+        ending = failure if fault == "failing" else "exec sleep 600"
+        write_script(bindir / name, f"echo export LD_PRELOAD=/none.so\n{ending}")
     edit(slurm.scripts / "settings", "^bindir.*", f"bindir = {bindir}")
+    edit(slurm.scripts / "settings", "^log.*", f"log = {bindir}/log")
     for name in ("prolog", "task-prolog", "epilog"):
         edit(slurm.scripts / name, r"^(save_limit|limit)=(5|10|60)$", r"\1=0.5")
     done = slurm.head.run("srun", "-N1", "echo", "fine", env=ASKS)
     assert (done.stdout, done.stderr) == ("fine\n", "")
     slurm.wait_idle()
     assert not [pid for node in slurm.cluster.nodes for pid in node.pids("sleep")]
+    if fault == "failing":
+        assert "its results stay with the daemon: a b c\n" in (bindir / "log").read_text()

@@ -5,7 +5,8 @@
 #include "cli/connection.h"
 
 /* Waits for the user's last processes to end and for the parent to acknowledge, each for a limited
- * time. Returns the daemon's last status, or NULL if it has gone. */
-json_t *handover_await(struct connection *connection);
+ * time. Returns the daemon's last status, or NULL if it has gone. The parent of a job that
+ * `is_cancelled` has often been killed, and gets less time to come back. */
+json_t *handover_await(struct connection *connection, bool is_cancelled);
 
 #endif

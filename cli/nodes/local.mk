@@ -10,4 +10,5 @@ cli_perfctl_SOURCES += \
 	cli/nodes/places.c cli/nodes/places.h \
 	cli/nodes/slurm.c \
 	cli/nodes/srun.c \
-	cli/nodes/ticket.c cli/nodes/ticket.h
+	cli/nodes/ticket.c cli/nodes/ticket.h \
+	cli/nodes/unfinished.c cli/nodes/unfinished.h

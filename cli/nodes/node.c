@@ -1,6 +1,7 @@
 /* perfctl node: stands before each rank of a launch that leaves the node of `perfctl run`. It says
  * nothing, and whatever fails, the rank runs. */
 #include <poll.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli/command.h"
@@ -104,6 +105,8 @@ static bool run_at_outpost(struct child *child, char **command, const struct par
         g_auto(GStrv) environment = point_to(&outpost, parcel, g_strdupv(measured));
         child_start(child, command, environment);
         supervise(child, &outpost);
+        outpost.is_cancelled = child->was_sent_sigterm || (WIFSIGNALED(child->wait_status) &&
+                                                           WTERMSIG(child->wait_status) == SIGTERM);
     }
     outpost_leave(&outpost);
     return is_joined;

@@ -32,12 +32,20 @@ static int open_in(const struct outpost *outpost, const char *name, int flags)
     return open(path, flags | O_CLOEXEC | O_NOFOLLOW, 0600);
 }
 
-/* -1 if the directory has been removed, or its holder is stuck. */
+/* Its name is plain to see, and between two launches of a job anyone may take it. */
+static bool is_own(const struct outpost *outpost)
+{
+    struct stat status;
+    return lstat(outpost->dir, &status) == 0 && S_ISDIR(status.st_mode) &&
+           status.st_uid == geteuid();
+}
+
+/* -1 if the directory has been removed or is another user's, or its holder is stuck. */
 static int lock_gate(const struct outpost *outpost, int flags)
 {
     struct stat status;
     const int64_t deadline_us = g_get_monotonic_time() + GATE_PATIENCE_US;
-    const int fd = open_in(outpost, GATE, O_RDWR | flags);
+    const int fd = is_own(outpost) ? open_in(outpost, GATE, O_RDWR | flags) : -1;
     if (fd < 0)
         return -1;
     bool is_locked;
@@ -81,7 +89,7 @@ static void retire_daemon(struct outpost *outpost)
         if (!outpost->connection)
             return;
         const pid_t daemon = connection_peer(outpost->connection);
-        json_auto_t *status = handover_await(outpost->connection);
+        json_auto_t *status = handover_await(outpost->connection, outpost->is_cancelled);
         stop(daemon);
         if (status)
             return;
@@ -144,16 +152,10 @@ static void start_janitor(struct outpost *outpost)
         waitpid(child, NULL, 0);
 }
 
-static bool make_private(const char *dir)
-{
-    struct stat status;
-    return (mkdir(dir, 0700) == 0 || errno == EEXIST) && lstat(dir, &status) == 0 &&
-           S_ISDIR(status.st_mode) && status.st_uid == geteuid();
-}
-
 static bool enter(struct outpost *outpost)
 {
-    const int gate = make_private(outpost->dir) ? lock_gate(outpost, O_CREAT) : -1;
+    mkdir(outpost->dir, 0700);
+    const int gate = lock_gate(outpost, O_CREAT);
     if (gate < 0)
         return false;
     g_autofree char *presence = g_build_filename(outpost->dir, PRESENCE, NULL);

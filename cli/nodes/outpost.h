@@ -12,6 +12,7 @@ struct outpost {
     char *dir;                     /* the daemon's runtime directory */
     struct connection *connection; /* NULL while there is no daemon */
     bool has_daemon;
+    bool is_cancelled; /* the caller's to set, before it leaves */
     int presence_fd;
 };
 

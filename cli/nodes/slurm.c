@@ -10,6 +10,7 @@
 #include "cli/nodes/handover.h"
 #include "cli/nodes/parcel.h"
 #include "cli/nodes/ticket.h"
+#include "cli/nodes/unfinished.h"
 #include "cli/run_environment.h"
 #include "cli/source.h"
 #include "lib/store/experiment.h"
@@ -138,6 +139,8 @@ static bool collect_step(struct connection *connection, const char *notes, const
 {
     struct error err;
     g_autofree char *path = g_build_filename(notes, step, NULL), *note = NULL;
+    if (g_str_has_prefix(step, UNFINISHED_PREFIX))
+        return unfinished_complete(path);
     if (!g_file_get_contents(path, &note, NULL, NULL) || strlen(note) < 3 ||
         (is_in_tree && note[0] != HAS_FIRST_TASK))
         return true;
@@ -160,7 +163,7 @@ static bool collect(struct connection *connection, const char *notes)
     for (const char *name; listing && (name = g_dir_read_name(listing));)
         g_ptr_array_add(steps, g_strdup(name));
     g_ptr_array_sort(steps, by_version);
-    json_auto_t *status = steps->len ? handover_await(connection) : NULL;
+    json_auto_t *status = steps->len ? handover_await(connection, false) : NULL;
     const json_t *parent = json_object_get(status, "parent");
     const bool is_in_tree =
         json_is_object(parent) ? flag_at(parent, "connected") : status_is_linked(status);
@@ -172,7 +175,7 @@ static bool collect(struct connection *connection, const char *notes)
 
 static bool hand_over(struct connection *connection, const char *notes G_GNUC_UNUSED)
 {
-    json_auto_t *status = handover_await(connection);
+    json_auto_t *status = handover_await(connection, false);
     return status;
 }
 
