@@ -184,3 +184,28 @@ def test_the_svg_flame_graph_has_true_widths_and_names_as_text(box):
     assert solve[1] == pytest.approx(0.75 * whole[1], abs=1)
     assert boxes[inner][1] == pytest.approx(0.15 * whole[1], abs=1)
     assert solve[0] <= boxes[inner][0] <= solve[0] + solve[1] - boxes[inner][1] + 0.1
+
+
+def test_a_trace_starts_from_the_page_and_is_read_again_on_request(box):
+    job = box.spawn("perfctl", "run", "--exact", "--", box.compile("driver.c"))
+    job.send("begin outer\nsay ready\n")
+    job.expect("ready")
+    wait_for(lambda: box.wait_job("running")["processes"])
+    server, url = serve(box)
+    assert "has no trace" in ask(url, "timeline")["error"]["message"]
+    assert ask(url, "trace.start")["complete"]
+    box.perfctl("trace", "start")  # without the time limit, for a slow machine
+    wait_for(lambda: box.json("report")["job"]["trace"]["on"])
+    assert "tracing already" in ask(url, "trace.start")["error"]["message"]
+
+    def names_after(region, reading):
+        job.send(f"begin {region}\nsleep 0.2\nend {region}\nsay {region}\n")
+        job.expect(region)
+        picture = ask(url, "timeline", reading=reading, columns=4096)
+        return {each["name"] for each in picture["names"][1:]}
+
+    assert "first" in names_after("first", 1)
+    assert "second" not in names_after("second", 1)
+    assert {"first", "second", "third"} <= names_after("third", 2)
+    server.signal(signal.SIGINT)
+    server.wait()
