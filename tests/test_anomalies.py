@@ -107,7 +107,7 @@ def test_a_cpu_that_is_taken_soon_after_a_sleepy_start_is_found_at_once(shared, 
 
     with played(shared, 8, step, size=2, is_bare=True) as play:
         play(0, 5.7)
-        wait_for(lambda: shared.json("anomalies")["anomalies"])
+        assert wait_for(lambda: shared.json("anomalies")["anomalies"])[0]["cause"] == "cpu"
         play(5.7, 8)
     [event] = shared.json("anomalies")["anomalies"]
     assert (event["ranks"], event["cause"]) == ([1], "cpu")

@@ -89,6 +89,8 @@ static void judge_cpu(const struct subject *subject, float slice_s, const struct
         finding->own.lost_s = taken_s;
         finding->own.usual_s = MAX(slice_s - taken_s, 0);
     }
+    if (score >= SCORE_ABNORMAL) /* it is late by that, even if it was in MPI meanwhile */
+        finding->around.late_s = MAX(finding->around.late_s, series_around_s(series));
     finding->own.score = fmaxf(finding->own.score, score);
 }
 
