@@ -292,6 +292,7 @@ def test_a_real_job_has_its_slow_and_its_stopped_rank_found_live_and_after_a_kil
     (box.work / "slow").touch()
     assert wait_for(lambda: find(is_slow))["worst_rank"] == 1
     (box.work / "slow").unlink()
+    wait_for(lambda: find(lambda event: is_slow(event) and event["state"] != "open"))
     [pid] = box.json("sql", "out", "SELECT pid FROM process WHERE rank = 0 AND uses_mpi")["rows"]
     os.kill(pid["pid"], signal.SIGSTOP)
     assert wait_for(lambda: find(is_stopped))["worst_rank"] == 0

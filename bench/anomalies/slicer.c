@@ -92,8 +92,9 @@ static void add_calls(struct graph *graph, struct graph_node *node, struct curso
     for (const struct path *path = cursor->open; path; path = path->parent) {
         cursor->calls[path->id].path = path;
         cursor->calls[path->id].open_calls = 1;
+        if (path == cursor->open)
+            cursor->calls[path->id].open_s = (float)(cursor->counted_s - cursor->latest_s);
     }
-    cursor->calls[cursor->open->id].open_s = (float)(cursor->counted_s - cursor->latest_s);
     for (struct graph_call *call = cursor->calls; call < cursor->calls + MAX_PATHS; call++) {
         if (!call->path)
             continue;

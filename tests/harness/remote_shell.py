@@ -61,4 +61,7 @@ def run(folder: str, *words: str) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(serve(sys.argv[2]) if sys.argv[1] == "serve" else run(*sys.argv[2:]))
+    if sys.argv[1] == "serve":
+        serve(sys.argv[2])
+    else:
+        sys.exit(run(*sys.argv[2:]))
