@@ -47,7 +47,14 @@ def truth(module_box):
 
 
 @pytest.fixture
-def tree(slurm):
+def bare_environment(installation):
+    """For a test of the scripts of etc/slurm, or of --export=NONE."""
+    if installation.sanitized:
+        pytest.skip("Slurm passes no environment here, so libasan is not preloaded")
+
+
+@pytest.fixture
+def tree(bare_environment, slurm):
     """The nodes' perfd.conf names a system daemon on the head as their parent."""
     head, box = slurm.head, slurm.cluster.box
     site = box.installation.prefix / "etc" / "perfd.conf"
@@ -136,7 +143,7 @@ def test_steps_and_arrays_go_by_their_ids_and_reach_their_user(slurm, tree):
     assert "no job" in head.perfctl("report", f"{array}_9", check=False).stderr
 
 
-def test_without_a_tree_each_node_gives_an_ordinary_user_its_part(slurm):
+def test_without_a_tree_each_node_gives_an_ordinary_user_its_part(bare_environment, slurm):
     box = slurm.cluster.box
     installed = box.installation.prefix
     if not all(path.stat().st_mode & 1 for path in (installed, *installed.parents)):
@@ -184,7 +191,9 @@ def test_a_cancelled_batch_job_leaves_a_whole_experiment(slurm, request, runner)
 
 
 @pytest.mark.parametrize("daemon", ["own", "system"])
-def test_the_epilog_finishes_for_a_perfctl_run_that_was_killed(slurm, request, daemon):
+def test_the_epilog_finishes_for_a_perfctl_run_that_was_killed(
+    bare_environment, slurm, request, daemon
+):
     """Where Slurm follows jobs by cgroups, it kills all that a batch script leaves behind."""
     box, n1 = slurm.cluster.box, slurm.cluster.nodes[0]
     if daemon == "system":
@@ -228,7 +237,7 @@ def test_srun_still_copies_a_program_that_the_nodes_lack(slurm):
     assert "with SLURM_BCAST, ranks on other nodes are seen only if" in done.stderr
 
 
-def test_perfctl_run_follows_the_launchers_of_a_batch_script(slurm):
+def test_perfctl_run_follows_the_launchers_of_a_batch_script(bare_environment, slurm):
     box = slurm.cluster.box
     visit = f"sh -c 'echo visit $0 work | {box.compile('driver.c')}'"
     name = "srun -N1 printenv SLURM_JOB_NAME"

@@ -57,7 +57,7 @@ def path(page, name):
 
 def click_plot(canvas, x, y):
     """At fractions of the plot, which lies inside the room for the axes."""
-    size = canvas.bounding_box()
+    size = wait_for(canvas.bounding_box, "a canvas that no update is replacing")
     width, height = size["width"] - 92, size["height"] - 34
     canvas.click(position={"x": 72 + x * width, "y": 8 + y * height})
 
