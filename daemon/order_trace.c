@@ -27,7 +27,8 @@ static void put_fields(struct wire_writer *writer, const struct job *job, uint32
             continue;
         wire_put_uint(writer, change->is_on);
         wire_put_uint(writer, (uint64_t)change->keep_ns);
-        wire_put_uint(writer, change->stop_ns ? (uint64_t)(change->stop_ns + job_clock_step_ns(job)) : 0);
+        wire_put_uint(writer,
+                      change->stop_ns ? (uint64_t)(change->stop_ns + job_clock_step_ns(job)) : 0);
         wire_put_uint(writer, change->waits);
     }
 }

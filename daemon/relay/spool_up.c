@@ -10,8 +10,8 @@
 #include "lib/spool/mirror.h"
 
 #define PAUSE_US 400000 /* between rounds that nobody waits for; less than a beat */
-#define REFUSED_PATIENCE_US (INT64_C(60) * G_USEC_PER_SEC) /* then an ended job's rest stays here  \
-                                                            */
+/* Then an ended job's rest stays here. */
+#define REFUSED_PATIENCE_US (INT64_C(60) * G_USEC_PER_SEC)
 
 /* How far the trace has come: asked for, then in the spool, in a round, and at the parent. */
 struct mark {

@@ -112,7 +112,8 @@ json_t *trace_summary(const struct job *job)
     put(summary, "on", json_boolean(sum.is_on));
     put_real(summary, "last_s", sum.keep_ns ? seconds_of(sum.keep_ns) : NAN);
     put_count(summary, "events", trace_events(job));
-    put_count(summary, "dropped_events", sum.dropped + job->spool_given_up + trace_events_astray(job));
+    put_count(summary, "dropped_events",
+              sum.dropped + job->spool_given_up + trace_events_astray(job));
     put_count(summary, "spool_bytes", job->spool_bytes);
     return summary;
 }

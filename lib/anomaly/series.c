@@ -7,7 +7,7 @@
 #define SPREADS_PER_SIGMA 1.25f
 #define SPREADS_PER_CUT 1.5f /* of single slices */
 #define FEW_SLICES 6.0f      /* a spread that rests on this many is doubled */
-#define KEPT_SLICES 8U /* that the noise of the phases before is worth */
+#define KEPT_SLICES 8U       /* that the noise of the phases before is worth */
 #define FAIR_PART 0.3f       /* of what the window's slices lose */
 #define UNLEARNT_FACTOR 3
 #define BURST_SLICES 0.2f

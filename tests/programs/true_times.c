@@ -1,5 +1,5 @@
-/* For each line of input, enters a region so many times, 5 ms apart. Around each entry it prints the
- * kernel's own wall clock, which a test host's skew does not reach. */
+/* For each line of input, enters a region so many times, 5 ms apart. Around each entry it prints
+ * the kernel's own wall clock, which a test host's skew does not reach. */
 #include <perfd.h>
 #include <stdio.h>
 #include <stdlib.h>
