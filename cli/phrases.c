@@ -7,9 +7,6 @@
 
 #define COMMAND_LENGTH_MAX 100
 
-/* A live answer is normally one slice old. */
-#define AGE_WORTH_TELLING_S 2.0
-
 struct word phrase_job_state(const json_t *job)
 {
     const char *state = text_or(job, "state", "unknown");

@@ -8,6 +8,9 @@
 
 #include "lib/base/units.h"
 
+/* A live answer is normally one slice old. */
+#define AGE_WORTH_TELLING_S 2.0
+
 /* Of a JOB: "running", "failed (exit 3)", "killed (SIGTERM)". */
 struct word phrase_job_state(const json_t *job);
 

@@ -4,7 +4,6 @@
 #include "cli/why_text.h"
 
 #define PATIENCE_S 3
-#define AGE_WORTH_TELLING_S 2
 
 static void draw_trouble(const struct top *top, struct pen *pen)
 {

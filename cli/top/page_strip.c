@@ -12,7 +12,7 @@ static struct word label_text(struct spot_in_table spot)
 
 static void draw_scores(struct spot_in_table spot, struct pen *pen, int width G_GNUC_UNUSED)
 {
-    const json_t *scores = json_object_get(spot.row, "scores");
+    const json_t *scores = json_object_get(spot.row, "raw");
     const bool is_chosen = pen->is_chosen;
     pen->is_chosen = false;
     for (size_t i = 0; i < json_array_size(scores); i++) {
@@ -36,7 +36,6 @@ static json_t *rows_of(json_t *result, int width, int height)
     for (size_t i = 0; i < json_array_size(rows); i++) {
         json_t *row = json_array_get(rows, i);
         const bool has_worst = !isnan(number_at(row, "worst_rank"));
-        json_object_set(row, "scores", json_object_get(row, "raw"));
         json_object_set(row, "rank", json_object_get(row, has_worst ? "worst_rank" : "first_rank"));
     }
     return json_incref(rows);

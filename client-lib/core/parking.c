@@ -1,6 +1,5 @@
 #include "client-lib/core/parking.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <stdio.h>
@@ -12,9 +11,10 @@
 
 #include "client-lib/core/bystanders.h"
 #include "client-lib/core/client.h"
+#include "lib/wire/procfs.h"
 
 #define SWEEP_EVERY_NS (300 * NS_PER_MS)
-#define TASKS_MAX 1024
+#define TASKS_MAX 1022
 
 static struct {
     uint64_t calls; /* digests, of which 0 stands for none */
@@ -80,7 +80,7 @@ static uint64_t add_task(uint64_t digest, pid_t tid)
 {
     static const char key[] = "\nvoluntary_ctxt_switches:";
     static char text[8192];
-    if (tid <= 0 || tid == PEEK(client.reporter.tid) || bystanders_is_mpis(tid) || is_in_mpi(tid))
+    if (tid == PEEK(client.reporter.tid) || bystanders_is_mpis(tid) || is_in_mpi(tid))
         return digest;
     const char *sleeps =
         is_parked(tid) && read_task(tid, "status", text, sizeof text) ? strstr(text, key) : NULL;
@@ -90,22 +90,16 @@ static uint64_t add_task(uint64_t digest, pid_t tid)
 /* 0 unless all are parked. */
 static uint64_t sweep(void)
 {
-    _Alignas(struct dirent64) char entries[1024 + sizeof(struct dirent64)];
-    const int fd = open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0)
+    struct procfs_listing listing = {
+        .fd = open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+    if (listing.fd < 0)
         return 0;
     uint64_t digest = 1;
-    long size = 0, tasks = 0;
-    while (digest && (size = syscall(SYS_getdents64, fd, entries, 1024)) > 0) {
-        for (long at = 0; digest && at < size;) {
-            const struct dirent64 *entry = (const void *)(entries + at);
-            const pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
-            digest = ++tasks > TASKS_MAX ? 0 : add_task(digest, tid);
-            at += entry->d_reclen;
-        }
-    }
-    close(fd);
-    return size < 0 ? 0 : digest;
+    long tasks = 0;
+    for (pid_t tid; digest && (tid = procfs_next(&listing)) >= 0;)
+        digest = ++tasks > TASKS_MAX ? 0 : add_task(digest, tid);
+    close(listing.fd);
+    return listing.size < 0 ? 0 : digest;
 }
 
 /* Its handler may release one. */
