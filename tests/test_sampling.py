@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import shutil
+from collections import Counter
 
 import pytest
 
@@ -199,10 +200,13 @@ def test_a_program_does_not_notice_and_is_still_sampled(box, scenario, mode):
 def test_stacks_give_the_callers(box):
     run(box, unmodified(box), "callers", options=["--sample", "stacks"])
     found = chains(paths(box.json("report", "out", "--tree"))["(root)",])
-    by_ends = {(chain[0], *chain[-2:]): sample for chain, sample in found.items()}
-    assert by_ends["main", "by_left", "heavy"]["estimated_s"] == about(0.3)
-    assert by_ends["main", "by_right", "heavy"]["estimated_s"] == about(0.1)
-    assert by_ends["recurse", "recurse", "light"]["estimated_s"] == about(0.1)
+    # A deep chain is cut, so it has several lengths: one frame less for each frame below `light`.
+    by_ends = Counter()
+    for chain, sample in found.items():
+        by_ends[(chain[0], *chain[-2:])] += sample["estimated_s"]
+    assert by_ends["main", "by_left", "heavy"] == about(0.3)
+    assert by_ends["main", "by_right", "heavy"] == about(0.1)
+    assert by_ends["recurse", "recurse", "light"] == about(0.1)
     assert found["main",]["inclusive_s"] == about(0.4)
     assert sampled(box.json("report", "out"))["heavy"] == about(0.4)
     assert re.search(r"  by_left\n.*    heavy\n", box.perfctl("report", "out", "--tree").stdout)
