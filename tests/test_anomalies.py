@@ -180,6 +180,19 @@ def test_a_grave_slowdown_does_not_take_the_length_of_its_mild_rest(shared):
     assert spans == pytest.approx([4, 5, 5, 8], abs=0.35)
 
 
+@pytest.mark.parametrize(("taken_s", "causes"), [(4, ["cpu", "work"]), (6, ["work", "cpu"])])
+def test_faults_with_no_calm_between_them_are_told_apart_by_cause(shared, taken_s, causes):
+    def step(_, rank, now_s):
+        is_taken = rank == 1 and taken_s < now_s < taken_s + 1.2
+        is_slow = rank == 1 and 4 < now_s < 7.2 and not is_taken
+        return [("forces", 0.01 + 0.005 * is_slow, 0.02 * is_taken)]
+
+    events = anomalies_of(shared, 9, step)["anomalies"]
+    assert [(event["ranks"], event["cause"]) for event in events] == [([1], c) for c in causes]
+    taken = events[causes.index("cpu")]
+    assert (taken["start_s"], taken["end_s"]) == pytest.approx((taken_s, taken_s + 1.2), abs=0.35)
+
+
 def test_to_be_back_at_the_usual_speed_is_no_anomaly(shared):
     step = steady(lambda _, rank, now_s: -0.0022 * (12 < now_s < 18))
     assert anomalies_of(shared, 22, step, size=2, is_bare=True)["anomalies"] == []

@@ -19,7 +19,7 @@ from .scoring import Event, Label, Tally
 from .simulation import LEAST_S, LEAST_SLOWDOWN, REPORTED
 from .workloads import WORKLOADS, Workload
 
-COUNT = 12  # of disturbances for each program
+COUNT = 24  # of disturbances for each program
 WARM_UP_S, DISTURBED_S, APART_S, POLL_S = 5, 1.2, 2.5, 0.1
 COUNTS_FROM = 2  # times as slow
 
@@ -30,7 +30,7 @@ def first_report_s(job: Job, start_s: float, until_s: float) -> float:
     seen_s = math.inf
     while job.now() < until_s:
         time.sleep(min(POLL_S, max(until_s - job.now(), 0)))
-        if seen_s == math.inf and any(event.end_s > start_s + POLL_S for event in job.events()):
+        if seen_s == math.inf and job.latest_end_s() > start_s + POLL_S:
             seen_s = job.now()
     return seen_s
 
@@ -76,7 +76,10 @@ class Trial:
 
     def _disturb(self, job: Job, count: int) -> dict[Label, float]:
         kinds, delays_s = self.workload.disturbances, dict[Label, float]()
-        job.wait_for(lambda: job.stamps or not self.workload.shows_progress)
+        if self.workload.shows_progress:
+            job.wait_for(lambda: job.stamps)
+        else:
+            job.watch_run_queues()
         time.sleep(WARM_UP_S + self.draw.random())
         while job.runs() and len(delays_s) < count:
             kind = kinds[(len(self.slownesses) + len(delays_s)) % len(kinds)]
@@ -98,12 +101,24 @@ class Trial:
             label = dataclasses.replace(label, slowdown=slowness - 1)
         return label, delay_s
 
-    def _is_true(self, job: Job, event: Event) -> bool:
-        """Whether the program was slow then by itself, as it often is on a shared machine."""
-        span = event.start_s, max(event.end_s, event.start_s + LEAST_S)
-        if not self.workload.shows_progress or job.start_time + span[0] < job.stamps[0]:
+    def _is_true(self, job: Job, event: Event, counted: list[Label]) -> bool:
+        """Whether the program was slow then by itself, as it often is on a shared machine. What
+        the event has of a disturbance says nothing of that, and must be less than a third."""
+        start_s, end_s = event.start_s, max(event.end_s, event.start_s + LEAST_S)
+        for label in counted:
+            if label.start_s <= start_s < label.end_s:
+                start_s = label.end_s
+            elif start_s < label.start_s < end_s:
+                end_s = label.start_s
+        if 3 * (end_s - start_s) <= 2 * (event.end_s - event.start_s):
             return False
-        return job.slowness(*span) >= 1 + LEAST_SLOWDOWN
+        if not self.workload.shows_progress:
+            slowness = max(job.crowding(rank, start_s, end_s) for rank in event.ranks)
+        elif job.start_time + start_s < job.stamps[0]:
+            return False
+        else:
+            slowness = job.slowness(start_s, end_s)
+        return slowness >= 1 + LEAST_SLOWDOWN
 
     def _judge(
         self, job: Job, delays_s: dict[Label, float], events: dict[str, list[Event]], end_s: float
@@ -113,9 +128,10 @@ class Trial:
         for name, reported in events.items():
             judged = []
             for event in (event for event in reported if event.start_s < end_s - LEAST_S):
-                if any(label.overlaps(event) for label in counted):
-                    judged.append(event)
-                elif any(label.covers(event) for label in delays_s) or self._is_true(job, event):
+                is_of_weak = any(label.covers(event) for label in delays_s) and not any(
+                    label.overlaps(event) for label in counted
+                )
+                if is_of_weak or self._is_true(job, event, counted):
                     self.excused += name == PERFD
                 else:
                     judged.append(event)

@@ -57,6 +57,15 @@ void episode_add(struct episode *episode, guint loss, const struct score_cell *c
     episode->event.is_lasting |= cell->is_lasting;
 }
 
+enum anomaly_cause episode_cause(const struct episode *episode)
+{
+    enum anomaly_cause most = CAUSE_UNKNOWN;
+    for (int cause = 1; cause < CAUSE_COUNT; cause++)
+        if (episode->causes_s[cause] > episode->causes_s[most])
+            most = (enum anomaly_cause)cause;
+    return most;
+}
+
 /* A cell has the score of a window around it, whose later slices may yet turn out to be a new
  * phase. So one or two cells must have lost enough themselves. */
 static bool is_sure(const struct episode *episode, int64_t slice_ns)
@@ -88,10 +97,7 @@ static void describe(struct episode *episode)
     event->lost_s = episode_loss(episode, episode->worst)->lost_s;
     event->usual_s = episode_loss(episode, episode->worst)->usual_s;
     event->path = episode->paths[0].path;
-    event->cause = CAUSE_UNKNOWN;
-    for (int cause = 1; cause < CAUSE_COUNT; cause++)
-        if (episode->causes_s[cause] > episode->causes_s[event->cause])
-            event->cause = (enum anomaly_cause)cause;
+    event->cause = episode_cause(episode);
 }
 
 void episode_sum_up(struct episode *episode, struct anomaly_log *log, int64_t end_ns,

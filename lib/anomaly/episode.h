@@ -40,6 +40,9 @@ static inline struct loss *episode_loss(const struct episode *episode, guint ind
 guint episode_join(struct episode *episode, uint32_t row, int64_t start_ns);
 void episode_add(struct episode *episode, guint loss, const struct score_cell *cell);
 
+/* The one that has lost most so far. */
+enum anomaly_cause episode_cause(const struct episode *episode);
+
 /* After the cells of a slice. */
 void episode_sum_up(struct episode *episode, struct anomaly_log *log, int64_t end_ns,
                     int64_t now_ns);

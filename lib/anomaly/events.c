@@ -9,7 +9,8 @@
 /* By these a cell differs from an event's mean one, if it has another reason. */
 #define LOSS_FACTOR 3
 #define SCORE_FACTOR 2
-#define GRAVE_SLICES 0.4 /* that such a cell loses at least */
+#define OTHER_CAUSE_FACTOR 1.5 /* of the loss, in place of both */
+#define GRAVE_SLICES 0.4       /* that such a cell loses at least */
 
 struct place {
     struct episode *episode; /* or NULL */
@@ -90,24 +91,50 @@ struct arrival {
     int64_t start_ns, end_ns;
 };
 
+/* The kernel says these; the others are what is left, and one fault can flicker between those. */
+static bool is_kept_off_cpu(enum anomaly_cause cause)
+{
+    return cause == CAUSE_CPU || cause == CAUSE_STOPPED;
+}
+
+static bool has_other_cause(const struct score_cell *cell, const struct episode *episode)
+{
+    return is_kept_off_cpu(cell->cause) != is_kept_off_cpu(episode_cause(episode));
+}
+
+/* Whether the cells of one sum lose so much more than those of the other that they have another
+ * reason. */
+static bool outweighs(const struct loss *grave, const struct loss *mild, bool has_other_cause)
+{
+    const double lost_s = grave->lost_s * mild->cells, mild_s = mild->lost_s * grave->cells;
+    if (has_other_cause && lost_s > OTHER_CAUSE_FACTOR * mild_s)
+        return true;
+    return lost_s > LOSS_FACTOR * mild_s &&
+           grave->scores * mild->cells > SCORE_FACTOR * mild->scores * grave->cells;
+}
+
+static struct loss loss_of(const struct score_cell *cell)
+{
+    return (struct loss){.cells = 1, .lost_s = cell->lost_s, .scores = cell->score};
+}
+
 static bool is_graver(const struct arrival *arrival, const struct episode *episode)
 {
-    const struct loss *worst = episode_loss(episode, episode->worst);
     const struct score_cell *cell = arrival->cell;
+    const struct loss loss = loss_of(cell);
     const int64_t slice_ns = arrival->end_ns - arrival->start_ns;
     const bool is_settled = episode->is_aftermath || arrival->start_ns - episode->event.start_ns >=
                                                          SETTLED_SLICES * slice_ns;
     return is_settled && cell->lost_s * 1e9 >= GRAVE_SLICES * (double)slice_ns &&
-           (double)cell->lost_s * worst->cells >= LOSS_FACTOR * worst->lost_s &&
-           (double)cell->score * worst->cells >= SCORE_FACTOR * worst->scores;
+           outweighs(&loss, episode_loss(episode, episode->worst), has_other_cause(cell, episode));
 }
 
 static bool is_milder(const struct score_cell *cell, const struct place *place)
 {
-    const struct loss *own = episode_loss(place->episode, place->loss);
-    return !place->episode->is_aftermath &&
-           LOSS_FACTOR * (double)cell->lost_s * own->cells < own->lost_s &&
-           SCORE_FACTOR * (double)cell->score * own->cells < own->scores;
+    const struct episode *episode = place->episode;
+    const struct loss loss = loss_of(cell);
+    return !episode->is_aftermath &&
+           outweighs(episode_loss(episode, place->loss), &loss, has_other_cause(cell, episode));
 }
 
 /* Ranks that turn slow together have one event, and so do those of a host, or a third of the job.

@@ -4,7 +4,8 @@
 #include "lib/anomaly/laps.h"
 
 #define LULL_ALLOWANCES 4
-#define YOUNG_DOUBT 0.15f /* of a cost, divided by the slices that it rests on */
+#define YOUNG_DOUBT 0.15f    /* of a cost, divided by the slices that it rests on */
+#define ESTIMATE_DOUBT 0.05f /* of thinned calls; their caller's time is what those leave */
 
 static struct lap exact_lap(const struct slot *slot)
 {
@@ -73,6 +74,7 @@ static void take_between(const struct reckoning *reckoning, struct slot *slot)
     add_lap(reckoning, slot, slot, &slot->body,
             counted_lap(slot, slot->now.calls + inside->calls, teaches));
     note_stretch(reckoning, slot, booked_before_s);
+    reckoning->slice->doubt_s += ESTIMATE_DOUBT * inside->estimated_wait_s;
     reckoning->slice->slack_s += (slot->now.calls + inside->calls) * track_slack_s(&slot->body);
     if (slot->now.path)
         reckoning->slice->grain_s += slot->seconds / MAX(inside->least_rate, 1);

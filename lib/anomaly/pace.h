@@ -17,7 +17,7 @@ struct pace_slice {
     float slack_s;      /* that it may lose, and only be back at a speed that it has often had */
     float usual_s;
     float busy_s;  /* the work of a recent slice */
-    float doubt_s; /* how far off `usual_s` may be, since it rests on few slices */
+    float doubt_s; /* how far off `usual_s` may be, since it rests on few slices or estimates */
     float grain_s; /* the same, since the slice cuts through an iteration */
     float wait_lost_s;
     float peer_lost_s;

@@ -96,6 +96,8 @@ static void tell_parent(struct slot *parent, const struct slot *slot, const stru
     parent->has_children = true;
     for (int kind = 0; kind < LEAD_KINDS; kind++)
         inside->lead_s += call->leads[kind].seconds;
+    if (slot && role_waits(slot->role) && call->is_estimated)
+        inside->estimated_wait_s += call->seconds;
     if (slot && slot->role == ROLE_POLL) {
         inside->polls += call->calls;
         return;

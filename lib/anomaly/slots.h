@@ -10,6 +10,7 @@ struct inside {
     float calls;         /* polls aside */
     float strange_calls; /* of those, the ones that its cost has not been learnt with */
     float polls;
+    float estimated_wait_s; /* in MPI calls whose timing is thinned */
     float lead_s;
     float longest_lead_s;        /* the most that usually comes before a call of one */
     float most_rate, least_rate; /* of the children that every iteration calls */
