@@ -9,6 +9,7 @@ import pytest
 
 from harness import calls, mpirun, need, paths, wait_for
 from harness.processes import wait_gone
+from harness.scenarios import tell
 
 BACKLOG_EVENTS = 8 << 20
 CHUNK_BYTES = 128 << 10
@@ -101,6 +102,19 @@ def test_a_stopped_daemon_costs_events_but_not_the_profile(box, daemon):
     assert report["job"]["dropped_events"] == job["dropped_events"]
     kept = counts(report)["all", "outer"] + counts(report)["all", "outer", "inner"]
     assert abs(2 * kept + job["dropped_events"] - 4 * (FLOOD + 2000)) <= 50  # the reporter's too
+
+
+def test_a_short_program_keeps_its_trace_when_the_daemon_is_late_to_greet_it(box, daemon):
+    os.kill(daemon, signal.SIGSTOP)
+    env = {"PERFD_TRACE": "on", "PERFD_TRACE_WAIT": 1, "PERFD_OUTPUT": box.work / "out"}
+    process = box.spawn(box.compile("driver.c"), env=env)
+    tell(process, "visit 12 a")
+    process.close_stdin()
+    box.run("sleep", "0.3")  # far beyond the patience of a slice
+    os.kill(daemon, signal.SIGCONT)
+    process.wait(timeout=20)
+    assert box.wait_job("finished")["dropped_events"] == 0
+    assert counts(rebuilt(box, box.work / "out"))["a",] == 12
 
 
 @pytest.mark.slow

@@ -179,9 +179,22 @@ static bool get_stored(struct delivery *delivery, uint64_t deadline_ns)
     return delivery->stored == sequence;
 }
 
-/* The daemon takes a trace only from a process that it knows, and that has not ended. */
-static void introduce(struct delivery *delivery)
+static void await_handshake(struct delivery *delivery, uint64_t deadline_ns)
 {
+    const uint64_t now_ns = clock_monotonic_ns();
+    if (delivery->is_overdue || deadline_ns <= now_ns)
+        return;
+    if (!PEEK(client.tracing.threads_wait) && deadline_ns > now_ns + DELIVERY_ACK_WAIT_NS)
+        deadline_ns = now_ns + DELIVERY_ACK_WAIT_NS;
+    if (!become_idle(delivery, deadline_ns, deadline_ns - now_ns))
+        delivery->is_overdue = clock_monotonic_ns() >= deadline_ns;
+}
+
+/* The daemon takes a trace only from a process that it knows, and that has not ended. There is no
+ * next slice to try again with, so this one gets more patience than the others. */
+static void introduce(struct delivery *delivery, uint64_t deadline_ns)
+{
+    await_handshake(delivery, deadline_ns);
     delivery->report.hides_ending = true;
     delivery_send_slice(delivery);
     delivery->report.hides_ending = false;
@@ -203,7 +216,7 @@ static bool build_last(struct delivery *delivery, uint64_t deadline_ns)
 void delivery_send_last(struct delivery *delivery, uint64_t deadline_ns)
 {
     if (tracing_needs_report(&client.tracing))
-        introduce(delivery);
+        introduce(delivery, deadline_ns - REPORT_SHARE_NS);
     exchange(delivery, 0);
     if (delivery->link.state == ZMTP_OPEN && delivery->link.unsent_size)
         zmtp_close(&delivery->link); /* the buffer is about to change under it */
