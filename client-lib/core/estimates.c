@@ -60,7 +60,7 @@ static void make_claim(struct entry *entry, const struct perfd_node *node)
 
     struct claim *own = &entry->own;
     own->measured += excess(entry->children.measured, measured);
-    const uint64_t inside = entry->children.measured + entry->children.kept;
+    const uint64_t inside = entry->children.measured + entry->children.kept + entry->self;
     own->kept = excess(inside > entry->total ? inside : entry->total, own->measured);
     if (reading->calls != calls_before || reading->guessed_ticks != guessed_before)
         own->wanted = excess(measured + reading->guessed_ticks, own->measured + own->kept);
