@@ -12,7 +12,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import PROJECT, Installation, Sandbox, processes  # noqa: E402
+from harness import PROJECT, Installation, Sandbox, processes, selection  # noqa: E402
 from shared_node import Node, copy_for_all  # noqa: E402
 
 hypothesis.settings.register_profile(
@@ -25,13 +25,20 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("perfd")
 
 
+@pytest.hookimpl(tryfirst=True)  # before -m looks at the markers
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    selection.mark_repeats(items, has_all_cases=not any("[" in word for word in config.args))
+    selection.put_long_files_first(items)
+
+
 @pytest.fixture(scope="session")
 def installation(tmp_path_factory: pytest.TempPathFactory) -> Installation:
     processes.adopt_orphans()
     processes.restore_signals()
     resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
     prefix = Path(os.getenv("PERFD_PREFIX") or PROJECT / "build" / "test" / "prefix")
-    return Installation(prefix.resolve(), tmp_path_factory.mktemp("programs"))
+    programs = os.getenv("PERFD_TEST_PROGRAMS") or tmp_path_factory.mktemp("programs")
+    return Installation(prefix.resolve(), Path(programs).resolve())
 
 
 def _sandbox(installation: Installation, request: pytest.FixtureRequest) -> Iterator[Sandbox]:

@@ -32,6 +32,7 @@ def simulate(module_box):
 
 
 @pytest.mark.parametrize("shape", [0, 1])
+@pytest.mark.sanitize_first(1)
 def test_no_simulated_message_arrives_before_it_is_sent(simulate, shape):
     _, events = simulate(shape, "link:0.5:0.5")
     on_the_way, ways = defaultdict(deque), []

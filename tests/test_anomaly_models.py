@@ -69,6 +69,7 @@ def test_training_finds_the_anomalies_in_its_own_runs(summary):
     "ranks, fault",
     [(36, "rank-from-start:1:0"), (4, "rank-from-start:2:0"), (36, "all-from-start:0.3:0")],
 )
+@pytest.mark.sanitize_first(1)
 def test_what_is_slow_from_the_start_needs_the_model(module_box, simulate, model, ranks, fault):
     trace, (label,) = simulate(ranks, 10, fault)
     assert not lasting(module_box.json("anomalies", trace))
@@ -91,6 +92,7 @@ def test_a_network_that_is_slow_from_the_start_needs_the_model(module_box, simul
 
 
 @pytest.mark.parametrize("ranks", [2, 7, 16, 48])
+@pytest.mark.sanitize_first(1)
 def test_the_model_adds_nothing_to_a_clean_run(module_box, simulate, model, ranks):
     trace, _ = simulate(ranks, 20 + ranks)
     answer = module_box.json("anomalies", trace, "--model", model)
@@ -99,6 +101,7 @@ def test_the_model_adds_nothing_to_a_clean_run(module_box, simulate, model, rank
     assert answer["model"]["judged_share"] > 0.8 and answer["model"]["notes"] == []
 
 
+@pytest.mark.plain_only
 def test_an_unmodified_program_and_the_same_model_twice(module_box, simulate):
     box, runs = module_box, [simulate(16, seed, shape=BARE)[0] for seed in range(2)]
     for name in ("bare", "again"):

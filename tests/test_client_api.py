@@ -86,6 +86,7 @@ def random_stream(seed):
 
 
 @pytest.mark.parametrize("seed", range(16))
+@pytest.mark.sanitize_first(6)
 def test_random_streams_match_a_naive_reference(box, drive, seed):
     lines = random_stream(seed)
     drive(*lines)

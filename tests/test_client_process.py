@@ -119,6 +119,7 @@ def test_exec_keeps_the_data_of_both_programs(box, how):
 
 
 @pytest.mark.parametrize("how", ["execl", "execvp", "execve", "fexecve"])
+@pytest.mark.sanitize_first(2)
 def test_after_a_failed_exec_the_job_is_still_live(box, how):
     expected = box.run(without_perfd(box, "lifecycle.c"), "exec-fails", how)
     program = box.spawn(box.compile("lifecycle.c"), "exec-fails", how)
@@ -130,6 +131,7 @@ def test_after_a_failed_exec_the_job_is_still_live(box, how):
 
 
 @pytest.mark.parametrize("number", FATAL, ids=names)
+@pytest.mark.sanitize_with(number=[signal.SIGTERM, signal.SIGABRT, signal.SIGSEGV])
 def test_a_fatal_signal_keeps_status_and_data(box, number):
     assert same_as_without_perfd(box, "signals.c", "raises", int(number)).returncode == -number
     report = final_report(box)
@@ -216,6 +218,7 @@ def test_the_library_may_be_loaded_late_and_closed_again(box):
 
 @pytest.mark.parametrize("memory", ["64M", "64K"])
 @pytest.mark.parametrize("runtime", ["run", "absent"])
+@pytest.mark.sanitize_with(memory="64K")
 def test_errno_is_kept(box, memory, runtime):
     env = {"PERFD_MEMORY": memory, "PERFD_RUNTIME_DIR": box.root / runtime}
     assert box.run(box.compile("surroundings.c"), "keeps-errno", env=env) == Result(0, "", "")

@@ -36,6 +36,7 @@ def test_1000_threads_at_once(box, shapes):
 
 
 @pytest.mark.slow
+@pytest.mark.plain_only
 def test_short_threads_do_not_use_up_memory(box, shapes):
     box.run(shapes, "short-threads", 40_000, env={"PERFD_MEMORY": "1M"})
     report = final_report(box, "--tree")
@@ -54,6 +55,7 @@ def test_however_a_thread_ends_its_regions_end_with_it(box, shapes):
 
 
 @pytest.mark.parametrize("clock", ["auto", "monotonic"])
+@pytest.mark.sanitize_first(1)
 def test_exclusive_times_add_up_to_each_threads_wall_time(box, shapes, clock):
     start = time.monotonic()
     measured = figures(box.run(shapes, "timed", env={"PERFD_CLOCK": clock}).stdout)
@@ -112,6 +114,7 @@ def test_paths_known_before_the_overflow_keep_counting(box, shapes):
 
 
 @pytest.mark.slow
+@pytest.mark.plain_only
 def test_many_names_fit_the_default_memory(box, shapes):
     box.run(shapes, "names", 30_000, 0)
     report = final_report(box)

@@ -212,6 +212,7 @@ def test_each_file_is_found_and_damage_does_no_harm(box, print_sources, how):
 
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("how", ["g++ -O2", "clang++ -O2", f"clang++ -O0 {HOOKS}"])
+@pytest.mark.sanitize_with(seed=0)
 def test_a_profile_has_what_the_builds_filter_records(box, how, seed):
     kept = write_scorep(box, random_rules(box, f"{how} {seed}"))
     build(box, f"perfd-instrument {how}", "--instrument-filter=app.filter")

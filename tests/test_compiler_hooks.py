@@ -6,6 +6,8 @@ import pytest
 
 from harness import PROGRAMS, calls, need, paths, regions
 
+pytestmark = pytest.mark.sanitize_with(how=["gcc -O2", "clang -O0"])
+
 BUILDS = ["gcc -O0", "gcc -O2", "clang -O0", "clang -O2"]
 
 
@@ -216,6 +218,7 @@ def test_an_exception_caught_in_the_middle_of_a_recursion(box, build, how):
 
 @pytest.mark.parametrize("flags", ["", "-static-libstdc++ -static-libgcc"])
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
+@pytest.mark.sanitize_with(compiler="g++")
 def test_time_after_a_catch_is_the_catchers(box, compiler, flags):
     source = PROGRAMS / "functions" / "exceptions.cpp"
     box.run("perfd-c++", "-O2", source, *flags.split(), env={"PERFD_CXX": need(compiler)})
@@ -281,6 +284,7 @@ int main(void) {
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.sanitize_with(compiler="clang")
 def test_functions_in_openmp_loops_and_tasks(box, compiler):
     (box.work / "team.c").write_text(OPENMP_PROGRAM)
     box.run("perfd-instrument", need(compiler), "-O2", "-fopenmp", "team.c")
@@ -354,6 +358,8 @@ def random_program(seed, jumps, inlines):
         ("perfd-instrument clang++ -O2", False, False),
     ],
 )
+@pytest.mark.sanitize_with(seed=0)
+@pytest.mark.sanitize_first(4)
 def test_random_programs_agree_with_their_own_log(box, compiler, jumps, inlines, seed):
     (box.work / "random.cpp").write_text(random_program(seed, jumps, inlines))
     box.run(*compiler.split(), "random.cpp")

@@ -67,6 +67,7 @@ PROBES = [
 
 
 @pytest.mark.parametrize("wrapper", [*WRAPPED, "perfd-instrument clang"])
+@pytest.mark.sanitize_first(1)
 def test_probes_pass_through_byte_for_byte(box, wrapper):
     (box.work / "probe").write_text("-E 'app.c'\n")
     compiler = need(WRAPPED.get(wrapper, "clang")).rpartition("/")[2]
@@ -99,6 +100,7 @@ def test_errors_and_warnings_are_the_compilers_own(box):
     ],
     ids=" && ".join,
 )
+@pytest.mark.sanitize_with(compiler="gcc")
 def test_ways_to_build(box, compiler, steps):
     (box.work / "outer").write_text("-O1 @inner\n")
     (box.work / "inner").write_text('"app.c"\n-c\n')
@@ -246,6 +248,7 @@ BUILD_SYSTEMS = {
 
 @pytest.mark.slow
 @pytest.mark.parametrize("tool", BUILD_SYSTEMS)
+@pytest.mark.plain_only
 def test_build_systems_need_no_switch(box, tool):
     need(tool)
     source = shutil.copytree(PROGRAMS / "project", box.work / "project")
@@ -270,6 +273,7 @@ def test_build_systems_need_no_switch(box, tool):
         ("", "", ["-finstrument-functions-exclude-function-list=square"], {}),
     ],
 )
+@pytest.mark.plain_only
 def test_the_manuals_cures_for_an_inline_function(box, before, after, flags, expected):
     (box.work / "app.c").write_text(
         f"{before} inline int square(int x) {{ return x * x; }} {after}\n"

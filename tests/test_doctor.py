@@ -118,6 +118,7 @@ def test_a_node_with_no_compilers_has_no_failure(box):
     assert row_of(rows, "OpenMP")["status"] == row_of(rows, "sampling")["status"] == "ok"
 
 
+@pytest.mark.plain_only
 def test_text_and_csv_have_a_row_for_each_check(box):
     perfctl, env = box.installation.bin / "perfctl", {"PATH": path_with(box)}
     rows = list(csv.DictReader(box.run(perfctl, "doctor", "--csv", env=env).stdout.splitlines()))
@@ -201,6 +202,7 @@ def test_a_compiler_that_does_not_work(box):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.sanitize_first(1)
 def test_an_interrupted_doctor_cleans_up(box, number):
     started = box.work / "started"
     fake(box, "mpirun", f": > {started}; exec {need('sleep')} 600")

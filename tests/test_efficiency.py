@@ -14,6 +14,7 @@ def run(box, *arguments, options=()):
 
 
 @pytest.mark.parametrize("extra", ["alone", "workers"])
+@pytest.mark.sanitize_with(extra="workers")
 def test_efficiencies_agree_with_the_programs_own_clock(box, extra):
     own = figures(run(box, extra))
     useful = [own[f"useful{rank}"] for rank in range(3)]

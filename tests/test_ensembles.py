@@ -9,6 +9,8 @@ from matplotlib.figure import Figure
 from framing import ODD_NAME, package, package_path, record
 from harness import PROGRAMS, PROJECT
 
+pytestmark = pytest.mark.plain_only
+
 
 @pytest.fixture(scope="module")
 def directories(module_box):

@@ -34,15 +34,18 @@ def check(box, case):
 
 
 @seeds(40)
+@pytest.mark.sanitize_first(16)
 def test_a_start_up_filter(box, seed):
     check(box, random_case(random.Random(f"start {seed}"), changes=0, threads=1 + seed % 2))
 
 
 @seeds(10)
+@pytest.mark.sanitize_first(3)
 def test_filters_that_change_under_open_calls(box, seed):
     check(box, random_case(random.Random(f"live {seed}"), changes=10, threads=1))
 
 
 @seeds(6)
+@pytest.mark.sanitize_first(2)
 def test_filters_that_change_under_several_threads(box, seed):
     check(box, random_case(random.Random(f"threads {seed}"), changes=10, threads=3))

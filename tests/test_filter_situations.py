@@ -230,6 +230,7 @@ def mapped_kb(pid):
 
 
 @pytest.mark.slow
+@pytest.mark.plain_only
 def test_replaced_filters_give_their_memory_back(box):
     driver = start(box, box.compile("driver.c"), PERFD_MEMORY="256k")
     sizes = []

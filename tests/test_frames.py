@@ -221,6 +221,7 @@ def test_importing_perfd_imports_no_pandas(box):
         ("hatchet", ".to_hatchet()", "pip install llnl-hatchet"),
     ],
 )
+@pytest.mark.plain_only
 def test_a_missing_package_is_named(box, directory, module, use, advice):
     code = f"import perfd, sys; sys.modules['{module}'] = None; perfd.open(sys.argv[1]){use}"
     env = {"PYTHONPATH": package_path(box)}

@@ -7,6 +7,8 @@ import pytest
 
 from harness import Sandbox, is_alive
 
+pytestmark = pytest.mark.plain_only
+
 FAULTS = {
     "heap-buffer-overflow": "char *volatile p = malloc(1); return p[argc];",
     "signed-integer-overflow": "volatile int i = 0x7fffffff; i += argc;",

@@ -19,6 +19,7 @@ def kernel_calls(run):
     return found
 
 
+@pytest.mark.plain_only
 def test_the_example_filter_selects_exactly_under_mpi(box):
     ranks, iterations, cells = 2, 4, 100
     rules = (PROJECT / "examples/kokkos/cg.filter").read_text()

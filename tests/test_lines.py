@@ -43,6 +43,7 @@ def line_with(function, text):
 
 @WITH_PACKAGES
 @pytest.mark.parametrize("options", [[], ["--no-instrumenter"]])
+@pytest.mark.sanitize_with(options=[[]])
 def test_hits_equal_line_profilers(box, python, options):
     if box.run(interpreter(python), "-c", "import line_profiler", check=False).stderr:
         pytest.skip("line_profiler is absent; scripts/test installs it")
@@ -284,6 +285,7 @@ def test_greenlets(box, python):
 
 
 @WITH_PACKAGES
+@pytest.mark.plain_only
 def test_a_notebooks_cell_has_its_text(box, python):
     source = """
         from IPython import InteractiveShell

@@ -71,12 +71,14 @@ def check_ledger(box, mpi, program, scenario, **options):
 
 @pytest.mark.parametrize("mpi", MPIS)
 @pytest.mark.parametrize("scenario", MESSAGES.split())
+@pytest.mark.sanitize_with(mpi="openmpi")
 def test_point_to_point(box, mpi, scenario):
     check_ledger(box, mpi, box.compile("mpi_messages.c", link="perfd-mpi", mpi=mpi), scenario)
 
 
 @pytest.mark.parametrize("mpi", MPIS)
 @pytest.mark.parametrize("scenario", COLLECTIVES.split())
+@pytest.mark.sanitize_with(mpi="mpich")
 def test_collectives_windows_and_files(box, mpi, scenario):
     check_ledger(box, mpi, box.compile("mpi_collectives.c", link=None, mpi=mpi), scenario)
 
@@ -128,6 +130,7 @@ def test_every_communicating_function_is_wrapped(box):
 
 @pytest.mark.parametrize("mpi", MPIS)
 @pytest.mark.parametrize("rounds", [30_000, pytest.param(1_000_000, marks=pytest.mark.slow)])
+@pytest.mark.sanitize_with(rounds=30_000)
 def test_memory_is_reused(box, mpi, rounds):
     program = box.compile("mpi_messages.c", link="perfd-mpi", mpi=mpi)
     experiment = box.record(*mpirun(1, mpi), program, "churn", rounds, env={"PERFD_MEMORY": "2M"})
@@ -153,6 +156,7 @@ def test_spawned_ranks_are_no_peers_of_this_world(box):
     assert box.json("comm", experiment)["pairs"] == []
 
 
+@pytest.mark.plain_only
 def test_mpi4py_master_and_workers(box):
     amounts = measured(box.record(*mpirun(3), "/usr/bin/python3", PROGRAMS / "mpi_workers.py"))
     assert amounts[0, "MPI_Mprobe", "calls"] == 12
@@ -162,6 +166,7 @@ def test_mpi4py_master_and_workers(box):
         assert amounts[worker, 0, "bytes"] == 18
 
 
+@pytest.mark.plain_only
 def test_mpi4py_executor(box):
     script = ["/usr/bin/python3", "-m", "mpi4py.futures", PROGRAMS / "mpi_workers.py", "futures"]
     assert box.perfctl("run", "-o", "out", "--", *mpirun(3), *script).stdout == "506\n"
@@ -176,6 +181,7 @@ def test_mpi4py_executor(box):
 
 @pytest.mark.parametrize("mpi", MPIS)
 @pytest.mark.parametrize("binding", ["MPIF_H", "USE_MPI", "USE_MPI_F08"])
+@pytest.mark.sanitize_with(binding="USE_MPI_F08")
 def test_fortran_bindings(box, mpi, binding):
     flags = [f"-D{binding}", "-fallow-argument-mismatch"]
     program = box.compile("mpi_bindings.F90", link=None, mpi=mpi, flags=flags)

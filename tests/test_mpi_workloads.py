@@ -26,6 +26,7 @@ def wrapped(counts):
     return {name: count for name, count in counts.items() if not UNWRAPPED.fullmatch(name)}
 
 
+@pytest.mark.plain_only
 def test_lammps(box):
     truth = json.loads(shared_path("workloads/lammps_counts.json").read_text())
     command = [*mpirun(2), need("lmp"), "-in", shared_path("workloads/in.lj"), "-log", "none"]
@@ -38,6 +39,7 @@ def test_lammps(box):
     assert {key: pair["messages"] for key, pair in pairs.items()} == truth["messages_sent"]
 
 
+@pytest.mark.plain_only
 def test_hpcc(box):
     lines = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt").read_text().splitlines(keepends=True)
     lines[10] = "1" + lines[10][1:]  # a grid of 1 by 2 ranks
@@ -48,6 +50,7 @@ def test_hpcc(box):
     assert report["job"]["warnings"] == []
 
 
+@pytest.mark.plain_only
 def test_elk_counts_equal_those_of_uftrace(box):
     text = Path("/usr/share/doc/elk-lapw/examples/basic/Al/elk.in").read_text()
     traced, monitored = box.work / "traced", box.work / "monitored"

@@ -118,6 +118,7 @@ def test_sites_tell_constructs_apart(box):
 
 @both_compilers
 @pytest.mark.parametrize("slice_", ["10ms", "10s"])
+@pytest.mark.sanitize_first(1)
 def test_imbalance_is_barrier_wait_and_serial_time_is_idle(box, compiler, slice_):
     run = Run(box, compiler, "imbalance", "--slice", slice_).check_books()
     rows = regions(run.flat)
@@ -137,6 +138,7 @@ def stacks(box):
 
 
 @both_compilers
+@pytest.mark.sanitize_first(1)
 def test_a_live_worker_is_waiting_or_idle_as_it_really_is(box, compiler):
     program = shapes(box, compiler)
     job = box.spawn("perfctl", "run", "--openmp", "--", program, "stages", env=POLITE)
@@ -160,6 +162,7 @@ def test_a_live_worker_is_waiting_or_idle_as_it_really_is(box, compiler):
 
 @both_compilers
 @pytest.mark.parametrize("threads", [1, THREADS])
+@pytest.mark.sanitize_with(threads=THREADS)
 def test_recursive_tasks_are_exact_and_their_tree_is_small(box, compiler, threads):
     run = Run(box, compiler, "recursion", env={"OMP_NUM_THREADS": threads}).check_books()
     assert run.printed("total") == 2584
@@ -183,6 +186,7 @@ def test_recursive_tasks_are_exact_and_their_tree_is_small(box, compiler, thread
 
 @both_compilers
 @pytest.mark.parametrize("threads", [1, THREADS])
+@pytest.mark.sanitize_with(threads=THREADS)
 def test_an_untied_task_takes_its_open_regions_along(box, compiler, threads):
     run = Run(box, compiler, "untied", env={"OMP_NUM_THREADS": threads}).check_books()
     task = (PARALLEL, TASK)
@@ -261,6 +265,7 @@ def test_a_forked_child_has_teams_of_its_own(box):
 
 
 @both_compilers
+@pytest.mark.sanitize_first(1)
 def test_counts_are_exact_while_the_reporter_races_the_workers(box, compiler):
     found = calls(Run(box, compiler, "churn", "--slice", "10ms").check_books().tree)
     for name in ("odd", "even"):
@@ -363,6 +368,7 @@ def test_bound_threads_spread_as_they_do_on_libgomp(box):
 
 
 @pytest.mark.slow
+@pytest.mark.plain_only
 def test_elk_gives_the_same_energies(box):
     text = Path("/usr/share/doc/elk-lapw/examples/basic/Al/elk.in").read_text()
     # The default BLAS is the serial OpenBLAS, whose results are wrong when two threads call it.

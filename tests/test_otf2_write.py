@@ -71,6 +71,7 @@ def assert_roots_agree(facts):
 
 
 @pytest.mark.slow
+@pytest.mark.plain_only
 def test_lammps(box):
     truth = json.loads(shared_path("workloads/lammps_counts.json").read_text())
     command = [*mpirun(2), need("lmp"), "-in", shared_path("workloads/in.lj"), "-log", "none"]
@@ -284,6 +285,7 @@ def test_a_failed_write_leaves_the_earlier_archive(box, visits):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.sanitize_first(1)
 def test_an_export_that_is_stopped_leaves_no_archive(box, number):
     kill_everything(box, 4_000_000)
     out = box.work / "out"

@@ -245,6 +245,7 @@ def test_the_stand_ins_yield_to_score_p_and_exist_only_under_perfd(box):
 
 
 @WITH_PACKAGES
+@pytest.mark.plain_only
 def test_the_cell_magic_shows_the_cell_alone(box, python):
     source = """
         import perfd
@@ -263,6 +264,7 @@ def test_the_cell_magic_shows_the_cell_alone(box, python):
         assert rows == (mine if count else set())
 
 
+@pytest.mark.plain_only
 def test_the_example(box):
     command = [interpreter("debian"), "-m", "perfd", PROJECT / "examples/heat.py", 20]
     counts = calls(box.json("report", box.record(*mpirun(2), *command)))

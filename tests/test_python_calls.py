@@ -53,6 +53,7 @@ def bare_name(name):
 
 
 @EACH_HOOK
+@pytest.mark.plain_only
 def test_counts_equal_cprofiles(box, python):
     env = {"PYTHONHASHSEED": 0}
     _, report = profile(box, python, REAL_PROGRAM, env=env)
@@ -153,6 +154,7 @@ def test_recursion_exceptions_generators_and_threads(box, python):
 
 @EACH_HOOK
 @pytest.mark.parametrize("options", [[], ["--no-instrumenter"]])
+@pytest.mark.sanitize_with(options=[[]])
 def test_a_suspended_coroutine_and_its_regions_are_not_charged(box, python, options):
     source = """
         import asyncio, contextlib, perfd, time
@@ -261,6 +263,7 @@ def test_a_thread_that_loses_the_profile_hook_is_reported(box):
 
 
 @WITH_PACKAGES
+@pytest.mark.plain_only
 def test_coverage_works_beside_perfd(box, python):
     write(box, "def f(x):\n    if x:\n        return 1\n    return 2\nf(1)\n", "covered.py")
     source = """

@@ -8,6 +8,8 @@ import pytest
 from harness import PROJECT, calls, mpirun
 from pythons import EACH_HOOK, MAIN, interpreter, package_path, profile, write
 
+pytestmark = pytest.mark.sanitize_with(python="debian")
+
 SELF_PORTRAIT = """
     import json, os, subprocess, sys, traceback, warnings
     NAMES = ("LD_", "LC_", "PYTHON", "ASAN_", "TSAN_")

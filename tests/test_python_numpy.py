@@ -6,6 +6,8 @@ from harness import calls
 from pythons import interpreter, package_path, profile, write
 from wrapping import amount
 
+pytestmark = pytest.mark.sanitize_with(python=["debian", "newest"])
+
 # Debian's has the plain symbols, numpy 1.26 adds 64_, and numpy 2 and scipy also add scipy_.
 EACH_NUMPY = pytest.mark.parametrize("python", ["debian", "debian-venv", "newest"])
 
@@ -87,6 +89,7 @@ def test_linear_algebra_has_its_flops_and_the_same_results(box, python):
 
 
 @pytest.mark.parametrize("python", ["debian", "newest"])
+@pytest.mark.plain_only
 def test_scipy_with_a_blas_of_its_own(box, python):
     source = f"""
         import numpy, scipy.linalg

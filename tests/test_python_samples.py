@@ -6,6 +6,8 @@ import pytest
 
 from pythons import EACH_HOOK, interpreter, profile
 
+pytestmark = pytest.mark.sanitize_with(python="debian")
+
 BUSY = """
     import time
     def until(seconds, work):

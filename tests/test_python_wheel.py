@@ -9,7 +9,7 @@ import pytest
 from harness import PROJECT, calls, mpirun, need
 from pythons import MAIN, write
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.slow(seconds=50)
 
 
 @pytest.fixture(scope="module")

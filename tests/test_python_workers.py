@@ -15,6 +15,8 @@ from pythons import (
     write,
 )
 
+pytestmark = pytest.mark.sanitize_with(python="debian")
+
 
 def alone(box, python, source, launcher=()):
     command = [interpreter(python), "-m", "perfd", "-q", "-o", "out", write(box, source)]
@@ -68,6 +70,7 @@ def test_the_weak_symbols_of_mpi4pys_wheel_tell_the_truth(box):
 
 @EACH_HOOK
 @pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
+@pytest.mark.sanitize_with(method="fork")
 def test_workers_of_multiprocessing_are_counted_to_the_last_call(box, python, method):
     source = f"""
         import multiprocessing, os
@@ -122,6 +125,7 @@ def test_spawned_workers_of_mpi4py_futures_join_the_job(box, python):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("python", ["debian", "debian-venv"])
+@pytest.mark.plain_only
 def test_mpi4py_futures_as_the_main_module(box, python):
     result, report = profile(box, python, FUTURES, "-m", "mpi4py.futures", launcher=mpirun(3))
     assert "warning" not in result.stderr

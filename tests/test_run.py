@@ -203,6 +203,7 @@ def test_a_process_that_outlives_the_command_stays_in_the_job(box, driver):
 
 @pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
 @pytest.mark.parametrize("output", [[], ["-o", "out"]], ids=["default", "named"])
+@pytest.mark.sanitize_with(mpi="mpich")
 def test_inside_the_launcher_all_ranks_make_one_job(box, mpi, output):
     program = box.compile("stepper.c", mpi=mpi)
     result = box.run(*mpirun(3, mpi), "perfctl", "run", *output, "--", program, input="10\n")

@@ -190,6 +190,7 @@ def test_only_overloads_show_their_parameters(box):
 @pytest.mark.parametrize(
     "scenario", ["sleeps", "own-timers", "resets", "blocks", "changes-user", "small-stack", "execs"]
 )
+@pytest.mark.sanitize_with(mode="stacks")
 def test_a_program_does_not_notice_and_is_still_sampled(box, scenario, mode):
     program = unmodified(box, "sampled_signals.c")
     box.run(program, scenario)
@@ -238,6 +239,7 @@ def test_sampling_can_be_switched_off(box, options):
     assert box.json("report", "out")["samples"] == []
 
 
+@pytest.mark.plain_only
 def test_the_rate_is_as_asked(box):
     run(box, unmodified(box), "shares", options=["--sample-rate", "50Hz"])
     heavy = box.json("report", "out")["samples"][0]
@@ -277,6 +279,7 @@ def test_samples_never_stand_for_more_than_their_regions_time(box, daemon):
 
 
 @pytest.mark.slow
+@pytest.mark.plain_only
 def test_lammps_shows_its_force_loop(box):
     options = ["-in", shared_path("workloads/in.lj"), "-var", "steps", 200, "-log", "none"]
     summary = run(box, *mpirun(2), need("lmp"), *options)

@@ -132,6 +132,7 @@ def test_readiness_watchdog_reload_and_stop_are_told(node):
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.sanitize_first(1)
 def test_an_upgrade_behind_systemds_sockets_loses_no_count(node, number):
     manager, program = Manager(node), node.service.home / "perfd"
     node.bob.run("driver", lines=["visit 1 before any daemon"])

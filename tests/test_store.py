@@ -116,6 +116,7 @@ def test_pairs_ranks_and_summary_agree_with_their_commands(module_box, ring):
     ]
 
 
+@pytest.mark.plain_only
 def test_every_view_is_documented_and_works_in_the_sqlite_shell(module_box, ring):
     manual = (PROJECT / "docs" / "schema.md").read_text()
     views = module_box.json("sql", ring)["rows"]

@@ -65,6 +65,7 @@ def test_apply_does_not_reset_a_window_of_recording(box):
 
 
 @pytest.mark.parametrize("language", ["perfd", "scorep"])
+@pytest.mark.sanitize_first(1)
 def test_the_next_run_loses_the_hot_function_and_keeps_the_way_to_mpi(box, language):
     command = [*mpirun(2), build(box, "-DWITH_MPI", compiler="perfd-mpicc")]
     first = box.record(*command)

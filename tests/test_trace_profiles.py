@@ -49,14 +49,17 @@ def check(box, *command, options=(), **more):
 
 
 @pytest.mark.slow
+@pytest.mark.plain_only
 def test_lammps(box):
     script = shared_path("workloads/in.lj")
-    check(box, *mpirun(2), need("lmp"), "-in", script, "-log", "none", timeout=600)
+    command = [need("lmp"), "-in", script, "-log", "none", "-var", "steps", 200]
+    check(box, *mpirun(2), *command, timeout=600)
 
 
 @pytest.mark.parametrize(
     "scenario", ["jumps", "raw_jumps", "threads", "forks", "exits", "switches"]
 )
+@pytest.mark.sanitize_with(scenario=["jumps", "forks", "switches"])
 def test_compiler_hooks(box, scenario):
     check(box, box.compile("functions/calls.c", link=None, flags=HOOKED), scenario)
 
@@ -82,6 +85,7 @@ def test_python_generators(box):
     check(box, sys.executable, "-m", "perfd", PROGRAMS / "python_walk.py", 1)
 
 
+@pytest.mark.plain_only
 def test_kokkos(box):
     check(box, kokkos_kit.real_program(box))
 

@@ -8,6 +8,8 @@ import pytest
 
 from harness import calls, mpirun, need, paths, shared_path, wait_for
 
+pytestmark = pytest.mark.sanitize_with(delayed="openmpi")
+
 RANKS = range(4)
 
 # For each phase of programs/delays.c: the pattern, the call, and whom each rank there needs.
@@ -157,6 +159,7 @@ def test_an_archive_of_score_p(box):
 
 
 @pytest.mark.slow
+@pytest.mark.plain_only
 def test_lammps_waits_for_its_slow_rank_inside_mpi_send(box):
     text = shared_path("workloads/in.lj").read_text()
     text = re.sub("(?m)^lattice", "processors 2 1 1\nlattice", text)

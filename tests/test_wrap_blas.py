@@ -150,6 +150,7 @@ except numpy.linalg.LinAlgError:
 
 
 @pytest.mark.parametrize("flavour", SEARCH_PATHS)
+@pytest.mark.plain_only
 def test_numpy_and_scipy(box, flavour):
     env = {"LD_LIBRARY_PATH": SEARCH_PATHS[flavour]}
     done = work_done(box, unchanged(box, "blas", PYTHON, "-c", NUMPY, env=env))

@@ -1,5 +1,7 @@
 """The installed perfd under test, and programs compiled against it."""
 
+import fcntl
+import hashlib
 import os
 import shlex
 import shutil
@@ -88,12 +90,20 @@ class Installation:
         if key not in self._built:
             usual, wrapper, language_flags = _LANGUAGES[path.suffix]
             compiler = compiler or usual
-            folder = self.scratch / str(len(self._built))
-            folder.mkdir(exist_ok=True)
             command = [need(f"{wrapper}.{mpi}" if mpi else compiler), "-g", "-O1", *language_flags]
             command += [str(path), "-o", path.stem]
             if link:
                 command += self.pkg_config("--cflags", "--libs", link)
-            _output([*command, *flags], cwd=folder)
-            self._built[key] = folder / path.stem
+            self._built[key] = self._build([*command, *map(str, flags)]) / path.stem
         return self._built[key]
+
+    def _build(self, command: Sequence[str]) -> Path:
+        """The folder in which the command has run, here or in another process with `scratch`."""
+        folder = self.scratch / hashlib.sha256(repr(command).encode()).hexdigest()[:12]
+        folder.mkdir(exist_ok=True)
+        with (folder / ".lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (folder / ".built").exists():
+                _output(command, cwd=folder)
+                (folder / ".built").touch()
+        return folder

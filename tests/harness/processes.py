@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import json
 import os
+import select
 import shlex
 import signal
 import subprocess
@@ -59,6 +60,13 @@ def descendants(ancestor: int, spare: Collection[int] = ()) -> list[int]:
     for parent in found:
         found.extend(pid for pid in children.get(parent, []) if pid not in spare)
     return found[1:]
+
+
+def _threads(ancestor: int) -> str:
+    """Where each thread of a process and of those below it waits."""
+    pids = ",".join(map(str, [ancestor, *descendants(ancestor)]))
+    command = ["ps", "-L", "-o", "pid,ppid,tid,stat,time,wchan:24,comm", "-p", pids]
+    return subprocess.run(command, capture_output=True, text=True, check=False).stdout
 
 
 def adopt_orphans() -> None:
@@ -149,12 +157,20 @@ class Process:
         if self.is_wrapped and number == signal.SIGCONT:  # the wrapper stops with its child
             self.popen.send_signal(number)
 
+    def _ends_within(self, timeout: float) -> bool:
+        """Popen.wait polls, and so adds a third to the time of a short command."""
+        if self.popen.poll() is not None:
+            return True
+        with open(os.pidfd_open(self.pid), "rb", buffering=0) as end:
+            watch = select.poll()
+            watch.register(end, select.POLLIN)
+            return bool(watch.poll(timeout * 1000))
+
     def wait(self, check: bool = True, timeout: float = TIMEOUT_S) -> Result:
         """Close stdin and wait for the end. With `check`, the exit status must be 0."""
         self.close_stdin()
-        try:
-            status = self.popen.wait(timeout)
-        except subprocess.TimeoutExpired:
-            raise AssertionError(f"still running after {timeout} s: {self}") from None
+        if not self._ends_within(timeout):
+            raise AssertionError(f"still running after {timeout} s: {self}\n{_threads(self.pid)}")
+        status = self.popen.wait()
         assert status == 0 or not check, f"ended with status {status}: {self}"
         return Result(status, self.stdout, self.stderr)

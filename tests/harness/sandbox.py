@@ -76,7 +76,8 @@ class Sandbox:
 
     def spawn(self, *command: object, env: Environment | None = None, **options: Any) -> Process:
         """Start a command. `env` adds variables (None removes one); `options` go to Popen."""
-        merged = {**self.env, **(env or {})}
+        bare = {"LD_PRELOAD": None} if sanitizers.is_only_slowed(command[0]) else {}
+        merged = {**self.env, **bare, **(env or {})}
         options["env"] = {key: str(value) for key, value in merged.items() if value is not None}
         options.setdefault("cwd", self.work)
         log = self.logs / str(len(self._processes))

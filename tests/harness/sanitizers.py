@@ -13,6 +13,11 @@ _EVERYONE = (
 _OUR_PROGRAMS = "detect_leaks=1 handle_segv=1 handle_sigbus=1 handle_sigfpe=1 handle_abort=1\n"
 # Open MPI 4's mpirun races with itself over the text of a message such as MPI_Abort's.
 _SUPPRESSIONS = "interceptor_via_lib:mca_rml_oob.so\n"
+# perfd's client is never inside these, and its compiler wrappers are linked with libasan.
+_TOOLS = re.compile(
+    r"gcc|g\+\+|gfortran|clang(\+\+)?|mpi(cc|cxx|f90)\.\w+|ccache|otf2-print"
+    r"|perfd-(cc|c\+\+|fc|mpi\w+|instrument)"
+)
 _REPORT = re.compile(r"(ERROR|SUMMARY): \w+Sanitizer|Sanitizer: CHECK failed|:\d+: runtime error: ")
 
 
@@ -30,6 +35,11 @@ def environment(folder: Path, preload: str) -> dict[str, str]:
         "UBSAN_OPTIONS": f"print_stacktrace=1:print_summary=1:report_error_type=1:{log}",
         "G_SLICE": "always-malloc",
     }
+
+
+def is_only_slowed(program: object) -> bool:
+    """Whether preloading libasan into this command would check nothing."""
+    return bool(_TOOLS.fullmatch(Path(str(program)).name))
 
 
 def reports(logs: Iterable[Path]) -> list[str]:
