@@ -297,6 +297,7 @@ def test_the_flight_recorder_is_written_when_a_rank_is_killed(box):
     ring.step(20)
     flush(box)
     os.kill(ring.pids[1], signal.SIGKILL)
+    wait_gone(ring.process.pid)  # with stdin open, or the others would race into MPI_Finalize
     assert ring.process.wait(check=False).returncode != 0
     assert Archive(box, "out").entries[1]["step"] == 21
 

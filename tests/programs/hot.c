@@ -31,8 +31,9 @@ static void periodic(char **arguments)
     const long period = atol(arguments[0]);
     long calls = 0;
     double inside_s = 0;
+    const double start_s = now_s(), start_cpu_s = seconds_on(CLOCK_THREAD_CPUTIME_ID);
     PERFD_BEGIN("outer");
-    for (const double end = now_s() + 4 * WARM_UP_S; now_s() < end;) {
+    while (now_s() < start_s + 4 * WARM_UP_S) {
         for (long i = 0; i < period; i++, calls++) {
             PERFD_BEGIN("hot");
             if (i == 0)
@@ -42,7 +43,8 @@ static void periodic(char **arguments)
         spin(1e-7 * (double)period);
     }
     PERFD_END("outer");
-    printf("%ld %f\n", calls, inside_s);
+    const double cpu_s = seconds_on(CLOCK_THREAD_CPUTIME_ID) - start_cpu_s;
+    printf("%ld %f %f\n", calls, inside_s, cpu_s / (now_s() - start_s));
 }
 
 /* Empty regions: any guess that includes the clock's own cost is more than there is room for. */

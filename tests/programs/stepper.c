@@ -1,8 +1,18 @@
 /* An MPI job that runs in stages. Rank 0 reads how many steps to take from stdin; in between, it
  * sits in "input" and the others in MPI_Bcast. Rank 0 prints all ranks' pids first. */
 #include <mpi.h>
+#include <sched.h>
+#include <sys/syscall.h>
 
 #include "scenario.h"
+
+static _Thread_local int awaits_input;
+
+/* Open MPI waits by calling this, which would keep a core busy for as long as the test looks. */
+int sched_yield(void)
+{
+    return awaits_input ? usleep(1000) : (int)syscall(SYS_sched_yield);
+}
 
 static void step(int rank, int size)
 {
@@ -22,7 +32,9 @@ static long read_steps(int rank)
         steps = fgets(line, sizeof line, stdin) ? atol(line) : 0;
         perfd_end("input");
     }
+    awaits_input = 1;
     MPI_Bcast(&steps, 1, MPI_LONG, 0, MPI_COMM_WORLD);
+    awaits_input = 0;
     return steps;
 }
 
