@@ -59,6 +59,5 @@ def test_waits_matches_every_message_across_hosts(module_box, experiment, truth)
     result = module_box.json("waits", experiment)
     assert result["messages"] == sum(messages for messages, _ in truth[1].values())
     assert set(result["unmatched"].values()) == {0}
-    # Only messages demand a shift, so a collective may be out of order by the fit's error.
-    assert [text for text in result["job"]["warnings"] if "clocks disagree" not in text] == []
+    assert result["job"]["warnings"] == []
     assert 0 < result["waited_s"] < result["traced_s"] < 4 * result["job"]["wall_s"]

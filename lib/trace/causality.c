@@ -3,10 +3,8 @@
 #include <inttypes.h>
 
 #include "lib/trace/channels.h"
+#include "lib/trace/gatherings.h"
 #include "lib/trace/merge.h"
-
-/* Far more than a clock is off, and little enough that the ends of this long fit in memory. */
-#define PATIENCE_NS INT64_C(1000000000)
 
 /* The end of a message that came first. */
 struct end {
@@ -24,6 +22,7 @@ struct pass {
     GHashTable *ends; /* that wait for their other */
     GQueue oldest_first;
     struct shifts *shifts;
+    struct gatherings *gatherings;
     uint64_t far_too_early;
 };
 
@@ -52,7 +51,7 @@ static void remember(struct pass *pass, const struct end *end)
     g_queue_push_tail_link(&pass->oldest_first, &kept->link);
     g_hash_table_add(pass->ends, kept);
     while ((kept = g_queue_peek_head(&pass->oldest_first)) &&
-           kept->time_ns < end->time_ns - PATIENCE_NS)
+           kept->time_ns < end->time_ns - SHIFT_PATIENCE_NS)
         forget(pass, kept);
 }
 
@@ -73,6 +72,7 @@ static void take(struct pass *pass, uint32_t location, const struct trace_event 
     struct end end = {.time_ns = MAX(event->time_ns, 0),
                       .host = pass->hosts[location],
                       .is_send = event->type == TRACE_SEND};
+    gatherings_take(pass->gatherings, location, event);
     if ((event->type != TRACE_SEND && event->type != TRACE_RECEIVE) ||
         !channels_identify(pass->channels, location, event, &end.id))
         return;
@@ -127,13 +127,16 @@ GHashTable *causality_maps(struct trace *trace, struct error *err)
     struct pass pass = {hosts, by_number, channels_create(trace), .ends = ends};
     g_autoptr(GHashTable) maps = number_hosts(&pass, trace);
     pass.shifts = shifts_create((struct time_map **)by_number->pdata, by_number->len);
+    pass.gatherings = gatherings_create(trace, hosts, pass.shifts);
     const bool is_read = read_all(&pass, trace, err);
+    gatherings_destroy(pass.gatherings);
     const uint64_t early = shifts_finish(pass.shifts) + pass.far_too_early;
     channels_destroy(pass.channels);
     if (early)
         trace_warn(trace,
                    "the hosts' clocks could not be fully aligned: up to %" PRIu64
-                   " messages seem to arrive before they were sent",
+                   " messages seem to arrive before they were sent, or collectives to end before a "
+                   "member had entered",
                    early);
     return is_read ? g_steal_pointer(&maps) : NULL;
 }

@@ -1,4 +1,4 @@
-/* A fit of two clocks can be wrong by more than a message takes between their hosts. One pass over
+/* A fit of two clocks can be wrong by more than a message or a collective takes. One pass over
  * the trace finds the shifts that put this right, in memory that does not grow with its length. */
 #ifndef PERFD_TRACE_CAUSALITY_H
 #define PERFD_TRACE_CAUSALITY_H

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "lib/trace/needs.h"
+
 struct group {
     uint32_t first;
     uint32_t end;
@@ -11,7 +13,7 @@ struct rule {
     void (*judge)(const struct meeting *meeting, struct group waiters, struct group awaited,
                   const struct rule *rule);
     enum pattern pattern;
-    bool may_leave_early; /* MPI lets a member return before the others have come */
+    bool may_leave_early;
 };
 
 static struct call *start_of(const struct meeting *meeting, uint32_t member)
@@ -83,17 +85,14 @@ static void all_wait_for_all(const struct meeting *meeting, struct group waiters
 {
     struct call *last = last_start(meeting, awaited);
     g_autofree struct call **sorted = NULL;
-    enum pattern pattern =
-        meeting->is_on_window && rule->pattern == PATTERN_BARRIER ? PATTERN_FENCE : rule->pattern;
-    bool may_leave_early = rule->may_leave_early || meeting->is_on_window;
     for (uint32_t i = waiters.first; last && i < waiters.end; i++) {
         struct call *finish = finish_of(meeting, i);
         struct call *cause = last;
-        if (finish && may_leave_early && finish->end_ns < last->begin_ns) {
+        if (finish && rule->may_leave_early && finish->end_ns < last->begin_ns) {
             sorted = sorted ? sorted : sorted_starts(meeting, awaited);
             cause = last_start_by(sorted, awaited.end - awaited.first, finish->end_ns);
         }
-        call_needed(finish, cause, pattern);
+        call_needed(finish, cause, rule->pattern);
     }
 }
 
@@ -122,34 +121,13 @@ static void each_waits_for_lower(const struct meeting *meeting, struct group wai
     }
 }
 
-/* A trace does not say who a rank's neighbours are, so COLLECTIVE_NEIGHBOURS has no rule. */
-static const struct rule rules[COLLECTIVE_COUNT] = {
-    [COLLECTIVE_BARRIER] = {all_wait_for_all, PATTERN_BARRIER, false},
-    [COLLECTIVE_BCAST] = {all_wait_for_root, PATTERN_LATE_BROADCAST, false},
-    [COLLECTIVE_GATHER] = {root_waits_for_all, PATTERN_EARLY_REDUCE, false},
-    [COLLECTIVE_GATHERV] = {root_waits_for_all, PATTERN_EARLY_REDUCE, true},
-    [COLLECTIVE_SCATTER] = {all_wait_for_root, PATTERN_LATE_BROADCAST, false},
-    [COLLECTIVE_SCATTERV] = {all_wait_for_root, PATTERN_LATE_BROADCAST, true},
-    [COLLECTIVE_ALLGATHER] = {all_wait_for_all, PATTERN_ALL_TO_ALL, false},
-    [COLLECTIVE_ALLGATHERV] = {all_wait_for_all, PATTERN_ALL_TO_ALL, true},
-    [COLLECTIVE_ALLTOALL] = {all_wait_for_all, PATTERN_ALL_TO_ALL, false},
-    [COLLECTIVE_ALLTOALLV] = {all_wait_for_all, PATTERN_ALL_TO_ALL, true},
-    [COLLECTIVE_ALLTOALLW] = {all_wait_for_all, PATTERN_ALL_TO_ALL, true},
-    [COLLECTIVE_ALLREDUCE] = {all_wait_for_all, PATTERN_ALL_TO_ALL, false},
-    [COLLECTIVE_REDUCE] = {root_waits_for_all, PATTERN_EARLY_REDUCE, false},
-    [COLLECTIVE_REDUCE_SCATTER] = {all_wait_for_all, PATTERN_ALL_TO_ALL, true},
-    [COLLECTIVE_SCAN] = {each_waits_for_lower, PATTERN_EARLY_SCAN, false},
-    [COLLECTIVE_EXSCAN] = {each_waits_for_lower, PATTERN_EARLY_SCAN, false},
-    [COLLECTIVE_REDUCE_SCATTER_BLOCK] = {all_wait_for_all, PATTERN_ALL_TO_ALL, false},
-    [COLLECTIVE_CREATE] = {all_wait_for_all, PATTERN_ALL_TO_ALL, true},
-    [COLLECTIVE_DESTROY] = {all_wait_for_all, PATTERN_ALL_TO_ALL, true},
-    [COLLECTIVE_ALLOCATE] = {all_wait_for_all, PATTERN_ALL_TO_ALL, true},
-    [COLLECTIVE_DEALLOCATE] = {all_wait_for_all, PATTERN_ALL_TO_ALL, true},
-    [COLLECTIVE_ALLOCATE_WINDOW] = {all_wait_for_all, PATTERN_ALL_TO_ALL, true},
-    [COLLECTIVE_FREE_WINDOW] = {all_wait_for_all, PATTERN_ALL_TO_ALL, true},
+static const struct rule rules[] = {
+    [ALL_NEED_ALL] = {all_wait_for_all, PATTERN_ALL_TO_ALL, false},
+    [ALL_NEED_ROOT] = {all_wait_for_root, PATTERN_LATE_BROADCAST, false},
+    [ROOT_NEEDS_ALL] = {root_waits_for_all, PATTERN_EARLY_REDUCE, false},
+    [EACH_NEEDS_LOWER] = {each_waits_for_lower, PATTERN_EARLY_SCAN, false},
 };
 
-/* A call with nothing to move may return at once, whatever its kind. */
 static bool moves_data(const struct meeting *meeting)
 {
     for (uint32_t i = 0; i < meeting->size; i++)
@@ -161,10 +139,14 @@ static bool moves_data(const struct meeting *meeting)
 
 void meeting_judge(const struct meeting *meeting)
 {
-    if (meeting->operation >= COLLECTIVE_COUNT || !rules[meeting->operation].judge)
+    const struct need need =
+        need_of(meeting->operation, meeting->is_on_window, moves_data(meeting));
+    if (need.shape == NEED_UNKNOWN)
         return;
-    struct rule rule = rules[meeting->operation];
-    rule.may_leave_early |= meeting->operation != COLLECTIVE_BARRIER && !moves_data(meeting);
+    struct rule rule = rules[need.shape];
+    rule.may_leave_early = need.may_leave_early;
+    if (meeting->operation == COLLECTIVE_BARRIER)
+        rule.pattern = meeting->is_on_window ? PATTERN_FENCE : PATTERN_BARRIER;
     const struct group first = {0, meeting->first_group_size};
     const struct group second = {meeting->first_group_size, meeting->size};
     if (second.first == second.end) {

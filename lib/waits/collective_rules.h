@@ -1,4 +1,4 @@
-/* Who needs whom in a collective. */
+/* Who waited for whom in a collective. */
 #ifndef PERFD_WAITS_COLLECTIVE_RULES_H
 #define PERFD_WAITS_COLLECTIVE_RULES_H
 

@@ -1,14 +1,7 @@
 #include "lib/waits/collectives.h"
 
+#include "lib/trace/rosters.h"
 #include "lib/waits/collective_rules.h"
-
-struct roster {
-    GHashTable *members; /* by world rank: its index, and 1 more */
-    uint64_t *numbers;   /* by member: of its latest collective */
-    uint32_t size;
-    uint32_t first_group_size;
-    bool is_window;
-};
 
 struct gathering {
     uint64_t number;
@@ -22,7 +15,7 @@ struct gathering {
 struct collectives {
     const struct trace *trace;
     struct findings *findings;
-    GPtrArray *rosters; /* by communicator; NULL until it is used */
+    GPtrArray *rosters;
     GHashTable *unfinished;
     GQueue by_age;
     uint64_t seats;
@@ -42,16 +35,6 @@ static gboolean is_same_gathering(const void *one, const void *other)
     return a->comm == b->comm && a->number == b->number;
 }
 
-static void free_roster(void *data)
-{
-    struct roster *roster = data;
-    if (!roster)
-        return;
-    g_hash_table_unref(roster->members);
-    g_free(roster->numbers);
-    g_free(roster);
-}
-
 struct collectives *collectives_create(const struct trace *trace, struct findings *findings,
                                        uint32_t limit)
 {
@@ -59,43 +42,11 @@ struct collectives *collectives_create(const struct trace *trace, struct finding
     *collectives = (struct collectives){
         .trace = trace,
         .findings = findings,
-        .rosters = g_ptr_array_new_with_free_func(free_roster),
+        .rosters = rosters_create(),
         .unfinished = g_hash_table_new(hash_gathering, is_same_gathering),
         .limit = limit,
     };
     return collectives;
-}
-
-static void enrol(struct roster *roster, const GArray *ranks)
-{
-    for (guint i = 0; ranks && i < ranks->len; i++)
-        g_hash_table_insert(roster->members, GINT_TO_POINTER(g_array_index(ranks, int32_t, i)),
-                            GUINT_TO_POINTER(++roster->size));
-}
-
-static struct roster *roster_of(struct collectives *collectives, uint32_t index)
-{
-    if (index >= collectives->rosters->len)
-        g_ptr_array_set_size(collectives->rosters, (gint)index + 1);
-    if (collectives->rosters->pdata[index])
-        return collectives->rosters->pdata[index];
-    const struct trace_comm *comm = TRACE_COMM(collectives->trace, index);
-    struct roster *roster = g_new0(struct roster, 1);
-    roster->members = g_hash_table_new(NULL, NULL);
-    roster->is_window = comm->is_window;
-    enrol(roster, comm->members);
-    roster->first_group_size = roster->size;
-    enrol(roster, comm->other_members);
-    roster->numbers = g_new0(uint64_t, roster->size);
-    return collectives->rosters->pdata[index] = roster;
-}
-
-/* TRACE_NONE for a rank that is not one. */
-static uint32_t member_of(const struct roster *roster, int32_t rank)
-{
-    if (rank < 0)
-        return TRACE_NONE;
-    return GPOINTER_TO_UINT(g_hash_table_lookup(roster->members, GINT_TO_POINTER(rank))) - 1;
 }
 
 static void finish(struct collectives *collectives, struct gathering *gathering)
@@ -173,7 +124,7 @@ static void seat(struct collectives *collectives, struct roster *roster, uint32_
     meeting->parts[member] = part;
     gathering->is_at_odds |= meeting->operation != event->collective.operation;
     if (meeting->root == TRACE_NONE)
-        meeting->root = member_of(roster, event->collective.root);
+        meeting->root = roster_member(roster, event->collective.root);
     if (++gathering->arrived == meeting->size)
         finish(collectives, gathering);
 }
@@ -181,9 +132,10 @@ static void seat(struct collectives *collectives, struct roster *roster, uint32_
 void collectives_add(struct collectives *collectives, struct operation *part)
 {
     uint32_t comm = part->event.collective.comm;
-    struct roster *roster = comm == TRACE_NONE ? NULL : roster_of(collectives, comm);
+    struct roster *roster =
+        comm == TRACE_NONE ? NULL : roster_of(collectives->rosters, collectives->trace, comm);
     int32_t rank = TRACE_PROCESS(collectives->trace, part->process)->rank;
-    uint32_t member = roster ? member_of(roster, rank) : TRACE_NONE;
+    uint32_t member = roster ? roster_member(roster, rank) : TRACE_NONE;
     if (roster && roster->size < 2)
         operation_free(part);
     else if (member == TRACE_NONE)
