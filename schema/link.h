@@ -7,6 +7,8 @@
 #define LINK_PART_MAX (1u << 20) /* a longer frame travels in parts */
 #define LINK_FRAME_MAX (1u << 30)
 #define LINK_HOST_MAX 255
+#define LINK_STREAMS_MAX 16384  /* open on one connection */
+#define LINK_JOB_STREAMS_MAX 16 /* of those, for one job */
 #define LINK_BEAT_MS 500
 #define LINK_SILENCE_MS 4000 /* of the other host, by TCP's acknowledgements */
 #define LINK_STALL_MS                                                                              \

@@ -9,6 +9,7 @@ import pytest
 
 from harness import calls
 from played import (
+    CLOSE,
     HOST,
     NAME,
     PATH,
@@ -19,6 +20,7 @@ from played import (
     SITE,
     SPOOL,
     STORED,
+    UPDATE,
     Child,
     played_child,
 )
@@ -59,6 +61,21 @@ def test_a_damaged_update_costs_only_its_own_job(child):
     uid = child.root.json("status")["uid"]
     assert child.update(1000, "whole", ended_process(1000), uid)[0] == STORED
     assert calls(child.root.json("report"))["x"] == 7
+
+
+def test_a_child_has_only_so_many_streams_of_one_job(child):
+    def answer(stream, token):
+        running = record(
+            PROCESS, 0, stream, 0, 0, 5, 0, time.time_ns(), 10**8, *["h", "cpu", "c", "s", "k"]
+        )
+        return child.update(stream, token, running)
+
+    assert [answer(stream, "one")[0] for stream in range(1, 17)] == [STORED] * 16
+    kind, why = answer(17, "one")
+    assert (kind, why.string()) == (REFUSED, b"a child may send 16 parts of one job at a time")
+    assert answer(18, "other")[0] == STORED
+    child.send(UPDATE, uint(1), uint(0), record(CLOSE))
+    assert answer(19, "one")[0] == STORED
 
 
 def test_a_child_cannot_run_a_job_at_its_parent(child):

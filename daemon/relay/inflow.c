@@ -243,15 +243,36 @@ static struct live_job *job_announced(struct peer *child, struct wire_reader *fi
     return live ? live : jobs_start(jobs, &plan, err);
 }
 
+static bool has_room(struct peer *child, struct error *err)
+{
+    GHashTable *inflows = peer_state(child, STATE);
+    return !inflows || g_hash_table_size(inflows) < LINK_STREAMS_MAX ||
+           error_set(err, ERROR_LIMIT, "a child may send %d jobs at a time", LINK_STREAMS_MAX);
+}
+
+static bool job_has_room(const struct peer *child, const struct live_job *live, struct error *err)
+{
+    const GPtrArray *inflows = replica_inflows(live);
+    unsigned count = 0;
+    for (guint i = 0; inflows && i < inflows->len; i++)
+        count += ((const struct inflow *)inflows->pdata[i])->peer == child;
+    return count < LINK_JOB_STREAMS_MAX ||
+           error_set(err, ERROR_LIMIT, "a child may send %d parts of one job at a time",
+                     LINK_JOB_STREAMS_MAX);
+}
+
 static struct inflow *open_stream(struct peer *child, uint64_t stream, struct wire_reader records)
 {
     struct error err = {0};
     struct wire_reader fields;
     uint64_t type = 0;
     int64_t epoch_ns = 0;
-    struct live_job *live = wire_next_record(&records, &type, &fields) && type == UPDATE_JOB
-                                ? job_announced(child, &fields, &epoch_ns, &err)
-                                : NULL;
+    struct live_job *live =
+        wire_next_record(&records, &type, &fields) && type == UPDATE_JOB && has_room(child, &err)
+            ? job_announced(child, &fields, &epoch_ns, &err)
+            : NULL;
+    if (live && !job_has_room(child, live, &err))
+        live = NULL;
     if (!live && type != UPDATE_CLOSE)
         inflow_refuse(child, stream, err.message);
     return live ? begin(child, stream, live, epoch_ns) : NULL;
