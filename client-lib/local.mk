@@ -82,6 +82,8 @@ client_lib_libperfd_la_SOURCES = \
 	client-lib/core/parameters.c \
 	client-lib/core/parking.c \
 	client-lib/core/parking.h \
+	client-lib/core/pending.c \
+	client-lib/core/pending.h \
 	client-lib/core/places.c \
 	client-lib/core/places.h \
 	client-lib/core/plugins.c \

@@ -48,6 +48,8 @@ daemon_perfd_SOURCES = \
 	daemon/jobs.h \
 	daemon/lanes.c \
 	daemon/lanes.h \
+	daemon/litter.c \
+	daemon/litter.h \
 	daemon/live_job.c \
 	daemon/live_job.h \
 	daemon/log.c \

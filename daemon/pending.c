@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdalign.h>
 #include <stdio.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
@@ -9,21 +10,23 @@
 
 #include "daemon/admission.h"
 #include "daemon/intake.h"
+#include "daemon/litter.h"
 #include "daemon/log.h"
 #include "daemon/runtime.h"
 
 #define REFUSED_SUFFIX ".refused"
 #define SHARED_TURN_US 20000
-#define STRAY_AGE_S 60 /* a client renames its draft within moments */
+#define TIDY_MS 1000
 
 struct pending {
     struct daemon *daemon;
     char *dir;
     int inotify_fd;
     struct event *changed;
-    GDir *listing; /* that a system daemon has broken off, to go on at `next_turn` */
+    GDir *listing;         /* that a system daemon has broken off, to go on at `next_turn` */
+    struct litter *litter; /* of that listing */
     bool must_repeat;
-    struct event *next_turn;
+    struct event *next_turn, *tidy;
 };
 
 /* Anyone may write here, so the sender is the file's owner, and a link is nobody's. */
@@ -65,13 +68,10 @@ static void collect_file(struct pending *pending, const char *name)
         log_about(sender.uid, "cannot use %s: %s", is_kept ? aside : path, intake.error.message);
 }
 
-/* Or one user's litter would slow every later look. */
-static void remove_if_stray(const struct pending *pending, const char *name)
+static void end_listing(struct pending *pending)
 {
-    struct stat status;
-    g_autofree char *path = g_build_filename(pending->dir, name, NULL);
-    if (lstat(path, &status) == 0 && llabs(time(NULL) - status.st_mtime) > STRAY_AGE_S)
-        remove(path);
+    g_clear_pointer(&pending->listing, g_dir_close);
+    g_clear_pointer(&pending->litter, litter_destroy);
 }
 
 static void take_turn(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *data)
@@ -81,19 +81,20 @@ static void take_turn(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUS
     const int64_t end_us = g_get_monotonic_time() + SHARED_TURN_US;
     if (!pending->listing) {
         pending->listing = g_dir_open(pending->dir, 0, NULL);
+        pending->litter = is_shared && pending->listing ? litter_create(pending->dir) : NULL;
         pending->must_repeat = false;
     }
     for (const char *name; pending->listing && (name = g_dir_read_name(pending->listing));) {
         if (g_str_has_suffix(name, WIRE_PENDING_SUFFIX))
             collect_file(pending, name);
-        else if (is_shared)
-            remove_if_stray(pending, name);
+        if (pending->litter)
+            litter_judge(pending->litter, name);
         if (is_shared && g_get_monotonic_time() > end_us) {
             timer_start(pending->next_turn, SHARED_TURN_US / 1000);
             return;
         }
     }
-    g_clear_pointer(&pending->listing, g_dir_close);
+    end_listing(pending);
     if (pending->must_repeat)
         timer_start(pending->next_turn, SHARED_TURN_US / 1000);
 }
@@ -112,12 +113,28 @@ void pending_collect_process(struct pending *pending, uint64_t id)
         collect_file(pending, name);
 }
 
-static void on_change(evutil_socket_t fd, short events G_GNUC_UNUSED, void *pending)
+static void tidy(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *pending)
 {
-    char unread[4096];
-    while (read(fd, unread, sizeof unread) > 0)
-        continue;
     pending_collect(pending);
+}
+
+/* A report appears by a rename. Other changes can wait, and one batch is read at a time, so that
+ * nobody holds up the loop by writing. */
+static void on_change(evutil_socket_t fd, short events G_GNUC_UNUSED, void *data)
+{
+    struct pending *pending = data;
+    alignas(struct inotify_event) char bytes[4096];
+    const ssize_t size = read(fd, bytes, sizeof bytes);
+    uint32_t mask = 0;
+    for (const char *at = bytes; at - bytes < size;) {
+        const struct inotify_event *event = (const void *)at;
+        mask |= event->mask;
+        at += sizeof *event + event->len;
+    }
+    if (mask & (IN_MOVED_TO | IN_Q_OVERFLOW))
+        pending_collect(pending);
+    else if (!evtimer_pending(pending->tidy, NULL))
+        timer_start(pending->tidy, TIDY_MS);
 }
 
 struct pending *pending_create(struct daemon *daemon)
@@ -126,10 +143,12 @@ struct pending *pending_create(struct daemon *daemon)
     pending->daemon = daemon;
     pending->dir = g_build_filename(runtime_path(daemon->runtime), WIRE_PENDING_DIR, NULL);
     pending->next_turn = evtimer_new(daemon->base, take_turn, pending);
+    pending->tidy = evtimer_new(daemon->base, tidy, pending);
     /* Without inotify, files are still read at the start and whenever a process dies. */
     pending->inotify_fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
     if (pending->inotify_fd >= 0) {
-        inotify_add_watch(pending->inotify_fd, pending->dir, IN_MOVED_TO);
+        inotify_add_watch(pending->inotify_fd, pending->dir,
+                          IN_MOVED_TO | (daemon->is_system ? IN_CREATE | IN_MODIFY : 0));
         pending->changed =
             event_new(daemon->base, pending->inotify_fd, EV_READ | EV_PERSIST, on_change, pending);
         event_add(pending->changed, NULL);
@@ -145,8 +164,9 @@ void pending_destroy(struct pending *pending)
         event_free(pending->changed);
         close(pending->inotify_fd);
     }
-    g_clear_pointer(&pending->listing, g_dir_close);
+    end_listing(pending);
     event_free(pending->next_turn);
+    event_free(pending->tidy);
     g_free(pending->dir);
     g_free(pending);
 }

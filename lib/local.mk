@@ -10,6 +10,7 @@ lib_libwire_la_SOURCES = \
 	lib/wire/kernel_events.c lib/wire/kernel_events.h \
 	lib/wire/launcher.c lib/wire/launcher.h \
 	lib/wire/line_patterns.c lib/wire/line_patterns.h \
+	lib/wire/pending_room.c lib/wire/pending_room.h \
 	lib/wire/procfs.c lib/wire/procfs.h \
 	lib/wire/runtime_dir.c lib/wire/runtime_dir.h \
 	lib/wire/scheduler.c lib/wire/scheduler.h \

@@ -6,12 +6,14 @@ import shlex
 import shutil
 import signal
 import socket
+import stat
+from pathlib import Path
 
 import pytest
 
 from harness import PROJECT, calls, need, wait_for
 from harness.scenarios import final_report, tell
-from shared_node import SERVICE
+from shared_node import BOB, SERVICE
 
 
 def unit(box, name):
@@ -274,13 +276,52 @@ def test_whoever_serves_the_systems_directory_keeps_its_settings_and_ids(node):
     assert node.alice.json("status")["quotas"]["disk"]["limit"] == 2 << 40
 
 
-def test_a_user_who_fills_the_pending_folder_does_not_fill_run(node):
+def mount_pending(node, more_options=""):
+    """As the unit does, for all later commands. Returns where the test sees the folder."""
     mount = unit(node.box, "system/run-perfd-pending.mount")
     [what], [where], [kind], [options] = (
         values(mount, key) for key in ("What", "Where", "Type", "Options")
     )
     (node.runtime / "pending").mkdir()
-    script = f"mount -n -t {kind} -o {options} {what} {where} && stat -c '%u %a' {where} && "
-    script += f"! fallocate -l 1G {where}/big && touch /run/other"
-    result = node.box.run(*node.enter, "bash", "-c", script)
-    assert result.stdout == f"{SERVICE} 1733\n" and "No space left" in result.stderr
+    script = f"mount -n -t {kind} -o {options}{more_options} {what} {where} && echo up && exec cat"
+    holder = node.box.spawn(*node.enter, "bash", "-c", script)
+    holder.expect("up")
+    for user in (node.service, node.alice, node.bob):
+        user.become[: len(node.enter)] = ["nsenter", "-t", holder.pid, "-m", f"--wd={user.home}"]
+    return Path(f"/proc/{holder.pid}/root{where}")
+
+
+def test_a_user_who_fills_the_pending_folder_does_not_fill_run(node):
+    status = mount_pending(node).stat()
+    assert (status.st_uid, stat.S_IMODE(status.st_mode)) == (SERVICE, 0o1733)
+    assert "No space left" in node.bob.refusal("fallocate", "-l", "1G", "/run/perfd/pending/big")
+    assert status.st_dev != node.runtime.stat().st_dev
+
+
+def test_many_processes_that_end_without_a_daemon_leave_room_for_others(node):
+    pending = mount_pending(node, ",size=512k,nr_inodes=32")
+    node.start()
+    node.stop(signal.SIGKILL)
+    node.bob.run("sh", "-c", "for i in $(seq 32); do echo visit 1 b | driver; done")
+    assert 12 <= len(list(pending.glob("*.report"))) <= 16
+    node.alice.run("driver", lines=["visit 3 a"])
+    node.start()
+    node.alice.wait_calls({"a": 3})
+    wait_for(lambda: not os.listdir(pending), "an empty folder")
+
+
+@pytest.mark.parametrize(
+    "filling", ["head -c 1M /dev/zero >big", "touch $(seq 40)"], ids=["bytes", "files"]
+)
+def test_the_daemon_removes_what_a_user_has_past_their_share(node, filling):
+    pending = mount_pending(node, ",size=512k,nr_inodes=32")
+    node.start()
+    node.alice.run("touch", "/run/perfd/pending/draft")
+    node.daemon.signal(signal.SIGSTOP)
+    assert "No space left" in node.bob.refusal("sh", "-c", f"cd /run/perfd/pending; {filling}")
+    node.daemon.signal(signal.SIGCONT)
+    node.wait_log(f"uid {BOB} has more than its share of /run/perfd/pending")
+    node.alice.run("sh", "-c", "cd /run/perfd/pending; test -f draft")
+    wait_for(lambda: len(os.listdir(pending)) <= 3 and os.statvfs(pending).f_bavail > 64)
+    node.bob.run("mkdir", "-p", "/run/perfd/pending/outer/inner")
+    node.wait_log(f"uid {BOB} keeps a folder in /run/perfd/pending")

@@ -1,17 +1,13 @@
 #include "client-lib/core/delivery.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
-#include <stdio.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "client-lib/core/client.h"
 #include "client-lib/core/orders.h"
 #include "client-lib/core/parking.h"
+#include "client-lib/core/pending.h"
 
 /* How long a slice's report waits for a daemon that takes no bytes. A last report waits behind it.
  */
@@ -128,38 +124,15 @@ void delivery_listen(struct delivery *delivery)
     take_in(delivery, clock_monotonic_ns() + 5 * PATIENCE_NS);
 }
 
-static bool write_file(int dir_fd, const char *name, const uint8_t *data, size_t size)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur)
-        return false; /* the write would raise SIGXFSZ */
-    int fd = openat(dir_fd, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (fd < 0)
-        return false;
-    /* A system daemon must read it. Others cannot: its name is random, in a folder that they may
-     * not list. */
-    fchmod(fd, 0644);
-    for (ssize_t written; size > 0 && (written = write(fd, data, size)) > 0; data += written)
-        size -= (size_t)written;
-    return close(fd) == 0 && size == 0;
-}
-
 static void leave_in_file(struct delivery *delivery)
 {
     const char *dir = delivery->daemon_dir;
     if (!dir && client.identity.under_runner)
         dir = delivery->dirs.paths[0];
-    int dir_fd = dir ? runtime_dir_open(dir) : -1;
-    if (dir_fd < 0)
-        return;
     const struct wire_writer *message = &delivery->report.writer;
-    char draft[64], name[sizeof draft + sizeof WIRE_PENDING_SUFFIX];
-    snprintf(draft, sizeof draft, WIRE_PENDING_DIR "/%016" PRIx64, client.identity.id);
-    snprintf(name, sizeof name, "%s" WIRE_PENDING_SUFFIX, draft);
-    if (!write_file(dir_fd, draft, message->data + ZMTP_HEADROOM, message->size - ZMTP_HEADROOM) ||
-        renameat(dir_fd, draft, dir_fd, name) != 0)
-        unlinkat(dir_fd, draft, 0);
-    close(dir_fd);
+    if (dir)
+        pending_leave(dir, client.identity.id, message->data + ZMTP_HEADROOM,
+                      message->size - ZMTP_HEADROOM);
 }
 
 /* Sends the report that has been built, again if the daemon is replaced meanwhile. */
