@@ -1,8 +1,8 @@
-"""Ranks and job ids from the variables of launchers and schedulers that the tests cannot run."""
+"""Ranks and job ids from the variables of launchers and schedulers, most of which are not here."""
 
 import pytest
 
-from harness import calls
+from harness import calls, mpirun
 
 SLURM_STEP = {"SLURM_JOB_ID": 1237, "SLURM_STEP_ID": 2, "SLURM_STEP_NUM_TASKS": 2}
 ARRAY = {"SLURM_ARRAY_JOB_ID": 1234, "SLURM_ARRAY_TASK_ID": 3}
@@ -34,6 +34,18 @@ def test_the_ranks_of_a_launch_form_one_job_with_its_schedulers_id(box, daemon, 
         box.run(box.compile("driver.c"), input=script, env=shared | {counter: first + rank})
     (job,) = box.jobs()
     assert (job["ranks"], job["scheduler"], job["scheduler_id"]) == (2, scheduler, identity)
+    assert [calls(box.json("report", "--rank", rank))["work"] for rank in (0, 1)] == [5, 6]
+
+
+@pytest.mark.parametrize(
+    ("mpi", "own_variable", "kind"),
+    [("openmpi", "OMPI_COMM_WORLD_RANK", "pmix"), ("mpich", "MPI_LOCALRANKID", "pmi")],
+)
+def test_a_real_server_of_pmix_or_pmi_is_enough(box, daemon, mpi, own_variable, kind):
+    script = f'echo visit $(({kind.upper()}_RANK + 5)) work | env -u {own_variable} "$0"'
+    for _ in range(2):
+        box.run(*mpirun(2, mpi), "sh", "-c", script, box.compile("driver.c"))
+    assert [(job["ranks"], job["token"].split(":")[0]) for job in box.jobs()] == [(2, kind)] * 2
     assert [calls(box.json("report", "--rank", rank))["work"] for rank in (0, 1)] == [5, 6]
 
 
