@@ -65,10 +65,8 @@ def test_a_damaged_update_costs_only_its_own_job(child):
 
 def test_a_child_has_only_so_many_streams_of_one_job(child):
     def answer(stream, token):
-        running = record(
-            PROCESS, 0, stream, 0, 0, 5, 0, time.time_ns(), 10**8, *["h", "cpu", "c", "s", "k"]
-        )
-        return child.update(stream, token, running)
+        head = (0, stream, 0, 0, 5, 0, time.time_ns(), 10**8)
+        return child.update(stream, token, record(PROCESS, *head, "played", "", "c", "", ""))
 
     assert [answer(stream, "one")[0] for stream in range(1, 17)] == [STORED] * 16
     kind, why = answer(17, "one")

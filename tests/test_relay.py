@@ -10,7 +10,7 @@ import pytest
 
 from harness import Cluster, calls, mpirun, wait_for
 from harness.scenarios import tell
-from tree import host, log, member, rank, seen, start, warnings
+from tree import join_by_ticket, log, member, rank, seen, start, warnings
 from wire import Control
 
 
@@ -222,22 +222,7 @@ def test_the_root_finds_a_slow_rank_on_another_host(tree):
 
 @pytest.fixture
 def listening(box):
-    """`perfctl run` on the root, which runs until its stdin is closed, and the job's ticket."""
-    root = host(box, "root")
-    root.start_daemon()
-    runner = root.spawn(
-        "perfctl", "run", "-o", "results", "--", "sh", "-c", "echo up; read x; true"
-    )
-    runner.expect("up")
-    job = root.jobs()[0]
-    with Control(root.runtime) as control:
-        ticket = control.ask("job.listen", job=job["id"], address="127.0.0.1")["result"]["ticket"]
-        assert control.ask("job.listen", job=job["id"])["result"]["ticket"] == ticket
-    node = host(box, "node")
-    node.start_daemon("--idle-exit", "60s", env={"PERFD_TICKET": ticket})
-    wait_for(lambda: node.json("status")["parent"]["connected"])
-    env = {"PERFD_JOB": job["token"]}
-    return SimpleNamespace(root=root, node=node, runner=runner, job=job, ticket=ticket, env=env)
+    return join_by_ticket(box)
 
 
 def test_a_ticket_reaches_one_job_through_a_restart_of_its_root(listening):

@@ -2,9 +2,11 @@
 
 import copy
 import socket
+from types import SimpleNamespace
 
 from harness import calls, wait_for
 from harness.scenarios import tell
+from wire import Control
 
 
 def free_port():
@@ -44,10 +46,29 @@ def member(box, name, parent=None, listens=False, starts=True):
     return own
 
 
-def start(own, connects=False):
-    own.start_daemon("--config", own.config)
+def start(own, connects=False, **options):
+    own.start_daemon("--config", own.config, **options)
     if connects:
         wait_for(lambda: own.json("status")["parent"]["connected"], f"{own.name} to connect")
+
+
+def join_by_ticket(box, **options):
+    """`perfctl run` on the root, which runs until its stdin is closed, and the job's ticket."""
+    root = host(box, "root")
+    root.start_daemon(**options)
+    runner = root.spawn(
+        "perfctl", "run", "-o", "results", "--", "sh", "-c", "echo up; read x; true"
+    )
+    runner.expect("up")
+    job = root.jobs()[0]
+    with Control(root.runtime) as control:
+        ticket = control.ask("job.listen", job=job["id"], address="127.0.0.1")["result"]["ticket"]
+        assert control.ask("job.listen", job=job["id"])["result"]["ticket"] == ticket
+    node = host(box, "node")
+    node.start_daemon("--idle-exit", "60s", env={"PERFD_TICKET": ticket})
+    wait_for(lambda: node.json("status")["parent"]["connected"])
+    env = {"PERFD_JOB": job["token"]}
+    return SimpleNamespace(root=root, node=node, runner=runner, job=job, ticket=ticket, env=env)
 
 
 def log(own):

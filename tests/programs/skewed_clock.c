@@ -9,6 +9,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -30,7 +31,8 @@ static int (*true_clock)(clockid_t, struct timespec *);
 /* The constructors of a program's own libraries run before this one's. */
 static void find_skew(void)
 {
-    const int saved = errno, fd = open("/run/skew", O_RDONLY | O_CLOEXEC);
+    const char *path = getenv("SKEW_FILE");
+    const int saved = errno, fd = open(path ? path : "/run/skew", O_RDONLY | O_CLOEXEC);
     void *mapped = mmap(NULL, sizeof *skew, PROT_READ, MAP_SHARED, fd, 0);
     close(fd);
     skew = mapped == MAP_FAILED ? NULL : mapped;

@@ -1,0 +1,108 @@
+"""How long a root waits for a host, by docs/cluster.md. The test moves the root's clock on."""
+
+import os
+import signal
+import struct
+import time
+
+import pytest
+
+import wire
+from harness import wait_for
+from harness.scenarios import tell
+from tree import join_by_ticket, member, rank, seen, start, warnings
+
+REVIEWS_S = 1.2  # in which a daemon looks at every limit at least twice
+
+
+class Clock:
+    """For a daemon that is started with `env`."""
+
+    def __init__(self, box):
+        self.file, self.ahead_s = box.work / "skew", 0
+        self.file.write_bytes(bytes(32))
+        library = box.compile("skewed_clock.c", link=None, flags=["-shared", "-fPIC"])
+        preload = f"{box.env.get('LD_PRELOAD', '')} {library}".strip()
+        self.env = {"LD_PRELOAD": preload, "SKEW_FILE": self.file}
+
+    def now_s(self):
+        return time.monotonic() + self.ahead_s
+
+    def skip(self, seconds):
+        self.ahead_s += max(seconds, 0)
+        ahead_ns = round(self.ahead_s * 1e9)
+        with self.file.open("r+b") as file:
+            file.write(struct.pack("qqdq", ahead_ns, 0, 0, ahead_ns))
+
+    def assert_takes(self, limit_s, since_s, has_happened):
+        """The daemon has begun to wait, but not before `since_s`."""
+        assert not has_happened() or self.now_s() >= since_s + limit_s
+        self.skip(since_s + limit_s - 3 - self.now_s())
+        time.sleep(REVIEWS_S)
+        assert not has_happened() or self.now_s() >= since_s + limit_s
+        self.skip(3 + limit_s / 10)
+        due_s = self.now_s() + 15
+        wait_for(has_happened)
+        assert self.now_s() < due_s
+
+
+@pytest.fixture
+def clock(box):
+    return Clock(box)
+
+
+@pytest.fixture
+def pair(box, clock):
+    root = member(box, "root", listens=True, starts=False)
+    start(root, env=clock.env)
+    return root, member(box, "node", root)
+
+
+def has_ended(root):
+    return root.jobs()[0]["state"] != "running"
+
+
+@pytest.mark.slow
+def test_a_silent_daemon_is_lost_after_20_s_and_its_job_ends_after_10_minutes(clock, pair):
+    root, node = pair
+    process = rank(node, 0, 1, "visit 2 x")
+    seen(root, {"x": 2})
+    since_s = clock.now_s() - 1  # its last beat
+    pid = node.daemon_pid()
+    os.kill(pid, signal.SIGSTOP)
+    clock.assert_takes(20, since_s, lambda: "host node has been lost" in warnings(root))
+    clock.assert_takes(600, since_s + 20, lambda: has_ended(root))
+    assert [row["state"] for row in root.json("ranks")["ranks"]] == ["vanished"]
+    tell(process, "visit 3 x")
+    os.kill(pid, signal.SIGCONT)
+    process.wait()
+    assert seen(root, {"x": 5})["job"]["state"] == "finished"
+
+
+@pytest.mark.slow
+def test_a_job_ends_10_s_after_its_other_mpi_ranks(clock, pair):
+    root, node = pair
+    rank(node, 1, 2, "visit 2 x", env={"PERFD_JOB": "one"})
+    seen(root, {"x": 2})
+    with wire.Client(root.runtime, "one", size=2) as other:
+        other.report(*wire.one_region(1, 1), full=True)
+        seen(root, {"x": 2, "work": 1})
+        node.stop_daemon(signal.SIGKILL)
+        wait_for(lambda: "host node has been lost" in warnings(root))
+        since_s = clock.now_s()
+        other.report(ending=1)
+    time.sleep(REVIEWS_S / 4)
+    clock.assert_takes(10, since_s, lambda: has_ended(root))
+
+
+@pytest.mark.slow
+def test_the_port_of_a_job_closes_30_s_after_its_end(box, clock):
+    job = join_by_ticket(box, env=clock.env)
+    rank(job.node, 0, 1, "visit 2 x", env=job.env)
+    seen(job.root, {"x": 2})
+    job.node.stop_daemon(signal.SIGKILL)
+    since_s = clock.now_s() + 2  # for which the job itself waits
+    job.runner.wait()
+    assert clock.now_s() >= since_s
+    own = f"pid={job.root.daemon_pid()},"
+    clock.assert_takes(30, since_s, lambda: own not in box.run("ss", "-ltnp").stdout)
