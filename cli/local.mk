@@ -67,6 +67,7 @@ cli_perfctl_SOURCES = \
 	cli/main.c \
 	cli/metrics.c cli/metrics.h \
 	cli/module.c cli/module.h \
+	cli/naming.c cli/naming.h \
 	cli/order.c cli/order.h \
 	cli/output.c cli/output.h \
 	cli/phrases.c cli/phrases.h \

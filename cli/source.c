@@ -9,6 +9,7 @@
 #include "cli/foreign.h"
 #include "cli/job_list.h"
 #include "cli/job_spool.h"
+#include "cli/naming.h"
 #include "cli/progress.h"
 #include "cli/scheduled.h"
 #include "cli/symbols.h"
@@ -38,6 +39,7 @@ struct source {
     struct foreign *foreign;
     double time_unit_s;
     struct job *job;
+    struct naming *naming; /* once it has been asked for */
 };
 
 static json_t *ask_summary(const struct keeper *keeper, const char *id, struct error *err)
@@ -301,6 +303,7 @@ void source_close(struct source *source)
         connection_close(source->connection);
     job_destroy(source->job);
     foreign_close(source->foreign);
+    naming_destroy(source->naming);
     if (source->spool_is_copy)
         spool_copy_remove(source->spool);
     g_free(source->spool);
@@ -363,6 +366,13 @@ json_t *source_analyse(struct source *source, const char *analysis, json_t *opti
         return NULL;
     json_t *result = source->job ? NULL : ask(source, analysis, options, NULL, err);
     return source->job ? analysis_run(analysis, source->job, options, err) : result;
+}
+
+struct naming *source_naming(struct source *source)
+{
+    if (!source->naming)
+        source->naming = naming_create();
+    return source->naming;
 }
 
 struct connection *source_daemon(struct source *source, const char **id, struct error *err)

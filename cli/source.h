@@ -26,6 +26,9 @@ void source_set_time_unit(struct source *source, double unit_s);
 json_t *source_analyse(struct source *source, const char *analysis, json_t *options,
                        struct error *err);
 
+/* The names of its sampled addresses, for as long as it is open. */
+struct naming *source_naming(struct source *source);
+
 /* For requests that change the job: its daemon, which is the source's to close, and in `id` its id
  * there. NULL when no daemon serves it. */
 struct connection *source_daemon(struct source *source, const char **id, struct error *err);
