@@ -4,22 +4,20 @@ import re
 import runpy
 import statistics
 from collections import defaultdict, deque
-from pathlib import Path
 
 import pytest
 
 from harness import need
+from simulating import FOLDER, build_simulator
 
-FOLDER = Path(__file__).resolve().parents[1] / "bench" / "anomalies"
 SCORING = runpy.run_path(str(FOLDER / "scoring.py"))
 Event, Label, Tally = (SCORING[name] for name in ("Event", "Label", "Tally"))
 
 
 @pytest.fixture(scope="module")
 def simulate(module_box):
-    box, names = module_box, ("simulator", "program", "machine", "faults", "archive")
-    flags = box.run("pkg-config", "--cflags", "--libs", "otf2", "glib-2.0").stdout.split()
-    box.run("cc", *(FOLDER / f"{name}.c" for name in names), *flags, "-lm", "-o", "simulator")
+    box = module_box
+    build_simulator(box)
 
     def run(shape, *faults):
         out = f"{shape}-{len(faults)}"

@@ -3,22 +3,20 @@
 import hashlib
 import json
 import struct
-from pathlib import Path
 
 import pytest
 
 from harness import calls, mpirun, wait_for
+from simulating import build_simulator
 
-FOLDER = Path(__file__).resolve().parents[1] / "bench" / "anomalies"
 SECONDS = 15
 MARKED, BARE = 4, 7  # shapes of the simulated program: with regions, and with only its MPI calls
 
 
 @pytest.fixture(scope="module")
 def simulate(module_box):
-    box, names = module_box, ("simulator", "program", "machine", "faults", "archive")
-    flags = box.run("pkg-config", "--cflags", "--libs", "otf2", "glib-2.0").stdout.split()
-    box.run("cc", *(FOLDER / f"{name}.c" for name in names), *flags, "-lm", "-o", "simulator")
+    box = module_box
+    build_simulator(box)
     made = {}
 
     def run(ranks, seed, *faults, shape=MARKED, seconds=SECONDS):

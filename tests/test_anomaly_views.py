@@ -5,7 +5,6 @@ import os
 import pty
 import re
 from collections import Counter, defaultdict
-from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -14,17 +13,15 @@ import pytest
 
 from harness import need, wait_for
 from played_job import played
+from simulating import build_simulator
 
-SIMULATOR = Path(__file__).resolve().parents[1] / "bench" / "anomalies"
 SMALL, LARGE = "small/traces.otf2", "large/traces.otf2"
 
 
 @pytest.fixture(scope="module")
 def shared(module_box):
-    box, names = module_box, ("simulator", "program", "machine", "faults", "archive")
-    flags = box.run("pkg-config", "--cflags", "--libs", "otf2", "glib-2.0").stdout.split()
-    box.run("cc", *(SIMULATOR / f"{name}.c" for name in names), *flags, "-lm", "-o", "simulator")
-    return box
+    build_simulator(module_box)
+    return module_box
 
 
 @pytest.fixture(scope="module")
