@@ -9,6 +9,7 @@ import pytest
 
 from harness import calls, mpirun, wait_for
 from harness.terminal import Terminal
+from simulating import build_simulator
 
 HOSTILE = '<b>"q"\x1b]2;owned\x07\x1b[31m\u202e漢字'
 
@@ -109,6 +110,13 @@ def test_names_stay_text(module_box, tree):
     assert "owned" not in screen.title()
 
 
+def test_a_name_that_is_cut_is_whole_below_once_chosen(module_box, tree):
+    screen = top(module_box, tree)
+    screen.expect("owned.*…$")
+    screen.press("/", "owned", "Enter", "Home")
+    screen.expect('^<b>"q".*漢字$')
+
+
 def test_bytes_that_are_no_text_and_no_colour(box):
     job = start_driver(box)
     job.popen.stdin.write(b"begin caf\xe9\x9b\n")
@@ -142,12 +150,27 @@ def test_thousands_of_ranks(box):
     (box.work / "run.json").write_text(json.dumps(profile))
     screen = top(box, "run.json", "--time-unit", "s", size=(120, 24))
     screen.expect(r"5,000 ranks(.*\n)+.* 2\.00 s +\(4321\) .* main")
-    screen.press("4", "End")
+    screen.press("4", "NPage", "NPage")
+    screen.expect(" 37/5000")
+    screen.press("End")
     screen.expect(r"^ +4999 (.*\n)+.* 5000/5000")
     screen.press("/", "4321", "Enter", "Enter")
     screen.expect(r"rank 4321(.*\n)+.*100\.0 % \S+ +2\.00 s .* main")
     screen.press("x")
     screen.expect("a file is no running job")
+
+
+def test_merged_ranks_name_their_worst_and_can_be_searched(box):
+    build_simulator(box)
+    [fault] = box.run("./simulator", "run", 100, 6, 0, 1, 0, "rank:0.5:1").json()["labels"]
+    [slow] = fault["ranks"]
+    screen = top(box, "run/traces.otf2")
+    screen.press("5")
+    screen.expect(rf"^ +{slow // 6 * 6}-{slow // 6 * 6 + 5} .*[#@].* worst {slow}$")
+    screen.press("/", "45", "Enter")
+    screen.expect("^ +42-47 ", without="^ +0-5 ")
+    screen.press("Enter")
+    screen.expect(r"\[2 Regions\].* rank 45 ")
 
 
 @pytest.mark.parametrize(

@@ -137,6 +137,8 @@ static int watch(struct loop *loop, const char *source)
         outline_init(&loop->top.outlines[i], page_at(i));
     if (source)
         top_open_job(&loop->top, source);
+    else
+        top_ask_anew(&loop->top);
     run_loop(loop);
     screen_close(&loop->screen);
     for (size_t i = 0; i < TOP_PAGES; i++)

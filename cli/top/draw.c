@@ -58,22 +58,35 @@ static void draw_cell(const struct page_column *column, struct spot_in_table spo
     pen_write(pen, INK_PLAIN, " ");
 }
 
-static void draw_rows(struct outline *outline, const json_t *result)
+/* Returns the text of its last column if that was cut. */
+static const char *draw_row(const struct page *page, const json_t *result,
+                            const struct entry *entry, struct pen *pen)
 {
+    const struct page_column *column = page->columns;
+    for (; column->width; column++)
+        if (is_shown(column))
+            draw_cell(column, (struct spot_in_table){result, entry->row, column->key}, pen);
+    if (page->holds == ROWS_OF_REGIONS)
+        draw_branch(entry, pen);
+    const char *text = column->key ? text_or(entry->row, column->key, "") : "";
+    const bool is_cut = screen_text_width(text) > width_of(column, pen);
+    draw_cell(column, (struct spot_in_table){result, entry->row, column->key}, pen);
+    return is_cut ? text : NULL;
+}
+
+/* The same, of the row that the user has moved to. */
+static const char *draw_rows(struct outline *outline, const json_t *result)
+{
+    const char *chosen_text = NULL;
     outline_scroll(outline, top_body_height());
     const int end = MIN(outline->first + top_body_height(), (int)outline->entries->len);
     for (int i = outline->first; i < end; i++) {
-        const struct entry *entry = &g_array_index(outline->entries, struct entry, i);
         struct pen pen = {TOP_LINES_ABOVE + i - outline->first, .is_chosen = i == outline->cursor};
-        for (const struct page_column *column = outline->page->columns;; column++) {
-            if (!column->width && outline->page->holds == ROWS_OF_REGIONS)
-                draw_branch(entry, &pen);
-            if (is_shown(column))
-                draw_cell(column, (struct spot_in_table){result, entry->row, column->key}, &pen);
-            if (!column->width)
-                break;
-        }
+        const char *cut = draw_row(outline->page, result,
+                                   &g_array_index(outline->entries, struct entry, i), &pen);
+        chosen_text = pen.is_chosen && outline->follows_row ? cut : chosen_text;
     }
+    return chosen_text;
 }
 
 static void draw_message(enum ink ink, const char *text)
@@ -87,17 +100,21 @@ static void draw_body(struct top *top)
 {
     struct outline *outline = top_outline(top);
     const json_t *result = top->answer.result;
+    const char *cut = NULL;
     draw_titles(outline, result);
     if (!result)
         draw_message(top->answer.error ? INK_WARNING : INK_FAINT,
                      top->answer.error ? top->answer.error : "Asking...");
     else if (outline->entries->len)
-        draw_rows(outline, result);
+        cut = draw_rows(outline, result);
     else
         draw_message(INK_PLAIN, outline->search ? "No row has this text. Esc shows all again."
                                                 : outline->page->when_empty(result));
-    if (result && outline->page->draw_legend && screen_height() > TOP_LINES_ABOVE + TOP_LINES_BELOW)
-        outline->page->draw_legend(result, &(struct pen){.y = screen_height() - TOP_LINES_BELOW});
+    struct pen pen = {.y = screen_height() - TOP_LINES_BELOW};
+    if (pen.y > TOP_LINES_ABOVE && cut)
+        pen_write(&pen, INK_STRONG, cut);
+    else if (pen.y > TOP_LINES_ABOVE && result && outline->page->draw_legend)
+        outline->page->draw_legend(result, &pen);
 }
 
 static void draw_help(void)

@@ -73,7 +73,7 @@ static void enter(struct top *top, int unused G_GNUC_UNUSED)
     if (row && holds == ROWS_OF_JOBS) {
         top_open_job(top, text_at(row, "id"));
     } else if (row && holds == ROWS_OF_RANKS) {
-        top->question.rank = isnan(number_at(row, "rank")) ? -1 : (int)integer_at(row, "rank");
+        top->question.rank = outline_chosen_rank(top_outline(top));
         show_page(top, &page_regions);
     } else if (row) {
         fold(top, outline_chosen(top_outline(top))->has_children &&

@@ -37,7 +37,7 @@ const struct entry *outline_chosen(const struct outline *outline)
 
 static uint64_t identify(const json_t *row, uint64_t parent)
 {
-    static const char *const keys[] = {"name", "kind", "id", "pid", "host", "first_rank"};
+    static const char *const keys[] = {"name", "kind", "id", "pid", "host", "rank", "step"};
     uint64_t hash = parent;
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
         hash = (hash ^ (uint64_t)integer_at(row, keys[i])) * 0x100000001b3 + 1;
@@ -53,6 +53,25 @@ static bool has_text(const char *text, const char *folded_search)
     return strstr(folded, folded_search);
 }
 
+/* -1 unless the search is a number, and that rank one of the row's. */
+static int rank_sought(const json_t *row, const char *search)
+{
+    const bool is_range = json_object_get(row, "first_rank");
+    guint64 rank;
+    return search && g_ascii_string_to_unsigned(search, 10, 0, G_MAXINT, &rank, NULL) &&
+                   (double)rank >= number_at(row, is_range ? "first_rank" : "rank") &&
+                   (double)rank <= number_at(row, is_range ? "last_rank" : "rank")
+               ? (int)rank
+               : -1;
+}
+
+int outline_chosen_rank(const struct outline *outline)
+{
+    const json_t *row = outline_chosen(outline)->row;
+    const int sought = rank_sought(row, outline->search);
+    return sought >= 0 || isnan(number_at(row, "rank")) ? sought : (int)integer_at(row, "rank");
+}
+
 /* In the columns of text, and as a rank's number. */
 static bool matches(const struct outline *outline, const json_t *row, const char *search)
 {
@@ -62,8 +81,7 @@ static bool matches(const struct outline *outline, const json_t *row, const char
         if (column->width == 0)
             break;
     }
-    return json_is_integer(json_object_get(row, "rank")) &&
-           g_str_equal(format_word("%lld", integer_at(row, "rank")).text, search);
+    return rank_sought(row, search) >= 0;
 }
 
 static void read_rows(const struct outline *outline, const json_t *result, struct item *items,

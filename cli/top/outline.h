@@ -37,6 +37,10 @@ void outline_fill(struct outline *outline, const json_t *result, json_t *rows);
 /* NULL if there are none. */
 const struct entry *outline_chosen(const struct outline *outline);
 
+/* That of the chosen row, which must exist: the one searched for, if it has several; -1 for none.
+ */
+int outline_chosen_rank(const struct outline *outline);
+
 void outline_move(struct outline *outline, int lines);
 
 /* Brings the cursor into a view of `height` lines. */

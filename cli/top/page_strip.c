@@ -4,6 +4,7 @@
 #include "cli/top/page.h"
 
 #define LABEL_WIDTH 11
+#define WORST_WIDTH 12
 
 static struct word label_text(struct spot_in_table spot)
 {
@@ -19,6 +20,10 @@ static void draw_scores(struct spot_in_table spot, struct pen *pen, int width G_
         const int band = heat_band_of(json_array_get(scores, i));
         pen_write(pen, INK_HEAT + band, (char[]){heat_band(band)->symbol, '\0'});
     }
+    if (integer_at(json_object_get(spot.result, "shown"), "ranks_per_row") > 1 &&
+        !isnan(number_at(spot.row, "worst_rank")))
+        pen_write(pen, INK_STRONG,
+                  format_word(" worst %lld", integer_at(spot.row, "worst_rank")).text);
     pen_finish(pen, INK_PLAIN);
     pen->is_chosen = is_chosen;
 }
@@ -29,6 +34,9 @@ static json_t *rows_of(json_t *result, int width, int height)
     json_t *map = json_object_get(result, "map");
     if (!json_is_object(map))
         return json_array();
+    const bool merges = json_array_size(json_object_get(map, "rows")) > (size_t)height ||
+                        integer_at(map, "ranks_per_row") > 1;
+    width -= merges ? WORST_WIDTH : 0;
     json_t *coarse =
         anomalies_map_coarsen(map, (size_t)MAX(height, 1), (size_t)MAX(width - LABEL_WIDTH - 1, 1));
     json_object_set_new(result, "shown", coarse);
@@ -45,7 +53,7 @@ static const char *when_empty(const json_t *result)
 {
     return text_is(json_object_get(result, "job"), "state", "running")
                ? "No slice has been scored yet."
-               : "This job has no scores: it was too short, or is another tool's profile.";
+               : "This job has no scores: it was too short.";
 }
 
 static void draw_legend(const json_t *result, struct pen *pen)
@@ -62,6 +70,7 @@ static void draw_legend(const json_t *result, struct pen *pen)
         pen_write(pen, INK_HEAT + band, (char[]){heat_band(band)->symbol, '\0'});
         pen_write(pen, INK_FAINT, format_word(" %s", heat_band(band)->label).text);
     }
+    pen_write(pen, INK_FAINT, format_word("  blank: %s", heat_band(HEAT_GAP)->label).text);
 }
 
 static const struct page_column columns[] = {

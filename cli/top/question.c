@@ -5,10 +5,13 @@
 #include "cli/functions.h"
 #include "cli/job_list.h"
 #include "cli/sites.h"
+#include "cli/view.h"
 
 #define JOBS_MAX 200
 #define LIVE_WINDOW_S 5
 #define LIVE_STRIP_S 60
+#define WHY_REUSE_FACTOR 20
+#define WHY_REUSE_MAX_US 10000000
 
 void question_clear(struct question *question)
 {
@@ -31,6 +34,7 @@ void answerer_clear(struct answerer *answerer)
 {
     source_close(answerer->source);
     g_free(answerer->name);
+    json_decref(answerer->why);
     g_clear_pointer(&answerer->filters, g_ptr_array_unref);
     *answerer = (struct answerer){0};
 }
@@ -68,9 +72,10 @@ static json_t *ask_page(struct source *source, const struct question *question, 
         json_object_set_new(request, "last_s", json_real(last_s));
     if (page->flag)
         json_object_set_new(request, page->flag, json_true());
-    json_t *result = functions_analyse(source, page->analysis, request, err);
+    json_t *result = page == &page_strip ? anomalies_view.analyse(source, request, err)
+                                         : functions_analyse(source, page->analysis, request, err);
     if (page == &page_why)
-        sites_name(result);
+        sites_name_from(result, naming_symbols(source_naming(source)));
     return result;
 }
 
@@ -80,6 +85,20 @@ static char *do_deed(struct answerer *answerer, const struct question *question)
            : question->deed == DEED_UNDO  ? deed_undo(answerer)
            : question->deed == DEED_TRACE ? deed_trace(answerer, question->trace_s)
                                           : NULL;
+}
+
+/* For thousands of ranks the verdict costs as much as a page, and no key should wait for both. */
+static json_t *ask_why(struct answerer *answerer, const json_t *job)
+{
+    const gint64 start_us = g_get_monotonic_time();
+    if (start_us < answerer->why_until_us &&
+        text_is(json_object_get(answerer->why, "job"), "state", text_or(job, "state", "")))
+        return json_incref(answerer->why);
+    json_decref(answerer->why);
+    answerer->why = functions_analyse(answerer->source, "why", NULL, &(struct error){0});
+    answerer->why_until_us =
+        start_us + MIN(WHY_REUSE_FACTOR * (g_get_monotonic_time() - start_us), WHY_REUSE_MAX_US);
+    return json_incref(answerer->why);
 }
 
 static void ask_job(struct answerer *answerer, const struct question *question,
@@ -93,8 +112,8 @@ static void ask_job(struct answerer *answerer, const struct question *question,
     if (!(answer->job = json_incref(json_object_get(summary, "job"))))
         return;
     answer->result = ask_page(source, question, answer->job, err);
-    answer->why = question->page == &page_why ? json_incref(answer->result)
-                                              : source_analyse(source, "why", NULL, &ignored);
+    answer->why =
+        question->page == &page_why ? json_incref(answer->result) : ask_why(answerer, answer->job);
     json_auto_t *request = request_for(question);
     if (json_object_size(request))
         answer->stack = source_analyse(source, "stacks", request, &ignored);

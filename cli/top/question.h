@@ -41,7 +41,9 @@ void answer_clear(struct answer *answer);
 struct answerer {
     char *name;
     struct source *source;
-    GPtrArray *filters; /* the texts that exclusions have replaced, and the latest; or NULL */
+    json_t *why;         /* the latest verdict, or NULL */
+    gint64 why_until_us; /* monotonic: for how long it will do */
+    GPtrArray *filters;  /* the texts that exclusions have replaced, and the latest; or NULL */
 };
 
 void answerer_clear(struct answerer *answerer);

@@ -123,6 +123,12 @@ static int text_width(const char *text)
     return width;
 }
 
+int screen_text_width(const char *text)
+{
+    g_autofree char *escaped = output_escape(text);
+    return text_width(escaped);
+}
+
 static const char *find_break(const char *line, int room)
 {
     const char *edge = line;

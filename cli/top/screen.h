@@ -56,6 +56,9 @@ struct bar_part {
 /* Parts differ by their glyphs too. */
 void pen_bar(struct pen *pen, int width, const struct bar_part *parts, size_t count);
 
+/* In columns, once it is escaped. */
+int screen_text_width(const char *text);
+
 /* The lines of `text`, broken at blanks to fit `width`; later ones are indented. */
 GPtrArray *screen_fold(const char *text, int width);
 
