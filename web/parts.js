@@ -187,6 +187,9 @@ function field(key, label, actsAtOnce) {
             })
         );
     fields.set(key, input);
+    // Moving into its new parent takes the focus from it.
+    if (input === document.activeElement)
+        afterLayout.push(() => input.focus({ preventScroll: true }));
     if (input.dataset.shown !== (chosen(key) ?? ""))
         input.value = input.dataset.shown = chosen(key) ?? "";
     return input;
