@@ -7,14 +7,18 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from anomalies.simulation import Plan, Simulator
 from loading_files import Profile, write_cali
 from workbench import HERE, Figure, Workbench
 
 RANKS, PATHS = 10_000, 50
-EVENTS, PROCESSES = 50_000_000, 16
+EVENTS = 50_000_000
+# A torus with MPI_Isend, MPI_Irecv and MPI_Allreduce, for as long as makes that many events.
+TRACED = Plan(ranks=1024, seconds=100, shape=1, seed=1)
 ROUNDS = 3
 VIEWS = {"overview": "main:has(.finding):has(tbody) canvas", "profile": "main:has(.tree) canvas"}
-KEYS = ["+", "ArrowLeft", "ArrowRight"] * 14 + ["-"] * 13
+ZOOM = ["+", "ArrowLeft", "ArrowRight"] * 14 + ["-"] * 13
+KEYS = [*ZOOM, "ArrowDown", *"<<<<", "PageDown", *ZOOM]  # all ranks; then 64, and the calls of one
 
 
 def visit(
@@ -50,17 +54,19 @@ def first_views(bench: Workbench, python: Path) -> Iterator[Figure]:
 
 
 def moves(bench: Workbench, python: Path) -> Iterator[Figure]:
-    flood = bench.compile("spool_flood.c", link="perfd")
-    script = f"for i in $(seq {PROCESSES}); do {flood} {EVENTS // 2 // PROCESSES} 0 & done; wait"
-    options = ["-o", "long", "--trace", "--trace-wait", "--exact"]
-    bench.run("perfctl", "run", *options, "--", "sh", "-c", script)
-    events = bench.ask("report", "long")["job"]["trace"]["events"]
-    times_s = visit(bench, python, "long", "timeline", "[aria-busy=false] + * .legend", *KEYS)
+    with Simulator(bench).run(TRACED) as run:
+        seen = visit(
+            bench, python, str(run.trace), "timeline", "main:has(.legend) [aria-busy=false]", *KEYS
+        )
+    [events], [messages] = seen["events"], seen["messages"]
+    if events < EVENTS:
+        raise RuntimeError(f"the trace has only {events:,.0f} events")
     yield Figure(
         "a pan or zoom of the timeline",
-        f"{events:,} events; the slowest took {1000 * max(times_s['key']):.0f} ms",
-        f"reading the trace, once: {times_s['shown'][0]:.1f} s",
-        [1000 * seconds for seconds in times_s["key"]],
+        f"{events:,.0f} events of {TRACED.ranks:,} ranks, with {messages:,.0f} messages; "
+        f"the slowest took {1000 * max(seen['key']):.0f} ms",
+        f"reading the trace, once: {seen['start'][0] + seen['shown'][0]:.1f} s",
+        [1000 * seconds for seconds in seen["key"]],
         "ms",
         at_most=100,
     )

@@ -1,8 +1,10 @@
 """Times the page in Chromium, by the page's own clock: web_browser.py URL SELECTOR [KEY...]
 
-Prints the seconds until something fits SELECTOR, and then those of each key on the timeline.
+Prints the seconds until something fits SELECTOR, and then those of each key on the timeline, after
+the size of its trace.
 """
 
+import re
 import shutil
 import sys
 
@@ -23,7 +25,7 @@ SHOW = """(selector) => new Promise(function look(done, fail) {
 
 # From a key to the frame that has the server's picture of the new span.
 PRESS = """async (key) => {
-    const canvas = document.querySelector("canvas"), start = performance.now();
+    const canvas = document.querySelector("[role=application]"), start = performance.now();
     await new Promise((done) => {
         const watch = new MutationObserver(() => {
             if (canvas.ariaBusy === "false") done(watch.disconnect());
@@ -42,6 +44,9 @@ def main(url: str, selector: str, *keys: str) -> None:
         page = browser.new_page(viewport={"width": 1400, "height": 900})
         page.goto(url)
         print("shown", page.evaluate(SHOW, selector) / 1000)
+        if keys:
+            has = re.findall(r"([\d,]+) events and ([\d,]+) messages", page.inner_text("main"))[0]
+            print("events {}\nmessages {}".format(*has).replace(",", ""))
         for key in keys:
             print("key", page.evaluate(PRESS, key) / 1000)
         browser.close()

@@ -11,7 +11,11 @@ WEB_JS = \
 	web/views/overview.js \
 	web/views/profile.js \
 	web/views/flame.js \
+	web/views/timeline_lines.js \
+	web/views/timeline_marks.js \
 	web/views/timeline_paint.js \
+	web/views/timeline_moves.js \
+	web/views/timeline_notes.js \
 	web/views/timeline.js \
 	web/views/anomalies.js \
 	web/views/comm.js \

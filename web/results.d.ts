@@ -200,6 +200,47 @@ interface Named {
     name: string;
     kind: string;
 }
+interface Line {
+    cells: number;
+    words: string;
+    label?: string;
+    last_label?: string;
+}
+type Message = [
+    fromRow: number,
+    sent: number,
+    toRow: number,
+    received: number,
+    bytes: number,
+    tag: number,
+    from: string,
+    to: string,
+];
+interface Collective {
+    operation: string;
+    comm: string | null;
+    members: number;
+    traced: number;
+    first_s: number;
+    last_s: number;
+    last_row: number;
+    last_label: string;
+    entries?: [row: number, time: number][];
+}
+interface Stack {
+    row: number;
+    rank: Figure;
+    label: string;
+    depth: number;
+    lines: Line[];
+    messages?: Message[] | null;
+}
+interface OpenCall extends Named {
+    depth: number;
+    from_s: number;
+    to_s: number;
+    at_least: boolean;
+}
 interface Picture {
     trace: {
         from_s: number;
@@ -208,15 +249,19 @@ interface Picture {
         events: number;
         lost_events: number;
         messages: number;
+        collectives: number;
         warnings: string[];
     };
     from_s: number;
     to_s: number;
     first_row: number;
     names: (Named | null)[];
-    rows: { label: string; pixels: string }[];
-    messages:
-        [fromRow: number, sent: number, toRow: number, received: number, bytes: number][] | null;
+    rows: number;
+    columns: number;
+    lines: Line[];
+    stacks: Stack[];
+    messages: Message[] | null;
+    collectives: Collective[] | null;
 }
 
 interface Results {
@@ -241,7 +286,7 @@ interface Results {
     };
     filter: Result & { filters: FilterVersion[] };
     timeline: Picture;
-    moment: { label: string; region: Named | null; from_s: Figure; to_s: Figure };
+    moment: { label: string; host: string | null; calls: OpenCall[] };
     "filter.check": {
         fault?: { line: number; column: number; message: string };
         rules?: number;

@@ -1,6 +1,7 @@
 #include "cli/fields.h"
 #include "cli/web/questions.h"
 #include "lib/timeline/index.h"
+#include "lib/timeline/moment.h"
 #include "lib/timeline/picture.h"
 
 static bool is_running(struct source *source)

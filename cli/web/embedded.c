@@ -9,7 +9,7 @@
 #define TREE_RANKS_MAX 16
 #define TREE_PATHS_IN_ALL 10000
 #define TIMELINE_COLUMNS 4096
-#define TIMELINE_ROWS 128
+#define TIMELINE_MARKS 10000
 
 /* Takes `options`, and returns the reply, borrowed. */
 static const json_t *embed(json_t *answers, struct web_subject *subject, const char *name,
@@ -75,7 +75,8 @@ static void embed_timeline(json_t *answers, const struct web_subject *subject)
 {
     struct web_subject own = web_subject_copy(subject);
     embed(answers, &own, "timeline",
-          json_pack("{sisi}", "columns", TIMELINE_COLUMNS, "rows", TIMELINE_ROWS));
+          json_pack("{si si s[iiii]}", "columns", TIMELINE_COLUMNS, "marks", TIMELINE_MARKS, "open",
+                    0, 1, 2, 3));
     json_object_clear(
         json_object_get(json_array_get(answers, json_array_size(answers) - 1), "options"));
     web_subject_clear(&own);

@@ -2,103 +2,34 @@
 
 #include "lib/analysis/result.h"
 #include "lib/base/fields.h"
-#include "lib/timeline/arrows.h"
+#include "lib/timeline/lines.h"
+#include "lib/timeline/marks.h"
 
 #define COLUMNS_MAX 4096
-#define ROWS_MAX 256
-#define ARROWS_MAX 1000
-
-struct canvas {
-    const struct trace_index *index;
-    int64_t from_ns, to_ns;
-    guint columns, first_row, rows;
-    json_t *names;     /* those of this picture */
-    uint16_t *name_of; /* by doing: its place in `names`, or 0 */
-};
-
-static double bounded(const json_t *options, const char *key, double least, double most,
-                      double otherwise)
-{
-    const double number = number_at(options, key);
-    return fmin(fmax(isnan(number) ? otherwise : number, least), most);
-}
+#define OPEN_MAX 8
+#define MARKS 1000
+#define MARKS_MAX 10000
+#define MESSAGES_PER_COLLECTIVE 5 /* in the room that they take on screen */
 
 static int64_t instant_at(const struct trace_index *index, const json_t *options, const char *key,
                           int64_t otherwise_ns)
 {
-    return llround(1e9 * bounded(options, key, seconds_of(index->first_ns),
-                                 seconds_of(index->last_ns), seconds_of(otherwise_ns)));
+    return llround(1e9 * option_within(options, key, seconds_of(index->first_ns),
+                                       seconds_of(index->last_ns), seconds_of(otherwise_ns)));
 }
 
-static uint32_t doing_after(const struct index_row *row, guint turns)
+static struct span span_for(const struct trace_index *index, const json_t *options)
 {
-    return turns ? g_array_index(row->doings, uint32_t, turns - 1) : DOING_UNKNOWN;
-}
-
-static uint16_t name_of(struct canvas *canvas, uint32_t doing)
-{
-    if (doing && !canvas->name_of[doing] && json_array_size(canvas->names) <= UINT16_MAX) {
-        canvas->name_of[doing] = (uint16_t)json_array_size(canvas->names);
-        json_array_append(canvas->names, json_array_get(canvas->index->names, doing));
+    const guint all = index->rows->len;
+    struct span span = {instant_at(index, options, "from_s", index->first_ns),
+                        instant_at(index, options, "to_s", index->last_ns),
+                        .rows = (guint)option_within(options, "rows", 1, all, all)};
+    span.first_row = (guint)option_within(options, "first_row", 0, all - span.rows, 0);
+    if (span.from_ns >= span.to_ns) {
+        span.from_ns = index->first_ns;
+        span.to_ns = index->last_ns;
     }
-    return canvas->name_of[doing];
-}
-
-/* A pixel shows one instant within it, so each region gets pixels in proportion to its time. The
- * instants follow the golden ratio, since even ones would beat against a program's loop. */
-static void put_row(struct canvas *canvas, const struct index_row *row, json_t *object)
-{
-    g_autofree uint16_t *pixels = g_new(uint16_t, canvas->columns);
-    const double pixel_ns = (double)(canvas->to_ns - canvas->from_ns) / canvas->columns;
-    for (guint x = 0, turns = 0; x < canvas->columns; x++) {
-        const double within = (double)(uint32_t)(x * 2654435769u + (1u << 31)) / 0x1p32;
-        turns = index_row_turns(row, canvas->from_ns + (int64_t)((x + within) * pixel_ns), turns);
-        pixels[x] = GUINT16_TO_LE(name_of(canvas, doing_after(row, turns)));
-    }
-    g_autofree char *text = g_base64_encode((guchar *)pixels, canvas->columns * sizeof *pixels);
-    put_text(object, "label", row->label);
-    put_text(object, "pixels", text);
-}
-
-static guint first_arrow_reaching(const GArray *arrows, int64_t time_ns)
-{
-    guint low = 0, high = arrows->len;
-    while (low < high) {
-        const guint middle = low + (high - low) / 2;
-        if (g_array_index(arrows, struct arrow, middle).reach_ns < time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static bool is_in_view(const struct canvas *canvas, const struct arrow *arrow)
-{
-    return MAX(arrow->sent_ns, arrow->received_ns) >= canvas->from_ns &&
-           (arrow->from_row - canvas->first_row < canvas->rows ||
-            arrow->to_row - canvas->first_row < canvas->rows);
-}
-
-/* NULL when there are too many to tell apart. */
-static json_t *arrows_json(const struct canvas *canvas)
-{
-    const GArray *arrows = canvas->index->arrows;
-    json_auto_t *list = json_array();
-    for (guint i = first_arrow_reaching(arrows, canvas->from_ns); i < arrows->len; i++) {
-        const struct arrow *arrow = &g_array_index(arrows, struct arrow, i);
-        if (arrow->sent_ns > canvas->to_ns)
-            break;
-        if (!is_in_view(canvas, arrow))
-            continue;
-        if (json_array_size(list) == ARROWS_MAX)
-            return NULL;
-        json_array_append_new(list,
-                              json_pack("[ififI]", (int)arrow->from_row, seconds_of(arrow->sent_ns),
-                                        (int)arrow->to_row, seconds_of(arrow->received_ns),
-                                        (json_int_t)arrow->bytes));
-    }
-    return json_incref(list);
+    return span;
 }
 
 static json_t *describe(const struct trace_index *index)
@@ -110,59 +41,64 @@ static json_t *describe(const struct trace_index *index)
     put_count(trace, "events", index->events);
     put_count(trace, "lost_events", index->lost_events);
     put_count(trace, "messages", index->arrows->len);
+    put_count(trace, "collectives", index->gatherings.gathered->len);
     put(trace, "warnings", json_incref(index->warnings));
     return trace;
 }
 
-static json_t *paint(struct canvas *canvas)
+/* Of the rows that "open" lists, and of the first thread of "rank". */
+static json_t *stacks_for(struct canvas *canvas, const json_t *options)
 {
-    json_t *result = json_object(), *rows = put_array(result, "rows");
-    put(result, "trace", describe(canvas->index));
-    put_real(result, "from_s", seconds_of(canvas->from_ns));
-    put_real(result, "to_s", seconds_of(canvas->to_ns));
-    put_count(result, "first_row", canvas->first_row);
-    put(result, "names", canvas->names = json_pack("[n]"));
-    for (guint i = canvas->first_row; i < canvas->first_row + canvas->rows; i++)
-        put_row(canvas, &g_array_index(canvas->index->rows, struct index_row, i), add_object(rows));
-    put(result, "messages", arrows_json(canvas));
-    return result;
+    const struct trace_index *index = canvas->index;
+    const json_t *open = json_object_get(options, "open");
+    const double rank = number_at(options, "rank");
+    json_t *stacks = json_array();
+    for (size_t i = 0; i < MIN(json_array_size(open), OPEN_MAX); i++) {
+        const json_int_t row = json_integer_value(json_array_get(open, i));
+        if (row >= 0 && row < index->rows->len)
+            json_array_append_new(stacks, lines_of_calls(canvas, (guint)row));
+    }
+    for (guint row = 0; rank >= 0 && row < index->rows->len; row++) {
+        if (INDEX_ROW(index, row)->rank == rank) {
+            json_array_append_new(stacks, lines_of_calls(canvas, row));
+            break;
+        }
+    }
+    return stacks;
+}
+
+/* Where all messages are too many, those of the first open row may not be. */
+static void put_marks(json_t *result, const struct trace_index *index, struct span span,
+                      size_t most)
+{
+    put(result, "collectives", marks_of_collectives(index, &span, most / MESSAGES_PER_COLLECTIVE));
+    json_t *messages = marks_of_messages(index, &span, most),
+           *stack = json_array_get(json_object_get(result, "stacks"), 0);
+    put(result, "messages", messages);
+    if (!messages && stack) {
+        span.first_row = (guint)integer_at(stack, "row");
+        span.rows = 1;
+        put(stack, "messages", marks_of_messages(index, &span, most));
+    }
 }
 
 json_t *timeline_picture(const struct trace_index *index, const json_t *options)
 {
     g_autofree uint16_t *names = g_new0(uint16_t, json_array_size(index->names));
-    struct canvas canvas = {
-        .index = index,
-        .from_ns = instant_at(index, options, "from_s", index->first_ns),
-        .to_ns = instant_at(index, options, "to_s", index->last_ns),
-        .columns = (guint)bounded(options, "columns", 1, COLUMNS_MAX, 1024),
-        .rows = (guint)bounded(options, "rows", 1, MIN(index->rows->len, ROWS_MAX), ROWS_MAX),
-        .name_of = names,
-    };
-    canvas.first_row = (guint)bounded(options, "first_row", 0, index->rows->len - canvas.rows, 0);
-    if (canvas.from_ns >= canvas.to_ns) {
-        canvas.from_ns = index->first_ns;
-        canvas.to_ns = index->last_ns;
-    }
-    return paint(&canvas);
-}
-
-json_t *timeline_moment(const struct trace_index *index, const json_t *options, struct error *err)
-{
-    const long long number = integer_at(options, "row");
-    if (number < 0 || number >= index->rows->len) {
-        error_set(err, ERROR_INVALID, "the trace has no row %lld", number);
-        return NULL;
-    }
-    const struct index_row *row = &g_array_index(index->rows, struct index_row, number);
-    const guint turns = index_row_turns(row, instant_at(index, options, "at_s", 0), 0);
+    struct canvas canvas = {index, span_for(index, options),
+                            (guint)option_within(options, "columns", 1, COLUMNS_MAX, 1024),
+                            json_pack("[n]"), names};
     json_t *result = json_object();
-    put_text(result, "label", row->label);
-    put(result, "region", json_incref(json_array_get(index->names, doing_after(row, turns))));
-    put_real(result, "from_s",
-             turns ? seconds_of(g_array_index(row->times_ns, int64_t, turns - 1)) : NAN);
-    put_real(result, "to_s",
-             turns < row->times_ns->len ? seconds_of(g_array_index(row->times_ns, int64_t, turns))
-                                        : NAN);
+    put(result, "trace", describe(index));
+    put_real(result, "from_s", seconds_of(canvas.span.from_ns));
+    put_real(result, "to_s", seconds_of(canvas.span.to_ns));
+    put_count(result, "first_row", canvas.span.first_row);
+    put_count(result, "rows", canvas.span.rows);
+    put_count(result, "columns", canvas.columns);
+    put(result, "names", canvas.names);
+    put(result, "lines", lines_of_rows(&canvas));
+    put(result, "stacks", stacks_for(&canvas, options));
+    put_marks(result, index, canvas.span,
+              (size_t)option_within(options, "marks", 0, MARKS_MAX, MARKS));
     return result;
 }

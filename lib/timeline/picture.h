@@ -7,7 +7,4 @@
 
 json_t *timeline_picture(const struct trace_index *index, const json_t *options);
 
-/* The region in which "row" was "at_s", and the stretch for which that was its innermost. */
-json_t *timeline_moment(const struct trace_index *index, const json_t *options, struct error *err);
-
 #endif

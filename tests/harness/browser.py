@@ -1,10 +1,13 @@
 """Chromium, driven by Playwright, and the server of `perfctl web`."""
 
+import http.client
+import json
 import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+from urllib.parse import urlsplit
 
 from playwright.sync_api import Browser, Page, expect, sync_playwright
 
@@ -59,3 +62,23 @@ def serve(box: Sandbox, *arguments: object) -> tuple[Process, str]:
     server = box.spawn("perfctl", "web", *arguments)
     server.expect("Ctrl-C")
     return server, re.findall(r"http://\S+", server.stdout)[0]
+
+
+def fetch(
+    url: str, body: str | None = None, path: str | None = None, **headers: str | None
+) -> tuple[http.client.HTTPResponse, str]:
+    parts = urlsplit(url)
+    connection = http.client.HTTPConnection(parts.netloc, timeout=60)
+    path = path or f"{'/ask' if body else '/'}?{parts.query}"
+    headers = ({"Origin": f"http://{parts.netloc}"} if body else {}) | headers
+    given = {name: value for name, value in headers.items() if value}
+    connection.request("POST" if body else "GET", path, body, given)
+    response = connection.getresponse()
+    text = response.read().decode()
+    connection.close()
+    return response, text
+
+
+def ask(url: str, question: str, **options: object) -> Any:
+    reply = json.loads(fetch(url, json.dumps({"question": question, "options": options}))[1])
+    return reply.get("result") or reply

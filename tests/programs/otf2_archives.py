@@ -137,6 +137,24 @@ def communication(archive):
     archive.play("5-MPI_Waitall")
 
 
+def overtaking(archive):
+    """Rank 0 completes two receives, and two collectives, in the other order than it posts them."""
+    second, world = two_ranks(archive)
+    events, sender = archive.events, archive.other("worker", LocationType.CPU_THREAD, second)[1]
+    for time in (1, 2):
+        sender.mpi_send(time, 0, world, 7, 100 * time)
+        events.mpi_irecv_request(time, time)
+    for time in (3, 4):
+        events.non_blocking_collective_request(time, time)
+        sender.non_blocking_collective_request(time + 2, time)
+    for request, operation in ((3, CollectiveOp.BARRIER), (4, CollectiveOp.ALLREDUCE)):
+        sender.non_blocking_collective_complete(7, operation, world, 0, 0, 0, request)
+    for request, operation in ((4, CollectiveOp.ALLREDUCE), (3, CollectiveOp.BARRIER)):
+        events.non_blocking_collective_complete(7, operation, world, 0, 0, 0, request)
+    events.mpi_irecv(8, 1, world, 7, 200, 2)
+    events.mpi_irecv(9, 1, world, 7, 100, 1)
+
+
 def contexts(archive):
     def context(name, parent):
         return archive.define.calling_context(archive.define.region(name), None, parent)
@@ -177,6 +195,7 @@ for scenario in (
     metrics,
     accelerator,
     communication,
+    overtaking,
     contexts,
     lossy,
     long_wait,

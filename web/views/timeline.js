@@ -1,12 +1,15 @@
-// Each thread's innermost region over time, with the messages between them.
+// A trace over time: all of it in a strip, each thread's innermost region, and one thread's calls.
 
-const TIMELINE_ROWS = 64;
-const SHORTEST_SPAN_S = 1e-7;
+const SUMMARY_HEIGHT = 36;
+const STACK_HEIGHT = 200; // of which the threads give up as much
 
 const timeline = {
     /** @type {Painting | null} */ painting: null,
+    /** @type {{span: Span, image: HTMLCanvasElement} | null} */ summary: null,
+    /** @type {Overlay | null} */ overlay: null,
+    /** @type {Sheet | undefined} */ calls: undefined,
+    /** @type {Span | null} */ frame: null,
     /** @type {Reply<unknown>} */ reply: {},
-    /** @type {{x: number, y: number, span: Span, hasMoved: boolean} | null} */ drag: null,
     reading: Date.now(),
     asked: "",
     isAsking: false,
@@ -14,172 +17,95 @@ const timeline = {
     notice: "",
     heading: h("div.heading"),
     above: h("div"),
+    legend: h("div"),
+    stackHeading: h("div.heading"),
     below: h("div"),
 };
 
-/**
- * What the address asks for, within the trace.
- * @param {Picture} picture
- * @returns {Span}
- */
-function chosenSpan(picture) {
-    const { from_s, to_s } = picture.trace,
-        all = embedded ? picture.rows.length : picture.trace.rows;
-    const wanted = (chosenNumber("to") ?? to_s) - (chosenNumber("from") ?? from_s),
-        rows = Math.min(all, TIMELINE_ROWS);
-    const length = wanted > 0 ? clamp(wanted, SHORTEST_SPAN_S, to_s - from_s) : to_s - from_s;
-    const from = clamp(chosenNumber("from") ?? from_s, from_s, to_s - length);
-    return {
-        from,
-        to: from + length,
-        rows,
-        firstRow: clamp(Math.round(chosenNumber("top") ?? 0), 0, all - rows),
-    };
+/** @param {MouseEvent} event @param {TimelinePoint} point */
+function threadsTip(event, { plot, span, row, time }) {
+    const { painting, overlay } = timeline,
+        marked = overlay ? overlayTip(event, plot, span, overlay) : [];
+    const region = painting ? regionAt(painting.threads, row, time) : undefined;
+    if (marked.length || !painting || region === undefined) return marked;
+    return [
+        region?.name ?? "not traced",
+        `${painting.threads.labels[lineAt(painting.threads, row)]} at ${time.toFixed(6)} s`,
+    ];
 }
 
-/**
- * Scales the span about the fraction `pivot`, and shifts it by lengths and rows.
- * @param {Span} span
- */
-function moveSpan(span, { scale = 1, pivot = 0.5, shift = 0, down = 0 }) {
-    const length = span.to - span.from,
-        next = Math.max(length * scale, SHORTEST_SPAN_S);
-    const from = span.from + length * (pivot + shift) - next * pivot,
-        top = Math.round(span.firstRow + down);
-    adjust({ from: from.toFixed(9), to: (from + next).toFixed(9), top: top > 0 ? top : null });
+/** @param {MouseEvent} _ @param {TimelinePoint} point */
+function stackTip(_, { y, time }) {
+    const { calls } = timeline,
+        region = calls && regionAt(calls, Math.floor(y * calls.span.rows), time);
+    return region ? [region.name, `at ${time.toFixed(6)} s`] : [];
 }
 
-/** @param {Parameters<typeof moveSpan>[1]} move */
-const moveTimeline = (move) =>
-    timeline.painting && moveSpan(chosenSpan(timeline.painting.picture), move);
-
-const wholeTimeline = () => choose({ from: null, to: null, top: null });
-
-/** @param {MouseEvent} event */
-function timelinePoint(event) {
-    const plot = plotOf(timelineCanvas),
-        { painting } = timeline;
-    const x = (event.offsetX - plot.x) / plot.width,
-        y = (event.offsetY - plot.y) / plot.height;
-    if (!painting || x < 0 || x >= 1 || y < 0 || y >= 1) return null;
-    const span = chosenSpan(painting.picture);
-    return {
-        painting,
-        x,
-        time: span.from + x * (span.to - span.from),
-        row: span.firstRow + Math.floor(y * span.rows),
-    };
-}
-
-/** @param {MouseEvent} event */
-function timelineTip(event) {
-    const point = timelinePoint(event);
-    if (!point) return [];
-    const { picture, pixels } = point.painting,
-        index = point.row - picture.first_row;
-    const column = Math.floor(
-        ((point.time - picture.from_s) / (picture.to_s - picture.from_s)) * pixels[0].length,
-    );
-    const region = picture.names[pixels[index]?.[column]];
-    return region === undefined
-        ? []
-        : [
-              region?.name ?? "not traced",
-              `${picture.rows[index].label} at ${point.time.toFixed(6)} s`,
-          ];
-}
-
-/** @param {MouseEvent} event */
-function dragTimeline(event) {
-    const { drag } = timeline,
-        plot = plotOf(timelineCanvas);
-    showTip(event, drag ? [] : timelineTip(event));
-    if (
-        !drag ||
-        !(drag.hasMoved ||= Math.hypot(event.clientX - drag.x, event.clientY - drag.y) > 3)
-    )
-        return;
-    moveSpan(drag.span, {
-        shift: (drag.x - event.clientX) / plot.width,
-        down: ((drag.y - event.clientY) / plot.height) * drag.span.rows,
-    });
-}
-
-const timelineCanvas = h("canvas.timeline", {
-    role: "application",
-    "aria-label": "Threads over time",
-    tabindex: 0,
-    "data-key": "timeline",
-    onpointerdown(/** @type {PointerEvent} */ event) {
-        timelineCanvas.setPointerCapture(event.pointerId);
-        timeline.drag = timeline.painting && {
-            x: event.clientX,
-            y: event.clientY,
-            span: chosenSpan(timeline.painting.picture),
-            hasMoved: false,
-        };
-    },
-    onpointermove: dragTimeline,
-    onpointerup(/** @type {MouseEvent} */ event) {
-        const point = timeline.drag?.hasMoved ? null : timelinePoint(event);
-        timeline.drag = null;
-        if (point && !embedded) adjust({ row: point.row, at: point.time.toFixed(9) });
-    },
-    onpointercancel: () => (timeline.drag = null),
-    onpointerleave: (/** @type {MouseEvent} */ event) => showTip(event, []),
-    onwheel(/** @type {WheelEvent} */ event) {
-        const point = timelinePoint(event);
-        if (!point) return;
-        event.preventDefault();
-        const pixels = event.deltaMode ? 30 : 1;
-        moveTimeline({
-            scale: Math.exp((event.deltaY * pixels) / 300),
-            pivot: point.x,
-            shift: (event.deltaX * pixels) / 1000,
-        });
-    },
-    onkeydown: onKeys({
-        "+": () => moveTimeline({ scale: 0.5 }),
-        "=": () => moveTimeline({ scale: 0.5 }),
-        "-": () => moveTimeline({ scale: 2 }),
-        ArrowLeft: () => moveTimeline({ shift: -0.2 }),
-        ArrowRight: () => moveTimeline({ shift: 0.2 }),
-        ArrowUp: () => moveTimeline({ down: -8 }),
-        ArrowDown: () => moveTimeline({ down: 8 }),
-        PageUp: () => moveTimeline({ down: -TIMELINE_ROWS }),
-        PageDown: () => moveTimeline({ down: TIMELINE_ROWS }),
-        Escape: wholeTimeline,
+const timelineCanvases = {
+    summary: h("canvas.whole-trace", {
+        role: "img",
+        "aria-label": "The whole trace",
+        onpointerdown: dragSummary,
+        onpointermove: dragSummary,
     }),
-});
+    threads: h("canvas.timeline", {
+        role: "application",
+        "aria-label": "Threads over time",
+        tabindex: 0,
+        "data-key": "timeline",
+        onkeydown: timelineKeys,
+        ...timelineListeners(true, threadsTip),
+    }),
+    stack: h("canvas.timeline", {
+        role: "img",
+        "aria-label": "One thread's calls over time",
+        ...timelineListeners(false, stackTip),
+    }),
+};
 
-/** One question is under way at a time, and the next is about wherever the user is by then. */
+/**
+ * One question is under way at a time, and the next is about wherever the user is by then. The
+ * first is about the whole trace.
+ */
 async function fetchPicture() {
-    const span = timeline.painting && chosenSpan(timeline.painting.picture);
-    const columns = clamp(Math.round(plotOf(timelineCanvas).width), 100, 4096);
+    const span = shownSpan(),
+        rank = soughtRank(),
+        row = chosenNumber("row");
     const options = {
         reading: timeline.reading,
-        columns,
-        rows: TIMELINE_ROWS,
+        columns: clamp(Math.round(plotOf(timelineCanvases.threads).width), 100, 4096),
         from_s: span?.from,
         to_s: span?.to,
         first_row: span?.firstRow,
+        rows: span?.rows,
+        open: rank == null && row != null ? [row] : [],
+        rank,
     };
-    const key = keyOf("timeline", options);
+    const key = embedded ? "once" : keyOf("timeline", options);
     if (timeline.isAsking || timeline.asked === key || timeline.reply.error) return;
     Object.assign(timeline, { asked: key, isAsking: true });
     const reply = embedded ? ask("timeline") : await send("timeline", options);
-    Object.assign(timeline, {
-        reply,
-        isAsking: false,
-        painting: reply.result ? paintingOf(reply.result) : timeline.painting,
-    });
+    timeline.isAsking = false;
+    if (options.reading === timeline.reading) takePicture(reply);
     queueMicrotask(draw);
+}
+
+/** @param {Reply<Picture>} reply */
+function takePicture(reply) {
+    timeline.reply = reply;
+    if (!reply.result) return;
+    const painting = (timeline.painting = paintingOf(reply.result));
+    timeline.summary ??= {
+        span: painting.threads.span,
+        image: summaryImage(painting, Math.round(SUMMARY_HEIGHT * devicePixelRatio)),
+    };
 }
 
 function readTraceAgain() {
     Object.assign(timeline, {
         reading: Date.now(),
         painting: null,
+        summary: null,
         reply: {},
         asked: "",
         notice: "",
@@ -194,54 +120,79 @@ async function startTrace() {
     if (!error) setTimeout(readTraceAgain, 5500);
 }
 
-function timelineMoment() {
-    const row = chosenNumber("row"),
-        at_s = chosenNumber("at");
-    const moment =
+function timelineControls() {
+    const { painting, reply } = timeline,
+        trace = painting?.picture.trace;
+    timeline.sawRunning ||= isRunning();
+    return [
+        trace && trace.rows > 1 && field("open", "Open a rank, as 1", false),
+        trace && field("find", "Find a name", true),
+        trace &&
+            trace.rows > 4 * FEWEST_ROWS && [
+                button("Fewer threads", () => scaleRows(0.25), {
+                    title: "Also <, or Shift and the wheel",
+                }),
+                button("More", () => scaleRows(4), { title: "Also >" }),
+            ],
+        !!(trace?.messages || trace?.collectives) &&
+            switcher("marks", [
+                [null, "Messages"],
+                ["off", "None"],
+            ]),
+        trace && button("Show all", wholeTimeline),
+        isRunning() && !ask("summary").result?.job.trace?.on && button("Trace for 5 s", startTrace),
         !embedded &&
-        row != null &&
-        at_s != null &&
-        ask("moment", { reading: timeline.reading, row, at_s }).result;
-    if (!moment) return null;
-    const { label, region, from_s, to_s } = moment;
-    return h(
-        "p.subject",
-        { role: "status" },
-        `${label}: `,
-        region ? named(region.kind, region.name) : "not traced",
-        from_s != null &&
-            to_s != null &&
-            ` for ${seconds(to_s - from_s)} without a call or return, from ${from_s.toFixed(6)} s`,
-    );
+            (timeline.sawRunning || reply.error) &&
+            button("Read the trace again", readTraceAgain),
+    ];
+}
+
+/** @param {number} rows of the whole trace, so that zooming leaves the size alone */
+function sizeTimeline(rows) {
+    const { summary, threads, stack } = timelineCanvases,
+        depths = timeline.calls?.span.rows ?? 0;
+    const room = Math.max(innerHeight - 385 - (depths && STACK_HEIGHT), 240);
+    summary.style.height = `${rows && SUMMARY_HEIGHT + 14}px`;
+    threads.style.height = `${rows && Math.min(rows * 56, room) + 34}px`;
+    stack.style.height = `${depths && depths * (depths > 24 ? NAMED_ROW_HEIGHT : 20) + 34}px`;
+    stack.hidden = !depths;
 }
 
 /** @param {Painting} painting @param {Span} span */
-function timelineNotes(painting, span) {
-    const { trace, messages } = painting.picture;
-    return [
-        timelineLegend(painting),
-        timelineMoment(),
-        note(
-            `${seconds(span.to - span.from)} of ${seconds(trace.to_s - trace.from_s)}, ${count(span.rows)} of ${plural(trace.rows, "thread")}. `,
-            `The trace has ${plural(trace.events, "event")} and ${plural(trace.messages, "message")}. `,
-            messages
-                ? `Messages in view: ${count(messages.length)}.`
-                : `Over 1,000 messages are in view, too many to draw${embedded ? "." : ": zoom in."}`,
-        ),
-        note(
-            "Drag or use the arrows to pan, and the wheel or + and − to zoom. ",
-            embedded
-                ? "This file holds 4,096 instants of up to 128 threads; perfctl web zooms down to single calls."
-                : "A pixel shows one instant within it; click for the exact times.",
-        ),
-        trace.lost_events > 0 &&
-            h(
-                "p.warning",
-                {},
-                `${plural(trace.lost_events, "event")} were lost; the gaps are blank.`,
-            ),
-        trace.warnings.map((each) => h("p.warning", {}, sentence(each))),
-    ];
+function paintTimeline({ threads: sheet }, span) {
+    const { summary, threads, stack } = timelineCanvases,
+        { overlay, calls, frame } = timeline;
+    const pen = penFor(threads),
+        plot = plotOf(threads),
+        row = openRow(),
+        instant = calls && chosenNumber("at");
+    if (timeline.summary)
+        paintSummary(
+            penFor(summary),
+            { ...plotOf(summary), height: SUMMARY_HEIGHT },
+            span,
+            timeline.summary,
+        );
+    if (row != null) paintOpenRow(pen, plot, span, row);
+    paintSheet(pen, plot, span, sheet);
+    paintMessages(pen, plot, span, overlay?.messages ?? []);
+    paintCollectives(pen, plot, span, overlay?.collectives ?? []);
+    paintInstant(pen, plot, span, instant);
+    if (frame) {
+        const { x, y } = scalesOf(plot, span),
+            left = x(frame.from),
+            top = y(frame.firstRow);
+        outline(pen, {
+            x: left,
+            y: top,
+            width: x(frame.to) - left,
+            height: y(frame.firstRow + frame.rows) - top,
+        });
+    }
+    if (!calls) return;
+    const stackPen = penFor(stack);
+    paintSheet(stackPen, plotOf(stack), { ...calls.span, from: span.from, to: span.to }, calls);
+    paintInstant(stackPen, plotOf(stack), span, instant);
 }
 
 /** It stays, since a drag would end with its canvas. */
@@ -250,53 +201,40 @@ const timelineCard = h(
     { "aria-label": "Timeline" },
     timeline.heading,
     timeline.above,
-    timelineCanvas,
+    h("div", {}, timelineCanvases.summary, timelineCanvases.threads),
+    timeline.legend,
+    timeline.stackHeading,
+    timelineCanvases.stack,
     timeline.below,
 );
 
 function timelineView() {
     const { painting, reply } = timeline,
-        span = painting && chosenSpan(painting.picture);
-    const mayTrace = isRunning() && !ask("summary").result?.job.trace?.on;
-    fill(
-        timeline.heading,
-        h("h2", {}, "Timeline"),
-        h(
-            "span.controls",
-            {},
-            (painting?.picture.trace.rows ?? 0) > TIMELINE_ROWS &&
-                field("top", "First row, as 512", false),
-            !!painting?.picture.trace.messages &&
-                switcher("messages", [
-                    [null, "Messages"],
-                    ["off", "None"],
-                ]),
-            painting && button("Show all", wholeTimeline),
-            mayTrace && button("Trace for 5 s", startTrace),
-            !embedded &&
-                (isRunning() || timeline.sawRunning || reply.error) &&
-                button("Read the trace again", readTraceAgain),
-        ),
-    );
-    timeline.sawRunning ||= isRunning();
+        span = shownSpan(),
+        row = openRow();
+    afterLayout.push(() => {
+        if (painting && span) paintTimeline(painting, span);
+        timelineCanvases.threads.setAttribute("aria-busy", String(timeline.isAsking));
+    });
+    afterLayout.unshift(fetchPicture);
+    const stacks = painting?.picture.stacks ?? [],
+        index = embedded ? stacks.findIndex((each) => each.row === row) : row == null ? -1 : 0;
+    const overlay = painting && span && overlayOf(painting.picture, span, stacks[index]);
+    timeline.overlay = chosen("marks") ? null : overlay;
+    timeline.calls = painting?.stacks[index];
+    fill(timeline.heading, h("h2", {}, "Timeline"), h("span.controls", {}, timelineControls()));
     fill(
         timeline.above,
         timeline.notice && h("p.subject", { role: "status" }, timeline.notice),
         !reply.result && given(reply, () => null),
     );
-    fill(timeline.below, painting && span && timelineNotes(painting, span));
-    timelineCanvas.style.height = `${span ? clamp(span.rows * 64, 0, Math.max(innerHeight - 330, span.rows * 6)) + 34 : 0}px`;
-    afterLayout.push(() => {
-        if (painting && span)
-            paintTimeline(
-                penFor(timelineCanvas),
-                plotOf(timelineCanvas),
-                span,
-                painting,
-                !chosen("messages"),
-            );
-        fetchPicture();
-        timelineCanvas.setAttribute("aria-busy", String(timeline.isAsking));
-    });
+    fill(timeline.legend, painting && timelineLegend(painting));
+    fill(timeline.stackHeading, painting && stackHeading(stacks[index]));
+    fill(
+        timeline.below,
+        row != null && timelineMoment(row),
+        painting && span && overlay && timelineNotes(painting, span, overlay),
+    );
+    sizeTimeline(painting?.picture.trace.rows ?? 0);
     return timelineCard;
 }

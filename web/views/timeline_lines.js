@@ -1,0 +1,188 @@
+// The lines of a timeline's picture, decoded and coloured.
+
+/**
+ * @typedef {{from: number, to: number, firstRow: number, rows: number}} Span
+ * @typedef {{cells: number, words: Uint16Array}} Runs
+ * @typedef {{span: Span, names: Picture["names"], lines: Runs[], labels: string[], columns: number,
+ *            image?: HTMLCanvasElement, search?: string}} Sheet
+ * @typedef {{picture: Picture, threads: Sheet, stacks: Sheet[], areas: Float64Array}} Painting
+ */
+
+const REPEAT = 0x8000;
+const INK_ON_SHADES = "#14202b"; // they are light in both themes
+
+/**
+ * Shades of one hue for each kind, so that MPI stands apart with any colour vision.
+ * @type {Record<string, number[][]>}
+ */
+const SHADES = {
+    mpi: [
+        [230, 159, 0],
+        [240, 200, 80],
+        [222, 116, 30],
+        [247, 222, 140],
+        [200, 134, 60],
+        [255, 176, 96],
+    ],
+    code: [
+        [86, 180, 233],
+        [70, 144, 214],
+        [160, 212, 244],
+        [122, 156, 232],
+        [96, 200, 214],
+        [176, 190, 246],
+    ],
+    kernel: [
+        [47, 184, 145],
+        [130, 214, 184],
+        [30, 158, 126],
+    ],
+    library: [
+        [214, 143, 182],
+        [232, 184, 212],
+        [190, 122, 190],
+    ],
+    root: [[160, 176, 194]],
+};
+
+/**
+ * By tone, the names that have been given a shade.
+ * @type {Record<string, Map<string, number>>}
+ */
+const shadesGiven = {};
+
+/**
+ * A name keeps its shade, and the first names of a kind all differ.
+ * @param {Named} region
+ */
+function shadeOf({ kind, name }) {
+    const tone = toneOf(kind),
+        given = (shadesGiven[tone] ??= new Map());
+    if (!given.has(name)) given.set(name, given.size);
+    return SHADES[tone][(given.get(name) ?? 0) % SHADES[tone].length];
+}
+
+/** @param {Named} region */
+const shadeText = (region) => `rgb(${shadeOf(region).join()})`;
+
+/** @param {Line} line @returns {Runs} */
+function runsOf({ cells, words: text }) {
+    const raw = atob(text),
+        words = new Uint16Array(raw.length / 2);
+    for (let i = 0; i < words.length; i++)
+        words[i] = raw.charCodeAt(2 * i) | (raw.charCodeAt(2 * i + 1) << 8);
+    return { cells, words };
+}
+
+/**
+ * Each stretch of one call, on a line that is `width` long.
+ * @param {Runs} runs
+ * @param {number} width
+ * @param {(name: number, from: number, to: number) => unknown} visit
+ */
+function eachRun({ cells, words }, width, visit) {
+    const step = width / cells;
+    for (let i = 0, from = 0; i < words.length;) {
+        const name = words[i++];
+        const to = from + 1 + (i < words.length && words[i] > REPEAT ? words[i++] - REPEAT : 0);
+        if (name) visit(name, from * step, to * step);
+        from = to;
+    }
+}
+
+/** @param {Picture} picture @returns {Painting} */
+function paintingOf(picture) {
+    const { from_s: from, to_s: to, names, columns } = picture;
+    /** @type {(lines: Line[], firstRow: number, rows: number) => Sheet} */
+    const sheetOf = (lines, firstRow, rows) => ({
+        span: { from, to, firstRow, rows },
+        names,
+        columns,
+        lines: lines.map(runsOf),
+        labels: lines.map((line, depth) =>
+            !line.label
+                ? `depth ${depth}`
+                : line.last_label
+                  ? `${line.label} to ${line.last_label}`
+                  : line.label,
+        ),
+    });
+    const threads = sheetOf(picture.lines, picture.first_row, picture.rows),
+        areas = new Float64Array(names.length);
+    for (const line of threads.lines) eachRun(line, 1, (name, a, b) => (areas[name] += b - a));
+    const stacks = picture.stacks.map(({ lines }) => sheetOf(lines, 0, lines.length));
+    const painting = { picture, threads, stacks, areas };
+    for (const { region } of regionsByArea(painting)) shadeOf(region);
+    return painting;
+}
+
+/**
+ * With their shares of the threads' time, the largest first.
+ * @param {Painting} painting
+ */
+function regionsByArea({ picture, areas }) {
+    const all = areas.reduce((sum, area) => sum + area, 0);
+    return picture.names
+        .flatMap((region, index) =>
+            region && areas[index] ? [{ region, index, part: areas[index] / all }] : [],
+        )
+        .sort((a, b) => b.part - a.part);
+}
+
+/** @param {Named} region */
+const isSought = ({ name }) => name.toLowerCase().includes(chosen("find")?.toLowerCase() ?? "");
+
+/**
+ * A pixel for each line and column. What a search does not find is pale.
+ * @param {Sheet} sheet
+ */
+function imageOf(sheet) {
+    if (sheet.image && sheet.search === chosen("find")) return sheet.image;
+    const colours = sheet.names.flatMap((region) =>
+        region ? [...shadeOf(region), isSought(region) ? 255 : 36] : [0, 0, 0, 0],
+    );
+    const packed = new Uint32Array(Uint8Array.from(colours).buffer),
+        { columns: width, lines } = sheet;
+    const data = new ImageData(width, lines.length),
+        pixels = new Uint32Array(data.data.buffer);
+    lines.forEach((line, y) => {
+        const start = y * width + 0.5;
+        eachRun(line, width, (name, from, to) => {
+            for (let at = (start + from) | 0, end = (start + to) | 0; at < end; at++)
+                pixels[at] = packed[name];
+        });
+    });
+    sheet.search = chosen("find");
+    sheet.image = Object.assign(document.createElement("canvas"), { width, height: lines.length });
+    sheet.image.getContext("2d")?.putImageData(data, 0, 0);
+    return sheet.image;
+}
+
+/** @param {Sheet} sheet @param {number} row */
+const lineAt = ({ span, lines }, row) =>
+    Math.ceil(((row - span.firstRow + 1) * lines.length) / span.rows) - 1;
+
+/**
+ * Null where nothing was traced, and undefined outside the sheet.
+ * @param {Sheet} sheet
+ * @param {number} row
+ * @param {number} time
+ */
+function regionAt(sheet, row, time) {
+    const { from, to } = sheet.span,
+        line = sheet.lines[lineAt(sheet, row)];
+    if (!line || time < from || time >= to) return undefined;
+    let found = 0;
+    eachRun(line, to - from, (name, a, b) => a <= time - from && time - from < b && (found = name));
+    return sheet.names[found];
+}
+
+/** @param {Rect} plot @param {Span} span */
+function scalesOf(plot, span) {
+    return {
+        x: (/** @type {number} */ time) =>
+            plot.x + ((time - span.from) / (span.to - span.from)) * plot.width,
+        y: (/** @type {number} */ row) =>
+            plot.y + ((row - span.firstRow) / span.rows) * plot.height,
+    };
+}
