@@ -140,6 +140,17 @@ def test_java_still_gets_its_arguments_from_mpirun(cluster):
     assert "with java, ranks on other nodes are seen only if" in done.stderr
 
 
+@pytest.mark.parametrize(("proxy", "added"), [(None, "-x OMPI_PERFD_PARCEL_0 "), ("ompi", "")])
+def test_prterun_is_told_to_pass_the_keys_on_unless_it_stands_for_mpirun(cluster, proxy, added):
+    """Debian has no PRRTE, so echo shows the command line that it would get."""
+    folder = cluster.box.work / f"prrte-{proxy}"
+    folder.mkdir()
+    (folder / "prterun").symlink_to(shutil.copy("/bin/echo", folder / "prte"))
+    command = ["run", "--", folder / "prterun", "-H", "n1", "app"]
+    line = cluster.head.perfctl(*command, env={"PRTE_MCA_schizo_proxy": proxy}).stdout
+    assert line.startswith(f"{added}-H n1 /bin/sh -c ")
+
+
 def test_a_failure_keeps_its_status_and_killed_ranks_leave_nothing(cluster, stepper):
     head, n2 = cluster.head, cluster.nodes[1]
     job = head.spawn("perfctl", "run", "--", *cluster.mpirun(), stepper)

@@ -65,10 +65,24 @@ static const char *other_obstacle(const struct launch_line *line)
     return NULL;
 }
 
+/* Open MPI 5's mpirun becomes PRRTE's prterun, which by itself passes on no OMPI_ variable. */
+static void adapt(const struct launch_line *line, const char *parcel_names, GPtrArray *words)
+{
+    if (!g_str_has_suffix(line->words[0], "prterun") ||
+        g_strcmp0(g_getenv("PRTE_MCA_schizo_proxy"), "ompi") == 0)
+        return;
+    g_auto(GStrv) names = g_strsplit(parcel_names, ",", -1);
+    for (char **name = names; *name; name++) {
+        g_ptr_array_insert(words, 1, g_strdup(*name));
+        g_ptr_array_insert(words, 1, g_strdup("-x"));
+    }
+}
+
 /* Of OMPI_ variables, only those of OMPI_MCA_ travel on ssh's command line. */
 const struct launcher launcher_openmpi = {
     .parcel = "OMPI_PERFD_PARCEL",
     .operands = operands,
     .leaves_node = leaves_node,
+    .adapt = adapt,
     .other_obstacle = other_obstacle,
 };
