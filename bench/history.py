@@ -1,13 +1,12 @@
-"""What 100,000 past jobs cost a daemon's start and the commands, beside a history of 100."""
+"""What 100,000 past jobs cost a daemon's start and the commands in CPU time, beside 100."""
 
 import json
 import statistics
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench import Figure, Workbench
+from workbench import Figure, Workbench, cpu_of_children_s
 
 FEW, MANY = 100, 100_000
 ROUNDS = 5
@@ -40,9 +39,9 @@ def make_history(place: Path, real: Path, count: int) -> list[str]:
 
 
 def seconds(bench: Workbench, *command: str) -> float:
-    start = time.perf_counter()
+    start = cpu_of_children_s()
     bench.run(*command)
-    return time.perf_counter() - start
+    return cpu_of_children_s() - start
 
 
 def compare(bench: Workbench, place: Path) -> Iterator[Figure]:

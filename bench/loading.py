@@ -1,7 +1,6 @@
 """Loading other tools' profiles into a frame, beside Hatchet; and a whole report of perfctl."""
 
 import math
-import resource
 import shutil
 import statistics
 from collections.abc import Callable, Iterator
@@ -10,7 +9,7 @@ from pathlib import Path
 
 import loading_files
 from loading_files import Profile
-from workbench import HERE, Figure, Workbench
+from workbench import HERE, Figure, Workbench, cpu_of_children_s
 
 ROUNDS = 2
 GROWTH = 10
@@ -60,11 +59,6 @@ def write(kind: Format, scale: int, folder: Path) -> float:
 def check_total(who: str, found: float, total: float) -> None:
     if not math.isclose(found, total, rel_tol=1e-9):
         raise RuntimeError(f"{who} read {found} where the file has {total}")
-
-
-def cpu_of_children_s() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 def report_s(bench: Workbench, path: Path, total_s: float) -> float:
