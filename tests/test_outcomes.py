@@ -38,6 +38,7 @@ def kill_all(pids):
 @pytest.mark.parametrize("with_daemon", [False, True])
 def test_a_script_that_is_killed_between_steps_says_killed(box, driver, with_daemon):
     job = two_steps(box, driver)
+    job.signal(signal.SIGSTOP)  # or it may start a new daemon before its own turn
     kill_all([box.daemon_pid()] * with_daemon + [job.pid, *descendants(job.pid)])
     summary = final_report(box)["job"]
     assert summary["state"] == "killed"
