@@ -232,6 +232,17 @@ static void print_legend(const struct page *page, const json_t *result)
         puts(ESTIMATE_LEGEND);
 }
 
+static void print_overhead(const json_t *overhead)
+{
+    if (isnan(number_at(overhead, "share")))
+        return;
+    printf("Measuring cost about %s: calls ~%s, samples ~%s, perfd's thread %s.\n",
+           format_share(number_at(overhead, "share")).text,
+           format_seconds(number_at(overhead, "calls_s")).text,
+           format_seconds(number_at(overhead, "samples_s")).text,
+           format_seconds(number_at(overhead, "reporter_s")).text);
+}
+
 void report_print_text(const json_t *result, const json_t *request)
 {
     json_auto_t *rows = report_rows_to_read(result, request);
@@ -261,6 +272,7 @@ void report_print_text(const json_t *result, const json_t *request)
     print_legend(&page, result);
     metrics_print_legend(&page.metrics, result, rows);
     metric_columns_clear(&page.metrics);
+    print_overhead(json_object_get(result, "overhead"));
     counted_print_report(result, rows, counters);
     report_print_filtered(result, request);
     json_auto_t *rest = report_print_kokkos(result);

@@ -35,6 +35,7 @@ lib_libtool_common_a_SOURCES += \
 	lib/analysis/options.c lib/analysis/options.h \
 	lib/analysis/order.c lib/analysis/order.h \
 	lib/analysis/origins.c lib/analysis/origins.h \
+	lib/analysis/overhead.c lib/analysis/overhead.h \
 	lib/analysis/profile.c lib/analysis/profile.h \
 	lib/analysis/rank_set.c lib/analysis/rank_set.h \
 	lib/analysis/ranks.c \

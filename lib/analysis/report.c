@@ -6,6 +6,7 @@
 #include "lib/analysis/options.h"
 #include "lib/analysis/order.h"
 #include "lib/analysis/origins.h"
+#include "lib/analysis/overhead.h"
 #include "lib/analysis/result.h"
 #include "lib/analysis/samples.h"
 #include "lib/analysis/table.h"
@@ -197,6 +198,7 @@ static void put_overall(const struct report *report, json_t *result)
     put_real(result, "mpi_s", report->scope->job->lacks & LACKS_TIME ? NAN : mpi_s);
     put(result, "mpi_estimated", json_boolean(is_estimated));
     put(result, "mpi_filtered", json_boolean(is_filtered));
+    put(result, "overhead", overhead_json(report->scope, profile));
 }
 
 static bool put_filtered(const struct report *report, json_t *result, struct error *err)

@@ -94,9 +94,7 @@ static void add_traced(struct amount *sum, guint rank_first, uint64_t calls)
 
 static void add_calls(struct amount *sum, const struct node *node, struct call_costs costs)
 {
-    uint64_t timed = MIN(node->timed_calls, node->calls);
-    double overhead_s =
-        (double)timed * costs.timed_s + (double)(node->calls - timed) * costs.counted_s;
+    double overhead_s = calls_cost_s(costs, node->calls, node->timed_calls);
     sum->is_estimated |= node_is_estimated(node);
     sum->overhead_s += overhead_s;
     sum->saving_s += MAX(overhead_s - (double)node->calls * costs.dropped_s, 0);

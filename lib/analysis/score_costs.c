@@ -29,9 +29,14 @@ static bool read_cost(const json_t *options, const char *key, double *cost_s, st
     return true;
 }
 
+struct clock_costs clock_costs_calibrated(void)
+{
+    return (struct clock_costs){TSC_READ_NS / 1e9, MONOTONIC_READ_NS / 1e9};
+}
+
 bool clock_costs_read(struct clock_costs *costs, const json_t *options, struct error *err)
 {
-    *costs = (struct clock_costs){TSC_READ_NS / 1e9, MONOTONIC_READ_NS / 1e9};
+    *costs = clock_costs_calibrated();
     return read_cost(options, "tsc_read_s", &costs->tsc_s, err) &&
            read_cost(options, "monotonic_read_s", &costs->monotonic_s, err);
 }
@@ -48,4 +53,21 @@ struct call_costs call_costs_of(enum wire_kind kind, double read_s)
         &calibrations[calibrations[kind].dropped > 0 ? kind : WIRE_PARALLEL_FOR];
     return (struct call_costs){2 * read_s + ns->beyond_reads / 1e9, ns->counted / 1e9,
                                ns->dropped / 1e9};
+}
+
+double calls_cost_s(struct call_costs costs, uint64_t calls, uint64_t timed_calls)
+{
+    const uint64_t timed = MIN(timed_calls, calls);
+    return (double)timed * costs.timed_s + (double)(calls - timed) * costs.counted_s;
+}
+
+double dropped_calls_cost_s(const struct process *process)
+{
+    double sum_s = 0;
+    for (guint i = 0; i < process->filtered->len; i++) {
+        const struct filtered_name *name =
+            &g_array_index(process->filtered, struct filtered_name, i);
+        sum_s += (double)name->calls * call_costs_of(name->region->kind, 0).dropped_s;
+    }
+    return sum_s;
 }

@@ -6,10 +6,13 @@
 #include <math.h>
 
 #include "lib/base/error.h"
-#include "schema/wire.h"
+#include "lib/model/process.h"
 
 /* OTF2's enter and leave records, each with its time stamp. */
 #define TRACE_BYTES_PER_VISIT 24
+
+/* The timer's interrupt and the signal, in the virtual machine of docs/benchmarks.md. */
+#define SAMPLE_COST_S 24e-6
 
 /* Of one read. */
 struct clock_costs {
@@ -23,6 +26,8 @@ struct call_costs {
     double dropped_s; /* when a filter drops it */
 };
 
+struct clock_costs clock_costs_calibrated(void);
+
 /* From the options "tsc_read_s" and "monotonic_read_s", or else the calibration's. */
 bool clock_costs_read(struct clock_costs *costs, const json_t *options, struct error *err);
 
@@ -30,5 +35,10 @@ bool clock_costs_read(struct clock_costs *costs, const json_t *options, struct e
 double clock_read_s(const struct clock_costs *costs, const char *clock);
 
 struct call_costs call_costs_of(enum wire_kind kind, double read_s);
+
+double calls_cost_s(struct call_costs costs, uint64_t calls, uint64_t timed_calls);
+
+/* The calls that a filter dropped are in no row, and still cost something. */
+double dropped_calls_cost_s(const struct process *process);
 
 #endif

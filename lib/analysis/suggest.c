@@ -123,18 +123,15 @@ static json_t *model_json(const struct score *score)
     return model;
 }
 
-/* The calls that a filter dropped are in no row, and still cost something. */
 static json_t *unrecorded_json(const struct scope *scope)
 {
     uint64_t calls = 0;
     double overhead_s = 0;
     for (guint i = 0; i < scope->members->len; i++) {
-        const GArray *names = scope_member(scope, i)->process->filtered;
-        for (guint at = 0; at < names->len; at++) {
-            const struct filtered_name *name = &g_array_index(names, struct filtered_name, at);
-            calls += name->calls;
-            overhead_s += (double)name->calls * call_costs_of(name->region->kind, 0).dropped_s;
-        }
+        const struct process *process = scope_member(scope, i)->process;
+        for (guint at = 0; at < process->filtered->len; at++)
+            calls += g_array_index(process->filtered, struct filtered_name, at).calls;
+        overhead_s += dropped_calls_cost_s(process);
     }
     json_t *object = json_object();
     put_count(object, "visits", calls);

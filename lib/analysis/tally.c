@@ -62,6 +62,7 @@ void figures_add(struct figures *sum, const struct figures *part)
     sum->longest_s = is_first ? part->longest_s : greater(sum->longest_s, part->longest_s);
     sum->threads += part->threads;
     sum->calls += part->calls;
+    sum->timed_calls += part->timed_calls;
     sum->flags |= part->flags;
     sum->is_estimated |= part->is_estimated;
     sum->has_estimated_child |= part->has_estimated_child;
@@ -234,6 +235,7 @@ static void add_times(struct tally *tally, const struct thread *thread, double s
             exclusive[i] = node->own_ticks;
         figures->flags |= node->flags;
         figures->calls += node->calls;
+        figures->timed_calls += node->timed_calls;
         figures->is_estimated |= node_is_estimated(node);
         figures->has_estimated_child |= has_estimated_child[i];
         figures->exclusive_s += (double)exclusive[i] * seconds_per_tick;

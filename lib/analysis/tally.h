@@ -23,6 +23,7 @@ struct figures {
     uint32_t threads; /* that add to it; the rest means nothing when this is 0 */
     uint32_t latest_thread;
     uint64_t calls;
+    uint64_t timed_calls;
     uint32_t flags; /* enum node_flag, of any of its nodes; without a time, the times are NAN */
     bool is_estimated;
     bool has_estimated_child; /* so exclusive time is an estimate too */
