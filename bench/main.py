@@ -6,11 +6,13 @@ import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+import applications
 import costs
 import counters
 import filters
 import footprint
 import functions
+import growth
 import history
 import idle
 import launches
@@ -20,7 +22,9 @@ import python_lines
 import regions
 import roofline
 import sampling
+import spins
 import spool
+import startup
 import thinning
 import tracers
 from anomalies import cost, real, simulated
@@ -40,6 +44,11 @@ BENCHMARKS: dict[str, Callable[[Workbench], Iterable[Figure]]] = {
     "thinning": thinning.measure,
     "tracers": tracers.measure,
     "sampling": sampling.measure,
+    "applications": applications.measure,
+    "spins": spins.measure,
+    "startup": startup.measure,
+    "growth": growth.measure_sizes,
+    "week": growth.measure_week,
     "spool": spool.measure,
     "counters": counters.measure,
     "roofline": roofline.measure,

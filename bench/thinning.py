@@ -1,14 +1,13 @@
 """The estimated times of hpcc's polling calls, beside the same calls with `--exact`."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from statistics import median
 from typing import Any
 
+from inputs import hpcc_input
 from workbench import Figure, Workbench
 
 ROUNDS = 9
-EXAMPLE = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
 LEAST_SHARE = 0.05  # of the estimated time, for a row of its own
 
 Rows = dict[str, Any]
@@ -33,9 +32,7 @@ def gap(what: str, unit: str, estimated: list[float], exact: list[float]) -> Fig
 
 
 def measure(bench: Workbench) -> Iterator[Figure]:
-    lines = EXAMPLE.read_text(encoding="utf-8").splitlines(keepends=True)
-    lines[10] = "1" + lines[10][1:]  # a grid of 1 by 2 ranks
-    (bench.dir / "hpccinf.txt").write_text("".join(lines), encoding="utf-8")
+    (bench.dir / "hpccinf.txt").write_text(hpcc_input(1000, 2))
     thinned: list[Rows] = []
     exact: list[Rows] = []
     for _ in range(ROUNDS):

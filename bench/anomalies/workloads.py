@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
+from inputs import hpcc_input
 from melt import melt
 from workbench import Workbench
 
 from . import disturbances
 from .disturbances import Disturbance
 
-HPCC_EXAMPLE = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
 HPCC_ORDER = 5000
 MELT = melt(16, "thermo_style custom step", "thermo_modify flush yes", "thermo 20", "run 200000")
 
@@ -31,9 +30,7 @@ def lammps(bench: Workbench, _: int) -> Sequence[object]:
 
 
 def hpcc(bench: Workbench, ranks: int) -> Sequence[object]:
-    lines = HPCC_EXAMPLE.read_text(encoding="utf-8").splitlines()
-    lines[5], lines[10], lines[11] = f"{HPCC_ORDER} Ns", "1 Ps", f"{ranks} Qs"
-    (bench.dir / "hpccinf.txt").write_text("\n".join([*lines, ""]), encoding="utf-8")
+    (bench.dir / "hpccinf.txt").write_text(hpcc_input(HPCC_ORDER, ranks))
     return ["hpcc"]
 
 
