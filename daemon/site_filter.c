@@ -24,6 +24,8 @@ static GBytes *read_checked(const char *path, struct error *err)
 {
     size_t size;
     g_autoptr(GBytes) bytes = config_read_file(path, FILTER_BYTES_MAX >> 20, err);
+    if (!bytes && err)
+        error_set(err, err->code, "`filter` names no file that can be read: %s", err->message);
     const char *text = bytes ? g_bytes_get_data(bytes, &size) : NULL;
     return text && check(path, text, size, err) ? g_steal_pointer(&bytes) : NULL;
 }

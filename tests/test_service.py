@@ -269,6 +269,12 @@ def test_months_are_not_read_as_minutes(box):
     assert re.findall(r"perfd\.conf:(\d+): ", checked.stderr) == ["1"]
 
 
+def test_a_filter_that_is_missing_is_named_with_its_key(box):
+    (box.work / "perfd.conf").write_text("filter = absent\n")
+    checked = box.run("perfd", "--check-config", "--config", "perfd.conf", check=False)
+    assert checked.returncode == 1 and re.search("`filter` .*/absent", checked.stderr)
+
+
 def test_whoever_serves_the_systems_directory_keeps_its_settings_and_ids(node):
     node.start(f"state-dir = {node.service.home}/state\nquota-disk = 2T\n", ["perfd"])
     node.alice.run("driver", lines=["visit 1 a"])
