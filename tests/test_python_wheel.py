@@ -17,7 +17,7 @@ def venv(module_box):
     box = module_box
     if box.sanitized:
         pytest.skip("the wheel is a build of its own, with no sanitizers")
-    ignored = shutil.ignore_patterns(".git", "build", "autom4te.cache")
+    ignored = shutil.ignore_patterns(".git", "build", "autom4te.cache", "__pycache__")
     source = shutil.copytree(PROJECT, box.work / "source", ignore=ignored, symlinks=True)
     git = [need("git"), "-C", source, "-c", "user.name=test", "-c", "user.email=test@localhost"]
     for words in (["init"], ["add", "."], ["commit", "-m", "All"]):
