@@ -158,9 +158,10 @@ static bool persist(struct trace_link *link, const struct patience *patience, ui
         now_ns >= moved_ns + patience->stall_ns || (patience->yields && reporter_is_awaited()))
         return false;
     const bool is_put_off = link->state == TRACE_LINK_NEW && zmtp_is_idle(&link->zmtp);
-    if (is_put_off && now_ns >= link->retry_ns)
+    const bool asks = is_put_off && now_ns >= link->retry_ns;
+    if (asks)
         ask(link);
-    exchange(link, now_ns + (is_put_off ? 1 : POLL_NS));
+    exchange(link, now_ns + (asks ? 1 : is_put_off ? ASK_AGAIN_NS : POLL_NS));
     return true;
 }
 
