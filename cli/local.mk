@@ -112,6 +112,7 @@ cli_perfctl_SOURCES = \
 	cli/sites.c cli/sites.h \
 	cli/slices.c \
 	cli/source.c cli/source.h \
+	cli/source_text.c cli/source_text.h \
 	cli/sql.c \
 	cli/stacks.c \
 	cli/statement.c cli/statement.h \

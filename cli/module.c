@@ -40,9 +40,7 @@ static bool has_build_id(Elf *elf, const char *wanted)
     return g_ascii_strcasecmp(hex->str, wanted) == 0;
 }
 
-/* The path comes from a job, perhaps another user's who can swap the file meanwhile, and opening a
- * device or a pipe could have effects. */
-static int open_plain_file(const char *path)
+int open_plain_file(const char *path)
 {
     struct stat status;
     const int place = open(path, O_PATH | O_CLOEXEC);

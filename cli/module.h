@@ -7,6 +7,10 @@
 
 struct module;
 
+/* A descriptor for reading, or -1. For a path that comes from a job, perhaps another user's who can
+ * swap the file meanwhile: opening a device or a pipe could have effects. */
+int open_plain_file(const char *path);
+
 /* Uses only files with this build id (hex, or "" for none). Never NULL: without them it knows no
  * address. */
 struct module *module_open(const char *path, const char *build_id);

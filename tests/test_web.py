@@ -7,9 +7,9 @@ import signal
 import pytest
 from playwright.sync_api import expect
 
-from harness import PROJECT, calls, mpirun, wait_for
+from harness import calls, mpirun
 from harness.browser import chromium, serve, watched_page
-from played_job import played
+from web_page import card, click_plot, path, view, visit_all
 
 pytestmark = pytest.mark.slow
 
@@ -32,34 +32,6 @@ def browser():
 def page(browser):
     with watched_page(browser) as opened:
         yield opened
-
-
-def card(page, title):
-    return page.get_by_role("region", name=title, exact=True)
-
-
-def view(page, title):
-    page.get_by_role("navigation").get_by_role("link", name=title).click()
-    expect(page.locator("nav [aria-current]")).to_have_text(title)
-    expect(page.locator(".loading")).to_have_count(0)
-
-
-def visit_all(page):
-    titles = page.locator("nav a").all_inner_texts()
-    for title in titles:
-        view(page, title)
-    return titles
-
-
-def path(page, name):
-    return page.get_by_role("treeitem").filter(has=page.get_by_text(name, exact=True))
-
-
-def click_plot(canvas, x, y):
-    """At fractions of the plot, which lies inside the room for the axes."""
-    size = wait_for(canvas.bounding_box, "a canvas that no update is replacing")
-    width, height = size["width"] - 92, size["height"] - 34
-    canvas.click(position={"x": 72 + x * width, "y": 8 + y * height})
 
 
 def test_every_view_follows_a_running_job(box, page):
@@ -121,13 +93,13 @@ def test_every_view_follows_a_running_job(box, page):
     box.perfctl("html")
     page.goto((box.work / "report.html").as_uri() + "#profile?metric=calls&rank=2")
     expect(path(page, "MPI_Sendrecv").locator(".total")).to_have_text(["200", "100"])
-    expect(page.locator(".pill")).to_have_text("was running")
+    expect(page.locator("span.pill")).to_have_text("was running")
 
     page.goto(url)
-    expect(page.locator(".pill")).to_have_text("running")
+    expect(page.locator("span.pill")).to_have_text("running")
     os.kill(int(re.search(r"pid2 (\d+)", job.stdout)[1]), signal.SIGKILL)
     job.wait(check=False)
-    expect(page.locator(".pill")).to_have_text("killed")
+    expect(page.locator("span.pill")).to_have_text("killed")
     expect(card(page, "Verdict")).to_contain_text(re.compile("killed.*[Rr]ank 2.*Next: "))
     server.signal(signal.SIGINT)
     server.wait()
@@ -189,32 +161,3 @@ def test_the_file_zooms_flames_and_compares_by_keyboard(box, page):
     cells = card(page, "By region").get_by_role("cell")
     expect(cells).to_contain_text(["solve", "300 ms", "600 ms", "+300 ms"])
     assert "Filter" not in visit_all(page)
-
-
-def test_a_hot_cell_shows_its_call_path(box, daemon, page):
-    def step(number, rank, now_s):
-        slow_s = 0.01 * (rank == 2 and 6 <= now_s < 7)
-        return [("forces", 0.007, 0), ("update", 0.003 + slow_s, 0)]
-
-    with played(box, 10, step) as play:
-        play()
-    wait_for(lambda: box.json("anomalies")["anomalies"])
-    page.goto(serve(box)[1] + "#anomalies")
-    paths = card(page, "Call paths of the cell")
-    click_plot(page.get_by_role("application"), 0.65, 0.6)
-    expect(paths).to_contain_text(re.compile(r"Rank 2, 6\.\d\d s to.*update"))
-    page.keyboard.press("ArrowUp")
-    expect(paths).to_contain_text(re.compile("Rank 1, .*only for abnormal cells"))
-    card(page, "Events").get_by_role("link").first.click()
-    expect(paths).to_contain_text(re.compile("Rank 2, .*update"))
-
-
-def test_python_lines_and_the_roofline(box, page):
-    python = ["/usr/bin/python3", "-m", "perfd", "--lines", "relax", PROJECT / "examples/heat.py"]
-    directory = box.record(*mpirun(2), *python, 40)
-    page.goto(serve(box, directory)[1] + "#lines")
-    line = page.get_by_role("row").filter(has_text="rod[1:-1] += change")
-    expect(line.get_by_role("cell").first).to_have_text("80")
-    view(page, "Roofline")
-    expect(card(page, "Regions")).to_contain_text("relax")
-    expect(card(page, "Roofline")).to_contain_text("perfctl roofline measure")

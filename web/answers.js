@@ -4,11 +4,12 @@
 /**
  * @typedef {Record<string, unknown>} Options
  * @typedef {{question: keyof Results, options: Options, reply: Reply<any>, due: number, isAsking: boolean,
- *            trouble?: string}} Entry
+ *            askedAt?: number, trouble?: string}} Entry
  */
 
 const ENTRIES_KEPT = 60;
 const RETRY_MS = 2000;
+const PATIENCE_MS = 5000;
 
 /** @param {string} question @param {Options} options */
 const keyOf = (question, options) =>
@@ -64,13 +65,13 @@ async function send(question, options) {
 
 /** @param {Entry} entry */
 async function renew(entry) {
-    entry.isAsking = true;
+    Object.assign(entry, { isAsking: true, askedAt: performance.now() });
     const reply = await send(entry.question, entry.options);
     const keepsOld = reply.error && entry.reply.result;
     entry.trouble = keepsOld ? reply.error?.message : undefined;
     if (!keepsOld) entry.reply = reply;
     const mayChange = reply.error
-        ? reply.error.code === "away" || isRunning()
+        ? reply.error.code === "away" || !ask("summary").result || isRunning()
         : isRunningIn(reply.result);
     entry.due = mayChange ? performance.now() + (reply.fresh_ms ?? RETRY_MS) : Infinity;
     entry.isAsking = false;
@@ -120,3 +121,37 @@ function renewAll() {
 const isRunningIn = (result) => result?.job?.state === "running";
 
 const isRunning = () => !embedded && isRunningIn(ask("summary").result);
+
+/**
+ * An answer is reused for ten times as long as it took, so `fresh_ms` allows for a slow one.
+ * @param {Entry} entry
+ */
+const isOverdue = ({ isAsking, askedAt, reply }) =>
+    isAsking &&
+    isRunningIn(reply.result) &&
+    performance.now() - (askedAt ?? 0) > Math.max(PATIENCE_MS, reply.fresh_ms ?? 0);
+
+/** Why the figures on screen are not those of now, if they are not. */
+function staleness() {
+    const entries = [...answers.onScreen],
+        trouble = entries.find((entry) => entry.trouble)?.trouble,
+        summary = ask("summary").result;
+    if (trouble)
+        return {
+            state: "cut off",
+            text: `These figures are no longer updated. ${sentence(trouble)}`,
+        };
+    if (summary?.from_disk)
+        return {
+            state: "no daemon",
+            text:
+                `No daemon here serves the job, so these figures are from disk, and ${seconds(summary.job.age_s)} old. ` +
+                `Run perfctl web on ${summary.job.host}, where it started; if the daemon there has died, perfd --detach takes the job up again.`,
+        };
+    return entries.some(isOverdue)
+        ? {
+              state: "no answer",
+              text: "These figures are not updated, since an answer is overdue. perfctl status says whether the daemon is stuck; else check the ssh tunnel.",
+          }
+        : null;
+}

@@ -168,7 +168,7 @@ function outline(pen, { x, y, width, height }) {
 }
 
 /** Viridis, whose lightness rises evenly, so that it reads with any colour vision. */
-const RAMP = [
+const VIRIDIS = [
     [68, 1, 84],
     [65, 68, 135],
     [42, 120, 142],
@@ -177,15 +177,27 @@ const RAMP = [
     [253, 231, 37],
 ];
 
+/** Without the end that is like the background; more stands out more. */
+const RAMPS = { dark: VIRIDIS.slice(1), light: VIRIDIS.slice(0, -1).reverse() };
+
+const rampStops = () => (isDark() ? RAMPS.dark : RAMPS.light);
+
 /** @param {number} fraction */
 function ramp(fraction) {
-    const at = clamp(fraction, 0, 1) * (RAMP.length - 1),
-        i = Math.min(Math.floor(at), RAMP.length - 2);
-    return `rgb(${RAMP[i].map((low, k) => Math.round(low + (RAMP[i + 1][k] - low) * (at - i))).join()})`;
+    const stops = rampStops(),
+        at = clamp(fraction, 0, 1) * (stops.length - 1),
+        i = Math.min(Math.floor(at), stops.length - 2);
+    return `rgb(${stops[i].map((low, k) => Math.round(low + (stops[i + 1][k] - low) * (at - i))).join()})`;
 }
+
+/** @param {number} fraction */
+const inkOnRamp = (fraction) =>
+    (isDark() ? fraction > 0.4 : fraction < 0.35) ? "#14202b" : "#fff";
 
 /** @param {string} least @param {string} most */
 function rampLegend(least, most) {
-    const background = `linear-gradient(to right, ${RAMP.map((each) => `rgb(${each.join()})`).join()})`;
+    const background = `linear-gradient(to right, ${rampStops()
+        .map((each) => `rgb(${each.join()})`)
+        .join()})`;
     return h("div.legend", {}, h("span", {}, least, h("i.ramp", { style: { background } }), most));
 }

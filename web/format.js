@@ -8,15 +8,20 @@ function threeDigits(number) {
 }
 
 /**
- * @param {[number, string][]} units ascending
+ * A whole number of the first unit has no decimals.
+ * @param {[size: number, name: string, from?: number][]} units ascending
  * @param {string} zero
  */
 function withUnits(units, zero) {
     return (/** @type {Figure | undefined} */ value) => {
         if (value == null || !Number.isFinite(value)) return "–";
         const [size, name] =
-            units.filter(([size]) => Math.abs(value) >= size * 0.9995).pop() ?? units[0];
-        return value === 0 ? zero : `${threeDigits(value / size)} ${name}`.trim();
+            units.filter(([size, , from]) => Math.abs(value) >= (from ?? size * 0.9995)).pop() ??
+            units[0];
+        const isWhole = size === units[0][0] && Number.isInteger(value / size);
+        return value === 0
+            ? zero
+            : `${isWhole ? value / size : threeDigits(value / size)} ${name}`.trim();
     };
 }
 
@@ -26,7 +31,7 @@ const seconds = withUnits(
         [1e-6, "µs"],
         [1e-3, "ms"],
         [1, "s"],
-        [3600, "h"],
+        [3600, "h", 9999.5],
     ],
     "0 s",
 );

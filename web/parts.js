@@ -26,15 +26,23 @@ const empty = (what, next, ...commands) =>
         commands.map((each) => h("code", {}, each)),
     );
 
-/** @param {string} text */
-const sentence = (text) =>
-    /^perf/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
+/**
+ * A command or a file at its start keeps its letters.
+ * @param {string} text
+ */
+function sentence(text) {
+    const isName =
+        /^(perf|[^ ]*[./_\d])/.test(text) || text.startsWith(`${ask("summary").result?.source} `);
+    return isName ? text : text.charAt(0).toUpperCase() + text.slice(1);
+}
 
 /**
  * The result as `show` draws it, or else why there is none.
- * @template T @param {Reply<T>} reply @param {(result: T) => Child} show @returns {Child}
+ * @template T @param {Reply<T>} reply @param {(result: T) => Child} show
+ * @param {Child} [next] what to do here about an error
+ * @returns {Child}
  */
-function given(reply, show) {
+function given(reply, show, next) {
     if (reply.result) return show(reply.result);
     if (!reply.error)
         return h(
@@ -47,6 +55,7 @@ function given(reply, show) {
         `div.state.${isFault ? "fault" : ""}`,
         { role: isFault ? "alert" : null },
         h("p", {}, sentence(reply.error.message)),
+        next && reply.error.code !== "away" && h("strong", {}, next),
     );
 }
 
@@ -62,8 +71,20 @@ function toneOf(kind) {
     return /^(region|function|python)$/.test(kind) ? "code" : "root";
 }
 
-/** @param {string} kind @param {string} name */
-const named = (kind, name) => h("span.named", { title: name }, h(`i.swatch.${toneOf(kind)}`), name);
+/**
+ * Where there is no room, its namespaces are cut before the class and the function are.
+ * @param {string} kind @param {string} name
+ */
+function named(kind, name) {
+    const scope = /^(\w+::)+(?=\w+::|\w+<)/.exec(name)?.[0] ?? "";
+    return h(
+        "span.named",
+        { title: name },
+        h(`i.swatch.${toneOf(kind)}`),
+        scope && h("span.scope", {}, scope),
+        h("span", {}, name.slice(scope.length)),
+    );
+}
 
 /** @type {Record<string, string>} */
 const TONE_NAMES = {
@@ -198,7 +219,7 @@ function field(key, label, actsAtOnce) {
 function rankControl() {
     const rank = chosen("rank");
     if (rank)
-        return button(`rank ${rank} ✕`, () => choose({ rank: null }), {
+        return button(`${sentence(chosenRanks())} ✕`, () => choose({ rank: null }), {
             class: "chip",
             title: "Show all ranks",
         });
@@ -208,6 +229,9 @@ function rankControl() {
         field("rank", "Ranks, as 0-3,8", false)
     );
 }
+
+/** For an error in a view that has rankControl. */
+const rankAdvice = () => chosen("rank") && "The ✕ above shows all ranks again.";
 
 function windowControl() {
     if (!isRunning() && !chosen("last")) return null;

@@ -200,22 +200,26 @@ function figureOf(tree, metric, node, part) {
 
 /** @param {(report: Results["tree"]) => Child} show */
 function givenTree(show) {
-    return given(ask("tree", scopeOptions()), (report) =>
-        report.paths.length
-            ? show(report)
-            : empty(
-                  "Nothing has been recorded yet.",
-                  "If it stays so, this says what keeps a program from reporting:",
-                  "perfctl doctor",
-              ),
+    return given(
+        ask("tree", scopeOptions()),
+        (report) =>
+            report.paths.length
+                ? show(report)
+                : empty(
+                      "Nothing has been recorded yet.",
+                      "If it stays so, this says what keeps a program from reporting:",
+                      "perfctl doctor",
+                  ),
+        rankAdvice(),
     );
 }
 
 /** @param {Results["tree"]} report */
 function treeNote(report) {
-    const ranks = chosen("rank") ? `rank ${chosen("rank")}` : "all ranks";
     return note(
-        `Summed over the threads of ${ranks}${windowNote(report)}. ~ marks an estimate, ≥ a lower bound. `,
+        `Summed over the threads of ${chosenRanks()}${windowNote(report)}. ~ marks an estimate, ≥ a lower bound. `,
+        report.paths.some((row) => row.samples?.length) &&
+            "Sampled functions split the own time of the region above them. ",
         report.mpi_filtered &&
             "A filter has dropped MPI calls, whose time counts as their callers'. ",
         report.omitted > 0 &&

@@ -60,3 +60,9 @@ function adjust(changes) {
 
 /** The options for the chosen ranks and window. */
 const scopeOptions = () => ({ rank: chosen("rank"), last_s: chosenNumber("last") });
+
+function chosenRanks() {
+    const ranks = chosen("rank");
+    if (ranks === "none") return "the processes with no rank";
+    return !ranks ? "all ranks" : /^\d+$/.test(ranks) ? `rank ${ranks}` : `ranks ${ranks}`;
+}

@@ -54,7 +54,7 @@ function rankList({ spread, values, format, tone }, address, highest = 8) {
             const attributes = {
                 href: address(rank),
                 title: spread.hosts[i],
-                "data-key": rankName(rank),
+                "data-key": `${tone} ${rankName(rank)}`,
                 "aria-current": chosen("rank") === String(rank ?? "none"),
             };
             return h(

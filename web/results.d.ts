@@ -7,6 +7,7 @@ interface Job {
     ranks: number;
     threads: number;
     wall_s: Figure;
+    age_s: Figure;
     command: string | null;
     started: string | null;
     host: string | null;
@@ -16,6 +17,7 @@ interface Job {
 }
 interface Result {
     job: Job;
+    from_disk?: boolean;
     window?: { covered_s: Figure } | null;
 }
 interface Site {
@@ -168,6 +170,16 @@ interface LinedFunction {
     time_s: Figure;
     lines: Line[];
 }
+interface SampledFile {
+    estimated_s: number;
+    no_text: string | null;
+    lines: Record<string, { line: number; text?: string; samples?: number; estimated_s?: number }>;
+}
+interface SampledFunction {
+    name: string;
+    estimated_s: number;
+    files: Record<string, SampledFile>;
+}
 interface Run {
     source: string;
     wall_s: Figure;
@@ -275,6 +287,7 @@ interface Results {
     curves: Result & { step_s: number; has_more: boolean; curves: Curve[] };
     roofline: Result & { points: RoofPoint[]; roofs: Roof[]; notes: string[]; title: string };
     lines: Result & { functions: LinedFunction[]; omitted: number };
+    sampled_lines: Result & { functions: SampledFunction[]; omitted: number };
     diff: Result & {
         a: Run;
         b: Run;

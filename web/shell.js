@@ -57,6 +57,7 @@ const shell = {
     ),
     isPressed: false,
     isStale: false,
+    staleState: /** @type {string | undefined} */ (undefined),
     timer: 0,
 };
 
@@ -89,18 +90,14 @@ function switchPause() {
     draw();
 }
 
-/** @param {Job | undefined} job @param {boolean} isCutOff */
-function heading(job, isCutOff) {
+/** @param {Job | undefined} job @param {string | undefined} trouble */
+function heading(job, trouble) {
     const state =
         job?.state !== "running"
             ? job?.state
             : embedded
               ? "was running"
-              : isCutOff
-                ? "cut off"
-                : answers.isPaused
-                  ? "updates paused"
-                  : "running";
+              : (trouble ?? (answers.isPaused ? "updates paused" : "running"));
     const facts = job
         ? [
               job.state !== "imported" && `job ${job.id}`,
@@ -112,6 +109,16 @@ function heading(job, isCutOff) {
         h("span.logo", {}, "perfd"),
         h("h1", { title: jobTitle() }, jobTitle()),
         h("span.facts", {}, facts.filter(Boolean).join(" · ")),
+        !!job?.warnings.length &&
+            h(
+                "a.pill.warned",
+                {
+                    href: addressOf("overview"),
+                    title: job.warnings.join(". "),
+                    "data-key": "warnings",
+                },
+                plural(job.warnings.length, "warning"),
+            ),
         state && h(`span.pill.${state.replaceAll(" ", "-")}`, {}, state),
         isRunning() &&
             button(answers.isPaused ? "Resume" : "Pause", switchPause, { "data-key": "pause" }),
@@ -142,17 +149,11 @@ function draw() {
     answers.onScreen.clear();
     const job = ask("summary").result?.job;
     fill(shell.main, guarded(view.show));
-    const trouble = [...answers.onScreen].find((entry) => entry.trouble)?.trouble;
-    fill(
-        shell.trouble,
-        trouble &&
-            h(
-                "p.fault",
-                { role: "alert" },
-                `These figures are no longer updated. ${sentence(trouble)}`,
-            ),
-    );
-    fill(shell.header, heading(job, !!trouble));
+    const stale = staleness();
+    shell.staleState = stale?.state;
+    if (stale?.text !== shell.trouble.textContent)
+        fill(shell.trouble, stale && h("p.fault", { role: "alert" }, stale.text));
+    fill(shell.header, heading(job, stale?.state));
     fill(
         shell.tabs,
         VIEWS.map(({ id, title }) =>
@@ -225,6 +226,9 @@ addEventListener("pointerdown", () => (shell.isPressed = true));
 for (const name of ["pointerup", "pointercancel", "contextmenu", "blur"])
     addEventListener(name, () => (shell.isPressed = false));
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => setTheme());
-setInterval(() => (shell.isStale ? drawSoon() : renewDue()), 200);
+setInterval(
+    () => (shell.isStale || staleness()?.state !== shell.staleState ? drawSoon() : renewDue()),
+    200,
+);
 readPlace();
 setTheme();

@@ -6,6 +6,9 @@
 
 #define SPREAD_PATHS_MAX 300
 #define SPREAD_RANKS_IN_ALL 100000
+#define SAMPLED_SHARE_LEAST 0.005
+#define SAMPLED_PATHS_MAX 100
+#define SAMPLED_RANKS_IN_ALL 10000
 #define TREE_RANKS_MAX 16
 #define TREE_PATHS_IN_ALL 10000
 #define TIMELINE_COLUMNS 4096
@@ -56,15 +59,51 @@ static void embed_spreads(json_t *answers, struct web_subject *subject, const js
               json_pack("{so}", "path", path_of(paths, rows->pdata[i])));
 }
 
+/* The functions that a path's samples have for at least `least_s`, as long as there is `room`. */
+static void embed_sampled(json_t *answers, struct web_subject *subject, json_t *path,
+                          const json_t *samples, double least_s, size_t *room)
+{
+    json_auto_t *chain = json_array();
+    for (size_t i = 0; i < json_array_size(samples) && *room; i++) {
+        const json_t *sample = json_array_get(samples, i);
+        while (json_array_size(chain) > (size_t)integer_at(sample, "depth"))
+            json_array_remove(chain, json_array_size(chain) - 1);
+        json_array_append(chain, json_object_get(sample, "name"));
+        if (number_at(sample, "inclusive_s") < least_s)
+            continue;
+        embed(answers, subject, "spread",
+              json_pack("{sOso}", "path", path, "sampled", json_copy(chain)));
+        --*room;
+    }
+}
+
+static void embed_sampled_spreads(json_t *answers, struct web_subject *subject, const json_t *paths,
+                                  size_t ranks)
+{
+    const json_t *root = json_array_get(paths, 0);
+    const double least_s = SAMPLED_SHARE_LEAST * number_at(root, "inclusive_s");
+    size_t room = MIN(SAMPLED_RANKS_IN_ALL / MAX(ranks, 1), SAMPLED_PATHS_MAX);
+    if (json_object_get(root, "unsampled"))
+        embed(answers, subject, "spread", json_pack("{s[]s[]}", "path", "sampled"));
+    for (size_t i = 0; i < json_array_size(paths); i++) {
+        const json_t *row = json_array_get(paths, i);
+        json_auto_t *path = path_of(paths, row);
+        if (!text_is(row, "kind", "mpi"))
+            embed_sampled(answers, subject, path, json_object_get(row, "samples"), least_s, &room);
+    }
+}
+
 static void embed_profile(json_t *answers, struct web_subject *subject)
 {
     const json_t *tree = embed(answers, subject, "tree", NULL), *paths = result_of(tree, "paths");
     const size_t ranks = (size_t)integer_at(result_of(tree, "job"), "ranks");
     embed_spreads(answers, subject, paths, ranks);
+    embed_sampled_spreads(answers, subject, paths, ranks);
     if (ranks > TREE_RANKS_MAX || ranks * json_array_size(paths) > TREE_PATHS_IN_ALL)
         return;
     for (size_t rank = 0; rank < ranks; rank++)
-        for (const char *const *name = (const char *const[]){"tree", "curves", "lines", NULL};
+        for (const char *const *name =
+                 (const char *const[]){"tree", "curves", "lines", "sampled_lines", NULL};
              *name; name++)
             embed(answers, subject, *name,
                   json_pack("{ss}", "rank", format_word("%zu", rank).text));
@@ -92,8 +131,9 @@ static bool embed_diff(json_t *answers, struct web_subject *subject, struct erro
 
 json_t *embedded_answers(struct web_subject *subject, struct error *err)
 {
-    static const char *const plain[] = {"summary", "why",   "regions",   "comm",
-                                        "curves",  "lines", "anomalies", "roofline"};
+    static const char *const plain[] = {"summary",       "why",       "regions",
+                                        "comm",          "curves",    "lines",
+                                        "sampled_lines", "anomalies", "roofline"};
     json_auto_t *answers = json_array();
     subject->is_frozen = true;
     if (!source_freeze(subject->source, err) || !embed_diff(answers, subject, err))

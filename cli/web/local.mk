@@ -1,6 +1,7 @@
 cli_perfctl_SOURCES += \
 	cli/web/answer_diff.c \
 	cli/web/answer_orders.c \
+	cli/web/answer_sampled_lines.c \
 	cli/web/answer_timeline.c \
 	cli/web/desk.c cli/web/desk.h \
 	cli/web/embedded.c cli/web/embedded.h \

@@ -38,10 +38,11 @@ static const struct web_question questions[] = {
     {"why", "", .analysis = "why"},
     {"regions", "", "{\"top\": 12}", .analysis = "report"},
     {"tree", "rank last_s", "{\"tree\": true, \"top\": 3000}", .analysis = "report"},
-    {"spread", "path last_s", .analysis = "spread"},
+    {"spread", "path sampled last_s", .analysis = "spread"},
     {"comm", "last_s", "{\"top\": 100000}", .analysis = "comm"},
     {"curves", "rank", .analysis = "curves"},
     {"lines", "rank", "{\"top\": 50}", .analysis = "lines"},
+    {"sampled_lines", "rank", "{\"top\": 15}", .answer = web_answer_sampled_lines, LANE_SLOW},
     {"filter", "", .analysis = "filter"},
     {"anomalies", "", "{\"shows_map\": true, \"shows_backtraces\": true, \"top\": 50}",
      .answer = answer_anomalies, LANE_SLOW},
@@ -100,8 +101,10 @@ json_t *web_question_ask(const struct web_question *question, struct web_subject
     json_auto_t *request = request_for(question, options);
     json_t *result = question->analysis ? analyse(question->analysis, subject, request, &err)
                                         : question->answer(subject, request, &err);
-    if (subject->source && !subject->is_frozen && may_be_stale(subject->source, result, &err))
+    if (subject->source && !subject->is_frozen && may_be_stale(subject->source, result, &err)) {
+        json_object_set_new(result, "from_disk", json_true());
         web_subject_close_source(subject);
+    }
     return result ? json_pack("{so}", "result", result)
                   : json_pack("{s{ssso}}", "error", "code", error_code_name(err.code), "message",
                               text_json(err.message));

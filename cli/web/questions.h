@@ -32,6 +32,7 @@ json_t *web_question_ask(const struct web_question *question, struct web_subject
                          const json_t *options);
 
 web_answerer web_answer_diff;
+web_answerer web_answer_sampled_lines;
 web_answerer web_answer_timeline;
 web_answerer web_answer_moment;
 web_answerer web_check_filter;

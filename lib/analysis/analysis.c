@@ -17,6 +17,7 @@ static const struct analysis analyses[] = {
     {"ranks", analyse_ranks, true},
     {"comm", analyse_comm, true},
     {"spread", analyse_spread, true},
+    {"spots", analyse_spots, false},
     {"curves", analyse_curves, false},
     {"stacks", analyse_stacks, false},
     {"filter", analyse_filter, false},

@@ -27,8 +27,8 @@ void branches_clear(struct branches *branches)
     g_ptr_array_unref(branches->in_part);
 }
 
-static struct branch *branch_for(struct branches *branches, uint32_t row, uint32_t function,
-                                 struct branch *caller)
+struct branch *branch_for(struct branches *branches, uint32_t row, uint32_t function,
+                          struct branch *caller)
 {
     const struct branch like = {.row = row, .function = function, .caller = caller};
     struct branch *branch = g_hash_table_lookup(branches->known, &like);
@@ -109,6 +109,16 @@ void branches_add_thread(struct branches *branches, const struct process *proces
             add(branches, of_spot[i], spot->samples, seconds);
         if (spot->cpu_ns && !is_in_mpi)
             add(branches, branch_for(branches, ALL_ROWS, function, NULL), spot->samples, seconds);
+    }
+}
+
+void branches_add_members(struct branches *branches, const struct scope *scope, guint first,
+                          guint end)
+{
+    for (guint i = first; i < end; i++) {
+        const struct process *process = scope_member(scope, i)->process;
+        for (guint thread = 0; thread < process->threads->len; thread++)
+            branches_add_thread(branches, process, process->threads->pdata[thread]);
     }
 }
 

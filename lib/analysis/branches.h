@@ -42,8 +42,14 @@ void branches_init(struct branches *branches, const struct layout *layout,
                    const struct functions *functions);
 void branches_clear(struct branches *branches);
 
+/* A new one if there is none. */
+struct branch *branch_for(struct branches *branches, uint32_t row, uint32_t function,
+                          struct branch *caller);
+
 void branches_add_thread(struct branches *branches, const struct process *process,
                          const struct thread *thread);
+void branches_add_members(struct branches *branches, const struct scope *scope, guint first,
+                          guint end);
 void branches_next_part(struct branches *branches);
 
 #endif

@@ -131,3 +131,11 @@ json_t *functions_unnamed(const struct functions *functions)
     }
     return modules;
 }
+
+bool functions_ask_names(const struct functions *functions, const json_t *options, json_t *result)
+{
+    if (!json_is_true(json_object_get(options, "ask_names")) || functions->unnamed->len == 0)
+        return false;
+    put(result, "unnamed", functions_unnamed(functions));
+    return true;
+}

@@ -24,4 +24,8 @@ void functions_clear(struct functions *functions);
 /* [{"module", "build_id", "sites": [id], "offsets": [offset]}] */
 json_t *functions_unnamed(const struct functions *functions);
 
+/* True if the option "ask_names" is set and some are lacking. `result` then has them as "unnamed",
+ * and needs nothing else. */
+bool functions_ask_names(const struct functions *functions, const json_t *options, json_t *result);
+
 #endif

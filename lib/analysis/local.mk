@@ -43,6 +43,7 @@ lib_libtool_common_a_SOURCES += \
 	lib/analysis/result.c lib/analysis/result.h \
 	lib/analysis/roofline.c \
 	lib/analysis/rule_notes.c lib/analysis/rule_notes.h \
+	lib/analysis/sampled_spread.c lib/analysis/sampled_spread.h \
 	lib/analysis/samples.c lib/analysis/samples.h \
 	lib/analysis/scaling.c lib/analysis/scaling.h \
 	lib/analysis/scaling_runs.c lib/analysis/scaling_runs.h \
@@ -55,6 +56,7 @@ lib_libtool_common_a_SOURCES += \
 	lib/analysis/score_rules.c lib/analysis/score_rules.h \
 	lib/analysis/score_verdict.c lib/analysis/score_verdict.h \
 	lib/analysis/series.c lib/analysis/series.h \
+	lib/analysis/spots.c \
 	lib/analysis/spread.c \
 	lib/analysis/stacks.c \
 	lib/analysis/suggest.c \

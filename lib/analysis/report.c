@@ -17,7 +17,6 @@ struct request {
     bool sites;
     bool by_rank;
     bool by_thread;
-    bool ask_names;
     struct order_request order;
 };
 
@@ -42,7 +41,6 @@ static bool read_request(const json_t *options, struct request *request, struct 
     return option_flag(options, "sites", &request->sites, err) &&
            option_flag(options, "by_rank", &request->by_rank, err) &&
            option_flag(options, "by_thread", &request->by_thread, err) &&
-           option_flag(options, "ask_names", &request->ask_names, err) &&
            option_text(options, "sort", &request->order.sort, err) &&
            option_limit(options, "top", &request->order.top, err) &&
            option_limit(options, "depth", &request->order.depth, err);
@@ -273,10 +271,8 @@ bool analyse_report(const struct scope *scope, const json_t *options, json_t *re
         !(report.metrics = derived_create(scope, options, err)))
         return false;
     functions_init(&report.functions, scope->job, options);
-    bool needs_names = report.request.ask_names && report.functions.unnamed->len;
-    if (needs_names)
-        put(result, "unnamed", functions_unnamed(&report.functions));
-    bool done = needs_names || put_profile(&report, result, err);
+    bool done = functions_ask_names(&report.functions, options, result) ||
+                put_profile(&report, result, err);
     functions_clear(&report.functions);
     metrics_destroy(report.metrics);
     return done;

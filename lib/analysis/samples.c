@@ -3,16 +3,6 @@
 #include "lib/analysis/result.h"
 #include "lib/base/text.h"
 
-static void add_members(const struct scope *scope, struct branches *branches, guint first,
-                        guint end)
-{
-    for (guint i = first; i < end; i++) {
-        const struct process *process = scope_member(scope, i)->process;
-        for (guint thread = 0; thread < process->threads->len; thread++)
-            branches_add_thread(branches, process, process->threads->pdata[thread]);
-    }
-}
-
 static void add_rank_to_sum(struct branch *branch, int32_t rank)
 {
     branch->sum.samples += branch->part.samples;
@@ -26,7 +16,7 @@ static void sum_up(const struct scope *scope, struct branches *branches)
 {
     for (guint first = 0, end; first < scope->members->len; first = end) {
         end = scope_rank_end(scope, first);
-        add_members(scope, branches, first, end);
+        branches_add_members(branches, scope, first, end);
         for (guint i = 0; i < branches->in_part->len; i++)
             add_rank_to_sum(branches->in_part->pdata[i], scope_member(scope, first)->rank);
         branches_next_part(branches);
@@ -179,7 +169,7 @@ static void put_breakdowns(const struct samples_request *request, struct branche
         end = scope_rank_end(request->scope, first);
         g_autofree char *rank = rank_key(scope_member(request->scope, first)->rank);
         if (request->by_rank) {
-            add_members(request->scope, branches, first, end);
+            branches_add_members(branches, request->scope, first, end);
             hand_out(request, branches, "by_rank", rank);
         }
         if (request->by_thread)

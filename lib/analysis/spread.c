@@ -1,6 +1,7 @@
 /* One call path on every rank, in columns: small and quick however many ranks there are. */
 #include "lib/analysis/efficiency.h"
 #include "lib/analysis/result.h"
+#include "lib/analysis/sampled_spread.h"
 #include "lib/analysis/table.h"
 #include "lib/analysis/tally.h"
 #include "lib/base/text.h"
@@ -141,10 +142,14 @@ bool analyse_spread(const struct scope *scope, const json_t *options, json_t *re
     struct layout layout;
     layout_init(&layout, scope->job, true, false);
     const uint32_t row = row_of(&layout, path);
-    if (row != NO_INDEX)
+    bool done = row != NO_INDEX ||
+                error_set(err, ERROR_NOT_FOUND, "the job has no such call path; choose another");
+    if (done)
         put_spread(scope, &layout, row, result);
+    if (done && json_is_array(json_object_get(options, "sampled")))
+        done = sampled_spread_put(scope, &layout, row, options, result, err);
     layout_clear(&layout);
     if (row == 0)
         put(result, "efficiency", efficiency_of(scope, selection && !json_is_null(selection)));
-    return row != NO_INDEX || error_set(err, ERROR_NOT_FOUND, "the job has no such call path");
+    return done;
 }

@@ -17,6 +17,7 @@ analysis_function analyse_lines;
 analysis_function analyse_ranks;
 analysis_function analyse_report;
 analysis_function analyse_roofline;
+analysis_function analyse_spots;
 analysis_function analyse_spread;
 analysis_function analyse_stacks;
 analysis_function analyse_suggest;

@@ -54,17 +54,17 @@ static void add_stack(void *context, const struct stack *stack)
     flames->total_s += stack->seconds;
 }
 
-/* Those of the page, after Okabe and Ito. */
+/* Those of the page. */
 static const char *colour_of(const struct stack_frame *frame)
 {
-    return frame->is_sampled             ? "#b7d9ee"
-           : frame->kind == WIRE_ROOT    ? "#c5cbd3"
+    return frame->is_sampled             ? "#b5dbf1"
+           : frame->kind == WIRE_ROOT    ? "#c6c5bb"
            : frame->kind == WIRE_MPI     ? "#e69f00"
-           : frame->kind == WIRE_LIBRARY ? "#d68fb6"
+           : frame->kind == WIRE_LIBRARY ? "#c487ab"
            : frame->kind == WIRE_REGION || frame->kind == WIRE_FUNCTION ||
                    frame->kind == WIRE_PYTHON
                ? "#56b4e9"
-               : "#2fb891";
+               : "#5cdc88";
 }
 
 /* At most `letters` of it. XML has no way to write U+FFFE and U+FFFF. */

@@ -14,7 +14,7 @@ const CAUSES = {
 };
 
 /** @typedef {{row: number, column: number}} Cell */
-/** @typedef {Omit<Anomalies, "map"> & {map: HeatMap}} ShownAnomalies */
+/** @typedef {Omit<Anomalies, "map"> & {map: HeatMap, cell: Cell | null}} ShownAnomalies */
 
 /** Else a rank that only waits for a slow one counts as calm. */
 const showsAllScores = () => chosen("scores") === "all";
@@ -23,12 +23,17 @@ const calmName = () => (showsAllScores() ? "usual" : "not at fault");
 
 /**
  * The address has a rank and a time, which hold when the map's grid changes.
+ * With none, it is the peak of the event with the highest score.
  * @param {HeatMap} map
+ * @param {Anomaly[]} events
  * @returns {Cell | null}
  */
-function chosenCell(map) {
-    const rank = chosenNumber("cell") ?? NaN,
-        column = Math.floor(((chosenNumber("at") ?? NaN) - map.start_s) / map.step_s);
+function chosenCell(map, events) {
+    const worst = [...events].sort((a, b) => b.score - a.score)[0];
+    const { cell, at } =
+        worst && !chosen("cell") ? peakOf(map, worst) : { cell: chosen("cell"), at: chosen("at") };
+    const rank = Number(cell),
+        column = Math.floor((Number(at) - map.start_s) / map.step_s);
     const row = map.rows.findIndex((each) => each.first_rank <= rank && rank <= each.last_rank);
     return row >= 0 && column >= 0 && column < map.rows[0].scores.length ? { row, column } : null;
 }
@@ -83,9 +88,9 @@ function cellNear(map, x, y, plot) {
  * Higher bands go on top, and are never thinner than can be seen.
  * @param {Pen} pen
  * @param {Rect} plot
- * @param {HeatMap} map
+ * @param {ShownAnomalies} shown
  */
-function paintHeat(pen, plot, map) {
+function paintHeat(pen, plot, { map, cell }) {
     const columns = map.rows[0].scores.length,
         width = plot.width / columns,
         height = plot.height / map.rows.length;
@@ -120,7 +125,6 @@ function paintHeat(pen, plot, map) {
         cellMarks(map.rows.length, plot.height / 22, (row) => rankName(map.rows[row].first_rank)),
     );
     bottomAxis(pen, plot, timeMarks(map.start_s, map.start_s + columns * map.step_s, plot));
-    const cell = chosenCell(map);
     if (cell)
         outline(pen, {
             x: plot.x + cell.column * width,
@@ -130,11 +134,12 @@ function paintHeat(pen, plot, map) {
         });
 }
 
-/** @param {HeatMap} map */
-function heatMap(map) {
+/** @param {ShownAnomalies} shown */
+function heatMap(shown) {
+    const { map, cell } = shown;
     /** @param {number} down @param {number} right */
     function move(down, right) {
-        const { row, column } = chosenCell(map) ?? { row: -down, column: -right };
+        const { row, column } = cell ?? { row: -down, column: -right };
         adjust(cellChoices(map, { row: row + down, column: column + right }));
     }
     const bands = HEAT_BANDS.map(
@@ -149,8 +154,8 @@ function heatMap(map) {
             ]),
     );
     return [
-        chart("Scores by rank and time", clamp(map.rows.length * 44, 60, 384) + 34, {
-            paint: (pen, plot) => paintHeat(pen, plot, map),
+        chart("Scores by rank and time", clamp(map.rows.length * 44, 60, 340) + 34, {
+            paint: (pen, plot) => paintHeat(pen, plot, shown),
             tip: (x, y, plot) => cellPhrases(map, cellNear(map, x, y, plot)),
             click: (x, y, plot) => choose(cellChoices(map, cellNear(map, x, y, plot))),
             keys: {
@@ -166,8 +171,7 @@ function heatMap(map) {
 
 /** @param {ShownAnomalies} result */
 function cellPaths(result) {
-    const { map } = result,
-        cell = chosenCell(map);
+    const { map, cell } = result;
     if (!cell)
         return empty(
             "No cell is chosen.",
@@ -207,18 +211,23 @@ function cellPaths(result) {
                         "div",
                         {},
                         frames.length
-                            ? frames.map(({ kind, name, site }, depth) =>
-                                  h(
-                                      "div",
-                                      {
-                                          style: {
-                                              "padding-left": `${Math.min(depth, 12) * 12}px`,
+                            ? frames
+                                  .filter(
+                                      (frame, depth) =>
+                                          depth || frame.kind !== "root" || frames.length === 1,
+                                  )
+                                  .map(({ kind, name, site }, depth) =>
+                                      h(
+                                          "div",
+                                          {
+                                              style: {
+                                                  "padding-left": `${Math.min(depth, 12) * 12}px`,
+                                              },
                                           },
-                                      },
-                                      named(kind, name ?? site?.function ?? "(unknown)"),
-                                      h("small", {}, ` ${siteName(site)}`),
-                                  ),
-                              )
+                                          named(kind, name ?? site?.function ?? "(unknown)"),
+                                          h("small", {}, ` ${siteName(site)}`),
+                                      ),
+                                  )
                             : "(unknown)",
                     ),
                 ),
@@ -287,7 +296,7 @@ function anomaliesView() {
                 null,
                 empty(
                     "The run is too short to judge.",
-                    "That takes about 25 slices in which its calls repeat: 3 s of a steady loop.",
+                    "That takes about 25 slices in which its calls repeat: let a steady loop run for 3 s.",
                 ),
             );
         const { ranks_per_row } = result.map;
@@ -295,7 +304,8 @@ function anomaliesView() {
             ...row,
             scores: showsAllScores() ? row.raw : row.thresholded,
         }));
-        const shown = { ...result, map: { ...result.map, rows } };
+        const map = { ...result.map, rows },
+            shown = { ...result, map, cell: chosenCell(map, result.anomalies) };
         return [
             card(
                 "How much slower than usual",
@@ -303,12 +313,12 @@ function anomaliesView() {
                     [null, "Ranks at fault"],
                     ["all", "All scores"],
                 ]),
-                heatMap(shown.map),
+                heatMap(shown),
                 ranks_per_row > 1 &&
                     note(`A row has the highest score of ${plural(ranks_per_row, "rank")}.`),
             ),
             h(
-                "div.columns",
+                "div.columns.even",
                 {},
                 card("Events", null, eventTable(shown)),
                 card("Call paths of the cell", null, cellPaths(shown)),

@@ -51,7 +51,7 @@ function matrixChart({ group, side, sums, least, most, phrase }, picked, format)
         );
     /** @param {number} x @param {number} y */
     const cellAt = (x, y) => Math.floor(y * side) * side + Math.floor(x * side);
-    return chart("Senders by receivers", clamp(innerHeight - 330, 320, 600), {
+    return chart("Senders by receivers", clamp(innerHeight - 330, 320, Math.min(side * 100, 600)), {
         paint(pen, plot) {
             const width = plot.width / side,
                 height = plot.height / side,
@@ -77,7 +77,7 @@ function matrixChart({ group, side, sums, least, most, phrase }, picked, format)
                         x + width / 2,
                         y + height / 2,
                         "center",
-                        level > 0.55 ? "#14202b" : "#fff",
+                        inkOnRamp(level),
                     );
             });
             leftAxis(

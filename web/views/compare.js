@@ -100,6 +100,10 @@ function compareView() {
                 "Compare with",
                 field("against", "A job id or a directory", false),
             ),
-        given(ask("diff", { against: chosen("against") }), compareCards),
+        given(
+            ask("diff", { against: chosen("against") }),
+            compareCards,
+            "Type the job id or the directory of another run above.",
+        ),
     ];
 }

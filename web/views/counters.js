@@ -101,44 +101,48 @@ function curveCard(curve, step_s) {
 function countersView() {
     return [
         h("div.controls", {}, rankControl()),
-        given(ask("curves", { rank: chosen("rank") }), ({ curves, step_s, has_more }) => {
-            const order = [...SYSTEM_CURVES.keys()],
-                position = (/** @type {Curve} */ curve) =>
-                    curve.is_system ? order.indexOf(curve.name) : -1;
-            const known = curves
-                .filter(
-                    (curve) =>
-                        (!curve.is_system || SYSTEM_CURVES.has(curve.name)) &&
-                        curve.mean.some((value) => value != null),
-                )
-                .sort((a, b) => position(a) - position(b));
-            if (!known.length)
-                return card(
-                    "Counters",
-                    null,
-                    empty(
-                        "There is no history of counters.",
-                        "An imported profile has only totals. A job has it from its first slice:",
-                        "perfctl run -- mpirun ./app",
+        given(
+            ask("curves", { rank: chosen("rank") }),
+            ({ curves, step_s, has_more }) => {
+                const order = [...SYSTEM_CURVES.keys()],
+                    position = (/** @type {Curve} */ curve) =>
+                        curve.is_system ? order.indexOf(curve.name) : -1;
+                const known = curves
+                    .filter(
+                        (curve) =>
+                            (!curve.is_system || SYSTEM_CURVES.has(curve.name)) &&
+                            curve.mean.some((value) => value != null),
+                    )
+                    .sort((a, b) => position(a) - position(b));
+                if (!known.length)
+                    return card(
+                        "Counters",
+                        null,
+                        empty(
+                            "There is no history of counters.",
+                            "An imported profile has only totals. A job has it from its first slice:",
+                            "perfctl run -- mpirun ./app",
+                        ),
+                    );
+                const flat = known.filter((curve) => curve.is_system && !curve.max.some(Boolean));
+                return [
+                    h(
+                        "div.multiples",
+                        {},
+                        known
+                            .filter((curve) => !flat.includes(curve))
+                            .map((curve) => curveCard(curve, step_s)),
                     ),
-                );
-            const flat = known.filter((curve) => curve.is_system && !curve.max.some(Boolean));
-            return [
-                h(
-                    "div.multiples",
-                    {},
-                    known
-                        .filter((curve) => !flat.includes(curve))
-                        .map((curve) => curveCard(curve, step_s)),
-                ),
-                note(
-                    `The line is the mean of the processes, and the band their least to most, in steps of ${seconds(step_s)}. `,
-                    flat.length > 0 &&
-                        `Zero throughout: ${flat.map((curve) => curveStyle(curve)[0].toLowerCase()).join(", ")}. `,
-                    has_more && "There are more counters; perfctl slices --counters has all. ",
-                    "perfctl counters set adds hardware counters to a running job.",
-                ),
-            ];
-        }),
+                    note(
+                        `The line is the mean of the processes, and the band their least to most, in steps of ${seconds(step_s)}. `,
+                        flat.length > 0 &&
+                            `Zero throughout: ${flat.map((curve) => curveStyle(curve)[0].toLowerCase()).join(", ")}. `,
+                        has_more && "There are more counters; perfctl slices --counters has all. ",
+                        "perfctl counters set adds hardware counters to a running job.",
+                    ),
+                ];
+            },
+            rankAdvice(),
+        ),
     ];
 }

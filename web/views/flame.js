@@ -116,13 +116,10 @@ function flameGraph(report) {
                 onpointermove: (/** @type {MouseEvent} */ event) =>
                     showTip(event, [node.name, flameFigures(tree, node)]),
             },
-            width > 0.02 &&
-                h(
-                    "span",
-                    {},
-                    flameLabel(node.name, width),
-                    h("small", {}, share(ratio(timeOf(node), timeOf(tree.root)))),
-                ),
+            width > 0.02 && [
+                h("span", {}, flameLabel(node.name, width)),
+                h("small", {}, share(ratio(timeOf(node), timeOf(tree.root)))),
+            ],
         );
     });
     return [

@@ -155,7 +155,18 @@ function hotTable(report) {
         table(
             ["Name*", "", "Share>", "Own time>", "Calls>"],
             rows.map((row) => [
-                named(row.kind, row.name),
+                h(
+                    "a",
+                    {
+                        href: addressOf("flame", {
+                            find: row.kind === "root" ? null : row.name,
+                            rank: null,
+                            last: null,
+                        }),
+                        "data-key": `${row.kind}:${row.name}`,
+                    },
+                    named(row.kind, row.name),
+                ),
                 bar(ratio(row.time, rows[0].time), toneOf(row.kind)),
                 share(ratio(row.time, report.total_s)),
                 about(row.isEstimated, seconds(row.time)),
@@ -166,30 +177,44 @@ function hotTable(report) {
     ];
 }
 
+/** @param {string} title @param {Spread} spread @param {Figure[]} values @param {string} tone @param {Child} [below] */
+function ranksCard(title, spread, values, tone, below) {
+    const format = (/** @type {Figure} */ value) => about(spread.estimated, seconds(value));
+    const across = { spread, values, format, tone };
+    const address = (/** @type {Figure} */ rank) => addressOf("profile", { rank: rank ?? "none" });
+    return card(
+        title,
+        null,
+        values.length > RANKS_LISTED
+            ? rankColumns(across, (rank) => location.assign(address(rank)), 120)
+            : rankList(across, address),
+        below,
+    );
+}
+
 /** @param {Spread} spread */
 function overviewRanks(spread) {
     const mpi = spread.metrics.mpi?.inclusive,
-        hasMpi = mpi?.some(Boolean);
-    const values = hasMpi ? mpi : spread.metrics.time?.inclusive;
-    if (!values || values.length < 2) return null;
-    const across = {
-        spread,
-        values,
-        format: (/** @type {Figure} */ value) => about(spread.estimated, seconds(value)),
-        tone: hasMpi ? "mpi" : "code",
-    };
-    const address = (/** @type {Figure} */ rank) => addressOf("profile", { rank: rank ?? "none" });
-    return card(
-        hasMpi ? "Time in MPI, by rank" : "Time by rank",
-        null,
-        values.length > RANKS_LISTED
-            ? rankColumns(across, (rank) => location.assign(address(rank)), 290)
-            : rankList(across, address),
-        hasMpi &&
+        time = spread.metrics.time?.inclusive;
+    if (!time || time.length < 2) return null;
+    if (!mpi?.some(Boolean)) return ranksCard("Time by rank", spread, time, "code");
+    const outside = time.map((all, i) =>
+        all == null || mpi[i] == null ? null : Math.max(all - (mpi[i] ?? 0), 0),
+    );
+    return h(
+        "div.stack",
+        {},
+        ranksCard("Time outside MPI, by rank", spread, outside, "code"),
+        ranksCard(
+            "Time in MPI, by rank",
+            spread,
+            mpi,
+            "mpi",
             note(
-                "The ranks that wait least are often those for which the others wait.",
-                values.length > 200 && " Ranks that share a column lie within its pale part.",
+                "Summed over threads. The ranks that wait least are often those for which the others wait.",
+                time.length > 200 && " Ranks that share a column lie within its pale part.",
             ),
+        ),
     );
 }
 

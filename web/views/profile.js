@@ -209,24 +209,32 @@ function rankFigures(across) {
 }
 
 /**
- * Samples are kept by region, so a sampled function has the figures of that.
- * @param {Metric} metric
- * @param {PathNode} selected
+ * The regions down to a node, and then the sampled functions.
+ * @param {PathNode} node
  */
-function rankPane(metric, selected) {
-    const line = lineOf(selected).filter((node) => node.row),
-        node = line[line.length - 1];
-    const part = chosen("part") === "own" || node !== selected ? "exclusive" : "inclusive";
-    const path = line.slice(1).map(({ kind, name }) => `${kind}:${name}`);
+function spreadOptions(node) {
+    const line = lineOf(node).slice(1);
+    return {
+        path: line.filter(({ row }) => row).map(({ kind, name }) => `${kind}:${name}`),
+        sampled: node.row
+            ? undefined
+            : line.filter(({ kind }) => kind === "sampled").map(({ name }) => name),
+        last_s: chosenNumber("last"),
+    };
+}
+
+/** @param {Metric} metric @param {PathNode} node */
+function rankPane(metric, node) {
+    const part = chosen("part") === "own" ? "exclusive" : "inclusive";
+    const callees = part === "inclusive" ? " with callees" : " without callees";
     return [
         h(
             "p.subject",
             {},
-            `${metric.label} ${part === "inclusive" ? "with callees" : "without callees"} in `,
+            metric.id === "calls" ? "Calls of " : `${metric.label}${callees} in `,
             named(node.kind, node.name),
-            node !== selected && ", to which the samples belong",
         ),
-        given(ask("spread", { path, last_s: chosenNumber("last") }), (spread) => {
+        given(ask("spread", spreadOptions(node)), (spread) => {
             const values = spread.metrics[metric.id]?.[part];
             if (!values || (metric.id === "calls" && !node.parent))
                 return empty("This call path has none of that.", "Choose another path or metric.");

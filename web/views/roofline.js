@@ -18,29 +18,35 @@ function decadesOf(values) {
 /** @typedef {{x: number, y: number, number: number, point: RoofPoint}} Dot */
 
 /**
- * Roofs that lie close together get their labels one after another.
+ * Roofs that lie close together have their labels in a row above the highest, from high to low.
  * @param {Pen} pen
  * @param {{text: string, from: Point, to: Point}[]} lines parallel ones
  * @param {boolean} isAtEnd
  */
 function paintRoofs(pen, lines, isAtEnd) {
-    let indent = 0;
-    lines
-        .sort((a, b) => b.from[1] - a.from[1])
-        .forEach(({ text, from, to }, i) => {
-            const length = Math.hypot(to[0] - from[0], to[1] - from[1]),
-                width = pen.measureText(text).width;
-            if (i && lines[i - 1].from[1] - from[1] > 20) indent = 0;
-            pen.save();
-            pen.translate(...from);
-            pen.rotate(Math.atan2(to[1] - from[1], to[0] - from[0]));
-            const x = isAtEnd ? length - indent - width - 8 : indent + 16;
-            const isCovered = i + 1 < lines.length && from[1] - lines[i + 1].from[1] < 20;
-            write(pen, text, x, isCovered ? 11 : -9, "left", colour("ink"));
-            pen.fillRect(0, -0.6, length, 1.2);
-            pen.restore();
-            indent += width + 16;
-        });
+    const isClose = (/** @type {number} */ i) =>
+        i > 0 && i < lines.length && lines[i].from[1] - lines[i - 1].from[1] < 20;
+    lines.sort((a, b) => a.from[1] - b.from[1]);
+    lines.forEach(({ text, from, to }, i) => {
+        const length = Math.hypot(to[0] - from[0], to[1] - from[1]),
+            labels = [text];
+        while (isClose(i + labels.length)) labels.push(lines[i + labels.length].text);
+        pen.save();
+        pen.translate(...from);
+        pen.rotate(Math.atan2(to[1] - from[1], to[0] - from[0]));
+        pen.fillStyle = colour("ink");
+        pen.fillRect(0, -0.6, length, 1.2);
+        if (!isClose(i))
+            write(
+                pen,
+                labels.join("  ·  "),
+                isAtEnd ? length - 8 : 16,
+                -9,
+                isAtEnd ? "right" : "left",
+                colour("ink"),
+            );
+        pen.restore();
+    });
 }
 
 /** @param {Pen} pen @param {Point} at @param {Dot} dot */
@@ -70,7 +76,7 @@ function rooflineChart({ roofs }, dots) {
         ...flats.map(({ height }) => height),
         ...slopes.map(({ slope }) => slope * across.least),
     ]);
-    return chart("GFLOP/s by intensity", 470, {
+    return chart("GFLOP/s by intensity", 420, {
         paint(pen, plot) {
             /** @param {number} x @param {number} y @returns {Point} */
             const at = (x, y) => [
@@ -191,6 +197,6 @@ function rooflineCards(result) {
 }
 
 const rooflineView = () => [
-    h("div.controls", {}, windowControl(), !embedded || chosen("rank") ? rankControl() : null),
-    given(ask("roofline", scopeOptions()), rooflineCards),
+    h("div.controls", {}, windowControl(), rankControl()),
+    given(ask("roofline", scopeOptions()), rooflineCards, rankAdvice()),
 ];
