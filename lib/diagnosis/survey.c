@@ -1,6 +1,7 @@
 #include "lib/diagnosis/survey.h"
 
 #include "lib/analysis/result.h"
+#include "lib/base/hash.h"
 #include "lib/diagnosis/calls.h"
 
 /* One that was last seen in MPI_Init has its rank from the launcher. */
@@ -50,7 +51,7 @@ static bool *chosen_steps(const struct scope *scope)
 void survey_init(struct survey *survey, const struct scope *scope)
 {
     *survey = (struct survey){scope, g_array_new(FALSE, FALSE, sizeof(struct subject)),
-                              g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL)};
+                              g_hash_table_new_full(hash_wide, g_int64_equal, g_free, NULL)};
     g_autofree bool *is_chosen = chosen_steps(scope);
     for (guint i = 0; i < scope->members->len; i++) {
         const struct member *member = scope_member(scope, i);

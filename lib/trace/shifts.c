@@ -5,6 +5,8 @@
  */
 #include "lib/trace/shifts.h"
 
+#include "lib/base/hash.h"
+
 #define STEPS_OPEN (SHIFT_PATIENCE_NS / SHIFT_STEP_NS + 4)
 #define STEPS_HELD 256
 #define ROUNDING_NS 4
@@ -59,7 +61,7 @@ struct shifts *shifts_create(struct time_map *const *maps, uint32_t hosts)
                               .point = -STEPS_OPEN,
                               .last_step = -STEPS_HELD};
     for (struct step *step = shifts->steps; step < shifts->steps + STEPS_HELD; step++) {
-        step->routes = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+        step->routes = g_hash_table_new_full(hash_wide, g_int64_equal, g_free, NULL);
         step->collectives = g_array_new(FALSE, FALSE, sizeof(struct collective));
         g_array_set_clear_func(step->collectives, clear_collective);
     }

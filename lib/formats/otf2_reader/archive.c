@@ -1,5 +1,6 @@
 #include "lib/formats/otf2_reader/archive.h"
 
+#include "lib/base/hash.h"
 #include "lib/formats/otf2_reader.h"
 
 #define ANCHOR_SUFFIX ".otf2"
@@ -37,7 +38,7 @@ static struct archive *archive_create(const char *anchor)
         .processes = g_hash_table_new(NULL, NULL),
         .regions = g_hash_table_new(NULL, NULL),
         .rows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .comms = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free),
+        .comms = g_hash_table_new_full(hash_wide, g_int64_equal, NULL, g_free),
         .rank_lists = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
     };
     trace_init(&archive->trace);

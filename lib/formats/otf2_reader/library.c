@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "lib/base/hash.h"
 #include "lib/formats/otf2_conventions.h"
 
 #define OUTCOME_WORDS_MAX ((size_t)32 << 20)
@@ -105,7 +106,7 @@ struct library *library_create(const char *anchor)
     struct library *library = g_new0(struct library, 1);
     library->anchor = anchor;
     library->event_callbacks = library_event_callbacks();
-    library->open_locations = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+    library->open_locations = g_hash_table_new_full(hash_wide, g_int64_equal, NULL, g_free);
     OTF2_Error_RegisterCallback(note_error, library);
     return library;
 }
