@@ -14,7 +14,7 @@ from workbench import HERE, Figure, Workbench
 RANKS, PATHS = 10_000, 50
 EVENTS = 50_000_000
 # A torus with MPI_Isend, MPI_Irecv and MPI_Allreduce, for as long as makes that many events.
-TRACED = Plan(ranks=1024, seconds=100, shape=1, seed=1)
+TRACED = Plan(ranks=1024, seconds=110, shape=1, seed=1)
 ROUNDS = 3
 VIEWS = {"overview": "main:has(.finding):has(tbody) canvas", "profile": "main:has(.tree) canvas"}
 ZOOM = ["+", "ArrowLeft", "ArrowRight"] * 14 + ["-"] * 13

@@ -269,7 +269,6 @@ interface Picture {
     first_row: number;
     names: (Named | null)[];
     rows: number;
-    columns: number;
     lines: Line[];
     stacks: Stack[];
     messages: Message[] | null;

@@ -3,8 +3,10 @@
 #include "lib/analysis/result.h"
 
 #define LINES_MAX 1024
+#define CELLS_MAX 700000 /* in a picture: what a browser paints in a frame or two */
 #define DEPTHS_MAX 64
-#define SEARCHES_MAX 300000 /* for a picture: they are what takes its time */
+#define SEARCHES_MAX 250000 /* for a picture: they are what takes its time */
+#define GOLDEN 2654435769u  /* 2^32 over the golden ratio */
 #define REPEAT 0x8000       /* in a word: so many more cells of the same call */
 
 struct line {
@@ -26,12 +28,16 @@ static uint16_t name_of(struct canvas *canvas, uint32_t doing)
     return canvas->name_of[doing] = (uint16_t)(json_array_size(canvas->names) - 1);
 }
 
-static void add_cell(struct line *line, uint16_t name, bool goes_on)
+static void begin_call(struct line *line, uint16_t name)
 {
-    if (goes_on && line->words[line->length - 1] & REPEAT)
-        line->words[line->length - 1]++;
-    else
-        line->words[line->length++] = goes_on ? REPEAT + 1 : name;
+    line->words[line->length++] = name;
+}
+
+static void go_on(struct line *line, guint cells)
+{
+    if (cells && !(line->words[line->length - 1] & REPEAT))
+        line->words[line->length++] = REPEAT;
+    line->words[line->length - 1] += (uint16_t)cells;
 }
 
 static json_t *finish(struct line *line)
@@ -47,8 +53,15 @@ static json_t *finish(struct line *line)
 /* The instants follow the golden ratio, since even ones would beat against a program's loop. */
 static int64_t instant_of(const struct span *span, double cell_ns, guint cell, guint phase)
 {
-    const uint32_t within = (cell + phase) * 2654435769u + (1u << 31);
+    const uint32_t within = (cell + phase) * GOLDEN + (1u << 31);
     return span->from_ns + (int64_t)((cell + within / 0x1p32) * cell_ns);
+}
+
+/* Instants that moved evenly from line to line would draw waves that the job does not have. */
+static guint scramble(guint number)
+{
+    number *= GOLDEN;
+    return (number ^ number >> 15) * GOLDEN >> 8;
 }
 
 static double cell_ns_of(const struct span *span, guint cells)
@@ -56,28 +69,56 @@ static double cell_ns_of(const struct span *span, guint cells)
     return (double)(span->to_ns - span->from_ns) / cells;
 }
 
-/* Its `count` rows take turns at the cells. Where it has more to show than its share of the
- * searches, its cells are wider than a column. */
-static json_t *line_of_rows(struct canvas *canvas, guint first, guint count, guint searches)
+/* Its work follows the row's turns. */
+static void sweep(struct canvas *canvas, const struct index_row *row, guint turn, struct line *line)
 {
     const struct span *span = &canvas->span;
-    const struct index_row *rows = INDEX_ROW(canvas->index, first);
-    g_autofree guint *turns = g_new0(guint, count);
-    turns[0] = row_turn_at(rows, span->from_ns, 0);
-    const bool is_thinned =
-        searches < canvas->columns &&
-        (count > 1 || row_turn_at(rows, span->to_ns, turns[0]) - turns[0] > searches);
-    struct line line = {g_new(uint16_t, canvas->columns),
-                        .cells = is_thinned ? searches : canvas->columns};
-    const double cell_ns = cell_ns_of(span, line.cells);
-    for (guint x = 0, i = 0; x < line.cells; x++, i = i + 1 < count ? i + 1 : 0) {
-        const guint before = turns[i];
-        turns[i] =
-            row_turn_at(&rows[i], instant_of(span, cell_ns, x, is_thinned ? first : 0), before);
-        const bool goes_on = x && count == 1 && turns[i] == before;
-        add_cell(&line, goes_on ? 0 : name_of(canvas, ROW_PATH(&rows[i], turns[i])->doing),
-                 goes_on);
+    const double cell_ns = cell_ns_of(span, line->cells);
+    for (guint x = 0, end; x < line->cells; x = end) {
+        turn = row_turn_at(row, instant_of(span, cell_ns, x, 0), turn);
+        const int64_t next_ns =
+            turn + 1 < row->turns->len ? ROW_TIME_NS(row, turn + 1) : span->to_ns;
+        end = (guint)CLAMP((double)(next_ns - span->from_ns) / cell_ns, x + 1, line->cells);
+        end += end < line->cells && instant_of(span, cell_ns, end, 0) < next_ns;
+        begin_call(line, name_of(canvas, ROW_PATH(row, turn)->doing));
+        go_on(line, end - x - 1);
     }
+}
+
+/* Its work follows the cells, at which `count` rows take turns. */
+static void sample(struct canvas *canvas, const struct index_row *rows, guint count, guint phase,
+                   struct line *line)
+{
+    const struct span *span = &canvas->span;
+    const double cell_ns = cell_ns_of(span, line->cells);
+    g_autofree guint *turns = g_new(guint, line->cells);
+    for (guint x = 0; x < line->cells; x++)
+        turns[x] = row_turn_near(&rows[x % count], instant_of(span, cell_ns, x, phase),
+                                 x < count ? 0 : turns[x - count]);
+    for (guint x = 0; x < line->cells; x++) {
+        const struct index_row *row = &rows[x % count];
+        turns[x] = row_turn_at(row, instant_of(span, cell_ns, x, phase), turns[x]);
+        if (x && count == 1 && turns[x] == turns[x - 1])
+            go_on(line, 1);
+        else
+            begin_call(line, name_of(canvas, ROW_PATH(row, turns[x])->doing));
+    }
+}
+
+/* Its cells are wider than a column where there are many `lines`, the more so if it is dense. */
+static json_t *line_of_rows(struct canvas *canvas, guint first, guint count, guint lines)
+{
+    const struct index_row *rows = INDEX_ROW(canvas->index, first);
+    const guint from = row_turn_near(rows, canvas->span.from_ns, 0),
+                to = row_turn_near(rows, canvas->span.to_ns, from),
+                columns = MIN(CELLS_MAX / lines, canvas->columns),
+                cells = MIN(SEARCHES_MAX / lines, columns);
+    const bool is_dense = count > 1 || to - from > cells;
+    struct line line = {g_new(uint16_t, canvas->columns), .cells = is_dense ? cells : columns};
+    if (is_dense)
+        sample(canvas, rows, count, scramble(first), &line);
+    else
+        sweep(canvas, rows, from, &line);
     json_t *object = finish(&line);
     put_text(object, "label", rows->label);
     if (count > 1)
@@ -93,8 +134,8 @@ json_t *lines_of_rows(struct canvas *canvas)
     for (uint64_t i = 0; i < count; i++) {
         const guint first = (guint)(i * span->rows / count),
                     end = (guint)((i + 1) * span->rows / count);
-        json_array_append_new(lines, line_of_rows(canvas, span->first_row + first, end - first,
-                                                  SEARCHES_MAX / count));
+        json_array_append_new(lines,
+                              line_of_rows(canvas, span->first_row + first, end - first, count));
     }
     return lines;
 }
@@ -109,8 +150,10 @@ static void add_stack(struct canvas *canvas, struct line *lines, const struct ca
         while (path->depth > depth)
             path = PATH_AT(canvas->index->paths, path->parent);
         const bool is_blank = depth > innermost;
-        add_cell(line, is_blank ? 0 : name_of(canvas, path->doing),
-                 is_blank ? line->ends_blank : depth <= floor);
+        if (is_blank ? line->ends_blank : depth <= floor)
+            go_on(line, 1);
+        else
+            begin_call(line, is_blank ? 0 : name_of(canvas, path->doing));
         line->ends_blank = is_blank;
     }
 }

@@ -94,7 +94,6 @@ json_t *timeline_picture(const struct trace_index *index, const json_t *options)
     put_real(result, "to_s", seconds_of(canvas.span.to_ns));
     put_count(result, "first_row", canvas.span.first_row);
     put_count(result, "rows", canvas.span.rows);
-    put_count(result, "columns", canvas.columns);
     put(result, "names", canvas.names);
     put(result, "lines", lines_of_rows(&canvas));
     put(result, "stacks", stacks_for(&canvas, options));

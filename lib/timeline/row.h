@@ -31,7 +31,8 @@ struct index_row {
     const GArray *paths; /* struct call_path, shared by all rows */
     GArray *times_ns;    /* int64_t, ascending */
     GArray *turns;
-    GArray *floors; /* uint32_t: the least depth in each block of turns */
+    GArray *signposts_ns; /* int64_t: some of those times, at even steps */
+    GArray *floors;       /* uint32_t: the least depth in each block of turns */
 };
 
 #define PATH_AT(paths, index) (&g_array_index(paths, struct call_path, index))
@@ -47,6 +48,10 @@ void row_add(struct index_row *row, int64_t time_ns, struct turn turn);
 
 /* The last turn at or before `time_ns`, which is not before `at_least`. */
 guint row_turn_at(const struct index_row *row, int64_t time_ns, guint at_least);
+
+/* A turn shortly before that one, from much less memory. It begins to fetch what row_turn_at will
+ * need from there, so ask for many before you search. */
+guint row_turn_near(const struct index_row *row, int64_t time_ns, guint at_least);
 
 /* The least depth of the turns from `first` to `last`. */
 uint32_t row_floor(const struct index_row *row, guint first, guint last);

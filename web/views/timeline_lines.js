@@ -92,12 +92,12 @@ function eachRun({ cells, words }, width, visit) {
 
 /** @param {Picture} picture @returns {Painting} */
 function paintingOf(picture) {
-    const { from_s: from, to_s: to, names, columns } = picture;
+    const { from_s: from, to_s: to, names } = picture;
     /** @type {(lines: Line[], firstRow: number, rows: number) => Sheet} */
     const sheetOf = (lines, firstRow, rows) => ({
         span: { from, to, firstRow, rows },
         names,
-        columns,
+        columns: largest(lines.map((line) => line.cells)),
         lines: lines.map(runsOf),
         labels: lines.map((line, depth) =>
             !line.label

@@ -1,7 +1,7 @@
 // Paints a picture of the timeline into whatever span is on screen, so a pan shows at once.
 
 const NAMED_ROW_HEIGHT = 15;
-const SUMMARY_STEP = 8; // pixels
+const SUMMARY_STEPS = 150;
 const SUMMARY_REGIONS = 24;
 
 /**
@@ -104,8 +104,8 @@ function paintInstant(pen, plot, span, time) {
  * @param {number} height
  */
 function summaryImage(whole, height) {
-    const { lines, columns } = whole.threads,
-        width = Math.ceil(columns / SUMMARY_STEP);
+    const { lines } = whole.threads,
+        width = SUMMARY_STEPS;
     const layers = regionsByArea(whole)
         .slice(0, SUMMARY_REGIONS)
         .sort((a, b) => Number(a.region.kind === "mpi") - Number(b.region.kind === "mpi"));
