@@ -187,7 +187,7 @@ def test_deep_calls_and_those_that_the_trace_cuts(box):
     calls = ask(url, "moment", row=0, at_s=times[-10])["calls"]
     assert [call["depth"] for call in calls] == list(range(100, 36, -1))
     assert calls[0]["to_s"] - calls[0]["from_s"] >= 0.3 and not calls[0]["at_least"]
-    early = ask(url, "moment", row=0, at_s=0)["calls"][0]
+    early = ask(url, "moment", row=0, at_s=0)["calls"][-2]
     assert (early["name"], early["at_least"]) == ("early", True)
 
 

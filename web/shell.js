@@ -30,6 +30,7 @@ const KEYS = [
     ["Arrows", "move in a tree, map or timeline"],
     ["Enter, Esc", "zoom in and out; fold"],
     ["+ and −", "zoom the timeline"],
+    ["< and >", "fewer or more of its threads"],
     ["/", "the view's text field"],
     ["p", "pause the updates"],
     ["t", "light or dark"],

@@ -62,6 +62,22 @@ function paintMessages(pen, plot, span, messages) {
 const hasAllMembers = ({ traced, members }) => traced === members;
 
 /**
+ * Of those that follow each other on the same threads within a few pixels, the first.
+ * @param {Collective[]} collectives
+ * @param {(time: number) => number} x
+ */
+function toldApart(collectives, x) {
+    const drawnAt = new Map();
+    return collectives.filter(({ entries, last_row, last_s }) => {
+        const row = entries?.[0][0] ?? last_row;
+        return (
+            !(Math.abs(x(last_s) - drawnAt.get(row)) < 2 * POINTER_REACH) &&
+            drawnAt.set(row, x(last_s))
+        );
+    });
+}
+
+/**
  * A dashed line through the members' entries, and a diamond at the last.
  * @param {Pen} pen
  * @param {Rect} plot
@@ -70,17 +86,18 @@ const hasAllMembers = ({ traced, members }) => traced === members;
  */
 function paintCollectives(pen, plot, span, collectives) {
     const { x, y } = scalesOf(plot, span),
-        size = collectives.length > 50 ? 4 : 6;
+        drawn = toldApart(collectives, x),
+        size = drawn.length > 50 ? 4 : 6;
     pen.strokeStyle = pen.fillStyle = INK_ON_SHADES;
     pen.setLineDash([3, 3]);
-    for (const { entries = [] } of collectives) {
+    for (const { entries = [] } of drawn) {
         pen.beginPath();
         for (const [row, time] of entries) pen.lineTo(clamp(x(time), -1e5, 1e5), y(row + 0.5));
         pen.stroke();
     }
     pen.setLineDash([]);
     pen.strokeStyle = "#fff";
-    for (const { last_s, last_row } of collectives.filter(hasAllMembers)) {
+    for (const { last_s, last_row } of drawn.filter(hasAllMembers)) {
         pen.beginPath();
         for (const [right, down] of [
             [1, 0],

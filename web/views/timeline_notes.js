@@ -1,13 +1,16 @@
 // The words around the timeline.
 
 const LEGEND_REGIONS = 12;
+const LEGEND_SHARE = 0.002;
 
 /**
  * The file's picture is of the whole trace, whatever is on screen.
  * @param {Painting} painting
  */
 function timelineLegend(painting) {
-    const found = regionsByArea(painting).filter(({ region }) => isSought(region));
+    const found = regionsByArea(painting).filter(({ region, part }) =>
+        chosen("find") ? isSought(region) : part >= LEGEND_SHARE,
+    );
     if (!found.length && chosen("find"))
         return note("No region of this name is innermost in view.");
     return legend(

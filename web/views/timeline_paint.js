@@ -93,9 +93,12 @@ function paintOpenRow(pen, plot, span, row) {
 
 /** @param {Pen} pen @param {Rect} plot @param {Span} span @param {number | undefined} time */
 function paintInstant(pen, plot, span, time) {
-    pen.fillStyle = colour("accent");
-    if (time != null)
-        pen.fillRect(Math.round(scalesOf(plot, span).x(time)) - 1, 0, 2, plot.y + plot.height);
+    if (time == null) return;
+    const x = Math.round(scalesOf(plot, span).x(time));
+    pen.fillStyle = "#fff";
+    pen.fillRect(x - 1, 0, 3, plot.y + plot.height);
+    pen.fillStyle = INK_ON_SHADES;
+    pen.fillRect(x, 0, 1, plot.y + plot.height);
 }
 
 /**
