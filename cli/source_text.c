@@ -9,6 +9,7 @@
 #include "lib/base/text.h"
 
 #define BYTES_MAX (16 << 20)
+#define UNREADABLE "cannot be read on this host"
 
 /* The path may come from another's experiment, and the text may go into a file that is mailed. */
 static bool is_named_as_source(const char *path)
@@ -23,11 +24,15 @@ static double changed_at(const struct stat *status)
     return (double)status->st_mtim.tv_sec + (double)status->st_mtim.tv_nsec / 1e9;
 }
 
-static const char *fault_of(int fd, const char *module, double start_time)
+/* `link` is that of a descriptor in /proc, which names the file itself. */
+static const char *fault_of(const char *link, const char *module, double start_time)
 {
     struct stat source, built;
-    if (fd < 0 || fstat(fd, &source) != 0)
-        return "cannot be read on this host";
+    g_autofree char *path = g_file_read_link(link, NULL);
+    if (!path || stat(link, &source) != 0)
+        return UNREADABLE;
+    if (!is_named_as_source(path))
+        return "is not named as source code is";
     if (source.st_size > BYTES_MAX)
         return "is larger than 16 MiB";
     const bool is_newer = changed_at(&source) > start_time ||
@@ -52,15 +57,12 @@ static char **lines_of(const char *bytes, size_t size)
 char **source_text_read(const char *path, const char *module, double start_time,
                         const char **why_not)
 {
-    *why_not = "is not named as source code is";
-    if (!is_named_as_source(path))
-        return NULL;
     const int fd = g_path_is_absolute(path) ? open_plain_file(path) : -1;
-    *why_not = fault_of(fd, module, start_time);
-    g_autofree char *same = g_strdup_printf("/proc/self/fd/%d", fd), *bytes = NULL;
+    g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", fd), *bytes = NULL;
     gsize size = 0;
-    if (!*why_not && !g_file_get_contents(same, &bytes, &size, NULL))
-        *why_not = "cannot be read on this host";
+    *why_not = fd < 0 ? UNREADABLE : fault_of(link, module, start_time);
+    if (!*why_not && !g_file_get_contents(link, &bytes, &size, NULL))
+        *why_not = UNREADABLE;
     if (fd >= 0)
         close(fd);
     return *why_not ? NULL : lines_of(bytes, size);

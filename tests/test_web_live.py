@@ -154,8 +154,9 @@ def test_a_compiled_function_has_its_samples_by_line_and_by_rank(box, page):
 
 def test_a_file_that_is_no_source_stays_out_of_the_report(box):
     (box.work / "diary").write_text("a secret\n" * 9)
+    (box.work / "diary.c").symlink_to("diary")
     (box.work / "liar.c").write_text(
-        f'#include "{PROJECT}/tests/programs/burn.h"\n#line 1 "{box.work}/diary"\n'
+        f'#include "{PROJECT}/tests/programs/burn.h"\n#line 1 "{box.work}/diary.c"\n'
         "int main(void) { BURN(0.1); }\n"
     )
     directory = box.record(box.compile(box.work / "liar.c", link=None))

@@ -53,7 +53,9 @@ static void add_text(json_t *file, const char *path, double start_time)
     const char *why_not;
     g_auto(GStrv) text = source_text_read(path, text_or(file, "module", ""), start_time, &why_not);
     json_object_set_new(file, "no_text", text_json(why_not));
-    const long long count = text ? g_strv_length(text) : 0;
+    if (!text)
+        return;
+    const long long count = g_strv_length(text);
     json_auto_t *sampled = json_copy(json_object_get(file, "lines"));
     for (void *at = json_object_iter(sampled); at; at = json_object_iter_next(sampled, at)) {
         const long long middle = integer_at(json_object_iter_value(at), "line");
