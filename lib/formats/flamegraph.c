@@ -111,6 +111,24 @@ static void put_box(FILE *out, const struct flames *flames, const struct box *bo
     fputs("</g>\n", out);
 }
 
+static void put_legend(FILE *out, double x)
+{
+    static const struct stack_frame kinds[] = {
+        {.name = "regions and functions", .kind = WIRE_REGION},
+        {.name = "MPI", .kind = WIRE_MPI},
+        {.name = "OpenMP and Kokkos", .kind = WIRE_OPENMP},
+        {.name = "libraries", .kind = WIRE_LIBRARY},
+        {.name = "estimated from samples", .is_sampled = true},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        fprintf(out,
+                "<rect x=\"%g\" y=\"31\" width=\"10\" height=\"10\" rx=\"2\" fill=\"%s\"/>"
+                "<text x=\"%g\" y=\"40\" fill=\"#566270\">%s</text>\n",
+                x, colour_of(&kinds[i]), x + 15, kinds[i].name);
+        x += 32 + LETTER_WIDTH * (double)strlen(kinds[i].name);
+    }
+}
+
 static void put_heading(FILE *out, const struct job *job, double height)
 {
     fprintf(out,
@@ -123,9 +141,9 @@ static void put_heading(FILE *out, const struct job *job, double height)
     put_name(out, job->command && *job->command ? job->command : "Flame graph", 135);
     fprintf(out,
             "</text>\n<text x=\"%g\" y=\"40\" fill=\"#566270\">Width is time, summed over all "
-            "threads. Orange: MPI. Blue: regions and functions. Pale blue: estimated from samples. "
-            "Green: OpenMP, Kokkos. Pink: libraries.</text>\n",
+            "threads.</text>\n",
             MARGIN);
+    put_legend(out, MARGIN + 45 * LETTER_WIDTH);
 }
 
 static void put_picture(FILE *out, const struct job *job, const struct flames *flames)
