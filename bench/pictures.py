@@ -2,10 +2,12 @@
 
 import argparse
 import io
+import math
 import os
 import re
 import shutil
 import subprocess
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,7 +21,7 @@ from web_browser import FLAGS
 from workbench import HERE, Workbench
 
 EXAMPLES = HERE.parent / "examples"
-WIDTH, HEIGHT = 1320, 860
+WIDTH, HEIGHT, TALLEST = 1320, 860, 980
 MPIRUN = ("--", "mpirun", "-np", "2")
 
 
@@ -96,8 +98,24 @@ def settle(page: Page) -> None:
     page.locator("main:not(:empty):not(:has(.loading, [aria-busy=true]))").wait_for(timeout=120_000)
 
 
+def with_palette(image: Image.Image) -> Image.Image:
+    """Half the size. Pillow alone would merge or tint the backgrounds, so the commonest stay."""
+    raw = image.tobytes()
+    pixels = [raw[at : at + 3] for at in range(0, len(raw), 3)]
+    counts = Counter(pixels)
+    spread = bytes(image.quantize(160, Image.Quantize.MAXCOVERAGE).getpalette() or [])
+    palette = [colour for colour, _ in counts.most_common(96)]
+    palette += [spread[at : at + 3] for at in range(0, len(spread), 3)]
+    nearest = {
+        colour: min((math.dist(colour, each), index) for index, each in enumerate(palette))[1]
+        for colour in counts
+    }
+    reduced = Image.frombytes("P", image.size, bytes(nearest[pixel] for pixel in pixels))
+    reduced.putpalette(b"".join(palette))
+    return reduced
+
+
 def take(browser: Browser, url: str, picture: Picture) -> Image.Image:
-    """Cut to the page's height, and to 256 colours, which make it a third of the size."""
     with browser.new_page(
         viewport={"width": WIDTH, "height": HEIGHT},
         color_scheme="dark" if picture.is_dark else "light",
@@ -112,7 +130,7 @@ def take(browser: Browser, url: str, picture: Picture) -> Image.Image:
         page.mouse.move(0, 0)
         settle(page)
         image = Image.open(io.BytesIO(page.locator("body").screenshot())).convert("RGB")
-        return image.quantize(method=Image.Quantize.FASTOCTREE)
+        return with_palette(image.crop((0, 0, image.width, min(image.height, TALLEST))))
 
 
 def main() -> None:
