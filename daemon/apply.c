@@ -1,7 +1,6 @@
 #include "daemon/apply.h"
 
 #include "daemon/applier.h"
-#include "lib/model/history.h"
 #include "lib/wire/scheduler.h"
 
 /* The program's, with room for the system's and for threads that raced past the client's limit. */
@@ -434,5 +433,4 @@ void message_apply(const struct message *message, struct job *job, uint32_t proc
     apply_header(applier.process, &message->header);
     apply_records(&applier, message);
     finish_changes(&applier);
-    history_append(job, applier.process, changes);
 }

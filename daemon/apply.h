@@ -8,8 +8,8 @@
 /* The names that a client has numbered since its last full report. */
 GArray *wire_names_create(void);
 
-/* `message` must have passed message_check, so this cannot fail. Appends a slice, and
- * leaves what that has in the empty `changes`. */
+/* `message` must have passed message_check, so this cannot fail. Leaves what has changed in the
+ * empty `changes`, in order of key, for the caller to append to the history. */
 void message_apply(const struct message *message, struct job *job, uint32_t process_index,
                    GArray *names, GArray *changes);
 

@@ -6,6 +6,7 @@
 #include <signal.h>
 
 #include "daemon/admission.h"
+#include "daemon/batch.h"
 #include "daemon/control.h"
 #include "daemon/ingest.h"
 #include "daemon/jobs.h"
@@ -48,6 +49,9 @@ void daemon_catch_up(struct daemon *daemon)
     ingest_drain(daemon->ingest);
     if (daemon->pending)
         pending_collect(daemon->pending);
+    const GPtrArray *jobs = jobs_all(daemon->jobs);
+    for (guint i = 0; i < jobs->len; i++)
+        batch_release(jobs->pdata[i]);
 }
 
 static void on_signal(evutil_socket_t number, short events G_GNUC_UNUSED, void *data)

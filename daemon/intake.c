@@ -6,7 +6,7 @@
 #include "daemon/scoring.h"
 #include "daemon/sources.h"
 #include "lib/base/text.h"
-#include "lib/model/changes.h"
+#include "lib/model/history.h"
 #include "lib/store/experiment.h"
 
 static void note_output_elsewhere(struct live_job *live, const char *why)
@@ -112,19 +112,19 @@ static void take(struct source *source, const struct message *message)
     const int64_t start_ns = before->latest_ns;
     g_autoptr(GArray) changes = changes_create();
     message_apply(message, source->live->job, source->index, source->names, changes);
-    scoring_take_report(source->live, source->index, start_ns, changes);
+    history_append(source->live->job, job_edit_process(source->live->job, source->index), changes);
+    scoring_take_report(source->live, source->index, start_ns, changes, false);
     if (must_settle)
         source_settle(source);
     else
         live_job_changed(source->live);
 }
 
-static enum intake_verdict judge(struct daemon *daemon, struct sender sender,
+static enum intake_verdict judge(struct daemon *daemon, struct sender sender, struct source *source,
                                  const struct message *message, struct intake *result)
 {
     const struct header_record *header = &message->header;
     const bool is_full = header->flags & WIRE_FULL;
-    struct source *source = sources_find(daemon->sources, sender.uid, header->process_id);
     if (!source && !is_full)
         return INTAKE_NEEDS_FULL;
     if (!source && !(message_check(message, NULL, 0, &result->error) &&
@@ -132,9 +132,7 @@ static enum intake_verdict judge(struct daemon *daemon, struct sender sender,
         return INTAKE_REFUSED;
 
     const struct process *process = source_process(source);
-    result->live = source->live;
     result->source = source;
-    result->is_full = is_full;
     if (process->is_runner || source->is_remote) {
         error_set(&result->error, ERROR_INVALID, "its process id is %s",
                   process->is_runner ? "a runner's" : "in use on another host");
@@ -150,6 +148,17 @@ static enum intake_verdict judge(struct daemon *daemon, struct sender sender,
     return INTAKE_TAKEN;
 }
 
+static enum intake_verdict hold_or_judge(struct daemon *daemon, struct sender sender,
+                                         struct message *message, const void *data, size_t size,
+                                         struct intake *result)
+{
+    result->source = sources_find(daemon->sources, sender.uid, message->header.process_id);
+    if (result->source && batch_hold(result->source, message, data, size))
+        return INTAKE_TAKEN;
+    message_decode_ahead(message);
+    return judge(daemon, sender, result->source, message, result);
+}
+
 void intake_report(struct daemon *daemon, struct sender sender, const void *data, size_t size,
                    struct intake *result)
 {
@@ -158,8 +167,10 @@ void intake_report(struct daemon *daemon, struct sender sender, const void *data
         message_open(&message, data, size, &result->error) &&
                 quota_admit_message(daemon, sender.uid, size, message.header.ending != WIRE_RUNNING,
                                     &result->error)
-            ? judge(daemon, sender, &message, result)
+            ? hold_or_judge(daemon, sender, &message, data, size, result)
             : INTAKE_REFUSED;
+    result->live = result->verdict == INTAKE_TAKEN ? result->source->live : NULL;
     result->sequence = message.header.sequence;
+    result->is_full = message.header.flags & WIRE_FULL;
     result->wants_ack = message.header.flags & WIRE_WANT_ACK;
 }

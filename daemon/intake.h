@@ -12,7 +12,7 @@ struct sender {
 };
 
 enum intake_verdict {
-    INTAKE_TAKEN, /* or seen before */
+    INTAKE_TAKEN, /* or held for a batch, or seen before */
     INTAKE_NEEDS_FULL,
     INTAKE_REFUSED,
 };

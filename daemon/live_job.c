@@ -237,6 +237,7 @@ void live_job_destroy(struct live_job *live)
 {
     outflow_close(live);
     archiver_forget(live);
+    batch_forget(live);
     scoring_forget(live);
     if (live->store)
         store_close(live->store);
@@ -304,6 +305,7 @@ bool live_job_is_unsaved(const struct live_job *live)
 
 struct job *live_job_snapshot(struct live_job *live)
 {
+    batch_release(live);
     sources_stamp_runners(live);
     sources_notice_halts(live);
     if (live->listed_state == JOB_RUNNING)

@@ -24,6 +24,7 @@ struct live_job {
     GPtrArray *sources; /* struct source, by the index of its process; sources.c fills it */
     GPtrArray *files;   /* paths to remove once all that was read so far is stored */
     struct order_message latest_order; /* orders.c's */
+    struct batch *batch;               /* batch.c's */
     struct archive_book archive;       /* archiver.c's */
     struct scoring *scoring;           /* scoring.c's, as are the next two */
     struct model *model;               /* until the scoring has begun */

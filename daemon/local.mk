@@ -22,6 +22,10 @@ daemon_perfd_SOURCES = \
 	daemon/apply_lines.c \
 	daemon/archiver.c \
 	daemon/archiver.h \
+	daemon/batch.c \
+	daemon/batch.h \
+	daemon/batch_apply.c \
+	daemon/batch_apply.h \
 	daemon/checkpoint_pace.c \
 	daemon/checkpoint_pace.h \
 	daemon/config.c \

@@ -382,8 +382,5 @@ bool message_open(struct message *message, const void *data, size_t size, struct
 {
     memset(message, 0, offsetof(struct message, decoded));
     message->body = wire_reader_over(data, size);
-    if (!read_head(message, err))
-        return false;
-    message_decode_ahead(message);
-    return true;
+    return read_head(message, err);
 }

@@ -150,7 +150,7 @@ static inline struct wire_reader message_rest(const struct message *message)
     return rest;
 }
 
-/* Decode the head of a report, and then ahead. */
+/* Decode the head of a report. */
 bool message_open(struct message *message, const void *data, size_t size, struct error *err);
 
 /* Decode the next record of a known type from a copy of `body`. False at the end, or with

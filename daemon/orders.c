@@ -40,6 +40,22 @@ static void plan(struct source *source)
         book->wanted[type] = kinds[type]->wanted(source->live->job, process);
 }
 
+static bool is_open(const struct source *source, enum order_type type)
+{
+    const uint32_t order = source->orders.wanted[type];
+    return order != NO_INDEX &&
+           !kinds[type]->is_answered(source->live->job, source_process(source), order);
+}
+
+bool orders_are_answered(struct source *source)
+{
+    plan(source);
+    for (enum order_type type = 0; type < ORDER_TYPE_COUNT; type++)
+        if (is_open(source, type))
+            return false;
+    return true;
+}
+
 /* What a process cannot take now, being stopped, is sent after its next report. */
 static void send_due(struct source *source)
 {
@@ -51,8 +67,7 @@ static void send_due(struct source *source)
     plan(source);
     for (enum order_type type = 0; type < ORDER_TYPE_COUNT; type++) {
         uint32_t order = book->wanted[type];
-        if (order != NO_INDEX && order != book->sent[type] &&
-            !kinds[type]->is_answered(live->job, process, order) &&
+        if (order != book->sent[type] && is_open(source, type) &&
             ingest_send(live->daemon->ingest, book->route, message_for(live, type, order)))
             book->sent[type] = order;
     }

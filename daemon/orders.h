@@ -46,6 +46,9 @@ struct source;
 void orders_follow_report(struct source *source, const void *route, size_t route_size,
                           bool is_full);
 
+/* Whether the process has taken or refused all that it should have. */
+bool orders_are_answered(struct source *source);
+
 /* Call when the job has a new order. */
 void orders_issue(struct live_job *live);
 

@@ -9,7 +9,7 @@
 
 static void weigh_job(const struct live_job *live, struct account *account)
 {
-    account->memory_bytes += QUOTA_JOB_BYTES + job_weight(live->job);
+    account->memory_bytes += QUOTA_JOB_BYTES + job_weight(live->job) + batch_bytes(live);
     for (guint i = 0; i < live->sources->len; i++) {
         const struct source *source = live->sources->pdata[i];
         account->processes += source->watch != NULL;

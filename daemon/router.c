@@ -74,14 +74,18 @@ void router_close(struct router *router)
 static bool identify(zmq_msg_t *message, struct sender *sender)
 {
     const char *address = zmq_msg_gets(message, "Peer-Address");
-    g_auto(GStrv) parts = g_strsplit(address ? address : "", ":", -1);
-    guint count = g_strv_length(parts);
-    guint64 uid, pid;
-    if (count < 4 || !g_ascii_string_to_unsigned(parts[count - 3], 10, 0, UINT32_MAX, &uid, NULL) ||
-        !g_ascii_string_to_unsigned(parts[count - 1], 10, 0, INT32_MAX, &pid, NULL))
-        return false;
-    *sender = (struct sender){.uid = (uid_t)uid, .pid = (pid_t)pid};
-    return true;
+    const char *end = address ? strchr(address, '\0') : NULL;
+    unsigned long long numbers[3];
+    for (int i = G_N_ELEMENTS(numbers); i-- > 0;) {
+        const char *colon = address ? memrchr(address, ':', (size_t)(end - address)) : NULL;
+        char *after;
+        if (!colon || !g_ascii_isdigit(colon[1]) ||
+            (numbers[i] = strtoull(colon + 1, &after, 10)) > UINT32_MAX || after != end)
+            return false;
+        end = colon;
+    }
+    *sender = (struct sender){.uid = (uid_t)numbers[0], .pid = (pid_t)numbers[2]};
+    return sender->pid >= 0;
 }
 
 /* All parts of a message arrive together. */

@@ -115,7 +115,8 @@ static void look_for_stopped(struct scoring *scoring)
         const guint i = (first + n) % processes->len;
         const struct process *process = processes->pdata[i];
         bool *stopped = &g_array_index(scoring->stopped, bool, i);
-        if (process->is_runner || process->ending != WIRE_RUNNING ||
+        const struct source *source = scoring->live->sources->pdata[i];
+        if (process->is_runner || process->ending != WIRE_RUNNING || source->held.count ||
             process->host != scoring->live->job->host ||
             now_ns - process->latest_ns - SILENT_NS < process->slice_ns) {
             *stopped = false;
@@ -207,17 +208,24 @@ static void find_open_calls(const struct process *process, GArray *timings)
 }
 
 void scoring_take_report(struct live_job *live, uint32_t index, int64_t start_ns,
-                         const GArray *changes)
+                         const GArray *changes, bool was_held)
 {
     const struct process *process = live->job->processes->pdata[index];
     if (!live->scoring)
         live->scoring = scoring_create(live, live->sources->pdata[index]);
     struct scoring *scoring = live->scoring;
     find_open_calls(process, scoring->timings);
-    leave(scoring, reader_read(scoring->reader, process, index, start_ns, process->latest_ns,
-                               changes, scoring->timings));
+    struct reading *reading = reader_read(scoring->reader, process, index, start_ns,
+                                          process->latest_ns, changes, scoring->timings);
+    reading->was_held = was_held;
+    leave(scoring, reading);
     if (!scoring->is_busy && !evtimer_pending(scoring->timer, NULL)) /* an ended job runs again */
         timer_start(scoring->timer, GATHER_MS);
+}
+
+const struct outline *scoring_outline(const struct live_job *live, uint32_t index)
+{
+    return live->scoring ? reader_outline(live->scoring->reader, index) : NULL;
 }
 
 void scoring_take_reading(const struct source *source, struct reading *reading)

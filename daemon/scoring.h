@@ -8,7 +8,10 @@
 
 /* After a report of the process at `index` has been applied. It covers the time from `start_ns`. */
 void scoring_take_report(struct live_job *live, uint32_t index, int64_t start_ns,
-                         const GArray *changes);
+                         const GArray *changes, bool was_held);
+
+/* The paths of that process that are scored; NULL before its first report. */
+const struct outline *scoring_outline(const struct live_job *live, uint32_t index);
 
 /* Takes the model. A job keeps the first that it is given. */
 void scoring_use_model(struct live_job *live, struct model *model);

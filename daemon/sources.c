@@ -177,6 +177,7 @@ void source_settle(struct source *source)
 
 void source_end(struct source *source, enum wire_ending ending, int status)
 {
+    batch_leave(source);
     struct process *process = job_edit_process(source->live->job, source->index);
     process->ending = ending;
     process->status = status;

@@ -2,6 +2,7 @@
 #ifndef PERFD_DAEMON_SOURCES_H
 #define PERFD_DAEMON_SOURCES_H
 
+#include "daemon/batch.h"
 #include "daemon/live_job.h"
 #include "daemon/orders.h"
 
@@ -14,6 +15,7 @@ struct source {
     GArray *names; /* see apply.h; NULL until this daemon has had a full report */
     struct watch *watch;
     struct order_book orders;
+    struct held_reports held;
 
     bool is_remote;        /* then nothing about it is looked up on this host */
     struct inflow *inflow; /* by which a remote one comes, or NULL */

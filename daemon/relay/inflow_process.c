@@ -2,7 +2,7 @@
 #include "daemon/apply.h"
 #include "daemon/relay/inflow.h"
 #include "daemon/relay/times.h"
-#include "lib/model/changes.h"
+#include "lib/model/history.h"
 #include "lib/model/hosts.h"
 
 #define INDEX_MAX (1u << 22)
@@ -132,6 +132,7 @@ static bool apply_figures(struct inflow *inflow, const struct source *source, st
     process->seconds_per_tick = report->seconds_per_tick;
     report->message.header.elapsed_ns = (uint64_t)MAX(report->latest_ns - process->start_ns, 0);
     message_apply(&report->message, job, source->index, inflow->names, changes);
+    history_append(job, process, changes);
     return true;
 }
 

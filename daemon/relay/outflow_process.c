@@ -57,7 +57,8 @@ static unsigned flags_of(const struct process *process)
 /* The parent takes a process for silent by the time between the reports that it gets. */
 static int64_t interval_ns(const struct outflow *outflow, const struct process *process)
 {
-    const int64_t period_ns = (int64_t)outflow->pace.period_ms * 1000000;
+    const int64_t period_ns = outflow->pace.period_ms ? (int64_t)outflow->pace.period_ms * 1000000
+                                                      : batch_delay_ns(outflow->live);
     return process->ending == WIRE_RUNNING ? MAX(process->slice_ns, period_ns) : process->slice_ns;
 }
 

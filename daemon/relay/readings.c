@@ -10,7 +10,8 @@
 enum reading_flag {
     HAS_EVENTS = 1,
     IS_LAST = 2,
-    HAS_OPEN_CALLS = 4
+    HAS_OPEN_CALLS = 4,
+    WAS_HELD = 8
 };
 enum call_flag {
     IS_ESTIMATED = 1,
@@ -66,7 +67,7 @@ void reading_put(struct wire_writer *out, struct glossary *glossary, const struc
 {
     const struct graph_node *node = &reading->node;
     const unsigned flags = (reading->has_events ? HAS_EVENTS : 0) |
-                           (reading->is_last ? IS_LAST : 0) |
+                           (reading->is_last ? IS_LAST : 0) | (reading->was_held ? WAS_HELD : 0) |
                            (node->has_open_calls ? HAS_OPEN_CALLS : 0);
     const size_t record = wire_record_begin(out, UPDATE_READING);
     put_uints(out, UINTS(reading->process, flags, node->state, (uint64_t)(node->rank + 1),
@@ -163,7 +164,11 @@ static struct reading get_head(struct inflow *inflow, struct wire_reader *fields
     const struct process *process = source_process(source);
     const uint64_t flags = wire_get_uint(fields), room = (uint64_t)(fields->end - fields->at) / 4;
     struct reading head = {
-        source->index, process->step, flags & HAS_EVENTS, flags & IS_LAST,
+        source->index,
+        process->step,
+        flags & HAS_EVENTS,
+        flags & IS_LAST,
+        flags & WAS_HELD,
         .node = {.host = process->host, .has_open_calls = flags & HAS_OPEN_CALLS}};
     head.node.state = (enum node_state)get_below(fields, NODE_EXACT + 1);
     head.node.rank = (int32_t)get_below(fields, INT32_MAX) - 1;

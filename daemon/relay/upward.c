@@ -1,5 +1,6 @@
 #include "daemon/relay/upward.h"
 
+#include "daemon/batch.h"
 #include "daemon/jobs.h"
 #include "daemon/link/link.h"
 #include "daemon/log.h"
@@ -116,6 +117,7 @@ void upward_take_pull(struct peer *parent, struct wire_reader *fields)
     if (!live)
         return;
     replica_pull(live);
+    batch_release(live);
     GArray *told = live->outflow->stream->told;
     for (guint i = 0; i < told->len; i++)
         g_array_index(told, struct told, i).is_due = true;

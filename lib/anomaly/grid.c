@@ -13,6 +13,7 @@ struct grid {
     graph_visitor *visit;
     void *context;
     struct seats seats;
+    int64_t patience_ns; /* with a process whose reading is missing */
     int64_t next_slice;
     int64_t known_until; /* the slice after the last of which anything is known */
 };
@@ -20,7 +21,8 @@ struct grid {
 struct grid *grid_create(int64_t origin_ns, int64_t slice_ns, graph_visitor *visit, void *context)
 {
     struct grid *grid = g_new(struct grid, 1);
-    *grid = (struct grid){origin_ns, slice_ns, visit, .context = context};
+    *grid =
+        (struct grid){origin_ns, slice_ns, visit, .context = context, .patience_ns = PATIENCE_NS};
     seats_init(&grid->seats);
     return grid;
 }
@@ -73,6 +75,8 @@ void grid_add(struct grid *grid, struct reading *reading)
     struct seat *seat = seats_take(&grid->seats, reading);
     if (!seat)
         return;
+    if (reading->was_held)
+        grid->patience_ns = PATIENCE_NS + READING_HELD_MAX_NS;
     const struct span span = span_of(grid, reading);
     const int64_t until = whole_until(grid, reading);
     if (seat->first_slice == INT64_MAX) {
@@ -181,7 +185,7 @@ void grid_advance(struct grid *grid)
         if (seat->process != NO_INDEX)
             all_until = MIN(all_until, MAX(seat->told_until, seat->stopped_until));
     }
-    const int64_t patience = MAX(PATIENCE_SLICES, PATIENCE_NS / grid->slice_ns);
+    const int64_t patience = MAX(PATIENCE_SLICES, grid->patience_ns / grid->slice_ns);
     visit_until(grid, MAX(all_until, grid->known_until - patience));
 }
 

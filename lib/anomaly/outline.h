@@ -24,6 +24,12 @@ void outline_destroy(struct outline *outline);
 /* Settle the nodes that are new in a report, which covers `covered_s`. */
 void outline_extend(struct outline *outline, const struct process *process, double covered_s);
 
+/* Of the thread's nodes that are settled. */
+static inline uint32_t outline_node_count(const struct outline *outline, uint32_t thread)
+{
+    return g_array_index(outline->threads, struct thread_outline, thread).owners->len;
+}
+
 /* By node of the thread: itself if it is scored, else its nearest caller that is. */
 static inline const uint32_t *outline_owners(const struct outline *outline, uint32_t thread)
 {

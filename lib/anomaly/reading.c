@@ -149,6 +149,11 @@ static const struct outline *outline_for(struct reader *reader, const struct rea
     return outlines->pdata[draft->process];
 }
 
+const struct outline *reader_outline(const struct reader *reader, uint32_t index)
+{
+    return index < reader->outlines->len ? reader->outlines->pdata[index] : NULL;
+}
+
 struct reading *reader_read(struct reader *reader, const struct process *process, uint32_t index,
                             int64_t start_ns, int64_t end_ns, const GArray *changes,
                             const GArray *timings)

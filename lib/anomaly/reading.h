@@ -5,11 +5,14 @@
 
 #include "lib/anomaly/graph.h"
 
+#define READING_HELD_MAX_NS INT64_C(1000000000)
+
 struct reading {
     uint32_t process; /* its index in the job */
     const char *step;
     bool has_events;
     bool is_last;
+    bool was_held; /* by its daemon, for up to READING_HELD_MAX_NS */
     int64_t start_ns;
     int64_t end_ns;
     struct graph_node node; /* NODE_EXACT, NODE_STOPPED or NODE_GAP; an edge's `to` is a rank */
@@ -30,6 +33,9 @@ void reader_destroy(struct reader *reader);
 struct reading *reader_read(struct reader *reader, const struct process *process, uint32_t index,
                             int64_t start_ns, int64_t end_ns, const GArray *changes,
                             const GArray *timings);
+
+/* That of a frugal reader for the process at `index`; NULL until it has read that. */
+const struct outline *reader_outline(const struct reader *reader, uint32_t index);
 
 /* A reading with no figures, up to `end_ns`. */
 struct reading *reading_without_figures(const struct process *process, uint32_t index,

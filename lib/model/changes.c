@@ -55,3 +55,34 @@ void changes_combine(GArray *changes)
     }
     g_array_set_size(changes, kept);
 }
+
+/* Adds up those that `sum` has, and returns the number of the others. */
+static guint add_known(GArray *sum, const GArray *more)
+{
+    struct change *known = (struct change *)sum->data, *const end = known + sum->len;
+    guint unknown = 0;
+    for (guint i = 0; i < more->len; i++) {
+        const struct change *change = &g_array_index(more, struct change, i);
+        int order = 1;
+        while (known < end && (order = compare(known, change)) < 0)
+            known++;
+        if (order == 0)
+            change_add(known++, change);
+        else
+            unknown++;
+    }
+    return unknown;
+}
+
+void changes_add(GArray *sum, const GArray *more)
+{
+    guint old = sum->len, next = more->len;
+    g_array_set_size(sum, old + (old ? add_known(sum, more) : next));
+    struct change *list = (struct change *)sum->data;
+    for (guint end = sum->len; end > old;) {
+        const struct change *change = &g_array_index(more, struct change, next - 1);
+        const int order = old ? compare(&list[old - 1], change) : -1;
+        list[--end] = order < 0 ? *change : list[--old];
+        next -= order <= 0;
+    }
+}

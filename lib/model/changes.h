@@ -56,6 +56,9 @@ GArray *changes_create(void);
 /* Sort by key, and add up those that are equal. */
 void changes_combine(GArray *changes);
 
+/* Both are combined, and `sum` stays so. */
+void changes_add(GArray *sum, const GArray *more);
+
 /* Combines `changes` first. */
 GBytes *changes_pack(GArray *changes);
 

@@ -119,11 +119,9 @@ static const uint8_t *take(struct wire_reader *reader, uint64_t size)
     return start;
 }
 
-uint64_t wire_get_uint(struct wire_reader *reader)
+uint64_t wire_get_long_uint(struct wire_reader *reader)
 {
     const uint8_t *at = reader->at, *end = reader->failed ? at : reader->end;
-    if (at < end && *at < 0x80)
-        return *reader->at++;
     uint64_t value = 0;
     for (unsigned shift = 0; at < end && (shift < 63 || *at <= 1); shift += 7) {
         value |= (uint64_t)(*at & 0x7f) << shift;
@@ -177,7 +175,7 @@ bool wire_get_preamble(struct wire_reader *reader, unsigned *version, unsigned *
     return true;
 }
 
-bool wire_next_record(struct wire_reader *reader, uint64_t *type, struct wire_reader *fields)
+bool wire_next_long_record(struct wire_reader *reader, uint64_t *type, struct wire_reader *fields)
 {
     if (reader->failed || reader->at == reader->end)
         return false;

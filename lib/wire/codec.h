@@ -44,7 +44,15 @@ struct wire_string {
 };
 
 struct wire_reader wire_reader_over(const void *data, size_t size);
-uint64_t wire_get_uint(struct wire_reader *reader);
+uint64_t wire_get_long_uint(struct wire_reader *reader);
+
+static inline uint64_t wire_get_uint(struct wire_reader *reader)
+{
+    if (!reader->failed && reader->at < reader->end && *reader->at < 0x80)
+        return *reader->at++;
+    return wire_get_long_uint(reader);
+}
+
 int64_t wire_get_int(struct wire_reader *reader);
 double wire_get_number(struct wire_reader *reader); /* fails unless it is finite */
 struct wire_string wire_get_string(struct wire_reader *reader);
@@ -52,7 +60,20 @@ struct wire_string wire_get_string(struct wire_reader *reader);
 /* False if the magic is wrong. The caller judges the version and the type. */
 bool wire_get_preamble(struct wire_reader *reader, unsigned *version, unsigned *type);
 
+bool wire_next_long_record(struct wire_reader *reader, uint64_t *type, struct wire_reader *fields);
+
 /* False at the end of the message, or with `failed` set when a record is cut short. */
-bool wire_next_record(struct wire_reader *reader, uint64_t *type, struct wire_reader *fields);
+static inline bool wire_next_record(struct wire_reader *reader, uint64_t *type,
+                                    struct wire_reader *fields)
+{
+    const uint8_t *at = reader->at;
+    if (reader->failed || reader->end - at < 2 || (at[0] | at[1]) >= 0x80 ||
+        at[1] > reader->end - at - 2)
+        return wire_next_long_record(reader, type, fields);
+    *type = at[0];
+    reader->at = at + 2 + at[1];
+    *fields = (struct wire_reader){.at = at + 2, .end = reader->at};
+    return true;
+}
 
 #endif
