@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "daemon/gathering.h"
 #include "daemon/toll.h"
 
 #define DESCRIPTORS_MAX 65536
@@ -80,10 +81,13 @@ int accept4(int fd, __SOCKADDR_ARG addr, socklen_t *addr_len, int flags)
 {
     int accepted = (int)syscall(SYS_accept4, fd, addr, addr_len, flags);
     if (accepted < 0 && errno == ENOTSOCK) { /* a lane's door */
+        gathering_join();
         accepted = toll_take_over(fd);
         errno = EAGAIN;
         return accepted;
     }
+    if (fd == ingest_fd && gettid() != getpid()) /* in libzmq's thread */
+        gathering_join();
     if (accepted >= 0 && (accepted >= descriptor_limit / 8 * share_of(fd) || !is_welcome(accepted)))
         close(accepted);
     else if (accepted < 0 && errno != EAGAIN && errno != EINTR)

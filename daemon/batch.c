@@ -1,6 +1,7 @@
 #include "daemon/batch.h"
 
 #include "daemon/batch_apply.h"
+#include "daemon/gathering.h"
 #include "daemon/relay/outflow.h"
 #include "daemon/sources.h"
 #include "lib/anomaly/reading.h"
@@ -87,9 +88,11 @@ static void keep(struct source *source, const void *data, uint32_t size)
     struct held_reports *held = &source->held;
     if (held->count == BATCH_REPORTS_MAX || batch->bytes->len + size > BYTES_MAX)
         batch_release(source->live);
-    if (batch->bytes->len == 0)
+    if (batch->bytes->len == 0) {
+        gathering_renew();
         timer_start(batch->timer,
                     (READING_HELD_MAX_NS - source_process(source)->slice_ns / 2) / 1000000);
+    }
     held->places[held->count].offset = batch->bytes->len;
     held->places[held->count++].size = size;
     g_byte_array_append(batch->bytes, data, size);

@@ -1,6 +1,7 @@
 #include "daemon/ingest.h"
 
 #include "daemon/admission.h"
+#include "daemon/gathering.h"
 #include "daemon/intake.h"
 #include "daemon/log.h"
 #include "daemon/orders.h"
@@ -109,10 +110,24 @@ void ingest_drain(struct ingest *ingest)
     timer_start(ingest->next_turn, 0);
 }
 
-static void on_readable(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *ingest)
+static void on_turn(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *data)
 {
-    ((struct ingest *)ingest)->is_behind = false;
+    struct ingest *ingest = data;
+    if (!ingest->is_stopped)
+        event_add(ingest->readable, NULL);
+    ingest->is_behind = false;
     ingest_drain(ingest);
+}
+
+static void on_readable(evutil_socket_t fd, short events, void *data)
+{
+    struct ingest *ingest = data;
+    if (!gathering_is_due()) {
+        on_turn(fd, events, ingest);
+        return;
+    }
+    event_del(ingest->readable);
+    timer_start(ingest->next_turn, GATHERING_MS);
 }
 
 struct ingest *ingest_create(struct daemon *daemon, struct error *err)
@@ -131,7 +146,7 @@ struct ingest *ingest_create(struct daemon *daemon, struct error *err)
     }
     ingest->readable =
         event_new(daemon->base, ingest->router.ready_fd, EV_READ | EV_PERSIST, on_readable, ingest);
-    ingest->next_turn = evtimer_new(daemon->base, on_readable, ingest);
+    ingest->next_turn = evtimer_new(daemon->base, on_turn, ingest);
     event_add(ingest->readable, NULL);
     timer_start(ingest->next_turn, 0);
     return ingest;

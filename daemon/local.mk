@@ -44,6 +44,8 @@ daemon_perfd_SOURCES = \
 	daemon/daemon.h \
 	daemon/detach.c \
 	daemon/detach.h \
+	daemon/gathering.c \
+	daemon/gathering.h \
 	daemon/ingest.c \
 	daemon/ingest.h \
 	daemon/intake.c \

@@ -11,7 +11,7 @@
 #define AMOUNT_MAX (UINT64_C(1) << 62)
 #define FILTERED_INDEX_MAX (UINT32_C(1) << 24)
 
-static uint64_t get_below(struct wire_reader *fields, uint64_t limit)
+static inline uint64_t get_below(struct wire_reader *fields, uint64_t limit)
 {
     uint64_t value = wire_get_uint(fields);
     fields->failed |= value >= limit;

@@ -8,6 +8,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "daemon/gathering.h"
+
 #define GREETING_SIZE 64
 #define GREETING_MAJOR_AT 10
 #define FRAME_MORE 1
@@ -120,6 +122,7 @@ static struct meter *meter_of(int fd)
 
 ssize_t recv(int fd, void *buf, size_t n, int flags)
 {
+    gathering_pause();
     const ssize_t size = recvfrom(fd, buf, n, flags, NULL, NULL);
     struct meter *meter = size > 0 ? meter_of(fd) : NULL;
     if (!meter || follow(meter, buf, (const uint8_t *)buf + size))

@@ -131,20 +131,13 @@ void call_sums_take_node(struct call_sums *sums, const struct change *change)
         add_node(sums, change, node);
 }
 
-static bool is_payload(const char *metric)
-{
-    return strcmp(metric, WIRE_BYTES_SENT) == 0 || strcmp(metric, WIRE_COLLECTIVE_BYTES) == 0 ||
-           strcmp(metric, WIRE_ONE_SIDED_BYTES) == 0 || strcmp(metric, WIRE_BYTES_READ) == 0 ||
-           strcmp(metric, WIRE_BYTES_WRITTEN) == 0;
-}
-
 void call_sums_take_value(struct call_sums *sums, const struct change *change)
 {
     const struct node *node = changed_node(sums, change);
     for (uint32_t at = node ? node->first_value : NO_INDEX; at != NO_INDEX;) {
         const struct value *value =
             &g_array_index(thread_at(sums, change->thread)->values, struct value, at);
-        if (value->metric->id == change->metric && is_payload(value->metric->name))
+        if (value->metric->id == change->metric && value->metric->use == METRIC_PAYLOAD)
             call_of(sums, node->path)->bytes += graph_amount(change->amount);
         at = value->next;
     }

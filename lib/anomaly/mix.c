@@ -33,8 +33,9 @@ struct part {
 struct mix {
     GArray *parts; /* by path */
     uint64_t slices;
-    uint64_t age;    /* of the phase */
-    unsigned doubts; /* slices in a row */
+    uint64_t age;       /* of the phase */
+    unsigned doubts;    /* slices in a row */
+    float error_weight; /* of the slice at hand */
 };
 
 struct mix *mix_create(void)
@@ -58,12 +59,15 @@ static struct part *part_at(const struct mix *mix, guint index)
 static void sum_up(const struct mix *mix, struct part *part)
 {
     unsigned at = mix->slices % LONG;
-    part->sums[0] = part->sums[1] = part->byte_sum = 0;
-    for (unsigned back = 0; back < LONG; back++, at = at ? at - 1 : LONG - 1) {
-        part->sums[back >= SHORT] += part->calls[at];
-        part->byte_sum += back < SHORT ? part->bytes[at] : 0;
+    float newer = 0, older = 0, bytes = 0;
+    for (unsigned back = 0; back < SHORT; back++, at = at ? at - 1 : LONG - 1) {
+        newer += part->calls[at];
+        older += part->calls[at < SHORT ? at + SHORT : at - SHORT];
+        bytes += part->bytes[at];
     }
-    part->sums[1] += part->sums[0];
+    part->sums[0] = newer;
+    part->sums[1] = older + newer;
+    part->byte_sum = bytes;
 }
 
 /* Another thread may keep its own time, as a heartbeat does. Its calls would then look like a new
@@ -126,12 +130,9 @@ static bool is_burst(const struct mix *mix, const struct part *part, unsigned wi
     return part->rate < SELDOM && slices < SHORT - 2;
 }
 
-/* Slowly from what is doubtful, or a change would become usual before it is sure. */
 static void learn_error(const struct mix *mix, float *usual, float errors, float unit)
 {
-    const float weight =
-        (mix->doubts ? DOUBTED_WEIGHT : 1) / (float)MIN(mix->age - SHORT + 2, MEMORY);
-    *usual += weight * (MIN(errors, DOUBTFUL_ERRORS) * unit - *usual);
+    *usual += mix->error_weight * (MIN(errors, DOUBTFUL_ERRORS) * unit - *usual);
 }
 
 static float count_errors(const struct mix *mix, struct part *part, unsigned which, float pace)
@@ -156,16 +157,22 @@ static float byte_errors(const struct mix *mix, struct part *part)
     return errors;
 }
 
+/* Unlike fmaxf it is no call. */
+static float higher(float most, float errors)
+{
+    return errors > most ? errors : most;
+}
+
 static float most_errors(const struct mix *mix)
 {
     float most = 0;
     for (unsigned which = 0; which < G_N_ELEMENTS(windows); which++) {
         const float pace = pace_of(mix, which);
         for (guint i = 0; i < mix->parts->len; i++)
-            most = fmaxf(most, count_errors(mix, part_at(mix, i), which, pace));
+            most = higher(most, count_errors(mix, part_at(mix, i), which, pace));
     }
     for (guint i = 0; i < mix->parts->len; i++)
-        most = fmaxf(most, byte_errors(mix, part_at(mix, i)));
+        most = higher(most, byte_errors(mix, part_at(mix, i)));
     return most;
 }
 
@@ -193,6 +200,9 @@ enum mix_verdict mix_take(struct mix *mix, const struct graph_node *node)
         learn_rates(mix);
     if (mix->age < LONG)
         return MIX_DOUBTFUL;
+    /* Learn slowly from what is doubtful, or a change would become usual before it is sure. */
+    mix->error_weight =
+        (mix->doubts ? DOUBTED_WEIGHT : 1) / (float)MIN(mix->age - SHORT + 2, MEMORY);
     const float errors = most_errors(mix);
     mix->doubts = errors > DOUBTFUL_ERRORS ? mix->doubts + 1 : 0;
     if (errors > CHANGED_ERRORS || mix->doubts > DOUBTS_MAX)

@@ -88,6 +88,17 @@ static struct slot *slot_of(const GArray *slots, const struct path *path)
                 : NULL;
 }
 
+static void find_parents(GArray *slots)
+{
+    struct slot *parent = NULL;
+    for (guint i = 0; i < slots->len; i++) {
+        struct slot *slot = slot_at(slots, i);
+        if (!parent || parent->path != slot->path->parent)
+            parent = slot_of(slots, slot->path->parent);
+        slot->parent = parent;
+    }
+}
+
 static void tell_parent(struct slot *parent, const struct slot *slot, const struct graph_call *call)
 {
     struct inside *inside = &parent->inside;
@@ -190,8 +201,7 @@ float slots_take(GArray *slots, const struct graph_node *node, uint64_t slice)
 {
     begin_slice(slots, slice);
     const float unseated_s = seat_calls(slots, node, slice);
-    for (guint i = 0; i < slots->len; i++)
-        slot_at(slots, i)->parent = slot_of(slots, slot_at(slots, i)->path->parent);
+    find_parents(slots);
     tell_parents(slots, node);
     find_rates(slots, slice);
     return unseated_s;

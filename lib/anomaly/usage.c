@@ -4,15 +4,13 @@
 
 static float *usage_field(struct graph_usage *usage, const struct counter *counter)
 {
-    const char *name = counter->metric->name;
-    if (counter->kind != WIRE_CUMULATIVE)
-        return NULL;
-    if (strcmp(name, WIRE_IO_READ_BYTES) == 0 || strcmp(name, WIRE_IO_WRITTEN_BYTES) == 0)
-        return &usage->io_bytes;
-    return strcmp(name, WIRE_CPU_S) == 0                ? &usage->cpu_s
-           : strcmp(name, WIRE_RUN_QUEUE_S) == 0        ? &usage->run_queue_s
-           : strcmp(name, WIRE_VOLUNTARY_SWITCHES) == 0 ? &usage->sleeps
-                                                        : NULL;
+    const enum metric_use use =
+        counter->kind == WIRE_CUMULATIVE ? counter->metric->use : METRIC_OTHER;
+    return use == METRIC_IO          ? &usage->io_bytes
+           : use == METRIC_CPU       ? &usage->cpu_s
+           : use == METRIC_RUN_QUEUE ? &usage->run_queue_s
+           : use == METRIC_SLEEPS    ? &usage->sleeps
+                                     : NULL;
 }
 
 struct graph_usage usage_begin(const struct process *process)
@@ -37,6 +35,6 @@ void usage_take(struct graph_usage *usage, GArray *others, const struct process 
     float *field = usage_field(usage, counter);
     if (field)
         *field += gain.amount;
-    else if (strcmp(counter->metric->name, WIRE_REPORTER_CPU_S) != 0)
+    else if (counter->metric->use != METRIC_REPORTER_CPU)
         g_array_append_val(others, gain);
 }

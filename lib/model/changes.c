@@ -21,20 +21,18 @@ static bool is_combined(const GArray *changes)
     return true;
 }
 
-/* GLib's sort takes several times as long over a report's few values, pairs and counters. */
+/* GLib's sort takes several times as long over a report's few values, pairs and counters. Those
+ * come in runs that fall or rise, so most belong at one end of those before them. */
 static void sort_few(struct change *list, guint count)
 {
-    uint8_t order[FEW];
-    struct change copy[FEW];
-    for (guint i = 0; i < count; i++) {
-        guint at = i;
-        for (; at > 0 && compare(&list[order[at - 1]], &list[i]) > 0; at--)
-            order[at] = order[at - 1];
-        order[at] = (uint8_t)i;
+    struct change room[2 * FEW], *first = &room[FEW], *end = first;
+    for (const struct change *next = list; next < list + count; next++) {
+        struct change *at = first < end && compare(next, first) < 0 ? --first : end++;
+        for (; at > first && compare(at - 1, next) > 0; at--)
+            *at = at[-1];
+        *at = *next;
     }
-    memcpy(copy, list, count * sizeof *list);
-    for (guint i = 0; i < count; i++)
-        list[i] = copy[order[i]];
+    memcpy(list, first, count * sizeof *list);
 }
 
 void changes_combine(GArray *changes)

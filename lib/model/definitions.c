@@ -218,10 +218,29 @@ const struct region *definitions_region(struct definitions *definitions, enum wi
     return find_or_add(definitions->regions, list, &wanted, sizeof wanted);
 }
 
+static enum metric_use use_of(const char *name)
+{
+    static const struct {
+        const char *name;
+        enum metric_use use;
+    } uses[] = {
+        {WIRE_BYTES_SENT, METRIC_PAYLOAD},          {WIRE_COLLECTIVE_BYTES, METRIC_PAYLOAD},
+        {WIRE_ONE_SIDED_BYTES, METRIC_PAYLOAD},     {WIRE_BYTES_READ, METRIC_PAYLOAD},
+        {WIRE_BYTES_WRITTEN, METRIC_PAYLOAD},       {WIRE_CPU_S, METRIC_CPU},
+        {WIRE_REPORTER_CPU_S, METRIC_REPORTER_CPU}, {WIRE_RUN_QUEUE_S, METRIC_RUN_QUEUE},
+        {WIRE_VOLUNTARY_SWITCHES, METRIC_SLEEPS},   {WIRE_IO_READ_BYTES, METRIC_IO},
+        {WIRE_IO_WRITTEN_BYTES, METRIC_IO},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(uses); i++)
+        if (strcmp(name, uses[i].name) == 0)
+            return uses[i].use;
+    return METRIC_OTHER;
+}
+
 const struct metric *definitions_metric(struct definitions *definitions, const char *name)
 {
     GPtrArray *list = definitions->lists.metrics;
-    const struct metric wanted = {list->len, intern(definitions, name)};
+    const struct metric wanted = {list->len, intern(definitions, name), use_of(name)};
     return find_or_add(definitions->metrics, list, &wanted, sizeof wanted);
 }
 

@@ -41,9 +41,21 @@ static inline bool listing_has_line(uint32_t first_line, uint32_t line_count, ui
     return line >= first_line && line - first_line < line_count;
 }
 
+/* What scoring takes a metric for, by its name. */
+enum metric_use {
+    METRIC_OTHER,
+    METRIC_PAYLOAD, /* bytes that a call has moved */
+    METRIC_CPU,
+    METRIC_REPORTER_CPU,
+    METRIC_RUN_QUEUE,
+    METRIC_SLEEPS,
+    METRIC_IO,
+};
+
 struct metric {
     uint32_t id;
     const char *name;
+    enum metric_use use;
 };
 
 /* A long text that many processes have in common. */
