@@ -10,6 +10,9 @@
 #include "lib/anomaly/outline.h"
 #include "lib/model/history.h"
 
+#define CACHE_LINE_BYTES 64
+#define PREFETCH_BYTES 16384
+
 struct cutter {
     const struct outline *outline;
     GPtrArray *latest; /* by thread, then uint8_t by node: the latest report that has its TOTALS */
@@ -81,14 +84,23 @@ static void cut(struct cutter *cutter, struct report_bytes *report)
     report->size = (size_t)(move_down(end, kept, rest.end) - report->data);
 }
 
+/* It has left the cache, and each record's place follows only from the one before. */
+static void prefetch(const struct report_bytes *report)
+{
+    for (size_t at = 0; at < MIN(report->size, PREFETCH_BYTES); at += CACHE_LINE_BYTES)
+        __builtin_prefetch(report->data + at);
+}
+
 static void cut_outdated(const struct outline *outline, struct report_bytes *reports,
                          uint32_t count)
 {
     g_autoptr(GPtrArray) latest = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_set_size(latest, (int)outline->threads->len);
     struct cutter cutter = {outline, .latest = latest};
-    for (cutter.report = (uint8_t)count; cutter.report > 0; cutter.report--)
+    for (cutter.report = (uint8_t)count; cutter.report > 0; cutter.report--) {
+        prefetch(&reports[cutter.report - 1]);
         cut(&cutter, &reports[cutter.report - 1]);
+    }
 }
 
 static void refuse(const struct source *source, const struct error *why)

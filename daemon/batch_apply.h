@@ -10,8 +10,8 @@ struct report_bytes {
 };
 
 /* They have sound heads, are not full, come oldest first, and are overwritten. From one that is
- * malformed or out of sequence on, none is applied; the process is then asked for a full one when
- * it next reports. */
+ * malformed or out of sequence on, none is applied. The process is then asked for a full one when
+ * it next reports, and until that comes its light paths may be behind. */
 void batch_apply(struct source *source, struct report_bytes *reports, uint32_t count);
 
 #endif

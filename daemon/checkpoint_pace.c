@@ -1,6 +1,7 @@
 #include "daemon/checkpoint_pace.h"
 
 #define ROWS_PER_S 1000
+#define JOURNAL_ROWS_PER_S 15000
 #define ROWS_OF_PROCESS 30 /* its own, its counters and its slices */
 #define PAUSE_MAX_MS 60000 /* readers take a job that is unwritten for twice as long for dead */
 
@@ -15,7 +16,7 @@ static int64_t changed_nodes(const struct process *process, uint64_t revision)
     return count;
 }
 
-int64_t checkpoint_pause_ms(const struct job *job, uint64_t revision)
+struct checkpoint_pace checkpoint_pace_for(const struct job *job, uint64_t revision)
 {
     int64_t rows = 0;
     for (guint i = 0; i < job->processes->len; i++) {
@@ -23,5 +24,9 @@ int64_t checkpoint_pause_ms(const struct job *job, uint64_t revision)
         if (process->revision > revision && process->ending == WIRE_RUNNING)
             rows += ROWS_OF_PROCESS + changed_nodes(process, revision);
     }
-    return CLAMP(rows * 1000 / ROWS_PER_S, CHECKPOINT_PAUSE_MIN_MS, PAUSE_MAX_MS);
+    const int64_t alone_ms = CLAMP(rows * 1000 / ROWS_PER_S, CHECKPOINT_PAUSE_MIN_MS, PAUSE_MAX_MS);
+    const int64_t pause_ms = MAX(rows * 1000 / JOURNAL_ROWS_PER_S, CHECKPOINT_PAUSE_MIN_MS);
+    if (alone_ms <= 2 * pause_ms || 4 * pause_ms > PAUSE_MAX_MS) /* a journal would gain little */
+        return (struct checkpoint_pace){.pause_ms = alone_ms};
+    return (struct checkpoint_pace){pause_ms, MIN(2 * alone_ms, PAUSE_MAX_MS)};
 }

@@ -5,7 +5,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "daemon/checkpoint_pace.h"
 #include "daemon/jobs.h"
 #include "daemon/log.h"
 #include "daemon/relay/outflow.h"
@@ -36,7 +35,8 @@ struct checkpoint {
     struct store *store;
     const char *state_dir;
     uint64_t stored_revision;
-    int64_t pause_ms;
+    enum store_depth depth;
+    struct checkpoint_pace pace;
     bool must_list;
     GPtrArray *files;
     bool stored;
@@ -54,7 +54,7 @@ static bool write_store(struct checkpoint *checkpoint)
     g_autofree char *dir = catalog_store_dir(checkpoint->state_dir, job);
     if (!checkpoint->store && !(checkpoint->store = store_open(dir, &checkpoint->error)))
         return false;
-    bool written = store_write(checkpoint->store, job, &checkpoint->error);
+    bool written = store_write_to(checkpoint->store, job, checkpoint->depth, &checkpoint->error);
     if (has_ended(job) || !written) /* a fresh start gets past a file that was removed */
         g_clear_pointer(&checkpoint->store, store_close);
     return written;
@@ -64,7 +64,7 @@ static void write_checkpoint(void *task)
 {
     struct checkpoint *checkpoint = task;
     checkpoint->stored = write_store(checkpoint);
-    checkpoint->pause_ms = checkpoint_pause_ms(checkpoint->snapshot, checkpoint->stored_revision);
+    checkpoint->pace = checkpoint_pace_for(checkpoint->snapshot, checkpoint->stored_revision);
     if (checkpoint->stored && checkpoint->must_list) {
         json_auto_t *summary = analysis_summary(checkpoint->snapshot);
         checkpoint->must_list = !catalog_update(checkpoint->state_dir, checkpoint->snapshot,
@@ -143,15 +143,18 @@ static void finish_checkpoint(void *task)
     live->store = checkpoint->store;
     drop_unsaved_warning(live->job);
     if (checkpoint->stored) {
-        live->stored_revision = written->revision;
-        live->pause_ms = checkpoint->pause_ms;
+        if (checkpoint->depth == STORE_CHECKPOINT) {
+            live->stored_revision = written->revision;
+            live->stored_us = g_get_monotonic_time();
+        }
+        live->pace = checkpoint->pace;
         note_listing(live, checkpoint);
         live->failures = 0;
         g_ptr_array_unref(checkpoint->files);
     } else {
         again = note_failure(live, checkpoint);
     }
-    if (!again)
+    if (!again && checkpoint->depth == STORE_CHECKPOINT)
         call_waiters(live, written->revision, checkpoint->stored);
     job_destroy(checkpoint->snapshot);
 
@@ -165,6 +168,16 @@ static void finish_checkpoint(void *task)
     jobs_review(live->daemon->jobs);
 }
 
+/* The journal will do for a large job that only runs on. */
+static enum store_depth depth_for(const struct live_job *live)
+{
+    const bool is_usual =
+        live->store && !has_ended(live->job) && !live->waiters->len && !live->files->len;
+    return is_usual && (g_get_monotonic_time() - live->stored_us) / 1000 < live->pace.journal_ms
+               ? STORE_JOURNAL
+               : STORE_CHECKPOINT;
+}
+
 static void start_checkpoint(struct live_job *live)
 {
     if (live->is_writing)
@@ -174,6 +187,7 @@ static void start_checkpoint(struct live_job *live)
     if (!runtime_is_intact(live->daemon->runtime))
         job_warn(live->job, "the daemon's runtime directory was removed, so processes that started "
                             "after that are missing; set PERFD_RUNTIME_DIR to one that lasts");
+    const enum store_depth depth = depth_for(live);
     struct checkpoint *checkpoint = g_new(struct checkpoint, 1);
     *checkpoint = (struct checkpoint){
         .live = live,
@@ -181,6 +195,7 @@ static void start_checkpoint(struct live_job *live)
         .store = g_steal_pointer(&live->store),
         .state_dir = live->daemon->state_dir,
         .stored_revision = live->stored_revision,
+        .depth = depth,
         /* Whoever lists a running job reads its store, so the entry can wait for the end. */
         .must_list = !live->is_listed || has_ended(live->job) || live->listed_state != JOB_RUNNING,
         .files = live->files,
@@ -191,9 +206,14 @@ static void start_checkpoint(struct live_job *live)
                        checkpoint);
 }
 
-static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *live)
+/* What has gone to a parent is in the parent's care, and needs no journal here. */
+static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *data)
 {
-    start_checkpoint(live);
+    struct live_job *live = data;
+    if (outflow_stream(live) && depth_for(live) == STORE_JOURNAL)
+        timer_start(live->checkpoint_timer, live->pace.pause_ms);
+    else
+        start_checkpoint(live);
 }
 
 /* Daemons may share a state directory. A file system with no locks lets everyone pass. */
@@ -222,7 +242,7 @@ struct live_job *live_job_create(struct daemon *daemon, struct job *job, struct 
         .files = g_ptr_array_new_with_free_func(g_free),
         .came_running = !has_ended(job),
         .claim_fd = claim_fd,
-        .pause_ms = CHECKPOINT_PAUSE_MIN_MS,
+        .pace.pause_ms = CHECKPOINT_PAUSE_MIN_MS,
         .waiters = g_array_new(FALSE, FALSE, sizeof(struct waiter)),
         .checkpoint_timer = evtimer_new(daemon->base, on_timer, live),
     };
@@ -256,7 +276,7 @@ void live_job_changed(struct live_job *live)
 {
     outflow_touch(live);
     if (!evtimer_pending(live->checkpoint_timer, NULL))
-        timer_start(live->checkpoint_timer, live->pause_ms);
+        timer_start(live->checkpoint_timer, live->pace.pause_ms);
 }
 
 void live_job_count_spool(struct live_job *live, const struct spool_counts *counts)

@@ -3,6 +3,7 @@
 #define PERFD_DAEMON_LIVE_JOB_H
 
 #include "daemon/archiver.h"
+#include "daemon/checkpoint_pace.h"
 #include "daemon/daemon.h"
 #include "lib/base/error.h"
 #include "lib/model/job.h"
@@ -38,8 +39,9 @@ struct live_job {
     /* The rest is live_job.c's. */
     int claim_fd;
     struct store *store;
-    uint64_t stored_revision;
-    int64_t pause_ms; /* between checkpoints */
+    uint64_t stored_revision; /* of the last checkpoint, as is the next */
+    int64_t stored_us;
+    struct checkpoint_pace pace;
     enum job_state listed_state;
     bool is_listed;
     bool is_writing;
@@ -54,7 +56,7 @@ struct live_job *live_job_create(struct daemon *daemon, struct job *job, struct 
 /* Nothing may be writing it. */
 void live_job_destroy(struct live_job *live);
 
-/* The model has been edited: checkpoint within a second, or later in a large job. */
+/* The model has been edited: write it within a second, or later in a large job. */
 void live_job_changed(struct live_job *live);
 
 struct spool_counts;

@@ -271,6 +271,12 @@ CREATE TABLE slice (
 
 CREATE INDEX slice_by_start ON slice (process, start_ns);
 
+-- Changes to the rows of processes that a running large job has made since its last checkpoint.
+CREATE TABLE journal (
+    id      INTEGER PRIMARY KEY,
+    changes BLOB NOT NULL
+);
+
 CREATE TABLE thread (
     process    INTEGER NOT NULL REFERENCES process,
     id         INTEGER NOT NULL,

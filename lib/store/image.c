@@ -10,7 +10,7 @@ static bool fill(sqlite3 *db, const struct job *job, struct error *err)
 {
     struct writer *writer = writer_create(db);
     int64_t saved_ns = job->saved_ns ? job->saved_ns : g_get_real_time() * 1000;
-    bool written = writer_write(writer, job, saved_ns, err);
+    bool written = writer_write(writer, job, saved_ns, STORE_CHECKPOINT, err);
     writer_destroy(writer);
     return written;
 }

@@ -4,6 +4,7 @@ lib_libtool_common_a_SOURCES += \
     lib/store/catalog.c lib/store/catalog.h \
     lib/store/catalog_index.c lib/store/catalog_index.h \
     lib/store/catalog_summaries.c \
+    lib/store/cells.h \
     lib/store/cursor.c lib/store/cursor.h \
     lib/store/database.c lib/store/database.h \
     lib/store/experiment.c lib/store/experiment.h \
@@ -11,7 +12,9 @@ lib_libtool_common_a_SOURCES += \
     lib/store/image.c \
     lib/store/index_line.c lib/store/index_line.h \
     lib/store/job_choice.c lib/store/job_choice.h \
+    lib/store/journal.c lib/store/journal.h \
     lib/store/lineage.c lib/store/lineage.h \
+    lib/store/packed_rows.c lib/store/packed_rows.h \
     lib/store/pruning.c lib/store/pruning.h \
     lib/store/read.c \
     lib/store/rows.c lib/store/rows.h \

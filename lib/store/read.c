@@ -4,6 +4,7 @@
 #include "lib/model/hosts.h"
 #include "lib/store/anomalies.h"
 #include "lib/store/files.h"
+#include "lib/store/journal.h"
 #include "lib/store/schema.h"
 #include "lib/store/store.h"
 
@@ -384,15 +385,16 @@ static struct job *read_tables(sqlite3 *db, struct error *err)
     return job;
 }
 
-/* The file may not be ours to change, so it is migrated in memory. */
-static struct job *read_older(sqlite3 *db, struct error *err)
+/* The file may not be ours to change, so it is migrated and its journal replayed in memory. */
+static struct job *read_copy(sqlite3 *db, struct error *err)
 {
     g_autoptr(GBytes) image = database_bytes(db, err);
     g_autoptr(sqlite3) migrated = image ? store_image_open(image, err) : NULL;
     if (!migrated)
         return NULL;
     sqlite3_db_config(migrated, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
-    return read_tables(migrated, err);
+    sqlite3_drop_modules(migrated, NULL);
+    return journal_replay(migrated, err) ? read_tables(migrated, err) : NULL;
 }
 
 static struct job *read_any_version(sqlite3 *db, struct error *err)
@@ -408,7 +410,10 @@ static struct job *read_any_version(sqlite3 *db, struct error *err)
                   "-wal in it");
         return NULL;
     }
-    return version < schema_latest() ? read_older(db, err) : read_tables(db, err);
+    bool needs_copy = version < schema_latest();
+    if (!needs_copy && !journal_exists(db, &needs_copy, err))
+        return NULL;
+    return needs_copy ? read_copy(db, err) : read_tables(db, err);
 }
 
 struct job *store_read_database(sqlite3 *db, struct error *err)

@@ -1,14 +1,12 @@
 #include "lib/store/rows.h"
 
-#include <float.h>
-#include <math.h>
-
-#include "lib/model/definitions.h"
+#include "lib/store/packed_rows.h"
 
 struct rows {
     sqlite3 *db;
     sqlite3_stmt *inserts[TABLE_COUNT];
     sqlite3_stmt *deletes[TABLE_COUNT];
+    struct wire_writer *packed; /* or NULL */
     bool failed;
     struct error failure;
 };
@@ -55,97 +53,95 @@ static char *insert_sql(const struct table *table)
     return g_string_free(sql, FALSE);
 }
 
-static int bind_integer(sqlite3_stmt *insert, int at, const struct column *column, int64_t value)
+static char *delete_sql(const struct table *table)
 {
-    if (column->optional && value == column->absent)
-        return sqlite3_bind_null(insert, at);
-    return sqlite3_bind_int64(insert, at, value);
+    return g_strdup_printf("DELETE FROM %s WHERE %s", table->name, table->stale);
 }
 
-/* One sum that has overflowed must not make the whole file unreadable. */
-static int bind_real(sqlite3_stmt *insert, int at, double value)
+/* NULL after a failure. */
+static sqlite3_stmt *statement_for(struct rows *rows, enum table_id table, bool is_deletion)
 {
-    return sqlite3_bind_double(insert, at, isnan(value) ? 0 : CLAMP(value, -DBL_MAX, DBL_MAX));
+    sqlite3_stmt **statement = is_deletion ? &rows->deletes[table] : &rows->inserts[table];
+    if (!rows->failed && !*statement) {
+        g_autofree char *sql = (is_deletion ? delete_sql : insert_sql)(&tables[table]);
+        expect(rows, sqlite3_prepare_v2(rows->db, sql, -1, statement, NULL), SQLITE_OK);
+    }
+    return rows->failed ? NULL : *statement;
 }
 
-static int bind_text(sqlite3_stmt *insert, int at, const struct column *column, const char *text)
+static inline int bind_cell(sqlite3_stmt *statement, int at, struct cell cell)
 {
-    return sqlite3_bind_text(insert, at, text || column->optional ? text : "", -1, SQLITE_STATIC);
-}
-
-static int bind_bytes(sqlite3_stmt *insert, int at, GBytes *bytes)
-{
-    size_t size;
-    const void *data = g_bytes_get_data(bytes, &size);
-    return sqlite3_bind_blob64(insert, at, size ? data : "", size, SQLITE_STATIC);
-}
-
-_Static_assert(offsetof(struct region, id) == 0 && offsetof(struct metric, id) == 0 &&
-                   offsetof(struct site, id) == 0 && offsetof(struct path, id) == 0,
-               "a pointer to a definition is a pointer to its id");
-
-static int bind_definition(sqlite3_stmt *insert, int at, const uint32_t *id)
-{
-    return id ? sqlite3_bind_int64(insert, at, *id) : sqlite3_bind_null(insert, at);
-}
-
-static int bind_column(sqlite3_stmt *insert, int at, const struct column *column,
-                       const void *member)
-{
-    switch (column->type) {
-    case COLUMN_BOOL:
-        return bind_integer(insert, at, column, *(const bool *)member);
-    case COLUMN_INT32:
-        return bind_integer(insert, at, column, *(const int32_t *)member);
-    case COLUMN_UINT32:
-        return bind_integer(insert, at, column, *(const uint32_t *)member);
-    case COLUMN_INT64:
-        return bind_integer(insert, at, column, *(const int64_t *)member);
-    case COLUMN_REAL:
-        return bind_real(insert, at, *(const double *)member);
-    case COLUMN_TEXT:
-        return bind_text(insert, at, column, *(const char *const *)member);
-    case COLUMN_BYTES:
-        return bind_bytes(insert, at, *(GBytes *const *)member);
-    case COLUMN_ENUM:
-        return bind_text(insert, at, column, column->enum_name(*(const int *)member));
+    switch (cell.type) {
+    case CELL_INTEGER:
+        return sqlite3_bind_int64(statement, at, cell.integer);
+    case CELL_REAL:
+        return sqlite3_bind_double(statement, at, cell.real);
+    case CELL_TEXT:
+        return sqlite3_bind_text64(statement, at, cell.data, cell.size, SQLITE_STATIC, SQLITE_UTF8);
+    case CELL_BYTES:
+        return sqlite3_bind_blob64(statement, at, cell.data, cell.size, SQLITE_STATIC);
     default:
-        return bind_definition(insert, at, *(const void *const *)member);
+        return sqlite3_bind_null(statement, at);
     }
 }
 
 void rows_put(struct rows *rows, enum table_id table, const int64_t *keys, const void *record)
 {
-    if (!rows->failed && !rows->inserts[table]) {
-        g_autofree char *sql = insert_sql(&tables[table]);
-        expect(rows, sqlite3_prepare_v2(rows->db, sql, -1, &rows->inserts[table], NULL), SQLITE_OK);
-    }
-    if (rows->failed)
+    if (rows->packed) {
+        packed_rows_put(rows->packed, table, keys, record);
         return;
-    sqlite3_stmt *insert = rows->inserts[table];
+    }
+    sqlite3_stmt *insert = statement_for(rows, table, false);
+    if (!insert)
+        return;
     int at = 0;
     for (; tables[table].keys[at]; at++)
         sqlite3_bind_int64(insert, at + 1, keys[at]);
-    for (const struct column *column = tables[table].columns; column->name; column++) {
-        const void *member = (const char *)record + column->offset;
-        expect(rows, bind_column(insert, ++at, column, member), SQLITE_OK);
-    }
+    for (const struct column *column = tables[table].columns; column->name; column++)
+        expect(rows, bind_cell(insert, ++at, cell_of(column, record)), SQLITE_OK);
     run(rows, insert);
 }
 
 void rows_delete_stale(struct rows *rows, enum table_id table, const int64_t *keys)
 {
-    if (!rows->failed && !rows->deletes[table]) {
-        g_autofree char *sql =
-            g_strdup_printf("DELETE FROM %s WHERE %s", tables[table].name, tables[table].stale);
-        expect(rows, sqlite3_prepare_v2(rows->db, sql, -1, &rows->deletes[table], NULL), SQLITE_OK);
-    }
-    if (rows->failed)
+    if (rows->packed) {
+        packed_rows_delete_stale(rows->packed, table, keys);
         return;
-    sqlite3_stmt *statement = rows->deletes[table];
+    }
+    sqlite3_stmt *statement = statement_for(rows, table, true);
+    if (!statement)
+        return;
     for (int at = 0; at < TABLE_KEYS_MAX && at < sqlite3_bind_parameter_count(statement); at++)
         sqlite3_bind_int64(statement, at + 1, keys[at]);
     run(rows, statement);
+}
+
+void rows_pack_into(struct rows *rows, struct wire_writer *out)
+{
+    rows->packed = out;
+}
+
+static void replay_one(struct rows *rows, struct wire_reader *in)
+{
+    bool is_deletion;
+    const enum table_id table = packed_rows_get_head(in, &is_deletion);
+    sqlite3_stmt *statement = in->failed ? NULL : statement_for(rows, table, is_deletion);
+    if (!statement)
+        return;
+    const int parameters = sqlite3_bind_parameter_count(statement);
+    for (int at = 1; at <= (is_deletion ? TABLE_KEYS_MAX : parameters); at++) {
+        const struct cell cell = packed_rows_get_cell(in);
+        if (at <= parameters)
+            expect(rows, bind_cell(statement, at, cell), SQLITE_OK);
+    }
+    if (!in->failed)
+        run(rows, statement);
+}
+
+void rows_replay(struct rows *rows, struct wire_reader *in)
+{
+    while (in->at < in->end && !in->failed && !rows->failed)
+        replay_one(rows, in);
 }
 
 void rows_delete_all(struct rows *rows, enum table_id table)

@@ -5,6 +5,7 @@
 
 #include "lib/store/database.h"
 #include "lib/store/tables.h"
+#include "lib/wire/codec.h"
 
 #define KEYS(...) ((const int64_t[TABLE_KEYS_MAX]){__VA_ARGS__})
 
@@ -19,6 +20,12 @@ void rows_put(struct rows *rows, enum table_id table, const int64_t *keys, const
 /* Delete the rows that meet the table's `stale` condition, whose parameters are `keys`. */
 void rows_delete_stale(struct rows *rows, enum table_id table, const int64_t *keys);
 void rows_delete_all(struct rows *rows, enum table_id table);
+
+/* From now on, rows and deletions of stale ones go to `out`; with NULL, to the database again. */
+void rows_pack_into(struct rows *rows, struct wire_writer *out);
+
+/* Do what was packed. Damaged bytes fail the reader. */
+void rows_replay(struct rows *rows, struct wire_reader *in);
 
 /* Whether everything since the last check has succeeded. */
 bool rows_check(struct rows *rows, struct error *err);

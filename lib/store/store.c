@@ -107,14 +107,20 @@ static bool is_in_place(const struct store *store, struct error *err)
     return true;
 }
 
-bool store_write(struct store *store, const struct job *job, struct error *err)
+bool store_write_to(struct store *store, const struct job *job, enum store_depth depth,
+                    struct error *err)
 {
     struct error cause;
     if (is_in_place(store, &cause) &&
-        writer_write(store->writer, job, g_get_real_time() * 1000, &cause) &&
+        writer_write(store->writer, job, g_get_real_time() * 1000, depth, &cause) &&
         start_syncing(store, &cause) && is_in_place(store, &cause))
         return true;
     return error_set(err, cause.code, "cannot write %s: %s", store->path, cause.message);
+}
+
+bool store_write(struct store *store, const struct job *job, struct error *err)
+{
+    return store_write_to(store, job, STORE_CHECKPOINT, err);
 }
 
 void store_close(struct store *store)

@@ -38,9 +38,16 @@ struct store;
 /* Open or create the database in the existing directory `dir`. */
 struct store *store_open(const char *dir, struct error *err);
 
+enum store_depth {
+    STORE_CHECKPOINT,
+    STORE_JOURNAL, /* the rows of processes are only packed, and readers must put them in place */
+};
+
 /* Write what has changed since the last success, in one transaction. After a failure the file is as
  * it was, and a later call catches up. */
 bool store_write(struct store *store, const struct job *job, struct error *err);
+bool store_write_to(struct store *store, const struct job *job, enum store_depth depth,
+                    struct error *err);
 
 /* Leaves one plain file, which anyone who may read it can open. */
 void store_close(struct store *store);

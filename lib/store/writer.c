@@ -1,17 +1,20 @@
 #include "lib/store/writer.h"
 
+#include "lib/base/heap_writer.h"
 #include "lib/base/text.h"
 #include "lib/model/history.h"
 #include "lib/model/hosts.h"
 #include "lib/model/job_filters.h"
 #include "lib/store/anomalies.h"
+#include "lib/store/journal.h"
 #include "lib/store/lineage.h"
 #include "lib/store/rows.h"
 
 /* How much of the job the last successful write stored. */
 struct progress {
     bool started;
-    uint64_t revision;
+    uint64_t revision;         /* of the last checkpoint */
+    uint64_t journal_revision; /* the same, or that of a later write to the journal */
     uint32_t regions;
     uint32_t metrics;
     uint32_t sites;
@@ -217,7 +220,6 @@ static void write_process(struct writer *writer, uint32_t id, const struct proce
     replace_list(writer, TABLE_WARNING, KEYS(id), 1, process->warnings);
     write_filtering(writer, id, process);
     write_lines(writer, id, process->lines);
-    write_slices(writer, id, process->slices);
     for (uint32_t index = 0; index < process->threads->len; index++)
         write_thread(writer, id, index, process->threads->pdata[index]);
 }
@@ -250,12 +252,50 @@ static void write_job(struct writer *writer, const struct job *job, int64_t save
     for (uint32_t id = writer->stored.trace_switches; id < job->trace_switches->len; id++)
         rows_put(writer->rows, TABLE_TRACE_SWITCH, KEYS(id), job_trace_switch_at(job, id));
 
+    anomalies_write(writer->rows, job->anomalies, writer->stored.anomalies);
+}
+
+static bool write_processes(struct writer *writer, const struct job *job, struct error *err)
+{
+    if (!journal_clear(writer->db, err))
+        return false;
     for (uint32_t index = 0; index < job->processes->len; index++) {
         const struct process *process = job->processes->pdata[index];
-        if (is_new(writer, process->revision))
-            write_process(writer, index, process);
+        if (!is_new(writer, process->revision))
+            continue;
+        write_process(writer, index, process);
+        write_slices(writer, index, process->slices);
     }
-    anomalies_write(writer->rows, job->anomalies, writer->stored.anomalies);
+    return true;
+}
+
+/* Older ones that have been merged meanwhile can wait for the checkpoint. */
+static void write_latest_slices(struct writer *writer, uint32_t process_id, const GArray *slices)
+{
+    uint32_t first = slices->len;
+    while (first > 0 && slice_at(slices, first - 1)->revision > writer->stored.journal_revision)
+        first--;
+    if (first < slices->len)
+        replace_span(writer, process_id, slices, first);
+}
+
+static bool journal_processes(struct writer *writer, const struct job *job, struct error *err)
+{
+    struct wire_writer totals = heap_writer(), slices = heap_writer();
+    for (uint32_t index = 0; index < job->processes->len; index++) {
+        const struct process *process = job->processes->pdata[index];
+        if (!is_new(writer, process->revision))
+            continue;
+        rows_pack_into(writer->rows, &totals);
+        write_process(writer, index, process);
+        rows_pack_into(writer->rows, &slices);
+        write_latest_slices(writer, index, process->slices);
+    }
+    rows_pack_into(writer->rows, NULL);
+    const bool is_added = journal_add(writer->db, &totals, &slices, err);
+    g_bytes_unref(heap_writer_finish(&totals));
+    g_bytes_unref(heap_writer_finish(&slices));
+    return is_added;
 }
 
 static bool holds_no_other_job(sqlite3 *db, const struct job *job, struct error *err)
@@ -281,7 +321,7 @@ static void clear(struct writer *writer, const struct job *job)
 }
 
 static bool write_rows(struct writer *writer, const struct job *job, int64_t saved_ns,
-                       struct error *err)
+                       bool is_whole, struct error *err)
 {
     if (!writer->stored.started) {
         if (!holds_no_other_job(writer->db, job, err))
@@ -289,17 +329,21 @@ static bool write_rows(struct writer *writer, const struct job *job, int64_t sav
         clear(writer, job);
     }
     write_job(writer, job, saved_ns);
-    return rows_check(writer->rows, err);
+    const bool has_processes = (is_whole ? write_processes : journal_processes)(writer, job, err);
+    return rows_check(writer->rows, err) && has_processes;
 }
 
-bool writer_write(struct writer *writer, const struct job *job, int64_t saved_ns, struct error *err)
+bool writer_write(struct writer *writer, const struct job *job, int64_t saved_ns,
+                  enum store_depth depth, struct error *err)
 {
+    const bool is_whole = depth == STORE_CHECKPOINT || !writer->stored.started;
     if (!database_exec(writer->db, "BEGIN IMMEDIATE", err) ||
-        !database_finish(writer->db, write_rows(writer, job, saved_ns, err), err))
+        !database_finish(writer->db, write_rows(writer, job, saved_ns, is_whole, err), err))
         return false;
     writer->stored = (struct progress){
         .started = true,
-        .revision = job->revision,
+        .revision = is_whole ? job->revision : writer->stored.revision,
+        .journal_revision = job->revision,
         .regions = job->lists.regions->len,
         .metrics = job->lists.metrics->len,
         .sites = job->lists.sites->len,

@@ -4,6 +4,7 @@
 
 #include "lib/model/job.h"
 #include "lib/store/database.h"
+#include "lib/store/store.h"
 
 struct writer;
 
@@ -14,6 +15,6 @@ void writer_destroy(struct writer *writer);
 /* One transaction. Until one has succeeded, it replaces all that the database holds, unless that
  * is another job. */
 bool writer_write(struct writer *writer, const struct job *job, int64_t saved_ns,
-                  struct error *err);
+                  enum store_depth depth, struct error *err);
 
 #endif

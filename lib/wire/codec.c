@@ -4,7 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#define VARINT_MAX 10
 #define MAGIC_SIZE (sizeof WIRE_MAGIC - 1)
 
 /* A number is a varint: twice its value if it is a small whole one, else this and a double. */
@@ -18,15 +17,6 @@ static inline bool reserve(struct wire_writer *writer, size_t size)
     return !writer->failed;
 }
 
-static size_t encode_varint(uint8_t *out, uint64_t value)
-{
-    size_t size = 0;
-    for (; value >= 0x80; value >>= 7)
-        out[size++] = (uint8_t)(value | 0x80);
-    out[size++] = (uint8_t)value;
-    return size;
-}
-
 void wire_put_bytes(struct wire_writer *writer, const void *bytes, size_t size)
 {
     if (size == 0 || !reserve(writer, size))
@@ -35,19 +25,10 @@ void wire_put_bytes(struct wire_writer *writer, const void *bytes, size_t size)
     writer->size += size;
 }
 
-/* Apart, so that the usual way needs no stack frame. */
-__attribute__((noinline)) static void grow_and_put_uint(struct wire_writer *writer, uint64_t value)
+void wire_grow_and_put_uint(struct wire_writer *writer, uint64_t value)
 {
-    if (reserve(writer, VARINT_MAX))
-        writer->size += encode_varint(writer->data + writer->size, value);
-}
-
-void wire_put_uint(struct wire_writer *writer, uint64_t value)
-{
-    if (!writer->failed && writer->capacity - writer->size >= VARINT_MAX)
-        writer->size += encode_varint(writer->data + writer->size, value);
-    else
-        grow_and_put_uint(writer, value);
+    if (reserve(writer, WIRE_UINT_MAX_BYTES))
+        writer->size += wire_encode_uint(writer->data + writer->size, value);
 }
 
 void wire_put_int(struct wire_writer *writer, int64_t value)
@@ -91,11 +72,11 @@ size_t wire_record_begin(struct wire_writer *writer, unsigned type)
 
 void wire_record_end(struct wire_writer *writer, size_t begun)
 {
-    if (!reserve(writer, VARINT_MAX))
+    if (!reserve(writer, WIRE_UINT_MAX_BYTES))
         return;
-    uint8_t prefix[VARINT_MAX];
+    uint8_t prefix[WIRE_UINT_MAX_BYTES];
     size_t length = writer->size - begun;
-    size_t extra = encode_varint(prefix, length) - 1;
+    size_t extra = wire_encode_uint(prefix, length) - 1;
     if (extra)
         memmove(writer->data + begun + extra, writer->data + begun, length);
     memcpy(writer->data + begun - 1, prefix, extra + 1);

@@ -19,8 +19,30 @@ struct wire_writer {
     bool failed;
 };
 
+#define WIRE_UINT_MAX_BYTES 10
+
+static inline size_t wire_encode_uint(uint8_t *out, uint64_t value)
+{
+    size_t size = 0;
+    for (; value >= 0x80; value >>= 7)
+        out[size++] = (uint8_t)(value | 0x80);
+    out[size++] = (uint8_t)value;
+    return size;
+}
+
+/* Only for the inline function after it, as are wire_get_long_uint and wire_next_long_record. */
+void wire_grow_and_put_uint(struct wire_writer *writer, uint64_t value);
+
+static inline void wire_put_uint(struct wire_writer *writer, uint64_t value)
+{
+    const size_t size = writer->size;
+    if (!writer->failed && writer->capacity - size >= WIRE_UINT_MAX_BYTES)
+        writer->size = size + wire_encode_uint(writer->data + size, value);
+    else
+        wire_grow_and_put_uint(writer, value);
+}
+
 void wire_put_bytes(struct wire_writer *writer, const void *bytes, size_t size);
-void wire_put_uint(struct wire_writer *writer, uint64_t value);
 void wire_put_int(struct wire_writer *writer, int64_t value);
 void wire_put_number(struct wire_writer *writer, double value);
 void wire_put_string(struct wire_writer *writer, const char *text);
