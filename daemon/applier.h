@@ -12,11 +12,14 @@ struct applier {
     struct process *process;
     GArray *names;
     GArray *node_changes; /* of the threads before this one */
-    struct node_gains gains;
-    GArray *changes; /* all others */
+    GArray *changes;      /* all others that have left `notes`, or NULL */
+    guint note_count;
     struct thread *thread;
     uint32_t thread_index;
     const struct listing *listing; /* of the last LISTING record */
+    /* Only what comes before `gains.first` starts as zeros. */
+    struct node_gains gains;
+    struct change notes[CHANGES_FEW];
 };
 
 const char *applier_text(const struct applier *applier, struct wire_string string);

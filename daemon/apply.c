@@ -6,8 +6,6 @@
 /* The program's, with room for the system's and for threads that raced past the client's limit. */
 #define COUNTERS_MAX (2 * WIRE_ANNOTATIONS_MAX)
 
-#define LIKELY_CHANGES 48 /* besides those of nodes */
-
 struct wire_name {
     enum wire_kind kind;
     const char *text;
@@ -56,10 +54,22 @@ const struct region *applier_region(const struct applier *applier, uint32_t id)
     return region;
 }
 
+/* They are put in order in small lots, which is quick, and most reports have only one. */
+static void flush_notes(struct applier *applier, GArray *to)
+{
+    g_array_append_vals(to, applier->notes,
+                        changes_combine_list(applier->notes, applier->note_count));
+    applier->note_count = 0;
+}
+
 void applier_note(struct applier *applier, struct change change)
 {
-    if (change.count || change.total || change.amount != 0)
-        g_array_append_val(applier->changes, change);
+    if (!change.count && !change.total && change.amount == 0)
+        return;
+    if (applier->note_count == G_N_ELEMENTS(applier->notes))
+        flush_notes(applier,
+                    applier->changes ? applier->changes : (applier->changes = changes_create()));
+    applier->notes[applier->note_count++] = change;
 }
 
 static struct node *edit_node(struct applier *applier, uint32_t index)
@@ -412,6 +422,9 @@ static void finish_changes(struct applier *applier)
 {
     node_gains_flush(&applier->gains, applier->thread_index, applier->node_changes);
     node_gains_clear(&applier->gains);
+    flush_notes(applier, applier->changes ? applier->changes : applier->node_changes);
+    if (!applier->changes)
+        return;
     changes_combine(applier->changes);
     g_array_append_vals(applier->node_changes, applier->changes->data, applier->changes->len);
     g_array_unref(applier->changes);
@@ -420,14 +433,13 @@ static void finish_changes(struct applier *applier)
 void message_apply(const struct message *message, struct job *job, uint32_t process_index,
                    GArray *names, GArray *changes)
 {
-    struct applier applier = {
-        .job = job,
-        .definitions = job->definitions,
-        .process = job_edit_process(job, process_index),
-        .names = names,
-        .node_changes = changes,
-        .changes = g_array_sized_new(FALSE, FALSE, sizeof(struct change), LIKELY_CHANGES),
-    };
+    struct applier applier;
+    memset(&applier, 0, offsetof(struct applier, gains.first));
+    applier.job = job;
+    applier.definitions = job->definitions;
+    applier.process = job_edit_process(job, process_index);
+    applier.names = names;
+    applier.node_changes = changes;
     if (message->header.flags & WIRE_FULL)
         g_array_set_size(names, 0);
     apply_header(applier.process, &message->header);

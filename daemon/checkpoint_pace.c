@@ -3,7 +3,7 @@
 #define ROWS_PER_S 1000
 #define JOURNAL_ROWS_PER_S 15000
 #define ROWS_OF_PROCESS 30 /* its own, its counters and its slices */
-#define PAUSE_MAX_MS 60000 /* readers take a job that is unwritten for twice as long for dead */
+#define JOURNAL_MAX_MS 120000
 
 static int64_t changed_nodes(const struct process *process, uint64_t revision)
 {
@@ -24,9 +24,11 @@ struct checkpoint_pace checkpoint_pace_for(const struct job *job, uint64_t revis
         if (process->revision > revision && process->ending == WIRE_RUNNING)
             rows += ROWS_OF_PROCESS + changed_nodes(process, revision);
     }
-    const int64_t alone_ms = CLAMP(rows * 1000 / ROWS_PER_S, CHECKPOINT_PAUSE_MIN_MS, PAUSE_MAX_MS);
+    const int64_t alone_ms =
+        CLAMP(rows * 1000 / ROWS_PER_S, CHECKPOINT_PAUSE_MIN_MS, CHECKPOINT_PAUSE_MAX_MS);
     const int64_t pause_ms = MAX(rows * 1000 / JOURNAL_ROWS_PER_S, CHECKPOINT_PAUSE_MIN_MS);
-    if (alone_ms <= 2 * pause_ms || 4 * pause_ms > PAUSE_MAX_MS) /* a journal would gain little */
+    if (alone_ms <= 2 * pause_ms ||
+        4 * pause_ms > CHECKPOINT_PAUSE_MAX_MS) /* a journal would gain little */
         return (struct checkpoint_pace){.pause_ms = alone_ms};
-    return (struct checkpoint_pace){pause_ms, MIN(2 * alone_ms, PAUSE_MAX_MS)};
+    return (struct checkpoint_pace){pause_ms, MIN(4 * alone_ms, JOURNAL_MAX_MS)};
 }

@@ -7,6 +7,8 @@
 #include "lib/model/job.h"
 
 #define CHECKPOINT_PAUSE_MIN_MS 1000
+/* Readers take a job that is unwritten for twice as long for dead. */
+#define CHECKPOINT_PAUSE_MAX_MS 60000
 
 struct checkpoint_pace {
     int64_t pause_ms;   /* from one write to the next */

@@ -168,14 +168,18 @@ static void finish_checkpoint(void *task)
     jobs_review(live->daemon->jobs);
 }
 
+static int64_t ms_since_checkpoint(const struct live_job *live)
+{
+    return (g_get_monotonic_time() - live->stored_us) / 1000;
+}
+
 /* The journal will do for a large job that only runs on. */
 static enum store_depth depth_for(const struct live_job *live)
 {
     const bool is_usual =
         live->store && !has_ended(live->job) && !live->waiters->len && !live->files->len;
-    return is_usual && (g_get_monotonic_time() - live->stored_us) / 1000 < live->pace.journal_ms
-               ? STORE_JOURNAL
-               : STORE_CHECKPOINT;
+    return is_usual && ms_since_checkpoint(live) < live->pace.journal_ms ? STORE_JOURNAL
+                                                                         : STORE_CHECKPOINT;
 }
 
 static void start_checkpoint(struct live_job *live)
@@ -210,7 +214,8 @@ static void start_checkpoint(struct live_job *live)
 static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *data)
 {
     struct live_job *live = data;
-    if (outflow_stream(live) && depth_for(live) == STORE_JOURNAL)
+    if (outflow_stream(live) && depth_for(live) == STORE_JOURNAL &&
+        ms_since_checkpoint(live) < CHECKPOINT_PAUSE_MAX_MS)
         timer_start(live->checkpoint_timer, live->pace.pause_ms);
     else
         start_checkpoint(live);

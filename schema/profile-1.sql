@@ -273,7 +273,7 @@ CREATE INDEX slice_by_start ON slice (process, start_ns);
 
 -- Changes to the rows of processes that a running large job has made since its last checkpoint.
 CREATE TABLE journal (
-    id      INTEGER PRIMARY KEY,
+    id      INTEGER PRIMARY KEY, -- below 0 for totals, above for slices
     changes BLOB NOT NULL
 );
 

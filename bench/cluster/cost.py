@@ -65,11 +65,11 @@ def node_figures(what: str, plan: Plan, costs: Costs) -> Iterator[Figure]:
 
 def measure_node(bench: Workbench) -> Iterator[Figure]:
     plan = Plan(128, FULL_PACE_S, age_s=450)  # by then the scores are merged too
-    alone = run(bench, plan, is_relayed=False, watch_s=62)
+    alone = run(bench, plan, is_relayed=False, watch_s=120)
     yield from node_figures("a daemon alone, 128 ranks", plan, alone)
     yield Figure("its `perfctl report`", "totals exact", "", alone.report_ms, "ms", 50)
     plan = Plan(128, FULL_PACE_S, age_s=60)
-    yield from node_figures("a node that relays, 128 ranks", plan, run(bench, plan, True, 62))
+    yield from node_figures("a node that relays, 128 ranks", plan, run(bench, plan, True, 120))
 
 
 def root_figure(plan: Plan, costs: Costs) -> Figure:

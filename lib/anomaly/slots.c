@@ -23,17 +23,6 @@ GArray *slots_create(void)
     return slots;
 }
 
-bool slot_is_rare(const struct slot *slot, uint64_t slice)
-{
-    return slot->presence < 0.4f && (float)slot->slices < 0.2f * (float)(slice - slot->first_slice);
-}
-
-bool slot_is_occasional(const struct slot *slot, uint64_t slice)
-{
-    return slot->presence < 0.75f &&
-           (float)slot->slices < 0.75f * (float)(slice - slot->first_slice);
-}
-
 static bool has_room(const GArray *slots, const struct graph_node *node,
                      const struct graph_call *call)
 {

@@ -45,10 +45,17 @@ GArray *slots_create(void);
 float slots_take(GArray *slots, const struct graph_node *node, uint64_t slice);
 
 /* Whether few slices have it, as with a checkpoint. */
-bool slot_is_rare(const struct slot *slot, uint64_t slice);
+static inline bool slot_is_rare(const struct slot *slot, uint64_t slice)
+{
+    return slot->presence < 0.4f && (float)slot->slices < 0.2f * (float)(slice - slot->first_slice);
+}
 
 /* Whether a fair share lack it. */
-bool slot_is_occasional(const struct slot *slot, uint64_t slice);
+static inline bool slot_is_occasional(const struct slot *slot, uint64_t slice)
+{
+    return slot->presence < 0.75f &&
+           (float)slot->slices < 0.75f * (float)(slice - slot->first_slice);
+}
 
 static inline struct slot *slot_at(const GArray *slots, guint index)
 {

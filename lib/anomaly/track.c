@@ -10,11 +10,6 @@
 #define TINY_S 1e-4f
 #define FORGETTING 0.995f
 
-struct lap *track_lap(struct track *track, uint64_t slice)
-{
-    return &track->laps[slice % G_N_ELEMENTS(track->laps)];
-}
-
 float track_allowance_s(const struct track *track)
 {
     return (track->has_spikes ? 2 : 1.25f) * MAX(track->cost.level, track->longest_s);

@@ -28,7 +28,10 @@ struct track {
  * cost is known. A unit in flight loses time as soon as it has outlasted the usual. */
 struct lap *track_take(struct track *track, uint64_t slice, struct lap lap);
 
-struct lap *track_lap(struct track *track, uint64_t slice);
+static inline struct lap *track_lap(struct track *track, uint64_t slice)
+{
+    return &track->laps[slice % (sizeof track->laps / sizeof *track->laps)];
+}
 void track_learn(struct track *track, uint64_t slice);
 
 /* By how much a unit is now faster than it has often been. */

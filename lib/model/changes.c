@@ -1,7 +1,5 @@
 #include "lib/model/change_key.h"
 
-#define FEW 64
-
 GArray *changes_create(void)
 {
     return g_array_new(FALSE, FALSE, sizeof(struct change));
@@ -12,10 +10,9 @@ static inline int compare(const void *left, const void *right)
     return change_key_compare(change_key_of(left), change_key_of(right));
 }
 
-static bool is_combined(const GArray *changes)
+static bool is_combined(const struct change *list, guint count)
 {
-    const struct change *list = (const struct change *)changes->data;
-    for (guint i = 1; i < changes->len; i++)
+    for (guint i = 1; i < count; i++)
         if (compare(&list[i - 1], &list[i]) >= 0)
             return false;
     return true;
@@ -25,7 +22,7 @@ static bool is_combined(const GArray *changes)
  * come in runs that fall or rise, so most belong at one end of those before them. */
 static void sort_few(struct change *list, guint count)
 {
-    struct change room[2 * FEW], *first = &room[FEW], *end = first;
+    struct change room[2 * CHANGES_FEW], *first = &room[CHANGES_FEW], *end = first;
     for (const struct change *next = list; next < list + count; next++) {
         struct change *at = first < end && compare(next, first) < 0 ? --first : end++;
         for (; at > first && compare(at - 1, next) > 0; at--)
@@ -35,36 +32,49 @@ static void sort_few(struct change *list, guint count)
     memcpy(list, first, count * sizeof *list);
 }
 
-void changes_combine(GArray *changes)
+static int compare_with_data(const void *left, const void *right, void *unused G_GNUC_UNUSED)
 {
-    if (is_combined(changes))
-        return;
-    if (changes->len <= FEW)
-        sort_few((struct change *)changes->data, changes->len);
+    return compare(left, right);
+}
+
+guint changes_combine_list(struct change *list, guint count)
+{
+    if (is_combined(list, count))
+        return count;
+    if (count <= CHANGES_FEW)
+        sort_few(list, count);
     else
-        g_array_sort(changes, compare);
-    struct change *list = (struct change *)changes->data;
+        g_qsort_with_data(list, (gint)count, sizeof *list, compare_with_data, NULL);
     guint kept = 1;
-    for (guint i = 1; i < changes->len; i++) {
+    for (guint i = 1; i < count; i++) {
         if (compare(&list[kept - 1], &list[i]) == 0)
             change_add(&list[kept - 1], &list[i]);
         else
             list[kept++] = list[i];
     }
-    g_array_set_size(changes, kept);
+    return kept;
+}
+
+void changes_combine(GArray *changes)
+{
+    g_array_set_size(changes, changes_combine_list((struct change *)changes->data, changes->len));
+}
+
+static inline bool has_same_key(const struct change *a, const struct change *b)
+{
+    return memcmp(a, b, offsetof(struct change, count)) == 0;
 }
 
 /* Adds up those that `sum` has, and returns the number of the others. */
 static guint add_known(GArray *sum, const GArray *more)
 {
     struct change *known = (struct change *)sum->data, *const end = known + sum->len;
+    const struct change *change = (const struct change *)more->data;
     guint unknown = 0;
-    for (guint i = 0; i < more->len; i++) {
-        const struct change *change = &g_array_index(more, struct change, i);
-        int order = 1;
-        while (known < end && (order = compare(known, change)) < 0)
+    for (const struct change *const last = change + more->len; change < last; change++) {
+        while (known < end && !has_same_key(known, change) && compare(known, change) < 0)
             known++;
-        if (order == 0)
+        if (known < end && has_same_key(known, change))
             change_add(known++, change);
         else
             unknown++;
@@ -75,7 +85,7 @@ static guint add_known(GArray *sum, const GArray *more)
 void changes_add(GArray *sum, const GArray *more)
 {
     guint old = sum->len, next = more->len;
-    g_array_set_size(sum, old + (old ? add_known(sum, more) : next));
+    g_array_set_size(sum, old + (old && next ? add_known(sum, more) : next));
     struct change *list = (struct change *)sum->data;
     for (guint end = sum->len; end > old;) {
         const struct change *change = &g_array_index(more, struct change, next - 1);

@@ -56,6 +56,10 @@ GArray *changes_create(void);
 /* Sort by key, and add up those that are equal. */
 void changes_combine(GArray *changes);
 
+/* The same in place; returns how many are left. Up to CHANGES_FEW are sorted quickly. */
+#define CHANGES_FEW 64
+guint changes_combine_list(struct change *list, guint count);
+
 /* Both are combined, and `sum` stays so. */
 void changes_add(GArray *sum, const GArray *more);
 

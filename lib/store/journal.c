@@ -1,23 +1,49 @@
 #include "lib/store/journal.h"
 
+#include "lib/base/heap_writer.h"
 #include "lib/store/rows.h"
 
-static bool put_entry(sqlite3 *db, const char *sql, const struct wire_writer *rows,
-                      struct error *err)
+#define ENTRY_BYTES (64 << 10)
+
+static bool put_entry(sqlite3 *db, int64_t id, const struct wire_writer *rows, struct error *err)
 {
+    static const char sql[] = "INSERT INTO journal (id, changes) VALUES (?, ?)";
     g_autoptr(sqlite3_stmt) insert = NULL;
-    return rows->size == 0 ||
-           (sqlite3_prepare_v2(db, sql, -1, &insert, NULL) == SQLITE_OK &&
-            sqlite3_bind_blob64(insert, 1, rows->data, rows->size, SQLITE_STATIC) == SQLITE_OK &&
+    return (sqlite3_prepare_v2(db, sql, -1, &insert, NULL) == SQLITE_OK &&
+            sqlite3_bind_int64(insert, 1, id) == SQLITE_OK &&
+            sqlite3_bind_blob64(insert, 2, rows->data, rows->size, SQLITE_STATIC) == SQLITE_OK &&
             sqlite3_step(insert) == SQLITE_DONE) ||
            database_failed(db, err);
 }
 
-bool journal_add(sqlite3 *db, const struct wire_writer *totals, const struct wire_writer *slices,
-                 struct error *err)
+static void spill(struct journal_write *write, struct wire_writer *rows, int64_t *id, size_t least)
 {
-    return put_entry(db, "REPLACE INTO journal (id, changes) VALUES (0, ?)", totals, err) &&
-           put_entry(db, "INSERT INTO journal (changes) VALUES (?)", slices, err);
+    if (rows->size < least)
+        return;
+    write->is_sound = write->is_sound && put_entry(write->db, ++*id, rows, write->err);
+    rows->size = 0;
+}
+
+void journal_begin(struct journal_write *write, sqlite3 *db, struct error *err)
+{
+    *write = (struct journal_write){heap_writer(), heap_writer(), db, INT32_MIN, .err = err};
+    write->is_sound = database_exec(db, "DELETE FROM journal WHERE id < 0", err) &&
+                      database_integer(db, "SELECT max(id) FROM journal", &write->slices_id, err);
+}
+
+void journal_spill(struct journal_write *write)
+{
+    spill(write, &write->totals, &write->totals_id, ENTRY_BYTES);
+    spill(write, &write->slices, &write->slices_id, ENTRY_BYTES);
+}
+
+bool journal_finish(struct journal_write *write)
+{
+    spill(write, &write->totals, &write->totals_id, 1);
+    spill(write, &write->slices, &write->slices_id, 1);
+    g_bytes_unref(heap_writer_finish(&write->totals));
+    g_bytes_unref(heap_writer_finish(&write->slices));
+    return write->is_sound;
 }
 
 bool journal_clear(sqlite3 *db, struct error *err)

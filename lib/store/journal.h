@@ -5,9 +5,23 @@
 #include "lib/store/database.h"
 #include "lib/wire/codec.h"
 
-/* The rows of `totals` replace those given before; those of `slices` follow the earlier ones. */
-bool journal_add(sqlite3 *db, const struct wire_writer *totals, const struct wire_writer *slices,
-                 struct error *err);
+/* One write to it, inside a transaction. Rows packed into `totals` replace those of the write
+ * before; those in `slices` follow the earlier ones. */
+struct journal_write {
+    struct wire_writer totals, slices;
+    sqlite3 *db;
+    int64_t totals_id, slices_id;
+    bool is_sound;
+    struct error *err;
+};
+
+void journal_begin(struct journal_write *write, sqlite3 *db, struct error *err);
+
+/* Call often, after whole rows: it keeps the two buffers small. */
+void journal_spill(struct journal_write *write);
+
+/* Whether all has been written. */
+bool journal_finish(struct journal_write *write);
 
 bool journal_clear(sqlite3 *db, struct error *err);
 bool journal_exists(sqlite3 *db, bool *exists, struct error *err);

@@ -1,6 +1,5 @@
 #include "lib/store/writer.h"
 
-#include "lib/base/heap_writer.h"
 #include "lib/base/text.h"
 #include "lib/model/history.h"
 #include "lib/model/hosts.h"
@@ -281,21 +280,20 @@ static void write_latest_slices(struct writer *writer, uint32_t process_id, cons
 
 static bool journal_processes(struct writer *writer, const struct job *job, struct error *err)
 {
-    struct wire_writer totals = heap_writer(), slices = heap_writer();
+    struct journal_write write;
+    journal_begin(&write, writer->db, err);
     for (uint32_t index = 0; index < job->processes->len; index++) {
         const struct process *process = job->processes->pdata[index];
         if (!is_new(writer, process->revision))
             continue;
-        rows_pack_into(writer->rows, &totals);
+        rows_pack_into(writer->rows, &write.totals);
         write_process(writer, index, process);
-        rows_pack_into(writer->rows, &slices);
+        rows_pack_into(writer->rows, &write.slices);
         write_latest_slices(writer, index, process->slices);
+        journal_spill(&write);
     }
     rows_pack_into(writer->rows, NULL);
-    const bool is_added = journal_add(writer->db, &totals, &slices, err);
-    g_bytes_unref(heap_writer_finish(&totals));
-    g_bytes_unref(heap_writer_finish(&slices));
-    return is_added;
+    return journal_finish(&write);
 }
 
 static bool holds_no_other_job(sqlite3 *db, const struct job *job, struct error *err)
