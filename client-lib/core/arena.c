@@ -69,7 +69,11 @@ void *arena_take(struct arena *arena, size_t size, size_t alignment, enum need n
     void *memory = NULL;
     if (advance(&arena->used, limit, size, alignment, &start))
         memory = is_ordinary ? take_from_chunk(arena, size, alignment) : pages_map(size);
-    if (!memory && is_ordinary)
-        atomic_store(&arena->only_reserve_left, true);
     return memory;
+}
+
+void arena_note_refusal(struct arena *arena, size_t size)
+{
+    if (size <= ORDINARY_SIZE_MAX)
+        atomic_store(&arena->only_reserve_left, true);
 }

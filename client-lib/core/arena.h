@@ -26,6 +26,9 @@ void arena_init(struct arena *arena, size_t size);
 /* Zeroed; NULL when there is no room. `alignment` is a power of two, at most 64. */
 void *arena_take(struct arena *arena, size_t size, size_t alignment, enum need need);
 
+/* Something of this size could not be had or done without. If it was small, the arena is full. */
+void arena_note_refusal(struct arena *arena, size_t size);
+
 /* Zeroed pages outside the arena, for the reporter's buffers; NULL on failure. */
 void *pages_map(size_t size);
 

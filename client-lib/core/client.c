@@ -13,12 +13,14 @@ struct client client;
 void *client_take(size_t size, size_t alignment, enum need need)
 {
     void *memory = arena_take(&client.arena, size, alignment, need);
-    if (!memory)
-        perfd_warn("memory",
-                   "the client's %zu KiB were used up, so new call paths are booked on the "
-                   "row " WIRE_OVERFLOW_NAME "; raise PERFD_MEMORY",
-                   client.arena.size >> 10);
-    return memory;
+    if (memory)
+        return memory;
+    arena_note_refusal(&client.arena, size);
+    perfd_warn("memory",
+               "the client's %zu KiB were used up, so new call paths are booked on the "
+               "row " WIRE_OVERFLOW_NAME "; raise PERFD_MEMORY",
+               client.arena.size >> 10);
+    return NULL;
 }
 
 void *perfd_allocate(size_t bytes)
