@@ -7,6 +7,9 @@
 
 /* So many of a path's calls are timed in each round, whatever the budget. */
 #define TIMED_CALLS_MIN (16 * PACE_BURST_CALLS)
+/* A burst costs a few times its clock reads, so once paths are thinned, theirs get no more of the
+ * time than this, or than a quarter of the budget. */
+#define THINNED_SHARE 0.005
 #define SHORT_CALL_NS 10000
 /* A path stays thinned for so long without calls, since many programs poll in phases. */
 #define IDLE_ROUNDS_MAX 50
@@ -107,16 +110,23 @@ static void set_gap(struct perfd_node *node, struct pace *pace, uint32_t gap)
     pace->round_untimed = pace->untimed_calls;
 }
 
+static double ratio_for(const struct budget *budget, const struct round *round, uint64_t ticks)
+{
+    const double pairs = (double)ticks / budget->pair_ticks, allowed = budget->share * pairs;
+    const double left = allowed - round->other_calls;
+    if (round->hot_calls <= left || round->hot_calls <= allowed / 4)
+        return 0;
+    const double timed = left < THINNED_SHARE * pairs ? left : THINNED_SHARE * pairs;
+    return round->hot_calls / (timed > allowed / 4 ? timed : allowed / 4);
+}
+
 static void review_thread(const struct budget *budget, struct thread *thread, struct round round,
                           struct anchor now)
 {
     struct perfd_node *node;
     for (struct tree_walk walk = tree_walk(thread); (node = tree_next(&walk));)
         count(node, &round, now.ticks);
-    const double allowed =
-        budget->share * (double)(now.ticks - budget->last_round.ticks) / budget->pair_ticks;
-    const double left = allowed - round.other_calls;
-    round.ratio = round.hot_calls / (left > allowed / 4 ? left : allowed / 4);
+    round.ratio = ratio_for(budget, &round, now.ticks - budget->last_round.ticks);
     if (round.ratio > 1 && !estimates_begin(thread))
         round.ratio = 0;
 
