@@ -90,8 +90,11 @@ client_lib_libperfd_la_SOURCES = \
 	client-lib/core/plugins.h \
 	client-lib/core/policy.c \
 	client-lib/core/policy.h \
+	client-lib/core/polls.h \
 	client-lib/core/readings.c \
 	client-lib/core/readings.h \
+	client-lib/core/recent_names.c \
+	client-lib/core/recent_names.h \
 	client-lib/core/regions.c \
 	client-lib/core/report.c \
 	client-lib/core/report.h \

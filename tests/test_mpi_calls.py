@@ -207,3 +207,16 @@ def test_fortran_bindings(box, mpi, binding):
         expected |= {(rank, 1 - rank, "messages"): 2, (rank, 1 - rank, "bytes"): 24}
     assert measured(box.work / "out") == expected
     assert query(box.work / "out", "SELECT DISTINCT module FROM sites") == [(str(program),)]
+
+
+@pytest.mark.parametrize("mpi", MPIS)
+def test_untimed_polls_are_counted_with_all_that_they_receive(box, mpi):
+    program = box.compile("mpi_untimed_polls.c", link=None, mpi=mpi)
+    command = [*mpirun(1, mpi, yields=False), program]
+    done = box.perfctl("run", "-o", "out", "--budget", "0.01", "--", *command)
+    amounts, rows = measured(box.work / "out"), regions(box.json("report", "out"))
+    assert len(done.stdout.splitlines()) == 5
+    for name, count, size in map(str.split, done.stdout.splitlines()):
+        receiver = "MPI_Mrecv" if name == "MPI_Improbe" else name
+        assert (rows[name]["calls"], rows[name]["estimated"]) == (int(count), True)
+        assert amounts[0, receiver, "bytes_received"] == int(size)

@@ -95,3 +95,16 @@ def test_abort_keeps_its_code_and_its_place(box, mpi):
     (stack,) = [stack for stack in box.json("stacks", "out")["stacks"] if 1 in stack["ranks"]]
     assert [frame["name"] for frame in stack["frames"]] == ["MPI_Abort"]
     assert (stack["state"], stack["exit_status"]) == ("aborted", 42)
+
+
+def test_an_untimed_poll_shows_what_its_loop_polls_for(box, mpi):
+    program = box.compile("mpi_untimed_polls.c", link=None, mpi=mpi)
+    command = [*mpirun(1, mpi, yields=False), program, "forever"]
+    job = box.spawn("perfctl", "run", "--budget", "0.01", "--", *command)
+    job.expect("MPI_Improbe")
+
+    def waits():
+        return [described(call) for at in box.json("stacks")["stacks"] for call in at["waiting"]]
+
+    for _ in range(5):
+        wait_for(lambda: waits() == [[("receive", 0, 7, "WORLD", "0", None)]], "the poll's wait")

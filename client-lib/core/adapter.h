@@ -12,6 +12,9 @@
 #include "schema/trace.h"
 #include "schema/wire.h"
 
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define INLINE static inline __attribute__((always_inline))
+
 struct perfd_name; /* an interned string; lives as long as the process, across fork too */
 struct perfd_node; /* a call path of the calling thread */
 

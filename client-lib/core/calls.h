@@ -4,9 +4,6 @@
 
 #include "client-lib/core/client.h"
 
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define INLINE static inline __attribute__((always_inline))
-
 /* The rare cases are tail calls, so that the hot path needs no stack frame. Those that open a node
  * return it. */
 struct perfd_node *calls_open_next_turn(struct thread *thread, struct perfd_node *node);
@@ -25,32 +22,34 @@ void calls_tell(struct thread *thread, struct perfd_node *node, bool is_entry, u
 /* While any observer is on, every call is timed. For the reporter, or before the first event. */
 void calls_observe(enum observer observer, bool is_on);
 
+/* The straight way is the untimed call's, since a jump is lost in the time of a clock read. */
+#define IS_UNTIMED(state) LIKELY((state)&NODE_UNTIMED)
+
 INLINE struct perfd_node *calls_open(struct thread *thread, struct perfd_node *node)
 {
     const uint64_t calls = PEEK(node->calls), state = PEEK(node->state);
     if (!LIKELY(calls < PEEK(node->turn_at_call)))
         return calls_open_next_turn(thread, node);
-    if (!(state & NODE_UNTIMED)) {
+    if (!IS_UNTIMED(state)) {
         if (!LIKELY(!PEEK(client.observers)))
             return calls_open_observed(thread, node);
         PUBLISH(node->entered_ticks, clock_ticks(true));
     }
-    POKE(node->calls, calls + 1);
-    PUBLISH(node->state, state | NODE_OPEN);
-    PUBLISH(thread->current, node);
+    tree_count_and_open(thread, node, calls, state);
     return node;
 }
 
 /* Whether the current node can be closed with nothing else to see to. */
 INLINE bool calls_is_plain(const struct perfd_node *node)
 {
-    return !node->skipped && node->epoch == PEEK(client.epoch);
+    return LIKELY(!node->skipped) && LIKELY(node->epoch == PEEK(client.epoch));
 }
 
 INLINE void calls_close(struct thread *thread, struct perfd_node *node)
 {
-    if (PEEK(node->state) & NODE_UNTIMED)
-        tree_close_untimed(thread, node);
+    const uint64_t state = PEEK(node->state);
+    if (IS_UNTIMED(state))
+        tree_close_untimed(thread, node, state);
     else if (LIKELY(!PEEK(client.observers)))
         tree_close_timed(thread, node, clock_ticks(true));
     else

@@ -27,7 +27,7 @@ enum observer {
 
 struct client {
     /* Read on the hot path, and hardly ever written. */
-    _Alignas(CACHE_LINE) _Atomic uint32_t switches; /* see policy.h */
+    _Alignas(CACHE_LINE) _Atomic uint32_t switches; /* see tree.h */
     /* What a node or an edge remembers holds for one epoch. A new filter begins the next, and so
      * does the unloading of a library. */
     _Atomic uint32_t epoch;

@@ -47,6 +47,13 @@ static inline void drops_settle(void)
         drops_clear_lane();
 }
 
+/* Count a call of `name` if its gate is set and this thread has room for it. */
+static inline bool drops_try(const struct perfd_name *name)
+{
+    const uint32_t slot = perfd_gate_(name);
+    return slot && perfd_count_dropped_(slot);
+}
+
 /* The thread has been prepared for `slot`, or that is 0, which counts for nobody. */
 static inline void drops_count(struct thread *thread, uint32_t slot)
 {

@@ -116,6 +116,18 @@ static inline struct edge *frames_edge(const struct frames *frames, const struct
     return edge;
 }
 
+/* The edge of `call`, if it has this epoch and can be taken on trust, with a frame to spare. */
+static inline struct edge *frames_trusted_edge(const struct frames *frames,
+                                               const struct perfd_node *parent,
+                                               const struct call *call, uint32_t epoch)
+{
+    struct edge *edge = frames_edge(frames, parent, call);
+    return LIKELY(edge && frames->unused && edge->epoch == epoch &&
+                  (intptr_t)(frames->top->call.sp - call->sp) >= edge->min_drop)
+               ? edge
+               : NULL;
+}
+
 /* `frame` is the unused one. It is claimed, filled and only then shown, so that a signal handler
  * may run at any point. */
 static inline void frames_push(struct frames *frames, struct frame *frame, const struct call *call,

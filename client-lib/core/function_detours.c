@@ -185,17 +185,6 @@ static void enter_named(struct thread *thread, const struct call *call, perfd_fu
     open_call(thread, call, &edge, &judgement);
 }
 
-/* The edge of a call that is as well known as on the hot path, but must be judged; or NULL. */
-static struct edge *watched_edge(const struct thread *thread, const struct call *call)
-{
-    const struct frames *frames = thread->frames;
-    struct edge *edge = frames_edge(frames, PEEK(thread->current), call);
-    return edge && edge->epoch == (PEEK(client.epoch) | EPOCH_ASK) && frames->unused &&
-                   (intptr_t)(frames->top->call.sp - call->sp) >= edge->min_drop
-               ? edge
-               : NULL;
-}
-
 static void enter_watched(struct thread *thread, const struct call *call, struct edge *edge)
 {
     const struct judgement judgement = judge_call(thread, edge->region, NULL);
@@ -231,7 +220,9 @@ static void set_state(struct frames *frames, enum frames_state state)
 
 static void enter(struct thread *thread, const struct call *call, perfd_function_namer *name)
 {
-    struct edge *edge = watched_edge(thread, call);
+    /* A call that is as well known as on the hot path, but must be judged. */
+    struct edge *edge = frames_trusted_edge(thread->frames, PEEK(thread->current), call,
+                                            PEEK(client.epoch) | EPOCH_ASK);
     if (edge || has_no_memory_for(thread, call)) {
         set_state(thread->frames, FRAMES_CHANGING);
         if (edge)

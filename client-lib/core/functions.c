@@ -16,16 +16,17 @@ INLINE const struct unframed_function *unframed(const struct frames *frames, con
     if (!frames->unframed)
         return NULL;
     const struct unframed_function *place = unframed_place(frames->unframed, function);
-    return place->function == function && place->epoch == PEEK(client.epoch) ? place : NULL;
+    return LIKELY(place->function == function) && LIKELY(place->epoch == PEEK(client.epoch)) ? place
+                                                                                             : NULL;
 }
 
 INLINE bool try_enter(struct thread *thread, struct frames *frames, const struct call *call)
 {
-    const struct edge *edge = frames_edge(frames, PEEK(thread->current), call);
-    struct frame *frame = frames->unused;
-    if (!LIKELY(edge && frame && edge->epoch == PEEK(client.epoch) &&
-                (intptr_t)(frames->top->call.sp - call->sp) >= edge->min_drop))
+    const struct edge *edge =
+        frames_trusted_edge(frames, PEEK(thread->current), call, PEEK(client.epoch));
+    if (!LIKELY(edge))
         return false;
+    struct frame *frame = frames->unused;
     struct perfd_node *node = edge->node;
     if (LIKELY(node && !client_is_off())) {
         frames_push(frames, frame, call, edge->shape, node);
@@ -65,16 +66,18 @@ void perfd_function_enter(const void *function, const void *call_site, const voi
         enter_framed(function, call_site, hook_site, sp, name, thread);
 }
 
-static __attribute__((noinline)) void exit_top(const void *function, const void *call_site,
-                                               const void *hook_site, uintptr_t sp,
-                                               struct thread *thread)
+static __attribute__((noinline)) void exit_framed(const void *function, const void *call_site,
+                                                  const void *hook_site, uintptr_t sp,
+                                                  struct thread *thread)
 {
     struct frames *frames = thread->frames;
     struct frame *top = frames->top;
     struct perfd_node *node = top->node;
-    if (LIKELY(node == PEEK(thread->current) && calls_is_plain(node))) {
+    const bool is_top = frame_ends_with(top, &(struct call){function, call_site, hook_site, sp}) &&
+                        top != &frames->spare;
+    if (LIKELY(is_top) && LIKELY(node == PEEK(thread->current)) && calls_is_plain(node)) {
         calls_close(thread, node);
-    } else if (node) {
+    } else if (!is_top || node) {
         detour_function_exit(function, call_site, hook_site, sp);
         return;
     }
@@ -85,16 +88,9 @@ void perfd_function_exit(const void *function, const void *call_site, const void
                          uintptr_t sp)
 {
     struct thread *thread = this_thread;
-    struct frames *frames = ready_frames(thread);
-    if (LIKELY(frames)) {
-        struct frame *top = frames->top;
-        if (top->call.function != function && unframed(frames, function))
-            return;
-        if (LIKELY(frame_ends_with(top, &(struct call){function, call_site, hook_site, sp}) &&
-                   top != &frames->spare)) {
-            exit_top(function, call_site, hook_site, sp, thread);
-            return;
-        }
-    }
-    detour_function_exit(function, call_site, hook_site, sp);
+    const struct frames *frames = ready_frames(thread);
+    if (!LIKELY(frames))
+        detour_function_exit(function, call_site, hook_site, sp);
+    else if (frames->top->call.function == function || !unframed(frames, function))
+        exit_framed(function, call_site, hook_site, sp, thread);
 }

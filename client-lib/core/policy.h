@@ -10,14 +10,6 @@
 
 #define POLICY_BUCKET_BITS 13
 
-/* The low bits of client.switches. The rest is the serial number of the policy in force. */
-enum {
-    OFF_BY_PROGRAM = 1,
-    OFF_BY_FILTER = 2,
-    SWITCHES_OFF = OFF_BY_PROGRAM | OFF_BY_FILTER,
-    SWITCHES_SERIAL_UNIT = 4,
-};
-
 /* How far the entries from before a policy have been counted into its instances. */
 enum census {
     CENSUS_DUE,

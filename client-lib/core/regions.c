@@ -5,17 +5,18 @@
 #include "client-lib/core/backtraces.h"
 #include "client-lib/core/calls.h"
 #include "client-lib/core/detours.h"
+#include "client-lib/core/recent_names.h"
 #include "client-lib/core/skips.h"
 
 /* NULL when the call needs more than the usual. */
 INLINE struct perfd_node *admitted(struct thread *thread, const struct perfd_name *region,
                                    const void *site)
 {
-    if (!LIKELY(thread && !client_is_off() && !perfd_lane_.open))
+    if (!LIKELY(thread) || !LIKELY(!client_is_off()) || !LIKELY(!perfd_lane_.open))
         return NULL;
     const uint32_t epoch = PEEK(client.epoch);
     struct perfd_node **recent = tree_recent(thread, region, site), *node = *recent;
-    if (LIKELY(tree_is_child(node, PEEK(thread->current), region, site) && node->epoch == epoch))
+    if (tree_is_child(node, PEEK(thread->current), region, site) && LIKELY(node->epoch == epoch))
         return node;
     node = tree_known_child(thread, region, site, epoch, 0);
     if (node)
@@ -30,7 +31,7 @@ static __attribute__((noinline)) void begin_otherwise(const struct perfd_name *r
     drops_settle();
     struct thread *thread = this_thread;
     struct perfd_node *node;
-    if (perfd_drop_(region))
+    if (drops_try(region))
         perfd_lane_.open = region;
     else if ((node = admitted(thread, region, NULL)))
         calls_open(thread, node);
@@ -41,7 +42,7 @@ static __attribute__((noinline)) void begin_otherwise(const struct perfd_name *r
 static __attribute__((noinline)) struct perfd_node *enter_otherwise(const struct perfd_name *region,
                                                                     const void *site)
 {
-    if (region && region->kind != WIRE_REGION && perfd_drop_(region))
+    if (region && region->kind != WIRE_REGION && drops_try(region))
         return NULL;
     drops_settle();
     struct thread *thread = this_thread;
@@ -69,7 +70,8 @@ INLINE void end(const struct perfd_name *region)
 {
     struct thread *thread = this_thread;
     struct perfd_node *node = LIKELY(thread) ? PEEK(thread->current) : NULL;
-    if (LIKELY(node && node->region == region && calls_is_plain(node) && !perfd_lane_.open))
+    if (LIKELY(node) && LIKELY(node->region == region) && calls_is_plain(node) &&
+        LIKELY(!perfd_lane_.open))
         calls_close(thread, node);
     else
         end_otherwise(region);
@@ -80,19 +82,19 @@ static struct name_key region_key(const char *text)
     return (struct name_key){.text = text ? text : "(null)", .kind = WIRE_REGION};
 }
 
-static const struct perfd_name *region_named(const char *text)
+static __attribute__((noinline)) const struct perfd_name *intern_region(struct name_key key)
+{
+    const struct perfd_name *region = names_intern(key, NEED_ORDINARY);
+    if (region && this_thread)
+        recent_names_add(this_thread, key.text, region);
+    return region ? region : &client.overflow;
+}
+
+INLINE const struct perfd_name *region_named(const char *text)
 {
     const struct name_key key = region_key(text);
-    const size_t place = (uintptr_t)text * HASH_MULTIPLIER >> 32;
-    const struct perfd_name **recent =
-        this_thread ? &this_thread->recent_names[place % RECENT_NAMES] : NULL;
-    const struct perfd_name *region = recent ? *recent : NULL;
-    if (region && strcmp(region->text, key.text) == 0) /* the program may have reused its buffer */
-        return region;
-    region = names_intern(key, NEED_ORDINARY);
-    if (recent)
-        *recent = region;
-    return region ? region : &client.overflow;
+    const struct perfd_name *region = recent_names_find(this_thread, key.text);
+    return LIKELY(region) ? region : intern_region(key);
 }
 
 static __attribute__((noinline, cold)) void resolve(struct perfd_literal *literal,
@@ -186,7 +188,7 @@ struct perfd_node *perfd_enter_judged(const struct perfd_name *region, struct pe
     }
     if (verdict.is_recorded)
         return perfd_enter(region, NULL);
-    if (region && !perfd_drop_(region))
+    if (region && !drops_try(region))
         detour_drop(region);
     return NULL;
 }
@@ -194,8 +196,8 @@ struct perfd_node *perfd_enter_judged(const struct perfd_name *region, struct pe
 void perfd_leave(struct perfd_node *node)
 {
     struct thread *thread = this_thread;
-    if (LIKELY(thread && PEEK(thread->current) == node && calls_is_plain(node) &&
-               !perfd_lane_.open))
+    if (LIKELY(thread) && LIKELY(PEEK(thread->current) == node) && calls_is_plain(node) &&
+        LIKELY(!perfd_lane_.open))
         calls_close(thread, node);
     else if (node)
         detour_leave(node);

@@ -152,6 +152,12 @@ static void put_nodes(struct report *report, struct thread *thread, const struct
     thread->stream.reported_ticks = instant.ticks ? instant.ticks : client_ticks();
 }
 
+/* Most untimed polls say nothing, so the latest that did speaks for them while the loop turns. */
+static bool is_brief_and_untimed(const struct perfd_node *node)
+{
+    return ACQUIRE(node->state) & NODE_UNTIMED && !PEEK(node->notes)->pace.watched_open_ticks;
+}
+
 /* False unless `copy` is whole and is about the open call of `top`. */
 static bool copy_board(const struct thread *thread, const struct perfd_node *top,
                        struct wait_board *copy)
@@ -163,7 +169,7 @@ static bool copy_board(const struct thread *thread, const struct perfd_node *top
     memcpy(copy, board, sizeof *copy);
     atomic_thread_fence(memory_order_acquire);
     return sequence % 2 == 0 && sequence == PEEK(board->sequence) && copy->node == top &&
-           copy->call == PEEK(top->calls);
+           (copy->call == PEEK(top->calls) || is_brief_and_untimed(top));
 }
 
 /* `node` is NULL for the innermost open call. */

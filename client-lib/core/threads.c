@@ -17,7 +17,6 @@
  * has ended. A program that starts threads for ever then keeps exact totals in bounded memory. */
 #define SEPARATE_TREES_MAX 4096
 
-FAST_TLS struct thread *this_thread;
 FAST_TLS struct thread *tree_in_waiting;
 static FAST_TLS struct thread *tree_before_fork;
 static FAST_TLS bool is_attaching;
@@ -44,7 +43,7 @@ static void retire(struct thread *thread)
     threads_flag_open_regions("when its thread ended");
     drops_settle();
     drops_leave_lane();
-    this_thread = NULL;
+    perfd_lane_.thread = NULL;
     uint64_t now_ticks = client_ticks();
     for (struct perfd_node *node; (node = PEEK(thread->current));) {
         skips_cut(thread, 0);
@@ -66,7 +65,7 @@ static void on_thread_exit(void *value)
         return;
     }
     if (tree_in_waiting)
-        this_thread = tree_in_waiting;
+        perfd_lane_.thread = tree_in_waiting;
     tree_in_waiting = NULL;
     counters_thread_ends();
     if (this_thread)
@@ -99,7 +98,7 @@ void threads_after_fork(struct threads *threads)
     pthread_mutex_init(&threads->lock, NULL);
     if (this_thread || tree_in_waiting)
         tree_before_fork = this_thread ? this_thread : tree_in_waiting;
-    this_thread = tree_in_waiting = NULL;
+    perfd_lane_.thread = tree_in_waiting = NULL;
     if (!client.is_starter)
         watch_for_exit(threads);
 }
@@ -223,7 +222,7 @@ struct thread *threads_attach(void)
     tree_in_waiting = thread;
     reporter_start(); /* first, so that its calls of the program's malloc are not recorded */
     counters_thread_begins(thread);
-    this_thread = thread;
+    perfd_lane_.thread = thread;
     tree_in_waiting = NULL;
 
     is_attaching = false;

@@ -10,8 +10,6 @@
  * in libraries that are opened late. */
 #define FAST_TLS __attribute__((tls_model("initial-exec"))) _Thread_local
 
-extern __attribute__((visibility("hidden"))) FAST_TLS struct thread *this_thread;
-
 /* The tree that threads_prepare made, until the thread's first event. */
 extern __attribute__((visibility("hidden"))) FAST_TLS struct thread *tree_in_waiting;
 

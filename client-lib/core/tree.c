@@ -98,6 +98,8 @@ struct thread *tree_create(void)
     thread->buckets = (void *)(thread + 1);
     thread->bucket_shift = 64 - FIRST_BUCKET_BITS;
     POKE(thread->drop_counts, &thread->first_drop_count);
+    thread->epoch = &client.epoch;
+    thread->switches = &client.switches;
     thread->stream.thread = thread;
     thread->root = append(thread, NULL, &client.root, NULL, NULL);
     for (size_t i = 0; i < RECENT_NODES; i++)

@@ -29,6 +29,14 @@
 /* Added to an epoch: the path is known, but each of its calls must be judged. */
 #define EPOCH_ASK 1u
 
+/* The low bits of client.switches. The rest is the serial number of the policy in force. */
+enum {
+    OFF_BY_PROGRAM = 1,
+    OFF_BY_FILTER = 2,
+    SWITCHES_OFF = OFF_BY_PROGRAM | OFF_BY_FILTER,
+    SWITCHES_SERIAL_UNIT = 4,
+};
+
 struct count;
 struct followed;
 struct frames;
@@ -36,6 +44,7 @@ struct ledger;
 struct meter;
 struct module;
 struct policy;
+struct recent_names;
 struct ruling;
 struct skip;
 struct spots;
@@ -56,6 +65,7 @@ struct node_notes {
     struct ruling *ruling;
     uint64_t calls_before;
     _Atomic uint32_t serial;
+    uintptr_t poll_depth; /* see polls.h */
     struct pace pace;
 };
 
@@ -93,7 +103,6 @@ struct node_block {
 };
 
 #define RECENT_NODES 64
-#define RECENT_NAMES 16
 #define PEERS_PER_BLOCK 64
 
 struct peer {
@@ -152,9 +161,10 @@ struct thread_context {
 };
 
 struct thread {
-    struct perfd_node *_Atomic current; /* NULL once the thread has ended */
-    struct perfd_node **buckets;        /* nodes by parent, region and site */
-    struct frames *frames;              /* NULL until an instrumented function is entered */
+    struct perfd_node *_Atomic current;       /* NULL once the thread has ended */
+    struct perfd_node **buckets;              /* nodes by parent, region and site */
+    struct frames *frames;                    /* NULL until an instrumented function is entered */
+    const _Atomic uint32_t *epoch, *switches; /* the client's, for polls.h */
     unsigned bucket_shift;
     uint32_t node_count;
     bool is_growing;    /* set against a signal handler that marks regions */
@@ -176,8 +186,8 @@ struct thread {
     _Atomic pid_t tid;
     const struct perfd_name *_Atomic name;
     struct perfd_dismissal dismissal;
-    struct perfd_node *recent[RECENT_NODES];             /* see tree_recent; never NULL */
-    const struct perfd_name *recent_names[RECENT_NAMES]; /* by the address of their text, or NULL */
+    struct perfd_node *recent[RECENT_NODES];   /* see tree_recent; never NULL */
+    struct recent_names *_Atomic recent_names; /* or NULL */
     struct stream stream;
     struct thread_context context;
     uint64_t first_drop_count;
@@ -191,6 +201,9 @@ struct thread {
     struct node_block spare_block;
     struct perfd_node spare;
 };
+
+/* The calling thread's, or NULL. It lies beside what else the hot path reads of the thread. */
+#define this_thread ((struct thread *)perfd_lane_.thread)
 
 /* A tree with only its root, not yet entered. NULL when there is no memory. */
 struct thread *tree_create(void);
@@ -258,7 +271,8 @@ static inline struct perfd_node **tree_recent(struct thread *thread,
 static inline bool tree_is_child(const struct perfd_node *node, const struct perfd_node *parent,
                                  const struct perfd_name *region, const void *site)
 {
-    return node->region == region && node->parent == parent && node->site == site;
+    return LIKELY(node->region == region) && LIKELY(node->parent == parent) &&
+           LIKELY(node->site == site);
 }
 
 /* The child of the current node whose epoch, with the bits of `ignored` set, is `epoch`. */
@@ -275,18 +289,26 @@ static inline struct perfd_node *tree_known_child(const struct thread *thread,
     return node;
 }
 
-/* These four change only the tree; calls.h has what to call. */
-static inline void tree_open(struct thread *thread, struct perfd_node *node, uint64_t now_ticks)
+/* These five change only the tree; calls.h has what to call. `calls` and `state` are the node's, as
+ * the caller has read them. */
+static inline void tree_count_and_open(struct thread *thread, struct perfd_node *node,
+                                       uint64_t calls, uint64_t state)
 {
-    PUBLISH(node->entered_ticks, now_ticks);
-    POKE(node->calls, PEEK(node->calls) + 1);
-    PUBLISH(node->state, PEEK(node->state) | NODE_OPEN);
+    POKE(node->calls, calls + 1);
+    PUBLISH(node->state, state | NODE_OPEN);
     PUBLISH(thread->current, node);
 }
 
-static inline void tree_close_untimed(struct thread *thread, struct perfd_node *node)
+static inline void tree_open(struct thread *thread, struct perfd_node *node, uint64_t now_ticks)
 {
-    PUBLISH(node->state, PEEK(node->state) & ~NODE_OPEN);
+    PUBLISH(node->entered_ticks, now_ticks);
+    tree_count_and_open(thread, node, PEEK(node->calls), PEEK(node->state));
+}
+
+static inline void tree_close_untimed(struct thread *thread, struct perfd_node *node,
+                                      uint64_t state)
+{
+    PUBLISH(node->state, state & ~NODE_OPEN);
     PUBLISH(thread->current, node->parent);
 }
 
@@ -309,8 +331,9 @@ tree_close_timed(struct thread *thread, struct perfd_node *node, uint64_t now_ti
 
 static inline void tree_close(struct thread *thread, struct perfd_node *node, uint64_t now_ticks)
 {
-    if (PEEK(node->state) & NODE_UNTIMED)
-        tree_close_untimed(thread, node);
+    const uint64_t state = PEEK(node->state);
+    if (state & NODE_UNTIMED)
+        tree_close_untimed(thread, node, state);
     else
         tree_close_timed(thread, node, now_ticks);
 }

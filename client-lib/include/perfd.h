@@ -80,6 +80,7 @@ struct perfd_lane_ {
     const void *open; /* the innermost open region, if it was dropped this way */
     uint64_t *counts;
     uint32_t last_slot;
+    void *thread; /* the library's; programs rely on the places of the others */
 };
 #define PERFD_LANE_STORAGE_                                                                        \
     __attribute__((visibility("default"), tls_model("initial-exec"))) __thread
@@ -89,10 +90,14 @@ extern PERFD_LANE_STORAGE_ struct perfd_lane_ perfd_lane_;
 #define PERFD_UNHOOKED_ __attribute__((no_instrument_function))
 #define PERFD_INLINE_ PERFD_UNHOOKED_ __attribute__((always_inline)) static __inline__
 
-PERFD_INLINE_ int perfd_drop_(const void *name)
+PERFD_INLINE_ uint32_t perfd_gate_(const void *name)
 {
-    const uint32_t slot = __atomic_load_n(PERFD_AS_GATE_(name), __ATOMIC_RELAXED);
-    if (slot - 1 >= perfd_lane_.last_slot)
+    return __atomic_load_n(PERFD_AS_GATE_(name), __ATOMIC_RELAXED);
+}
+
+PERFD_INLINE_ int perfd_count_dropped_(uint32_t slot)
+{
+    if (slot > perfd_lane_.last_slot)
         return 0;
     perfd_lane_.counts[slot]++;
     return 1;
@@ -100,7 +105,7 @@ PERFD_INLINE_ int perfd_drop_(const void *name)
 
 PERFD_INLINE_ int perfd_end_dropped_(const void *name)
 {
-    if (perfd_lane_.open != name || !__atomic_load_n(PERFD_AS_GATE_(name), __ATOMIC_RELAXED))
+    if (!perfd_gate_(name) || perfd_lane_.open != name)
         return 0;
     perfd_lane_.open = PERFD_NULL_;
     return 1;
@@ -109,7 +114,8 @@ PERFD_INLINE_ int perfd_end_dropped_(const void *name)
 PERFD_INLINE_ void perfd_begin_inline_(struct perfd_literal *literal)
 {
     const void *name = __atomic_load_n(&literal->name, __ATOMIC_ACQUIRE);
-    if (name && !perfd_lane_.open && perfd_drop_(name))
+    const uint32_t slot = name ? perfd_gate_(name) : 0;
+    if (slot && !perfd_lane_.open && perfd_count_dropped_(slot))
         perfd_lane_.open = name;
     else
         perfd_begin_literal(literal);

@@ -71,6 +71,15 @@ def guarded(entry: Entry, code: str) -> str:
     return f"#if MPI_VERSION >= 4\n{code}\n#endif" if is_new else code
 
 
+def c_call(entry: Entry, target: str) -> Iterator[str]:
+    function = entry.function
+    yield f"const int error = {target}({', '.join(entry.parameters)});"
+    if function.succeeded:
+        yield f"if (error == MPI_SUCCESS) {{ {function.succeeded} }}"
+    if function.failed:
+        yield f"if (error != MPI_SUCCESS) {{ {function.failed} }}"
+
+
 def c_body(entry: Entry) -> Iterator[str]:
     function = entry.function
     if function.recorded:
@@ -78,31 +87,45 @@ def c_body(entry: Entry) -> Iterator[str]:
     else:
         yield "(void)site;"
     yield function.before
-    yield f"const int error = next({', '.join(entry.parameters)});"
-    if function.succeeded:
-        yield f"if (error == MPI_SUCCESS) {{ {function.succeeded} }}"
-    if function.failed:
-        yield f"if (error != MPI_SUCCESS) {{ {function.failed} }}"
+    yield from c_call(entry, "next")
     yield function.after
     if function.recorded:
         yield "call_leave(&call);"
     yield "return error;"
 
 
+def wrapper_body(entry: Entry, targets: str) -> Iterator[str]:
+    index, poll = INDEX[entry.name], entry.function.poll
+    target = f"{targets}[{index}]"
+    run = f"return run_{entry.name}({', '.join([*entry.parameters, target, SITE])});"
+    if poll and targets == "next_entries":
+        yield "struct call call;"
+        yield f"if (!{poll.condition} || !poll_enter(&call, {index}, {SITE})) {run}"
+        yield poll.before
+        yield from c_call(entry, f"((__typeof__(P{entry.name}) *){target})")
+        yield poll.after
+        yield "poll_leave(&call); return error;"
+    else:
+        yield run
+
+
+def block(lines: Iterator[str]) -> list[str]:
+    return ["{", *(f"    {line}" for line in lines if line), "}"]
+
+
 def c_wrappers(entry: Entry) -> str:
     """The bookkeeping, and a wrapper around it for each of the MPI_ and PMPI_ names."""
-    name, index = entry.name, INDEX[entry.name]
+    name = entry.name
     declared = [f"{TYPE_OF[parameter]} {parameter}" for parameter in entry.parameters]
     own = ", ".join([*declared, f"__typeof__(P{name}) *next", "const void *site"])
-    lines = [f"static int run_{name}({own})", "{"]
-    lines += [f"    {line}" for line in c_body(entry) if line] + ["}"]
+    apart = "__attribute__((noinline)) " if entry.function.poll else ""
+    lines = [f"static {apart}int run_{name}({own})", *block(c_body(entry))]
     for prefix, targets in (("wrap_", "next_entries"), ("wrap_P", "profiling_functions")):
-        arguments = ", ".join([*entry.parameters, f"{targets}[{index}]", SITE])
         # The first line has the compiler hold the table's types against mpi.h.
         lines += [
             f"static __typeof__(P{name}) {prefix}{name};",
             f"static int {prefix}{name}({', '.join(declared) or 'void'})",
-            f"{{\n    return run_{name}({arguments});\n}}",
+            *block(wrapper_body(entry, targets)),
         ]
     return guarded(entry, entry.spell("\n".join(lines)))
 

@@ -47,6 +47,7 @@ mpi_backend_sources = \
 	client-lib/mpi/backend/members.h \
 	client-lib/mpi/backend/messages.c \
 	client-lib/mpi/backend/messages.h \
+	client-lib/mpi/backend/polls.h \
 	client-lib/mpi/backend/pool.c \
 	client-lib/mpi/backend/pool.h \
 	client-lib/mpi/backend/probes.c \

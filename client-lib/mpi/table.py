@@ -51,6 +51,15 @@ TYPES = {
 
 
 @dataclass(frozen=True)
+class Poll:
+    """The short way through a call; see backend/polls.h."""
+
+    before: str = ""  # in place of the function's, as is the next
+    after: str = ""
+    condition: str = "true"
+
+
+@dataclass(frozen=True)
 class Function:
     name: str  # without MPI_
     parameters: str
@@ -60,6 +69,7 @@ class Function:
     after: str = ""  # whatever the outcome
     recorded: bool = True  # False for a local call that only the bookkeeping must see
     since: int = 3  # the version of MPI that has it
+    poll: Poll | None = None
 
 
 READABLE_STATUS = "MPI_Status spare = {0}; status = call_status(status, &spare);"
@@ -155,13 +165,14 @@ def receives() -> Iterator[Function]:
         f"{READABLE_STATUS} {wait}",
         "message_probed(&call, comm, source, status);",
     )
-    yield Function("Iprobe", "source tag comm flag status", wait)
+    yield Function("Iprobe", "source tag comm flag status", wait, poll=Poll())
     yield Function("Mprobe", "source tag comm message status", f"{READABLE_STATUS} {wait}", matched)
     yield Function(
         "Improbe",
         "source tag comm flag message status",
         f"{READABLE_STATUS} {wait}",
         f"if (*flag) {matched}",
+        poll=Poll(READABLE_STATUS),
     )
     claim = "const struct posting posting = message_claim(&call, message);"
     yield Function(
@@ -181,6 +192,12 @@ def receives() -> Iterator[Function]:
 def completion(name: str, parameters: str, condition: str, complete: str) -> Function:
     """`complete` is how many requests are complete if `condition` holds, and their indices."""
     handles = "n, handles" if "handles" in parameters else "1, request"
+    poll = Poll(
+        "struct completion completion;"
+        f" status = completion_begin_late(&completion, {handles}, status);",
+        f"completion_end_late(&completion, &call, error, !({condition}) ? 0 : {complete}, status);",
+        f"completion_may_be_late({handles})",
+    )
     return Function(
         name,
         parameters,
@@ -188,11 +205,12 @@ def completion(name: str, parameters: str, condition: str, complete: str) -> Fun
         " status = completion_status(&completion, status);",
         after=f"if ({condition}) completion_book(&completion, &call, error, {complete}, status);"
         "\n    completion_end(&completion, &call, error);",
+        poll=poll if name.startswith("Test") else None,
     )
 
 
 def requests() -> Iterator[Function]:
-    fine, reported = "error == MPI_SUCCESS", "completion_reported(error)"
+    fine, reported = "LIKELY(error == MPI_SUCCESS)", "completion_reported(error)"
     yield completion("Wait", "request status", fine, "1, NULL")
     yield completion("Test", "request flag status", f"{fine} && *flag", "1, NULL")
     yield completion("Waitany", "n handles index status", fine, "1, index")

@@ -8,7 +8,7 @@
 #include <Python.h>
 #include <stdbool.h>
 
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#include "client-lib/core/adapter.h"
 
 /* Type flags that joined the stable ABI later, or not yet. */
 #define TYPE_HAS_VECTORCALL (1UL << 11)

@@ -32,11 +32,12 @@ _NOT_INHERITED = (
 )
 
 
-def mpirun(ranks: int, mpi: str = "openmpi") -> list[str]:
+def mpirun(ranks: int, mpi: str = "openmpi", *, yields: bool = True) -> list[str]:
     """The start of a command line that runs well with more ranks than cores."""
     command = [need(f"mpirun.{mpi}"), "-np", str(ranks)]
     if mpi == "openmpi":
-        command += ["--oversubscribe", "--bind-to", "none", "--mca", "mpi_yield_when_idle", "1"]
+        command += ["--oversubscribe", "--bind-to", "none"]
+        command += ["--mca", "mpi_yield_when_idle", str(int(yields))]
     return command
 
 

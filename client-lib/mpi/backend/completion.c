@@ -62,3 +62,29 @@ void completion_clean(struct completion *completion, const struct call *call, in
     if (completion->noted != completion->noted_on_stack)
         free(completion->noted);
 }
+
+static struct noted note_late(uint64_t key, uint64_t last_birth)
+{
+    struct noted noted = {.key = key};
+    if (key == KEY(MPI_REQUEST_NULL))
+        return noted;
+    struct shard *shard = handles_lock(&requests, key);
+    const struct request *request = shard_find(shard, key);
+    if (request && request->birth <= last_birth) {
+        noted.serial = request->handle.serial;
+        if (request->posting.state == REQUEST_ACTIVE)
+            noted.metric = request->posting.metric;
+    }
+    shard_unlock(shard);
+    return noted;
+}
+
+void completion_catch_up(struct completion *completion, const struct call *call, int error,
+                         int done, const int *indices, const MPI_Status *statuses)
+{
+    struct noted *noted = completion->noted = completion->noted_on_stack;
+    for (int i = 0; i < completion->count; i++)
+        noted[i] = note_late(noted[i].key, completion->requests_made);
+    completion_book(completion, call, error, done, indices, statuses);
+    completion_end(completion, call, error);
+}

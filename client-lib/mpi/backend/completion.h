@@ -16,6 +16,7 @@ struct noted {
 struct completion {
     int count;
     bool needs_status;
+    uint64_t requests_made; /* before a late one's call, in which an error handler may make more */
     const MPI_Request *handles;
     struct noted *noted;
     MPI_Status *spare;
@@ -92,6 +93,36 @@ HOT void completion_end(struct completion *completion, const struct call *call, 
 {
     if (error != MPI_SUCCESS || completion->noted != completion->noted_on_stack)
         completion_clean(completion, call, error);
+}
+
+/* The same for polls.h. Most polls complete nothing, so these note only the handles, and look them
+ * up afterwards if need be. */
+HOT bool completion_may_be_late(int count, const MPI_Request *handles)
+{
+    return LIKELY(handles) && LIKELY(count > 0 && count <= COMPLETION_ON_STACK);
+}
+
+/* Returns what completion_status would. */
+HOT MPI_Status *completion_begin_late(struct completion *completion, int count,
+                                      const MPI_Request *handles, MPI_Status *status)
+{
+    completion->count = count;
+    completion->requests_made = requests_made;
+    completion->handles = handles;
+    for (int i = 0; i < count; i++)
+        completion->noted_on_stack[i].key = KEY(handles[i]);
+    return call_status(status, completion->spare_on_stack);
+}
+
+/* completion_book and completion_end in one. */
+void completion_catch_up(struct completion *completion, const struct call *call, int error,
+                         int done, const int *indices, const MPI_Status *statuses);
+
+HOT void completion_end_late(struct completion *completion, const struct call *call, int error,
+                             int done, const int *indices, const MPI_Status *statuses)
+{
+    if (!LIKELY(error == MPI_SUCCESS && done <= 0))
+        completion_catch_up(completion, call, error, done, indices, statuses);
 }
 
 /* Whether a call on several requests has filled its results in. */

@@ -83,12 +83,16 @@ static inline uint64_t library_bytes(MPI_Count count, MPI_Datatype type)
 /* What a completed receive, read or write has transferred. */
 static inline uint64_t library_status_bytes(const MPI_Status *status)
 {
+#ifdef OPEN_MPI /* the member is part of its ABI, and spares each receive a division */
+    return status->_ucount <= INT64_MAX ? status->_ucount : 0;
+#else
     int count = 0;
     mpi.Get_count(status, MPI_BYTE, &count);
     MPI_Count bytes = count;
     if (count == MPI_UNDEFINED)
         mpi.Get_elements_x(status, MPI_BYTE, &bytes);
     return bytes > 0 ? (uint64_t)bytes : 0;
+#endif
 }
 
 #endif

@@ -72,8 +72,10 @@ HOT void message_received(struct call *call, MPI_Comm comm, int source, const MP
 {
     if (source == MPI_PROC_NULL)
         return;
-    message_describe(call, WIRE_RECEIVE, call->comm ? call->comm : comms_adopt(comm),
-                     status->MPI_SOURCE, status->MPI_TAG);
+    const struct perfd_wait *said = &call->wait;
+    if (!call->comm || said->operation != WIRE_RECEIVE || said->peer < 0 || said->tag < 0)
+        message_describe(call, WIRE_RECEIVE, call->comm ? call->comm : comms_adopt(comm),
+                         status->MPI_SOURCE, status->MPI_TAG);
     const uint64_t bytes = library_status_bytes(status);
     const uint32_t sequence = channel_next(&call->wait);
     call_count(call, METRIC_RECEIVED, bytes);

@@ -3,6 +3,7 @@
 #include "client-lib/mpi/backend/probes.h"
 
 struct handles requests;
+uint64_t requests_made;
 
 /* Some transports give one handle to all sends that are complete at once. */
 static bool is_second_send(const struct request *old, const struct call *call,
@@ -46,6 +47,7 @@ void requests_add(const struct call *call, MPI_Request handle, const struct post
         record->posting = *posting;
         record->posting.state = ambiguous ? REQUEST_AMBIGUOUS : posting->state;
         record->wait = call->wait;
+        record->birth = handles_single_threaded ? ++requests_made : 0;
         const bool is_from_any = call->wait.peer == WIRE_ANY && call->comm;
         record->members = is_from_any ? members_share(call->comm->members) : NULL;
     }

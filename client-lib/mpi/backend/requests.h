@@ -30,10 +30,14 @@ struct request {
     struct handle handle;
     struct posting posting;
     struct perfd_wait wait;
+    uint64_t birth;          /* requests_made, with this one */
     struct members *members; /* a reference, for a receive from any source; else NULL */
 };
 
 extern __attribute__((visibility("hidden"))) struct handles requests;
+
+/* Counted only while one thread at a time calls MPI. */
+extern __attribute__((visibility("hidden"))) uint64_t requests_made;
 
 /* Record a request that `call` has made and describes. */
 void requests_add(const struct call *call, MPI_Request handle, const struct posting *posting);

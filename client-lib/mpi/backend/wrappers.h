@@ -5,6 +5,7 @@
 #include "client-lib/mpi/backend/collectives.h"
 #include "client-lib/mpi/backend/completion.h"
 #include "client-lib/mpi/backend/messages.h"
+#include "client-lib/mpi/backend/polls.h"
 #include "client-lib/mpi/backend/windows_files.h"
 
 struct function {
