@@ -46,6 +46,7 @@ int main(int argc, char **argv)
         TIME_LOOP("limit", calls, read_clock(); read_clock());
         TIME_LOOP("hooks", calls, with_empty_hooks());
         TIME_LOOP("dropped", calls, PERFD_BEGIN("dropped"); WORK(); PERFD_END("dropped"); WORK());
+        TIME_LOOP("increment", calls, sink++);
         TIME_LOOP("dropped_function", calls, dropped_function());
         TIME_LOOP("kept", calls, PERFD_BEGIN("kept"); WORK(); PERFD_END("kept"); WORK());
         TIME_LOOP("kept_function", calls, kept_function());

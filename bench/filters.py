@@ -43,9 +43,12 @@ def measure(bench: Workbench) -> Iterator[Figure]:
         run(bench, program, long, many, "--exact")
         run(bench, program, thinned, one)
 
-    yield ratio("filtered `PERFD_BEGIN`, `PERFD_END`", short["dropped"], HOOKS, short["hooks"], 1)
+    yield ratio("filtered `PERFD_BEGIN`, `PERFD_END`", short["dropped"], HOOKS, short["hooks"], 0.5)
+    yield ratio(
+        "its limit, one increment in memory", short["increment"], HOOKS, short["hooks"], None
+    )
     yield ratio("filtered function", short["dropped_function"], HOOKS, short["hooks"], 2)
-    yield ratio("hot pair, mostly only counted", thinned["kept"], LIMIT, thinned["limit"], 0.5)
+    yield ratio("hot pair, mostly only counted", thinned["kept"], LIMIT, thinned["limit"], 0.4)
     yield ratio("hot function, the same", thinned["kept_function"], LIMIT, thinned["limit"], None)
     for what, name in ("recorded pair", "kept"), ("filtered function", "dropped_function"):
         yield ratio(

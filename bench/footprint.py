@@ -27,5 +27,5 @@ def measure(bench: Workbench) -> Iterator[Figure]:
         f"bare: {median(bare):.1f} MB",
         [one - other for one, other in zip(measured, bare, strict=True)],
         "MB",
-        8,
+        6,
     )

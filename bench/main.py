@@ -17,6 +17,7 @@ import history
 import idle
 import launches
 import loading
+import mpi_calls
 import python_calls
 import python_lines
 import regions
@@ -41,6 +42,8 @@ BENCHMARKS: dict[str, Callable[[Workbench], Iterable[Figure]]] = {
     "python": python_calls.measure,
     "lines": python_lines.measure,
     "filters": filters.measure,
+    "polls": mpi_calls.measure_polls,
+    "ping-pong": mpi_calls.measure_ping_pong,
     "thinning": thinning.measure,
     "tracers": tracers.measure,
     "sampling": sampling.measure,

@@ -18,7 +18,7 @@ def measure(bench: Workbench) -> Iterator[Figure]:
         raise RuntimeError("not every call was counted and timed")
 
     nested = [time / 4 for time in ns["nested"]]
-    yield ratio("`PERFD_BEGIN`, `PERFD_END`", ns["literal"], LIMIT, ns["limit"], 1.5)
-    yield ratio("the same, in a tree of four", nested, LIMIT, ns["limit"], 1.5)
+    yield ratio("`PERFD_BEGIN`, `PERFD_END`", ns["literal"], LIMIT, ns["limit"], 1.25)
+    yield ratio("the same, in a tree of four", nested, LIMIT, ns["limit"], 1.25)
     yield ratio("`perfd_begin`, `perfd_end`", ns["string"], LIMIT, ns["limit"], 1.5)
     yield ratio("the same, over 1,024 names", ns["siblings"], LIMIT, ns["limit"], None)

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import resource
 import shutil
 import subprocess
 import time
@@ -11,9 +12,9 @@ from pathlib import Path
 
 from workbench import Figure, Workbench, ratio
 
-ROUNDS = 9
+ROUNDS = 5
 PAIRS = 2_000_000
-OWN_PAIRS = 10 * PAIRS  # long enough for the reporter to reach its steady state
+OWN_PAIRS = 5 * PAIRS  # long enough for the reporter to reach its steady state
 PEERS = ("uftrace", "eztrace", "lttng", "lttng-sessiond")
 Times = dict[str, float]
 
@@ -22,9 +23,26 @@ def build(bench: Workbench, name: str, *flags: str, compiler: str = "cc", link: 
     return bench.compile("tracers.c", *flags, compiler=compiler, link=link).rename(bench.dir / name)
 
 
+def spent_ns(bench: Workbench) -> float:
+    """The CPU time of the daemon, and of all the commands so far with their children."""
+    commands = resource.getrusage(resource.RUSAGE_CHILDREN)
+    daemon_clock = ~bench.daemon.pid << 3 | 2  # as clock_getcpuclockid makes it
+    return (commands.ru_utime + commands.ru_stime) * 1e9 + time.clock_gettime_ns(daemon_clock)
+
+
 def timed(bench: Workbench, *command: object) -> Times:
+    """The program's two figures, and as "all" the CPU time that it took to trace it."""
+    before_ns = spent_ns(bench)
     found = re.findall(r"^(limit|pair) ([\d.]+)$", bench.run(*command), re.MULTILINE)
-    return {name: float(ns) for name, ns in found}
+    return {name: float(ns) for name, ns in found} | {"all": spent_ns(bench) - before_ns}
+
+
+def timed_in_all(bench: Workbench, out: Path, pairs: int, *command: object) -> Times:
+    """Here "all" is for each pair, less the program's other loop and a run of one pair."""
+    idle_ns = timed(bench, *command, 1)["all"]
+    shutil.rmtree(out)
+    times = timed(bench, *command, pairs)
+    return times | {"all": (times["all"] - idle_ns) / pairs - times["limit"]}
 
 
 def require_size(folder: Path, tracer: str) -> None:
@@ -38,7 +56,8 @@ def require_size(folder: Path, tracer: str) -> None:
 def with_perfd(bench: Workbench, program: Path) -> Times:
     """As a flight recorder, which streams and spools the same but leaves no archive to write."""
     out = bench.dir / "out"
-    times = timed(bench, "perfctl", "run", "-o", out, "--trace=last:1h", "--", program, OWN_PAIRS)
+    command = ("perfctl", "run", "-o", out, "--trace=last:1h", "--", program)
+    times = timed_in_all(bench, out, OWN_PAIRS, *command)
     job = bench.ask("report", out)["job"]
     shutil.rmtree(out)
     if job["dropped_events"] or job["trace"]["events"] < 2 * OWN_PAIRS:
@@ -48,7 +67,7 @@ def with_perfd(bench: Workbench, program: Path) -> Times:
 
 def with_uftrace(bench: Workbench, program: Path) -> Times:
     out = bench.dir / "out"
-    times = timed(bench, "uftrace", "record", "--no-libcall", "-d", out, program, PAIRS)
+    times = timed_in_all(bench, out, PAIRS, "uftrace", "record", "--no-libcall", "-d", out, program)
     require_size(out, "uftrace")
     return times
 
@@ -115,5 +134,7 @@ def measure(bench: Workbench) -> Iterator[Figure]:
     own, limit = column("regions"), column("regions", "limit")
     for peer in ("uftrace", "EZTrace", "LTTng"):
         yield ratio("a traced region", own, peer, column(peer), 0.5)
-    yield ratio("the same", own, "two clock reads", limit, None)
+    yield ratio("the same", own, "two clock reads", limit, 1.5)
+    in_all, peer = column("regions", "all"), "uftrace with its recorder"
+    yield ratio("the same, with the daemon", in_all, peer, column("uftrace", "all"), 0.6)
     yield ratio("a traced function", column("functions"), "uftrace", column("uftrace"), 0.5)
