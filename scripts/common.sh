@@ -71,7 +71,7 @@ other_pythons() {
 python_tools() {
     cmp -s tests/requirements.txt "$venv/requirements.txt" && "$venv/bin/pytest" --version \
         >/dev/null 2>&1 && return
-    /usr/bin/python3 -m venv --clear "$venv" &&
+    rm -rf "$venv" && /usr/bin/python3 -m venv "$venv" &&
         "$venv/bin/pip" install -q --disable-pip-version-check -r tests/requirements.txt &&
         cp tests/requirements.txt "$venv/requirements.txt"
 }
