@@ -97,6 +97,11 @@ void apply_name(struct applier *applier, const struct record *record)
     g_array_append_val(applier->names, name);
 }
 
+static bool is_same_text(const char *text, struct wire_string string)
+{
+    return strlen(text) == string.length && memcmp(text, string.text, string.length) == 0;
+}
+
 /* The stack and the waits are sent whole each time. */
 static void apply_thread(struct applier *applier, const struct record *record)
 {
@@ -108,7 +113,8 @@ static void apply_thread(struct applier *applier, const struct record *record)
                         definitions_lists(applier->definitions)->paths->pdata[0]);
     struct thread *thread = applier->thread = threads->pdata[record->thread.index];
     thread->tid = record->thread.tid;
-    thread->name = applier_text(applier, record->thread.name);
+    if (!is_same_text(thread->name, record->thread.name))
+        thread->name = applier_text(applier, record->thread.name);
     thread->revision = edit_node(applier, 0)->revision;
     for (guint i = 0; i < thread->stack->len; i++)
         set_open_ticks(applier, g_array_index(thread->stack, uint32_t, i), 0);

@@ -210,7 +210,8 @@ static void start_checkpoint(struct live_job *live)
                        checkpoint);
 }
 
-/* What has gone to a parent is in the parent's care, and needs no journal here. */
+/* What has gone to a parent is in the parent's care, so the journal here can wait until readers
+ * need it. */
 static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *data)
 {
     struct live_job *live = data;

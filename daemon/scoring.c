@@ -59,9 +59,10 @@ static bool goes_on(const struct scoring *scoring)
 /* With no news it is the time to look for stopped processes. */
 static void plan_round(struct scoring *scoring)
 {
+    const int64_t idle_ns =
+        MAX(MAX(scoring->slice_ns, SILENT_NS), batch_delay_ns(scoring->live) / 2);
     if (!scoring->is_busy && goes_on(scoring))
-        timer_start(scoring->timer,
-                    scoring->has_news ? GATHER_MS : MAX(scoring->slice_ns, SILENT_NS) / 1000000);
+        timer_start(scoring->timer, scoring->has_news ? GATHER_MS : idle_ns / 1000000);
 }
 
 static void work(void *data)

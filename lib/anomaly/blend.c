@@ -48,9 +48,22 @@ static void add_calls(struct graph *graph, struct graph_node *node, const struct
     }
 }
 
+/* They are unless several threads have sent. */
+static bool has_rising_edges(const struct graph_node *part)
+{
+    for (uint32_t i = 1; i < part->edge_count; i++)
+        if (part->edges[i].to <= part->edges[i - 1].to)
+            return false;
+    return true;
+}
+
 static void add_edges(struct graph *graph, struct graph_node *node, const struct graph_node *part,
                       float share)
 {
+    if (node->edge_count == 0 && share == 1 && has_rising_edges(part)) {
+        g_array_append_vals(graph->edges, part->edges, node->edge_count = part->edge_count);
+        return;
+    }
     const guint first = graph->edges->len - node->edge_count;
     guint at = first;
     for (uint32_t i = 0; i < part->edge_count; i++) {
