@@ -72,13 +72,13 @@ PICTURES: dict[Callable[[Workbench], str], list[Picture]] = {
     ],
     record_python: [
         Picture("python", "flame", is_dark=True),
-        Picture("timeline", "timeline", is_dark=True, keys="+" * 16),
+        Picture("timeline", "timeline", is_dark=True, keys="+" * 10 + "\n"),
     ],
     record_heat: [Picture("lines", "lines", is_dark=True)],
     simulate: [
         Picture("ranks", "profile", click="forces"),
         Picture("anomalies", "anomalies"),
-        Picture("large", "timeline", keys="+" * 8),
+        Picture("large", "timeline?from=3.7&to=5.1&rank=270&at=4.7"),
     ],
 }
 

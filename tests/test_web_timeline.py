@@ -14,6 +14,7 @@ from harness import PROGRAMS, mpirun, wait_for
 from harness.browser import ask, chromium, serve, watched_page
 from printed_trace import PrintedTrace
 from simulating import build_simulator
+from web_page import card
 
 REPEAT = 0x8000
 ROOT = "(root)"
@@ -222,9 +223,9 @@ def choices(page, key):
 @pytest.mark.slow
 def test_from_all_ranks_down_to_one_call(large, page):
     url, truth = large
-    card = page.get_by_role("region", name="Timeline")
+    timeline = card(page, "Timeline")
     page.goto(url + "#timeline")
-    expect(card).to_contain_text(re.compile("1,100 of 1,100 threads.*Too many messages"))
+    expect(timeline).to_contain_text(re.compile("1,100 of 1,100 threads.*Too many messages"))
     page.keyboard.down("Shift")
     page.mouse.move(*point(page, 0.8, 0.5))
     page.mouse.down()
@@ -234,23 +235,23 @@ def test_from_all_ranks_down_to_one_call(large, page):
     span = choices(page, "rows")
     assert (span["from"], span["to"]) == pytest.approx((0.96, 1.188), abs=0.002)
     assert (span["top"], span["rows"]) == pytest.approx((550, 23), abs=3)
-    expect(card).to_contain_text("Messages in view")
+    expect(timeline).to_contain_text("Messages in view")
 
     page.mouse.click(*point(page, 0.5, 2.5 / span["rows"]))
     rank, at_s = int(span["top"]) + 2, choices(page, "at")["at"]
     [stack] = truth.stacks(rank, at_s, at_s)
-    expect(card.get_by_role("heading", name=f"Calls of rank {rank}")).to_be_visible()
+    expect(timeline.get_by_role("heading", name=f"Calls of rank {rank}")).to_be_visible()
     words = ".*, in ".join(f"{call.name} for " for call in reversed(stack))
-    expect(card.get_by_role("status")).to_contain_text(re.compile(f"^rank {rank}: {words}"))
+    expect(timeline.get_by_role("status")).to_contain_text(re.compile(f"^rank {rank}: {words}"))
     page.keyboard.press("ArrowDown")
-    expect(card.get_by_role("status")).to_contain_text(f"rank {rank + 1}: ")
+    expect(timeline.get_by_role("status")).to_contain_text(f"rank {rank + 1}: ")
     page.get_by_label("Open a rank").fill("1099")
     page.keyboard.press("Enter")
-    expect(card.get_by_role("heading", name="Calls of rank 1099")).to_be_visible()
+    expect(timeline.get_by_role("heading", name="Calls of rank 1099")).to_be_visible()
     page.get_by_role("application").press("Escape")
-    expect(card).to_contain_text("1,100 of 1,100 threads")
+    expect(timeline).to_contain_text("1,100 of 1,100 threads")
     page.goto(url + "#timeline?rank=1100")
-    expect(card).to_contain_text("The trace has no such rank.")
+    expect(timeline).to_contain_text("The trace has no such rank.")
 
 
 @pytest.mark.slow
@@ -300,14 +301,14 @@ def test_marks_and_colours_are_where_the_trace_has_them(small, page):
 def test_the_file_has_all_ranks_and_draws_messages_once_zoomed(module_box, small, page):
     module_box.perfctl("html", "ranks24/traces.otf2")
     url = (module_box.work / "report.html").as_uri() + "#timeline"
-    card = page.get_by_role("region", name="Timeline")
+    timeline = card(page, "Timeline")
     page.goto(url)
-    expect(card).to_contain_text(re.compile("24 of 24 threads.*Too many messages"))
+    expect(timeline).to_contain_text(re.compile("24 of 24 threads.*Too many messages"))
     page.goto(url + "?from=2&to=2.2&row=3")
     count = sum(m[1] <= 2.2 and m[3] >= 2 for m in small[1].messages())
-    expect(card).to_contain_text(re.compile(f"Calls of rank 3.*Messages in view: {count}\\."))
+    expect(timeline).to_contain_text(re.compile(f"Calls of rank 3.*Messages in view: {count}\\."))
     page.get_by_role("application").press("ArrowDown")
-    expect(card).to_contain_text("the calls of the first 4 threads")
+    expect(timeline).to_contain_text("the calls of the first 4 threads")
     page.keyboard.type("/WAITALL")
-    expect(card.locator(".legend")).to_have_text("MPI_Waitall")
+    expect(timeline.locator(".legend")).to_have_text("MPI_Waitall")
     expect(page.get_by_label("Find a name")).to_have_value("WAITALL")

@@ -5,6 +5,16 @@ const SUMMARY_STEPS = 150;
 const SUMMARY_REGIONS = 24;
 
 /**
+ * A module or a namespace is the first to go. Too few letters give nothing.
+ * @param {string} name
+ * @param {number} letters
+ */
+function nameWithin(name, letters) {
+    const short = name.length > letters ? name.replace(/^[\w.:]+:(?=.)/, "…") : name;
+    return short.length <= letters ? short : letters >= 8 ? `${short.slice(0, letters - 1)}…` : "";
+}
+
+/**
  * Each call that is wide enough gets an edge and its name.
  * @param {Pen} pen
  * @param {Rect} plot
@@ -24,20 +34,18 @@ function paintCalls(pen, plot, span, sheet) {
             const from = Math.max(left + start, plot.x),
                 room = Math.min(left + end, plot.x + plot.width) - from;
             if (room < 8) return;
-            const region = /** @type {Named} */ (sheet.names[index]),
-                { name } = region,
-                letters = Math.floor((room - 8) / 7);
+            const region = /** @type {Named} */ (sheet.names[index]);
             if (start) pen.clearRect(Math.round(left + start), y(row), 1, height);
-            if (letters < Math.min(name.length, 8)) return;
-            const text = name.length > letters ? `${name.slice(0, letters - 1)}…` : name;
-            write(
-                pen,
-                text,
-                from + 5,
-                y(row + level),
-                "left",
-                isSought(region) ? INK_ON_SHADES : pale,
-            );
+            const text = nameWithin(region.name, Math.floor((room - 8) / 7));
+            if (text)
+                write(
+                    pen,
+                    text,
+                    from + 5,
+                    y(row + level),
+                    "left",
+                    isSought(region) ? INK_ON_SHADES : pale,
+                );
         });
     }
 }
