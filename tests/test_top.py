@@ -18,11 +18,9 @@ def top(box, *arguments, **options):
     return Terminal(box, "perfctl", "top", *arguments, **options)
 
 
-def names(screen):
-    """The last column of the rows."""
-    lines = screen.splitlines()
-    start = lines[3].index("NAME")
-    return [line[start:].strip(" ▾▸") for line in lines[4:-2] if line.strip()]
+def rows(*names):
+    """A pattern for successive rows. A screen may be caught half drawn, so tests wait for it."""
+    return "".join(rf".* {re.escape(name)}\n" for name in names)
 
 
 def drive(job, *commands):
@@ -85,19 +83,21 @@ def test_a_rate_is_the_calls_of_the_window_over_its_length(box):
 
 def test_sorting_searching_and_folding(module_box, tree):
     screen = top(module_box, tree)
-    assert names(screen.expect("whole run"))[0] == "Kernel"
+    screen.expect(r"whole run\n.*NAME\n" + rows("Kernel"))
     screen.press(">", ">", ">")
-    assert names(screen.expect("CALLS▾"))[:3] == ["output", "halo", "inner"]
+    screen.expect(r"CALLS▾.*\n" + rows("output", "halo", "inner"))
     screen.press("r")
-    assert names(screen.expect("CALLS▴"))[-4:] == ["inner", "halo", "output", "(root)"]
+    screen.expect(r"CALLS▴(.*\n)+" + rows("inner", "halo", "output", "(root)") + "$")
     screen.press("3", "/", "INN", "Enter")
-    assert names(screen.expect("/INN")) == ["(root)", "solve", "Kernel", "inner"]
+    screen.expect(
+        r"/INN\n.*\n" + rows("(root)", "solve", "Kernel", "inner") + "$", without="output"
+    )
     screen.press("/", "nothing")
     screen.expect("No row has this text")
     screen.press("Escape")
     screen.expect("halo")
     screen.press("Home", "Down", "Left")
-    assert "halo" not in names(screen.expect("▸ solve"))
+    screen.expect("▸ solve", without="halo")
     screen.press("Right", "Down", "Enter")
     screen.expect(r"▸ Kernel(.*\n)+.*halo", without="inner")
     screen.press("+")
