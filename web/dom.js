@@ -46,7 +46,9 @@ function fill(parent, ...children) {
     const active = document.activeElement;
     const focused = parent.contains(active) ? active?.getAttribute("data-key") : null;
     const scrolled = new Map(
-        keyed().map((each) => [each.dataset.key, [each.scrollLeft, each.scrollTop]]),
+        keyed()
+            .filter((each) => !each.matches("a, button, input")) // to ask would force a layout
+            .map((each) => [each.dataset.key, [each.scrollLeft, each.scrollTop]]),
     );
     parent.replaceChildren(...nodes);
     for (const each of keyed()) {
