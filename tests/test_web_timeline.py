@@ -298,6 +298,37 @@ def test_marks_and_colours_are_where_the_trace_has_them(small, page):
 
 
 @pytest.mark.slow
+def test_the_pointer_pans_and_zooms(small, page):
+    url, truth = small
+    page.goto(url + "#timeline?from=2&to=3")
+    settle(page)
+
+    def expect_span(from_s, to_s, within_s=0.005):
+        def is_shown():
+            span = dict(parse_qsl(page.evaluate("location.hash").partition("?")[2]))
+            found = float(span["from"]), float(span["to"])
+            return found == pytest.approx((from_s, to_s), abs=within_s)
+
+        wait_for(is_shown, f"{from_s} to {to_s} s")
+
+    page.mouse.move(*point(page, 0.75, 0.5))
+    page.mouse.down()
+    page.mouse.move(*point(page, 0.25, 0.5), steps=3)
+    page.mouse.up()
+    expect_span(2.5, 3.5)
+    page.mouse.wheel(0, -208)
+    expect_span(2.625, 3.125)
+    page.mouse.click(point(page, 0.5, 0)[0], point(page, 0, 0)[1] - 30)
+    middle_s = ask(url, "timeline", columns=1)["to_s"] / 2
+    expect_span(middle_s - 0.25, middle_s + 0.25, 0.01)
+    page.goto(url + "#timeline?from=0&to=3&row=4&at=2")
+    page.get_by_role("button", name="Zoom to it").click()
+    call = truth.stacks(4, 2, 2)[0][-1]
+    margin_s = (call.to_s - call.from_s) / 4
+    expect_span(call.from_s - margin_s, call.to_s + margin_s, 1e-8)
+
+
+@pytest.mark.slow
 def test_the_file_has_all_ranks_and_draws_messages_once_zoomed(module_box, small, page):
     module_box.perfctl("html", "ranks24/traces.otf2")
     url = (module_box.work / "report.html").as_uri() + "#timeline"
