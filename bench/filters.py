@@ -45,7 +45,7 @@ def measure(bench: Workbench) -> Iterator[Figure]:
 
     yield ratio("filtered `PERFD_BEGIN`, `PERFD_END`", short["dropped"], HOOKS, short["hooks"], 0.5)
     yield ratio(
-        "its limit, one increment in memory", short["increment"], HOOKS, short["hooks"], None
+        "one increment in memory, which bounds it", short["increment"], HOOKS, short["hooks"], None
     )
     yield ratio("filtered function", short["dropped_function"], HOOKS, short["hooks"], 2)
     yield ratio("hot pair, mostly only counted", thinned["kept"], LIMIT, thinned["limit"], 0.4)

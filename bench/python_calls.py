@@ -5,9 +5,9 @@ from pathlib import Path
 
 from workbench import HERE, Figure, Workbench, ratio
 
-ROUNDS = 5
+ROUNDS = 3
 PASSES = 100
-CALLS = 30_000
+CALLS = 15_000
 PYTHONS = [Path("/usr/bin/python3"), HERE.parent / "build/pythons/newest/bin/python3"]
 
 

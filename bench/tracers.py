@@ -37,10 +37,9 @@ def timed(bench: Workbench, *command: object) -> Times:
     return {name: float(ns) for name, ns in found} | {"all": spent_ns(bench) - before_ns}
 
 
-def timed_in_all(bench: Workbench, out: Path, pairs: int, *command: object) -> Times:
+def timed_in_all(bench: Workbench, pairs: int, *command: object) -> Times:
     """Here "all" is for each pair, less the program's other loop and a run of one pair."""
     idle_ns = timed(bench, *command, 1)["all"]
-    shutil.rmtree(out)
     times = timed(bench, *command, pairs)
     return times | {"all": (times["all"] - idle_ns) / pairs - times["limit"]}
 
@@ -54,20 +53,18 @@ def require_size(folder: Path, tracer: str) -> None:
 
 
 def with_perfd(bench: Workbench, program: Path) -> Times:
-    """As a flight recorder, which streams and spools the same but leaves no archive to write."""
-    out = bench.dir / "out"
-    command = ("perfctl", "run", "-o", out, "--trace=last:1h", "--", program)
-    times = timed_in_all(bench, out, OWN_PAIRS, *command)
-    job = bench.ask("report", out)["job"]
-    shutil.rmtree(out)
-    if job["dropped_events"] or job["trace"]["events"] < 2 * OWN_PAIRS:
-        raise RuntimeError(f"not every event was traced: {job}")
+    """Without `perfctl run`, which would go on to make an archive of the spool."""
+    before = bench.ask("status")["trace_events"]
+    times = timed_in_all(bench, OWN_PAIRS, "env", "PERFD_TRACE=on", "PERFD_TRACE_WAIT=1", program)
+    events = bench.ask("status")["trace_events"] - before
+    if events < 2 * OWN_PAIRS:
+        raise RuntimeError(f"only {events} events reached the spool")
     return times
 
 
 def with_uftrace(bench: Workbench, program: Path) -> Times:
     out = bench.dir / "out"
-    times = timed_in_all(bench, out, PAIRS, "uftrace", "record", "--no-libcall", "-d", out, program)
+    times = timed_in_all(bench, PAIRS, "uftrace", "record", "--no-libcall", "-d", out, program)
     require_size(out, "uftrace")
     return times
 

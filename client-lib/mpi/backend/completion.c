@@ -47,7 +47,7 @@ void completion_book(struct completion *completion, const struct call *call, int
         const bool readable = statuses != MPI_STATUSES_IGNORE;
         const int outcome = error != MPI_SUCCESS && readable ? statuses[i].MPI_ERROR : error;
         struct ending ending = {0};
-        if (outcome == MPI_SUCCESS && completion->noted[index].metric != METRIC_NONE)
+        if (outcome == MPI_SUCCESS && readable && completion->noted[index].metric != METRIC_NONE)
             ending = count_bytes(call, completion->noted[index].metric, &statuses[i]);
         if (outcome != MPI_ERR_PENDING && outcome != MPI_ERR_IN_STATUS)
             finish(completion, call, index, ending);
