@@ -9,10 +9,12 @@ from pathlib import Path
 
 import hypothesis
 import pytest
+from playwright.sync_api import Browser, Page
 
 pytest.register_assert_rewrite("harness")
 
 from harness import PROJECT, Installation, Sandbox, processes, selection  # noqa: E402
+from harness.browser import chromium, watched_page  # noqa: E402
 from shared_node import Node, copy_for_all  # noqa: E402
 
 hypothesis.settings.register_profile(
@@ -80,3 +82,16 @@ def node(box: Sandbox, public_prefix: Path) -> Iterator[Node]:
     """Users who share a system daemon, which `node.start()` starts."""
     with contextlib.closing(Node(box, public_prefix)) as shared:
         yield shared
+
+
+@pytest.fixture(scope="module")
+def browser() -> Iterator[Browser]:
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def page(browser: Browser) -> Iterator[Page]:
+    """A page whose errors fail the test."""
+    with watched_page(browser) as opened:
+        yield opened

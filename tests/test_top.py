@@ -7,7 +7,7 @@ import signal
 
 import pytest
 
-from harness import calls, mpirun, wait_for
+from harness import calls, mpirun, wait_for, wait_gone
 from harness.terminal import Terminal
 from simulating import build_simulator
 
@@ -62,6 +62,7 @@ def test_a_live_mpi_job_opens_by_itself_and_shows_its_ranks(box):
     screen.press("5")
     screen.expect(r"^ +0 .*\n +1 .*\n +2 (.*\n)+.* to .* s  \. usual")
     os.kill(int(re.search(r"pid2 (\d+)", job.stdout)[1]), signal.SIGKILL)
+    wait_gone(job.pid)
     job.wait(check=False)
     screen.expect(r"job 1, killed.*\nkilled: .*rank 2")
     screen.press("6")

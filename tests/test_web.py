@@ -7,8 +7,8 @@ import signal
 import pytest
 from playwright.sync_api import expect
 
-from harness import calls, mpirun
-from harness.browser import chromium, serve, watched_page
+from harness import calls, mpirun, wait_gone
+from harness.browser import serve
 from web_page import card, click_plot, path, view, visit_all
 
 pytestmark = pytest.mark.slow
@@ -20,18 +20,6 @@ HOSTILE = {
     "__proto__": None,
     "\x1b]2;owned\x07\u202e漢字": "\\x1b]2;owned\\x07\\u202e漢字",
 }
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as started:
-        yield started
-
-
-@pytest.fixture
-def page(browser):
-    with watched_page(browser) as opened:
-        yield opened
 
 
 def test_every_view_follows_a_running_job(box, page):
@@ -98,6 +86,7 @@ def test_every_view_follows_a_running_job(box, page):
     page.goto(url)
     expect(page.locator("span.pill")).to_have_text("running")
     os.kill(int(re.search(r"pid2 (\d+)", job.stdout)[1]), signal.SIGKILL)
+    wait_gone(job.pid)
     job.wait(check=False)
     expect(page.locator("span.pill")).to_have_text("killed")
     expect(card(page, "Verdict")).to_contain_text(re.compile("killed.*[Rr]ank 2.*Next: "))

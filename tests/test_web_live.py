@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from harness import PROJECT, calls, mpirun, regions, wait_for
-from harness.browser import chromium, serve, watched_page
+from harness.browser import serve
 from played_job import played
 from web_page import card, click_plot, path, view, visit_all
 
@@ -27,18 +27,6 @@ for line in sys.stdin:
     with perfd.region("printing"):
         print("done", line, flush=True)
 """
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as started:
-        yield started
-
-
-@pytest.fixture
-def page(browser):
-    with watched_page(browser) as opened:
-        yield opened
 
 
 def cells(page, text):

@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from harness import PROGRAMS, mpirun, wait_for
-from harness.browser import ask, chromium, serve, watched_page
+from harness.browser import ask, serve
 from printed_trace import PrintedTrace
 from simulating import build_simulator
 from web_page import card
@@ -36,18 +36,6 @@ def small(module_box):
 @pytest.fixture(scope="module")
 def large(module_box, small):
     return simulate(module_box, 1100, 1.2, 1.2)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as started:
-        yield started
-
-
-@pytest.fixture
-def page(browser):
-    with watched_page(browser) as opened:
-        yield opened
 
 
 def cells(picture, line):
