@@ -1,7 +1,7 @@
 #include "daemon/checkpoint_pace.h"
 
 #define ROWS_PER_S 1000
-#define JOURNAL_ROWS_PER_S 15000
+#define JOURNAL_ROWS_PER_S 10000
 #define ROWS_OF_PROCESS 30 /* its own, its counters and its slices */
 #define JOURNAL_MAX_MS 120000
 
