@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from statistics import fmean, median, quantiles
 
 from idle import ns_and_wakeups
-from inputs import elk_input, hpcc_input
-from melt import melt
+from inputs import elk_input, hpcc_input, melt
 from sampling import query, signal_percents
 from workbench import Figure, Workbench
 

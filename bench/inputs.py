@@ -1,4 +1,4 @@
-"""Inputs of hpcc and Elk, made from the examples that come with them."""
+"""Inputs of LAMMPS, hpcc and Elk. The last two are made from their own examples."""
 
 from pathlib import Path
 
@@ -14,3 +14,19 @@ def hpcc_input(order: int, ranks: int) -> str:
 
 def elk_input() -> str:
     return ELK_EXAMPLE.read_text(encoding="utf-8").replace("../../../", "/usr/share/elk-lapw/")
+
+
+def melt(cells: int, *commands: str) -> str:
+    """A Lennard-Jones melt in a cube of `cells` lattice cells a side, and the commands to run it."""
+    return f"""
+lattice fcc 0.8442
+region cube block 0 {cells} 0 {cells} 0 {cells}
+create_box 1 cube
+create_atoms 1 box
+mass 1 1
+velocity all create 1.5 4711
+pair_style lj/cut 2.5
+pair_coeff 1 1 1 1
+neigh_modify delay 0 every 20 check no
+fix move all nve
+""" + "".join(f"{command}\n" for command in commands)

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from anomalies.simulation import Plan, Simulator
-from melt import melt
+from inputs import melt
 from PIL import Image
 from playwright.sync_api import Browser, Page, sync_playwright
 from web_browser import FLAGS

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from statistics import median
 
 from idle import ns_and_wakeups
-from melt import melt
+from inputs import melt
 from workbench import Figure, Workbench
 
 ROUNDS = 3

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from inputs import hpcc_input
-from melt import melt
+from inputs import hpcc_input, melt
 from workbench import Workbench
 
 from . import disturbances
