@@ -17,7 +17,7 @@ def elk_input() -> str:
 
 
 def melt(cells: int, *commands: str) -> str:
-    """A Lennard-Jones melt in a cube of `cells` lattice cells a side, and the commands to run it."""
+    """A Lennard-Jones melt in a cube of `cells` cells a side, and the commands that run it."""
     return f"""
 lattice fcc 0.8442
 region cube block 0 {cells} 0 {cells} 0 {cells}

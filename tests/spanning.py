@@ -12,7 +12,7 @@ TCP = {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,tcp", "OMPI_MCA_mpi_yield_wh
 
 def lammps(box):
     """The command of a short run, for any host."""
-    melt = runpy.run_path(PROJECT / "bench" / "melt.py")["melt"]
+    melt = runpy.run_path(PROJECT / "bench" / "inputs.py")["melt"]
     (box.work / "melt").write_text(melt(6, "run 20"))
     return [need("lmp"), "-in", str(box.work / "melt"), "-log", "none", "-screen", "none"]
 
