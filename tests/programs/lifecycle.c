@@ -7,7 +7,7 @@
 #include "scenario.h"
 
 static char *self;
-static atomic_int stop;
+static atomic_int stop, is_interning;
 
 static void at_exit(void)
 {
@@ -85,6 +85,7 @@ static void *intern_names(void *unused)
         char name[32];
         snprintf(name, sizeof name, "name %u", i % 2000);
         visit(name, 1);
+        atomic_store(&is_interning, 1);
     }
     return unused;
 }
@@ -94,6 +95,9 @@ static void forks_beside_threads(char **arguments)
 {
     (void)arguments;
     pthread_t thread = start_thread(intern_names, NULL);
+    /* A thread's start takes a lock of AddressSanitizer's, which a fork would leave locked. */
+    while (!atomic_load(&is_interning))
+        sleep_s(0.001);
     for (int i = 0; i < 40; i++) {
         pid_t child = fork();
         if (child == 0) {
