@@ -16,6 +16,7 @@ tests_unit_test_catalog_SOURCES = tests/unit/test_catalog.c tests/unit/scratch.h
 tests_unit_test_catalog_CFLAGS = $(UNIT_CFLAGS)
 tests_unit_test_catalog_LDADD = $(UNIT_LIBS)
 unit_tests += tests/unit/test_causality
+tests_unit_test_causality_SOURCES = tests/unit/test_causality.c tests/unit/listed_events.h
 tests_unit_test_causality_CFLAGS = $(UNIT_CFLAGS)
 tests_unit_test_causality_LDADD = $(UNIT_LIBS)
 unit_tests += tests/unit/test_clocks
@@ -58,7 +59,8 @@ tests_unit_test_store_SOURCES = tests/unit/test_store.c tests/unit/scratch.h \
 tests_unit_test_store_CFLAGS = $(UNIT_CFLAGS)
 tests_unit_test_store_LDADD = $(UNIT_LIBS)
 unit_tests += tests/unit/test_strays
-tests_unit_test_strays_SOURCES = tests/unit/test_strays.c tests/unit/scratch.h
+tests_unit_test_strays_SOURCES = tests/unit/test_strays.c tests/unit/scratch.h \
+	tests/unit/listed_events.h
 tests_unit_test_strays_CFLAGS = $(UNIT_CFLAGS)
 tests_unit_test_strays_LDADD = $(UNIT_LIBS)
 unit_tests += tests/unit/test_model

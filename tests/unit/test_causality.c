@@ -7,6 +7,7 @@
 #include <cmocka.h>
 
 #include "lib/trace/causality.h"
+#include "tests/unit/listed_events.h"
 
 #define US INT64_C(1000)
 #define MS INT64_C(1000000)
@@ -30,33 +31,10 @@ struct played {
     int64_t begin_ns[ROUNDS][RANKS], end_ns[ROUNDS][RANKS]; /* by member, on its host's clock */
 };
 
-struct cursor {
-    struct trace_cursor cursor;
-    const GArray *events;
-    guint next;
-};
-
-static enum trace_read next(struct trace_cursor *cursor, struct trace_event *event,
-                            struct error *err G_GNUC_UNUSED)
-{
-    struct cursor *self = (struct cursor *)cursor;
-    if (self->next == self->events->len)
-        return TRACE_ENDED;
-    *event = g_array_index(self->events, struct trace_event, self->next++);
-    return TRACE_GOT_ONE;
-}
-
-static void close_cursor(struct trace_cursor *cursor)
-{
-    g_free(cursor);
-}
-
 static struct trace_cursor *open_cursor(struct trace *trace, uint32_t location,
                                         struct error *err G_GNUC_UNUSED)
 {
-    const struct cursor like = {
-        {next, close_cursor}, ((struct played *)trace)->events[location], 0};
-    return g_memdup2(&like, sizeof like);
+    return listed_events_open(((struct played *)trace)->events[location]);
 }
 
 static void destroy(struct trace *trace)

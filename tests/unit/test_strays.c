@@ -1,6 +1,7 @@
 /* What is left out at the edges of a trace, against a naive reader that matches ends by order. */
 #include "lib/trace/numbers.h"
 #include "lib/trace/strays.h"
+#include "tests/unit/listed_events.h"
 #include "tests/unit/scratch.h"
 
 #define RANKS 3
@@ -14,33 +15,10 @@ struct made {
     GArray *events[LOCATIONS];
 };
 
-struct cursor {
-    struct trace_cursor cursor;
-    GArray *events;
-    guint next;
-};
-
-static enum trace_read next_event(struct trace_cursor *base, struct trace_event *event,
-                                  struct error *err G_GNUC_UNUSED)
-{
-    struct cursor *cursor = (struct cursor *)base;
-    if (cursor->next == cursor->events->len)
-        return TRACE_ENDED;
-    *event = g_array_index(cursor->events, struct trace_event, cursor->next++);
-    return TRACE_GOT_ONE;
-}
-
-static void close_cursor(struct trace_cursor *cursor)
-{
-    g_free(cursor);
-}
-
 static struct trace_cursor *open_cursor(struct trace *trace, uint32_t location,
                                         struct error *err G_GNUC_UNUSED)
 {
-    const struct cursor cursor = {.cursor = {next_event, close_cursor},
-                                  .events = ((struct made *)trace)->events[location]};
-    return g_memdup2(&cursor, sizeof cursor);
+    return listed_events_open(((struct made *)trace)->events[location]);
 }
 
 static void destroy_made(struct trace *trace)
