@@ -142,7 +142,13 @@ def test_disk(node):
     wait_for(lambda: node.alice.json("status")["quotas"]["disk"]["used"] > 2 * MIB)
     assert "perfctl prune" in node.alice.refusal("perfctl", "run", "--", "echo")
     assert_served(node.bob)
-    node.alice.run("perfctl", "prune", "--all")
+
+    def is_pruned():
+        """A job stays until the daemon has seen it end and has stored it."""
+        node.alice.run("perfctl", "prune", "--all")
+        return not spool.exists()
+
+    wait_for(is_pruned)
     assert_served(node.alice)
 
 
