@@ -68,8 +68,10 @@ static void add_text(json_t *file, const char *path, double start_time)
 json_t *web_answer_sampled_lines(struct web_subject *subject, json_t *request, struct error *err)
 {
     struct source *source = web_subject_source(subject, err);
-    json_t *result = source ? functions_analyse(source, "spots", request, err) : NULL;
-    sites_name(result);
+    if (!source)
+        return NULL;
+    json_t *result = functions_analyse(source, "spots", request, err);
+    sites_name_from(result, naming_symbols(source_naming(source)));
     const json_t *functions = json_object_get(result, "functions");
     const double start_time = number_at(json_object_get(result, "job"), "start_time");
     for (size_t i = 0; i < json_array_size(functions); i++) {
