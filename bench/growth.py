@@ -1,11 +1,10 @@
 """Costs at ten times the usual number of call paths and of threads, and over a week."""
 
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from cluster.daemons import Daemon, tree, wait_until
+from cluster.daemons import tree, wait_until
 from cluster.ranks import Job, Plan, build
 from workbench import Figure, Workbench
 
@@ -18,14 +17,9 @@ WEEK_S = 7 * 24 * 3600
 LONG_SLICE_S = 5
 HASTE = 12_000
 PAIR = "a pair"
+TREE = ("--tree", "--top", "20")
 
 Costs = dict[str, float]
-
-
-def report_ms(daemon: Daemon) -> float:
-    start_s = time.monotonic()
-    daemon.perfctl("report", "--tree", "--top", "20")
-    return 1000 * (time.monotonic() - start_s)
 
 
 def costs_at(bench: Workbench, program: Path, threads: int, paths: int) -> Costs:
@@ -42,7 +36,7 @@ def costs_at(bench: Workbench, program: Path, threads: int, paths: int) -> Costs
             "the reporter, % of a core": 100 * report["overhead"]["reporter_s"] / wall_s,
             "the daemon, % of a core": 100 * daemon_s / wall_s,
             "its peak memory, MB": daemon_mb,
-            "`perfctl report --tree`, ms": report_ms(daemon),
+            "`perfctl report --tree`, ms": daemon.report_ms(*TREE),
         }
 
 
@@ -81,7 +75,7 @@ def costs_after(bench: Workbench, program: Path, age_s: float) -> Costs:
         job.pause()
         if not wait_until(lambda: not job.differences(daemon.ask("report"))):
             raise RuntimeError(f"the totals are wrong: {job.differences(daemon.ask('report'))[:3]}")
-        daemon_mb, answer_ms = daemon.peak_mb(), report_ms(daemon)
+        daemon_mb, answer_ms = daemon.peak_mb(), daemon.report_ms(*TREE)
         daemon.process.terminate()
         daemon.process.wait()
         files = Path(daemon.env["PERFD_STATE_DIR"]).rglob("*")

@@ -29,9 +29,7 @@ def time_reports(root: Daemon, slice_s: float) -> Iterator[float]:
     """At moments that are spread over a slice."""
     for _ in range(REPORTS):
         time.sleep(slice_s / REPORTS)
-        start_s = time.monotonic()
-        root.perfctl("report")
-        yield 1000 * (time.monotonic() - start_s)
+        yield root.report_ms()
 
 
 def run(bench: Workbench, plan: Plan, is_relayed: bool, watch_s: float) -> Costs:

@@ -56,6 +56,11 @@ class Daemon:
         command = ["perfctl", *arguments]
         return subprocess.run(command, env=self.env, stdout=subprocess.PIPE, check=True).stdout
 
+    def report_ms(self, *options: str) -> float:
+        start_s = time.monotonic()
+        self.perfctl("report", *options)
+        return 1000 * (time.monotonic() - start_s)
+
     def ask(self, command: str) -> Any:
         return json.loads(self.perfctl(command, "--json"))
 
