@@ -68,6 +68,7 @@ include cli/compilers/local.mk
 include cli/draw/local.mk
 include cli/headers/local.mk
 include etc/local.mk
+include etc/completion/local.mk
 include etc/systemd/local.mk
 include python/local.mk
 include tests/local.mk

@@ -146,15 +146,20 @@ static const struct view_option options[] = {
     {0},
 };
 
+static const struct subcommand subcommands[] = {
+    {"train", anomalies_train, "learn a model from earlier runs, for what is slow from the start"},
+    {0},
+};
+
 const struct view anomalies_view = {
     .analyse = analyse,
     .about = "Show which ranks were slower than usual: when, by how much, in which code and why.\n"
-             "Every job is scored as it runs, with no trace and no training.\n"
-             "What is slow from the start needs a model: see perfctl anomalies train --help.\n",
+             "Every job is scored as it runs, with no trace and no training.\n",
     .examples = "  perfctl anomalies                    those of the latest job, live or ended\n"
                 "  perfctl anomalies 42 --threshold 10  only the clear ones\n"
                 "  perfctl anomalies --map -o map.png   heat maps, here and as a picture\n"
                 "  perfctl anomalies traces.otf2        the same from any OTF2 archive\n",
+    .subcommands = subcommands,
     .options = options,
     .prepare = prepare,
     .complete = complete,
@@ -162,9 +167,7 @@ const struct view anomalies_view = {
     .print_csv = print_csv,
 };
 
-int command_anomalies(int argc, char **argv)
+int command_anomalies(int argc G_GNUC_UNUSED, char **argv)
 {
-    if (argc > 1 && strcmp(argv[1], "train") == 0)
-        return anomalies_train(argv);
     return view_run(&anomalies_view, argv);
 }

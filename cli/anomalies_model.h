@@ -4,7 +4,7 @@
 
 #include "cli/graphs.h"
 
-/* `argv` begins with "anomalies" and "train". Returns the exit status. */
+/* `argv` begins with "anomalies train". Returns the exit status. */
 int anomalies_train(char **argv);
 
 /* As source_scored, with the model in `file`; fails if that does not fit the run. `about` gets

@@ -216,8 +216,7 @@ int anomalies_train(char **argv)
         {0},
     };
     struct arguments arguments;
-    argv[1] = (char *)"anomalies train";
-    if (!arguments_parse(&arguments, &usage, entries, argv + 1))
+    if (!arguments_parse(&arguments, &usage, entries, argv))
         return EXIT_USAGE;
     const int status = run(&arguments, file, slice, from_trace);
     arguments_clear(&arguments);

@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/suggest.h"
+#include "lib/base/help.h"
 #include "lib/formats/time_unit.h"
 
 struct common_flags {
@@ -27,7 +28,7 @@ static GArray *all_entries(const struct usage *usage, const GOptionEntry *own,
                          &flags->time_unit,
                          "s, ms, us or ns, for a file that states none",
                          "UNIT"};
-    GOptionEntry help = {"help", 'h', 0, G_OPTION_ARG_NONE, &flags->help, "print this help", NULL};
+    GOptionEntry help = HELP_ENTRY(&flags->help);
     GArray *entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
     for (; own && own->long_name; own++)
         g_array_append_vals(entries, own, 1);
@@ -41,16 +42,26 @@ static GArray *all_entries(const struct usage *usage, const GOptionEntry *own,
 
 static void print_help(const char *command, const struct usage *usage, const GOptionEntry *entries)
 {
-    printf("Usage: perfctl %s [OPTION...]%s%s\n\n%s\nOptions:\n", command,
-           *usage->operands ? " " : "", usage->operands, usage->about);
-    for (const GOptionEntry *entry = entries; entry->long_name; entry++) {
-        g_autofree char *name = g_strjoin(" ", entry->long_name, entry->arg_description, NULL);
-        if (entry->short_name)
-            printf("  -%c, --%-14s %s\n", entry->short_name, name, entry->description);
-        else
-            printf("      --%-14s %s\n", name, entry->description);
-    }
-    printf("\nExamples:\n%s", usage->examples);
+    if (usage->operands)
+        printf("Usage: perfctl %s [OPTION...]%s%s\n", command, *usage->operands ? " " : "",
+               usage->operands);
+    if (usage->subcommands)
+        printf("%6s perfctl %s SUBCOMMAND ...\n", usage->operands ? "" : "Usage:", command);
+    printf("\n%s", usage->about);
+    if (usage->subcommands)
+        puts("\nSubcommands:");
+    for (const struct subcommand *row = usage->subcommands; row && row->name; row++)
+        printf("  %-8s  %s\n", row->name, row->summary);
+    help_print_options(entries);
+    help_print_examples(usage->examples);
+    printf("\nMore: man perfctl-%.*s\n", (int)strcspn(command, " "), command);
+}
+
+static help_reader *read_help = print_help;
+
+void arguments_divert_help(help_reader *reader)
+{
+    read_help = reader;
 }
 
 /* The first long option of `argv` that is not among the entries, without its dashes and value. */
@@ -138,7 +149,7 @@ bool arguments_parse(struct arguments *arguments, const struct usage *usage,
         return false;
     g_autofree char *unit = flags.time_unit;
     if (flags.help) {
-        print_help(argv[0], usage, &g_array_index(all, GOptionEntry, 0));
+        read_help(argv[0], usage, &g_array_index(all, GOptionEntry, 0));
         exit(output_finish(EXIT_SUCCESS));
     }
     arguments->format = flags.json ? OUTPUT_JSON : flags.csv ? OUTPUT_CSV : OUTPUT_TEXT;

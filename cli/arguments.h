@@ -6,14 +6,22 @@
 
 #include "cli/output.h"
 
+/* A table of these ends with a NULL name. `run` gets "filter set" as argv[0]. */
+struct subcommand {
+    const char *name;
+    int (*run)(char **argv);
+    const char *summary;
+};
+
 struct usage {
-    const char *operands; /* "[SOURCE]" */
+    const char *operands; /* "[SOURCE]"; NULL where there are only subcommands */
     const char *about;    /* lines, each with its newline */
     const char *examples; /* the same */
     unsigned min_operands;
     unsigned max_operands;
-    bool has_formats;   /* takes --json and --csv */
-    bool has_time_unit; /* takes --time-unit */
+    bool has_formats;                     /* takes --json and --csv */
+    bool has_time_unit;                   /* takes --time-unit */
+    const struct subcommand *subcommands; /* for the help; or NULL */
 };
 
 struct arguments {
@@ -29,5 +37,11 @@ bool arguments_parse(struct arguments *arguments, const struct usage *usage,
                      const GOptionEntry *entries, char **argv);
 
 void arguments_clear(struct arguments *arguments);
+
+typedef void help_reader(const char *command, const struct usage *usage,
+                         const GOptionEntry *entries);
+
+/* From now on --help calls `reader`, in place of printing. So completion learns of the options. */
+void arguments_divert_help(help_reader *reader);
 
 #endif

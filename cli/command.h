@@ -6,6 +6,17 @@
 
 #define EXIT_USAGE 2
 
+/* A row with no `run` is a heading of the help, and one with no `summary` is run only by perfd's
+ * own parts. A table ends with a NULL name. */
+struct command {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+};
+
+/* Runs it, or its subcommand if that is not NULL, with --help. */
+int command_describe(const struct command *command, const char *subcommand);
+
 /* Print "perfctl: ..." on stderr, made printable. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

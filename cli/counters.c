@@ -5,7 +5,7 @@
 
 #include "cli/command.h"
 #include "cli/fields.h"
-#include "cli/suggest.h"
+#include "cli/subcommands.h"
 #include "cli/view.h"
 
 static void print_text(const json_t *result, const json_t *request G_GNUC_UNUSED)
@@ -43,33 +43,40 @@ static int command_counters_show(char **argv)
     return view_run(&show, argv);
 }
 
-static const struct {
-    const char *name;
-    int (*run)(char **argv);
-} subcommands[] = {
-    {"list", command_counters_list},
-    {"show", command_counters_show},
-    {"set", command_counters_set},
-    {"off", command_counters_off},
+static const struct usage list_usage = {
+    .operands = "",
+    .about = "List the counters and groups that this machine can count, each of them tried.\n",
+    .examples = "  perfctl counters list --all    with native events, and what is missing\n",
+    .has_formats = true,
+};
+
+static int command_counters_list(char **argv)
+{
+    return counters_list(&list_usage, argv);
+}
+
+static const struct subcommand subcommands[] = {
+    {"list", command_counters_list, "list what this machine can count; also with no subcommand"},
+    {"show", command_counters_show, "show the totals and rates of a job's counters"},
+    {"set", command_counters_set, "choose the counters of a running job"},
+    {"off", command_counters_off, "stop counting in a running job"},
+    {0},
+};
+
+static const struct usage usage = {
+    .operands = "",
+    .about =
+        "Count instructions, cache misses, page faults and the like, by slice and by region.\n",
+    .examples = "  perfctl counters                                   what this machine can count\n"
+                "  perfctl run --counters ipc -- ./app                totals, sampled every slice\n"
+                "  perfctl counters set 42 cache --regions 'solve*'   by region, from now on\n"
+                "  perfctl counters show 42 --last 10s\n",
+    .has_formats = true,
+    .subcommands = subcommands,
 };
 
 int command_counters(int argc, char **argv)
 {
-    if (argc < 2 || argv[1][0] == '-')
-        return command_counters_list(argv);
-    struct suggestion suggestion = {.typed = argv[1]};
-    for (size_t i = 0; i < G_N_ELEMENTS(subcommands); i++) {
-        suggestion_offer(&suggestion, subcommands[i].name);
-        if (strcmp(argv[1], subcommands[i].name) != 0)
-            continue;
-        g_autofree char *name = g_strconcat("counters ", argv[1], NULL);
-        g_autofree char **words = g_memdup2(argv + 1, (size_t)argc * sizeof *argv);
-        words[0] = name;
-        return subcommands[i].run(words);
-    }
-    if (suggestion.best)
-        say("unknown subcommand \"%s\" (did you mean %s?)", argv[1], suggestion.best);
-    else
-        say("unknown subcommand \"%s\"; counters has list, show, set and off", argv[1]);
-    return EXIT_USAGE;
+    return argc < 2 || argv[1][0] == '-' ? counters_list(&usage, argv)
+                                         : subcommands_run(subcommands, argv);
 }

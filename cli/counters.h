@@ -4,11 +4,12 @@
 
 #include <glib.h>
 
+#include "cli/arguments.h"
 #include "cli/table.h"
 #include "lib/base/units.h"
 
 /* Each `argv` begins with the subcommand's name. */
-int command_counters_list(char **argv);
+int counters_list(const struct usage *usage, char **argv);
 int command_counters_set(char **argv);
 int command_counters_off(char **argv);
 

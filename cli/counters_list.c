@@ -9,18 +9,6 @@
 
 #define DESCRIPTION_CHARACTERS 70
 
-static const struct usage usage = {
-    .operands = "[list | show | set | off]",
-    .about = "List the counters and groups that this machine can count, each of them tried.\n"
-             "`show` gives a job's totals; `set` and `off` change what a running job counts.\n",
-    .examples =
-        "  perfctl counters --all                       with native events, and what is missing\n"
-        "  perfctl run --counters ipc -- ./app          totals, sampled every slice\n"
-        "  perfctl counters set 42 cache --regions 'solve*'   by region, from now on\n"
-        "  perfctl counters show 42 --last 10s\n",
-    .has_formats = true,
-};
-
 static void add_group(struct table *table, const json_t *group)
 {
     const json_t *members = json_object_get(group, "counters");
@@ -103,7 +91,7 @@ static void keep_working(json_t *counters)
             json_array_remove(counters, i);
 }
 
-int command_counters_list(char **argv)
+int counters_list(const struct usage *usage, char **argv)
 {
     static const char *const keys[] = {"name", "component", "unavailable", "description", NULL};
     gboolean shows_all = FALSE;
@@ -111,7 +99,7 @@ int command_counters_list(char **argv)
                                      "also native events, and unavailable counters", NULL},
                                     {0}};
     struct arguments arguments;
-    if (!arguments_parse(&arguments, &usage, entries, argv))
+    if (!arguments_parse(&arguments, usage, entries, argv))
         return EXIT_USAGE;
     json_auto_t *catalog = counter_catalog(shows_all);
     if (!shows_all)

@@ -183,7 +183,7 @@ static char *describe_formats(void)
         "the experiment directory for otf2, else here. It appears whole or not at all.\n\n"
         "Formats:\n");
     for (size_t i = 0; exporter_at(i); i++)
-        g_string_append_printf(about, "  %-11s %-24s %s\n", exporter_at(i)->name,
+        g_string_append_printf(about, "  %-15s  %-23s  %s\n", exporter_at(i)->name,
                                exporter_at(i)->default_name, exporter_at(i)->summary);
     return g_string_free(about, false);
 }

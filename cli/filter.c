@@ -1,8 +1,6 @@
 #include "cli/filter.h"
 
 #include <glib.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "cli/command.h"
 #include "cli/subcommands.h"
@@ -17,37 +15,24 @@ static const struct subcommand subcommands[] = {
     {0},
 };
 
-static const char language[] =
-    "A filter is a Score-P filter file, or has one statement a line:\n"
-    "  axpy.*                              record only the kernels and functions named\n"
-    "  dot [ region cg_solve : 3 : 7 ]     only inside the 3rd to 7th cg_solve\n"
-    "  spmv:1011                           only its 1011th call\n"
-    "  .* [ type parallel_reduce ]         only of this type\n"
-    "  norm [ sequence pack unpack ]       only right after these two\n"
-    "  exclude MPI_Test.*                  never; this wins over other rules\n"
-    "  global_start [ region step : 100 ]  record from the entry of the 100th step\n"
-    "  global_stop [ region step : 110 ]   to the exit of the 110th\n";
+static const struct usage usage = {
+    .about = "Choose what a job records.\n\n"
+             "A filter is a Score-P filter file, or has one statement a line:\n"
+             "  axpy.*                              record only the kernels and functions named\n"
+             "  dot [ region cg_solve : 3 : 7 ]     only inside the 3rd to 7th cg_solve\n"
+             "  spmv:1011                           only its 1011th call\n"
+             "  .* [ type parallel_reduce ]         only of this type\n"
+             "  norm [ sequence pack unpack ]       only right after these two\n"
+             "  exclude MPI_Test.*                  never; this wins over other rules\n"
+             "  global_start [ region step : 100 ]  record from the entry of the 100th step\n"
+             "  global_stop [ region step : 110 ]   to the exit of the 110th\n",
+    .examples = "  perfctl filter check hot.filter --name dot\n"
+                "  perfctl run --filter hot.filter -- ./app\n"
+                "  perfctl filter set 42 hot.filter\n",
+    .subcommands = subcommands,
+};
 
-static int print_usage(FILE *out, int status)
+int command_filter(int argc G_GNUC_UNUSED, char **argv)
 {
-    fputs("Usage: perfctl filter SUBCOMMAND [OPTION...]\n\n"
-          "Choose what a job records. Each subcommand has --help.\n\n",
-          out);
-    subcommands_print(out, subcommands);
-    fprintf(out,
-            "\n%s\nExamples:\n"
-            "  perfctl filter check hot.filter --name dot\n"
-            "  perfctl run --filter hot.filter -- ./app\n"
-            "  perfctl filter set 42 hot.filter\n",
-            language);
-    return status;
-}
-
-int command_filter(int argc, char **argv)
-{
-    if (argc < 2)
-        return print_usage(stderr, EXIT_USAGE);
-    if (g_str_equal(argv[1], "--help") || g_str_equal(argv[1], "-h"))
-        return print_usage(stdout, EXIT_SUCCESS);
-    return subcommands_run(subcommands, argv);
+    return subcommands_require(&usage, argv);
 }

@@ -20,7 +20,7 @@ int command_keygen(int argc G_GNUC_UNUSED, char **argv)
 {
     g_autofree char *path = NULL;
     const GOptionEntry entries[] = {
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path, "Write FILE and FILE.pub", "FILE"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path, "write FILE and FILE.pub", "FILE"},
         {0},
     };
     struct arguments arguments;

@@ -166,28 +166,28 @@ static const struct view_option options[] = {
     {0},
 };
 
+static const struct subcommand subcommands[] = {
+    {"on", command_lines_on, "measure the lines of more functions in a running job"},
+    {"off", command_lines_off, "stop measuring them"},
+    {0},
+};
+
 static const struct view lines = {
     .analysis = "lines",
     .about = "Show the source of Python functions with each line's hits, time and MPI time, and\n"
-             "its least and most time on a rank. PATTERN names functions: solve, Grid.*, grid:*.\n"
-             "perfctl lines on|off [JOB] PATTERN switches their measurement in a running job.\n",
+             "its least and most time on a rank. PATTERN names functions: solve, Grid.*, grid:*.\n",
     .examples = "  python -m perfd --lines solve app.py    measure the lines of solve\n"
                 "  perfctl lines                           show them, for the latest job\n"
                 "  perfctl lines on 42 'Grid.*'            measure more in job 42, from now on\n"
                 "  perfctl lines 42 Grid.step --ranks 0    one function on one rank\n",
+    .subcommands = subcommands,
     .options = options,
     .print_text = print_text,
     .print_csv = print_csv,
     .is_pattern = is_pattern,
 };
 
-int command_lines(int argc, char **argv)
+int command_lines(int argc G_GNUC_UNUSED, char **argv)
 {
-    const bool is_on = argc > 1 && strcmp(argv[1], "on") == 0;
-    if (!is_on && (argc < 2 || strcmp(argv[1], "off") != 0))
-        return view_run(&lines, argv);
-    g_autofree char *name = g_strconcat("lines ", argv[1], NULL);
-    g_autofree char **words = g_memdup2(argv + 1, (size_t)argc * sizeof *argv);
-    words[0] = name;
-    return command_lines_switch(words, is_on);
+    return view_run(&lines, argv);
 }

@@ -1,9 +1,8 @@
 #ifndef PERFD_CLI_LINES_H
 #define PERFD_CLI_LINES_H
 
-#include <stdbool.h>
-
-/* perfctl lines on and off; `argv` begins with that name. */
-int command_lines_switch(char **argv, bool is_on);
+/* Each `argv` begins with the subcommand's name. */
+int command_lines_on(char **argv);
+int command_lines_off(char **argv);
 
 #endif

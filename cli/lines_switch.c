@@ -60,7 +60,7 @@ static int send_switch(const struct arguments *arguments, bool is_on, double tim
     return result ? conclude(result) : EXIT_FAILURE;
 }
 
-int command_lines_switch(char **argv, bool is_on)
+static int run_switch(char **argv, bool is_on)
 {
     g_autofree char *timeout = NULL;
     const GOptionEntry entries[] = {ORDER_TIMEOUT_ENTRY(&timeout), {0}};
@@ -75,4 +75,14 @@ int command_lines_switch(char **argv, bool is_on)
         status = send_switch(&arguments, is_on, timeout_s);
     arguments_clear(&arguments);
     return status;
+}
+
+int command_lines_on(char **argv)
+{
+    return run_switch(argv, true);
+}
+
+int command_lines_off(char **argv)
+{
+    return run_switch(argv, false);
 }

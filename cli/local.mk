@@ -11,6 +11,8 @@ cli_perfctl_SOURCES = \
 	cli/arguments.c cli/arguments.h \
 	cli/comm.c \
 	cli/command.h \
+	cli/complete.c cli/complete.h \
+	cli/complete_values.c cli/complete_values.h \
 	cli/connection.c cli/connection.h \
 	cli/counter_catalog.c cli/counter_catalog.h \
 	cli/counters.c cli/counters.h \

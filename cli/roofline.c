@@ -77,6 +77,12 @@ static bool complete(json_t *result, const json_t *request, struct error *err)
     return !*pictures || plot_write("roofline", result, pictures, err);
 }
 
+static const struct subcommand subcommands[] = {
+    {"measure", roofline_measure, "measure this machine's ceilings, and keep them"},
+    {"ceilings", roofline_ceilings, "show the ceilings that are kept"},
+    {0},
+};
+
 const struct view roofline_view = {
     .analysis = "roofline",
     .about =
@@ -85,9 +91,8 @@ const struct view roofline_view = {
         "blas.\n",
     .examples = "  perfctl roofline -o roofline.svg       the latest job, and its chart\n"
                 "  perfctl roofline 42 --last 10s         what a running job is doing now\n"
-                "  perfctl roofline measure               measure this machine; see its --help\n"
-                "  perfctl roofline ceilings              show what was measured\n"
                 "  perfctl roofline run1 --ceilings roofline.json\n",
+    .subcommands = subcommands,
     .options = options,
     .prepare = prepare,
     .complete = complete,
@@ -95,12 +100,7 @@ const struct view roofline_view = {
     .print_csv = roofline_print_csv,
 };
 
-int command_roofline(int argc, char **argv)
+int command_roofline(int argc G_GNUC_UNUSED, char **argv)
 {
-    if (argc < 2 || !g_strv_contains((const char *[]){"measure", "ceilings", NULL}, argv[1]))
-        return view_run(&roofline_view, argv);
-    const bool measures = g_str_equal(argv[1], "measure");
-    g_autofree char *name = g_strconcat("roofline ", argv[1], NULL);
-    argv[1] = name;
-    return (measures ? roofline_measure : roofline_ceilings)(argv + 1);
+    return view_run(&roofline_view, argv);
 }

@@ -1,20 +1,17 @@
-/* A command that is a family of others, such as `perfctl filter`. */
+/* Commands that are families of others, such as `perfctl filter`. Each `argv` begins with the
+ * family's name. */
 #ifndef PERFD_CLI_SUBCOMMANDS_H
 #define PERFD_CLI_SUBCOMMANDS_H
 
-#include <stdbool.h>
-#include <stdio.h>
+#include "cli/arguments.h"
 
-/* A table of these ends with a NULL name. `run` gets "filter set" as argv[0]. */
-struct subcommand {
-    const char *name;
-    int (*run)(char **argv);
-    const char *summary;
-};
+/* `table` and `name` may be NULL. */
+const struct subcommand *subcommand_named(const struct subcommand *table, const char *name);
 
-void subcommands_print(FILE *out, const struct subcommand *table);
-
-/* Runs the one that argv[1] names, and returns the exit status. */
+/* Runs the one that argv[1] names, or says that there is none. Returns the exit status. */
 int subcommands_run(const struct subcommand *table, char **argv);
+
+/* All of a command that does nothing without a subcommand. */
+int subcommands_require(const struct usage *usage, char **argv);
 
 #endif

@@ -1,7 +1,6 @@
 #include "cli/trace.h"
 
 #include <glib.h>
-#include <stdlib.h>
 
 #include "cli/command.h"
 #include "cli/subcommands.h"
@@ -14,33 +13,24 @@ static const struct subcommand subcommands[] = {
     {0},
 };
 
-static int print_usage(void)
+/* Any other word is meant as a subcommand. */
+static bool may_be_source(const char *word)
 {
-    fputs("Usage: perfctl trace [SUBCOMMAND] [OPTION...] [JOB]\n\n"
-          "Keep every event of a job with its time, as an OTF2 archive. To trace from the\n"
-          "beginning, use perfctl run --trace. Each subcommand has --help.\n\n",
-          stdout);
-    subcommands_print(stdout, subcommands);
-    fputs("\nExamples:\n"
-          "  perfctl trace start 42 --for 2s      a window out of a long job\n"
-          "  perfctl trace start 42 --last 10s    a flight recorder\n"
-          "  perfctl trace dump 42                what it holds now\n",
-          stdout);
-    return EXIT_SUCCESS;
-}
-
-static bool is_subcommand(const char *word)
-{
-    for (const struct subcommand *row = subcommands; row->name; row++)
-        if (g_str_equal(word, row->name))
-            return true;
-    return g_ascii_isalpha(word[0]) && !strchr(word, '/') && !g_file_test(word, G_FILE_TEST_EXISTS);
+    return !g_ascii_isalpha(word[0]) || strpbrk(word, "/:") ||
+           g_file_test(word, G_FILE_TEST_EXISTS);
 }
 
 int command_trace(int argc, char **argv)
 {
-    if (argc > 1 && (g_str_equal(argv[1], "--help") || g_str_equal(argv[1], "-h")))
-        return print_usage();
-    return argc > 1 && is_subcommand(argv[1]) ? subcommands_run(subcommands, argv)
-                                              : command_trace_status(argv);
+    if (argc > 1 && !may_be_source(argv[1]))
+        return subcommands_run(subcommands, argv);
+    struct view family = trace_status_view;
+    family.about =
+        "Keep every event of a job with its time, as an OTF2 archive. To trace from the\n"
+        "beginning, use perfctl run --trace.\n";
+    family.examples = "  perfctl trace start 42 --for 2s      a window out of a long job\n"
+                      "  perfctl trace start 42 --last 10s    a flight recorder\n"
+                      "  perfctl trace dump 42                what it holds now\n";
+    family.subcommands = subcommands;
+    return view_run(&family, argv);
 }

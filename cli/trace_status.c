@@ -62,7 +62,7 @@ static void print_csv(const json_t *result, const json_t *request G_GNUC_UNUSED)
                                           "dropped_events", NULL});
 }
 
-static const struct view status = {
+const struct view trace_status_view = {
     .analysis = "trace",
     .about = "Show which ranks trace, and how many events they have made and dropped.\n",
     .examples = "  perfctl trace\n"
@@ -74,5 +74,5 @@ static const struct view status = {
 
 int command_trace_status(char **argv)
 {
-    return view_run(&status, argv);
+    return view_run(&trace_status_view, argv);
 }

@@ -10,6 +10,7 @@
 #include "cli/phrases.h"
 #include "cli/sites.h"
 #include "cli/source.h"
+#include "cli/subcommands.h"
 #include "lib/base/text.h"
 #include "lib/wire/settings.h"
 
@@ -113,7 +114,8 @@ static bool read_command_line(const struct view *view, char **argv, struct argum
                           0,
                           view->is_pattern ? 2 : 1,
                           .has_formats = true,
-                          .has_time_unit = true};
+                          .has_time_unit = true,
+                          .subcommands = view->subcommands};
     bool is_valid = arguments_parse(arguments, &usage, entries, argv);
     for (size_t i = 0; i < count; i++) {
         is_valid = is_valid && add_option(request, &view->options[i], &given[i], arguments->format);
@@ -208,6 +210,8 @@ static const char *take_operands(const struct view *view, char **operands, json_
 
 int view_run(const struct view *view, char **argv)
 {
+    if (subcommand_named(view->subcommands, argv[1]))
+        return subcommands_run(view->subcommands, argv);
     struct arguments arguments;
     json_auto_t *request = json_object();
     if (!read_command_line(view, argv, &arguments, request)) {

@@ -6,6 +6,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 
+#include "cli/arguments.h"
 #include "cli/source.h"
 
 enum view_value {
@@ -46,7 +47,8 @@ struct view {
     json_t *(*analyse)(struct source *source, json_t *request, struct error *err);
     const char *about;
     const char *examples;
-    const struct view_option *options; /* ends with a NULL name */
+    const struct subcommand *subcommands; /* which go before a SOURCE of their name; or NULL */
+    const struct view_option *options;    /* ends with a NULL name */
     /* If set, these check or amend the request before it is sent, and the result after. */
     bool (*prepare)(json_t *request, struct error *err);
     bool (*complete)(json_t *result, const json_t *request, struct error *err);

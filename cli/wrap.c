@@ -7,21 +7,10 @@
 #include "cli/arguments.h"
 #include "cli/command.h"
 #include "cli/fields.h"
-#include "cli/suggest.h"
+#include "cli/subcommands.h"
 #include "cli/table.h"
 #include "lib/base/text.h"
 #include "lib/base/units.h"
-
-static const char help[] =
-    "Usage: perfctl wrap create NAME --header H --library L [OPTION...]\n"
-    "       perfctl wrap list\n"
-    "       perfctl wrap remove NAME\n"
-    "\n"
-    "A wrapper records the calls of a shared library, with no relinking. Each action has --help.\n"
-    "\n"
-    "Examples:\n"
-    "  perfctl wrap create zlib --header zlib.h --library z\n"
-    "  perfctl run --wrap zlib,blas,io -- ./app\n";
 
 static const struct usage list_usage = {
     .operands = "",
@@ -82,7 +71,6 @@ static void print_list(const json_t *rows)
 static int wrap_list(char **argv)
 {
     struct arguments arguments;
-    argv[0] = "wrap list";
     if (!arguments_parse(&arguments, &list_usage, NULL, argv))
         return EXIT_USAGE;
     arguments_clear(&arguments);
@@ -116,7 +104,6 @@ static int wrap_remove(char **argv)
 {
     struct arguments arguments;
     struct error err;
-    argv[0] = "wrap remove";
     if (!arguments_parse(&arguments, &remove_usage, NULL, argv))
         return EXIT_USAGE;
     const bool is_removed = remove_named(arguments.operands[0], &err);
@@ -124,31 +111,24 @@ static int wrap_remove(char **argv)
     return is_removed ? EXIT_SUCCESS : fail(&err);
 }
 
-static const struct {
-    const char *name;
-    int (*run)(char **argv);
-} actions[] = {
-    {"create", wrap_create},
-    {"list", wrap_list},
-    {"remove", wrap_remove},
+static const struct subcommand subcommands[] = {
+    {"create", wrap_create, "make a wrapper from a library's headers"},
+    {"list", wrap_list, "list the wrappers that run --wrap can use"},
+    {"remove", wrap_remove, "delete a wrapper that you made"},
+    {0},
 };
 
-int command_wrap(int argc, char **argv)
+static const struct usage usage = {
+    .about =
+        "A wrapper records the calls of a shared library, with no relinking. Those for BLAS and\n"
+        "for file I/O ship with perfd.\n",
+    .examples = "  perfctl wrap create zlib --header zlib.h --library z\n"
+                "  perfctl run --wrap zlib,blas,io -- ./app\n",
+    .subcommands = subcommands,
+};
+
+int command_wrap(int argc G_GNUC_UNUSED, char **argv)
 {
     wrap_check_if_asked();
-    if (argc < 2 || strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
-        fputs(help, argc < 2 ? stderr : stdout);
-        return argc < 2 ? EXIT_USAGE : EXIT_SUCCESS;
-    }
-    struct suggestion suggestion = {.typed = argv[1]};
-    for (size_t i = 0; i < G_N_ELEMENTS(actions); i++) {
-        if (strcmp(argv[1], actions[i].name) == 0)
-            return actions[i].run(argv + 1);
-        suggestion_offer(&suggestion, actions[i].name);
-    }
-    if (suggestion.best)
-        say("unknown action \"%s\" (did you mean %s?)", argv[1], suggestion.best);
-    else
-        say("unknown action \"%s\"; wrap has create, list and remove", argv[1]);
-    return EXIT_USAGE;
+    return subcommands_require(&usage, argv);
 }

@@ -35,7 +35,7 @@ static GStrv split_joined_options(char **argv)
                                (*word)[2] && strcmp(word[-1], "--flag") != 0;
         if (is_joined)
             g_strv_builder_add(words, (char[]){'-', (*word)[1], '\0'});
-        g_strv_builder_add(words, word == argv ? "wrap create" : *word + (is_joined ? 2 : 0));
+        g_strv_builder_add(words, *word + (is_joined ? 2 : 0));
     }
     return g_strv_builder_end(words);
 }

@@ -1,19 +1,28 @@
 #include "daemon/options.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
+#include "lib/base/help.h"
 #include "lib/store/catalog.h"
 #include "lib/wire/runtime_dir.h"
 #include "lib/wire/settings.h"
 
 #define SITE_CONFIG SYSCONFDIR "/perfd.conf"
 
-static const char description[] =
-    "Examples:\n"
-    "  perfd --detach                 a daemon for your own jobs\n"
-    "  perfd --system                 one for all users of this node, in " RUNTIME_DIR_SYSTEM "\n"
-    "\n"
-    "`perfctl run` starts a daemon by itself when there is none.\n";
+static void print_help(const GOptionEntry *entries)
+{
+    puts("Usage: perfd [OPTION...]\n\n"
+         "Collect live profiles from the jobs on this node. perfctl run starts a daemon by itself\n"
+         "when there is none.");
+    help_print_options(entries);
+    help_print_examples(
+        "  perfd --detach         a daemon for your own jobs\n"
+        "  perfd --system         one for all users of this node, in " RUNTIME_DIR_SYSTEM "\n"
+        "  perfd --check-config   after an edit of perfd.conf\n");
+    puts("\nMore: man 8 perfd. The site's settings are in " SITE_CONFIG ".");
+}
 
 static bool is_for_the_system(const struct options *options)
 {
@@ -74,31 +83,36 @@ static void fill_in_defaults(struct options *options)
 bool options_load(struct options *options, int argc, char **argv, struct error *err)
 {
     g_autofree char *config = NULL, *idle_exit = NULL;
+    gboolean wants_help = FALSE;
     const GOptionEntry entries[] = {
         {"runtime-dir", 0, 0, G_OPTION_ARG_FILENAME, &options->runtime_dir,
-         "Where the sockets are (PERFD_RUNTIME_DIR)", "DIR"},
+         "where the sockets are (PERFD_RUNTIME_DIR)", "DIR"},
         {"state-dir", 0, 0, G_OPTION_ARG_FILENAME, &options->state_dir,
-         "Where jobs are listed and kept (PERFD_STATE_DIR)", "DIR"},
+         "where jobs are listed and kept (PERFD_STATE_DIR)", "DIR"},
         {"config", 0, 0, G_OPTION_ARG_FILENAME, &config,
-         "Read settings from FILE, and not from " SITE_CONFIG, "FILE"},
+         "read settings from FILE, and not from the site's perfd.conf", "FILE"},
         {"check-config", 0, 0, G_OPTION_ARG_NONE, &options->check_config,
-         "Name what is wrong in the settings, and start nothing", NULL},
+         "name what is wrong in the settings, and start nothing", NULL},
         {"system", 0, 0, G_OPTION_ARG_NONE, &options->is_system,
-         "Serve all users, and write only under the state directory", NULL},
-        {"detach", 0, 0, G_OPTION_ARG_NONE, &options->detach, "Go into the background once ready",
+         "serve all users, and write only under the state directory", NULL},
+        {"detach", 0, 0, G_OPTION_ARG_NONE, &options->detach, "go into the background once ready",
          NULL},
         {"idle-exit", 0, 0, G_OPTION_ARG_STRING, &idle_exit,
-         "Stop after TIME with no running job and no connection", "TIME"},
-        {"version", 0, 0, G_OPTION_ARG_NONE, &options->show_version, "Print the version", NULL},
+         "stop after TIME with no running job and no connection", "TIME"},
+        {"version", 0, 0, G_OPTION_ARG_NONE, &options->show_version, "print the version", NULL},
+        HELP_ENTRY(&wants_help),
         {0},
     };
     g_autoptr(GError) failure = NULL;
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    g_option_context_set_summary(context, "Collects live profiles from the jobs on this node.");
-    g_option_context_set_description(context, description);
+    g_option_context_set_help_enabled(context, FALSE);
     g_option_context_add_main_entries(context, entries, NULL);
     if (!g_option_context_parse(context, &argc, &argv, &failure))
         return error_set(err, ERROR_INVALID, "%s; see perfd --help", failure->message);
+    if (wants_help) {
+        print_help(entries);
+        exit(EXIT_SUCCESS);
+    }
     if (argc > 1)
         return error_set(err, ERROR_INVALID, "unexpected argument \"%s\"; did you mean perfctl?",
                          argv[1]);

@@ -28,6 +28,7 @@ lib_libtool_common_a_SOURCES = \
 	lib/base/folders.c lib/base/folders.h \
 	lib/base/heap_writer.c lib/base/heap_writer.h \
 	lib/base/hash.h \
+	lib/base/help.c lib/base/help.h \
 	lib/base/host.h \
 	lib/base/relocation.c lib/base/relocation.h \
 	lib/base/csv.c lib/base/csv.h \

@@ -216,7 +216,7 @@ def test_only_mpi_programs_get_the_mpi_adapter(box):
         ("perfd-cc app.c", {"PERFD_CC": "no-such-cc"}, 127, "cannot run no-such-cc"),
         ("perfd-cc app.c", {"PERFD_CC": "'gcc"}, 2, "PERFD_CC is not a command"),
         ("perfd-cc app.c", {"PERFD_SYSTEM_HEADERS": "yes"}, 2, "must be 0 or 1"),
-        ("perfd-instrument", {}, 2, "usage: perfd-instrument COMPILER"),
+        ("perfd-instrument", {}, 2, "Usage: perfd-instrument COMPILER"),
         ("perfd-cc @loop", {}, 1, "too many @-files"),
     ],
 )

@@ -34,13 +34,25 @@ static const struct wrapper {
 };
 
 static const char usage[] =
-    "usage: " GENERAL_NAME " COMPILER [ARGUMENT...]\n"
-    "Runs the compiler so that perfd records the functions of what it builds.\n"
+    "Usage: " GENERAL_NAME " COMPILER [ARGUMENT...]\n"
+    "       perfd-cc | perfd-c++ | perfd-fc [ARGUMENT...]\n"
+    "       perfd-mpicc | perfd-mpicxx | perfd-mpifort [ARGUMENT...]\n"
     "\n"
-    "perfd-cc, perfd-c++ and perfd-fc do so for gcc, g++ and gfortran, or for the commands in\n"
-    "PERFD_CC, PERFD_CXX and PERFD_FC. A link to this program named perfd-X does so for X.\n"
-    "PERFD_SYSTEM_HEADERS=1 instruments the functions of system headers too.\n" FILTER_OPTION
-    "=FILE, or PERFD_INSTRUMENT_FILTER, leaves out what that filter drops.\n";
+    "Run a compiler so that perfd records every function of what it builds. perfd-cc, perfd-c++\n"
+    "and perfd-fc run gcc, g++ and gfortran, or the commands in PERFD_CC, PERFD_CXX and PERFD_FC.\n"
+    "A link to this program named perfd-X runs X. PERFD_SYSTEM_HEADERS=1 instruments the "
+    "functions\n"
+    "of system headers too.\n"
+    "\n"
+    "Options:\n"
+    "      " FILTER_OPTION "=FILE  leave out what this filter drops (PERFD_INSTRUMENT_FILTER)\n"
+    "\n"
+    "Examples:\n"
+    "  perfd-cc -O2 app.c -o app                 one file\n"
+    "  CC=perfd-mpicc ./configure                a whole project; the same for cmake and meson\n"
+    "  " GENERAL_NAME " clang -O2 app.c -o app   any other compiler\n"
+    "\n"
+    "More: man perfd-cc\n";
 
 G_GNUC_PRINTF(2, 3) G_GNUC_NORETURN static void fail(int status, const char *format, ...)
 {

@@ -25,7 +25,7 @@ _OWN = {
     "--no-blas": ("", "record no BLAS and LAPACK calls"),
     "--lines": (
         "PATTERN,...",
-        "measure each line of these Python functions, such as solve or grid:*",
+        "measure each line of these functions, such as solve or grid:*",
     ),
     "--no-instrumenter": ("", "record no Python calls, until the program asks for them"),
 }
@@ -67,11 +67,14 @@ def _perfctl_operands() -> dict[str, bool]:
 
 
 def _print_help() -> None:
-    own = [
-        f"      {name} {operand}".rstrip() + f"  {text}" for name, (operand, text) in _OWN.items()
-    ]
-    others = [line for line in _perfctl_options() if line.split()[0] not in _OWN]
-    print(USAGE, _HELP.format(options="\n".join(own + others)), sep="\n")
+    rows = [(f"      {name} {operand}", text) for name, (operand, text) in _OWN.items()]
+    for line in _perfctl_options():
+        name, _, text = line.rpartition("  ")
+        if name.split()[0] not in _OWN:
+            rows.append((name, text))
+    width = max(len(name.rstrip()) for name, _ in rows)
+    lines = [f"{name.rstrip():{width}}  {text}" for name, text in rows]
+    print(USAGE, _HELP.format(options="\n".join(lines)), sep="\n")
 
 
 def _operand(name: str, given: str | None, words: list[str]) -> str:
