@@ -4,9 +4,9 @@ import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from workbench import Figure, Workbench
+from workbench import Figure, Workbench, sized
 
-ROUNDS = 21
+ROUNDS = sized(21, 3)
 CALLS = 100_000
 KOKKOS = ["-isystem", "/usr/include/trilinos", "-ltrilinos_kokkoscore", "-ldl"]
 PYTHON_LOOP = """
@@ -82,6 +82,10 @@ def measure(bench: Workbench) -> Iterator[Figure]:
         dropped_ns = timed_ns - estimate_ns(bench, work, "estimated_saving_s")
         yield compare(f"{work.what}, timed", timed, timed_ns)
         thinned = added_ns(bench, work, bare_ns)
-        yield compare("by default", thinned, estimate_ns(bench, work, "estimated_overhead_s"))
+        yield compare(
+            "the same, by default", thinned, estimate_ns(bench, work, "estimated_overhead_s")
+        )
         (bench.dir / "hot.filter").write_text(f'exclude "{work.region}"\n')
-        yield compare("dropped", added_ns(bench, work, bare_ns, "--filter=hot.filter"), dropped_ns)
+        yield compare(
+            "the same, dropped", added_ns(bench, work, bare_ns, "--filter=hot.filter"), dropped_ns
+        )

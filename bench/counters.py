@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from statistics import median
 
 from idle import ns_and_wakeups
-from workbench import Figure, Workbench, ratio
+from workbench import Figure, Workbench, ratio, sized
 
-ROUNDS = 5
-SECONDS = 3
+ROUNDS = sized(5, 1)
+SECONDS = sized(3, 0.5)
 PAIRS = 5_000
 # Without a PMU, the kernel's software events stand in: they are read in the same way.
 SETS = {

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from statistics import median
 
-from workbench import Figure, Workbench
+from workbench import Figure, Workbench, sized
 
-ROUNDS = 5
+ROUNDS = sized(5, 1)
 
 
 def resident_mb(output: str) -> float:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from workbench import Figure, Workbench, ratio
+from workbench import Figure, Workbench, ratio, sized
 
-ROUNDS = 41
+ROUNDS = sized(41, 3)
 CALLS = 400_000
 LIMIT = "two clock reads"
 

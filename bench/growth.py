@@ -6,14 +6,14 @@ from statistics import median
 
 from cluster.daemons import tree, wait_until
 from cluster.ranks import Job, Plan, build
-from workbench import Figure, Workbench
+from workbench import Figure, Workbench, number, sized
 
-ROUNDS = 3
-SECONDS = 3
+ROUNDS = sized(3, 1)
+SECONDS = sized(3, 1)
 PASSES = 20 * SECONDS  # see growth.c
 LINEAR = 12.5  # times the cost at most, for ten times the size
 FLAT = 1.25
-WEEK_S = 7 * 24 * 3600
+WEEK_S = sized(7 * 24 * 3600, 3600)
 LONG_SLICE_S = 5
 HASTE = 12_000
 PAIR = "a pair"
@@ -47,8 +47,8 @@ def compared(
         small, large = ([pair[side][what] for pair in rounds] for side in (0, 1))
         yield Figure(
             f"{sizes[1]}: {what}",
-            f"{median(large):.4g}",
-            f"{sizes[0]}: {median(small):.4g}",
+            number(median(large)),
+            f"{sizes[0]}: {number(median(small))}",
             [one / other for one, other in zip(large, small, strict=True)],
             "x",
             None if what.startswith(PAIR) else at_most,

@@ -6,10 +6,10 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench import Figure, Workbench, cpu_of_children_s
+from workbench import Figure, Workbench, cpu_of_children_s, sized
 
-FEW, MANY = 100, 100_000
-ROUNDS = 5
+FEW, MANY = 100, sized(100_000, 1000)
+ROUNDS = sized(5, 1)
 COMMANDS = {
     "a daemon's start and stop": (["perfd", "--idle-exit", "1ms"], 2),
     "`perfctl jobs`": (["perfctl", "jobs"], None),

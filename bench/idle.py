@@ -4,11 +4,11 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench import Figure, Workbench
+from workbench import Figure, Workbench, sized
 
 # An ended job stays in the daemon's memory for up to 20 s.
-SETTLE_S = 22
-WATCH_S = 10
+SETTLE_S = sized(22, 1)
+WATCH_S = sized(10, 1)
 
 
 def ns_and_wakeups(pid: int) -> tuple[int, int]:

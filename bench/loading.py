@@ -9,9 +9,10 @@ from pathlib import Path
 
 import loading_files
 from loading_files import Profile
-from workbench import HERE, Figure, Workbench, cpu_of_children_s
+from workbench import HERE, Figure, Workbench, cpu_of_children_s, python_in, sized
 
-ROUNDS = 2
+ROUNDS = sized(2, 1)
+SHRUNK = sized(1, 50)
 GROWTH = 10
 
 
@@ -27,8 +28,8 @@ class Format:
 
     def profile(self, scale: int) -> Profile:
         if self.ranks == 1:
-            return Profile(self.paths * scale, 1)
-        return Profile(self.paths, self.ranks * scale)
+            return Profile(self.paths // SHRUNK * scale, 1)
+        return Profile(self.paths // SHRUNK, self.ranks * scale)
 
 
 FORMATS = [
@@ -105,7 +106,7 @@ def measure_format(bench: Workbench, python: Path, kind: Format) -> Iterator[Fig
 
 
 def measure(bench: Workbench) -> Iterator[Figure]:
-    python = bench.python_with("hatchet", "llnl-hatchet", "pandas")
+    python = python_in("venv", "hatchet", "pandas")
     perfctl = Path(bench.run("sh", "-c", "command -v perfctl").strip())
     bench.env["PYTHONPATH"] = str(perfctl.parents[1] / "lib" / "perfd" / "python")
     for kind in FORMATS:

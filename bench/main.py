@@ -1,93 +1,140 @@
-"""Runs the benchmarks and prints their table. The exit status is 1 if a target is missed."""
+"""Measures perfd beside its peers, and prints the tables of docs/benchmarks.md. The exit status
+is 1 if a target is missed, and 2 if a benchmark gave no result."""
 
 import argparse
-import os
 import sys
-from collections.abc import Callable, Iterable
-from pathlib import Path
 
-import applications
-import costs
-import counters
-import filters
-import footprint
-import functions
-import growth
-import history
-import idle
-import launches
-import loading
-import mpi_calls
-import python_calls
-import python_lines
-import regions
-import roofline
-import sampling
-import spins
-import spool
-import startup
-import thinning
-import tracers
-from anomalies import cost, real, simulated
-from cluster import cost as cluster_cost
-from workbench import Figure, Workbench
+import machine
+from layout import Layout, Result
+from runner import Benchmark, Outcome, run_all
+from workbench import HERE
 
-import web
+DOCUMENT = HERE.parent / "docs" / "benchmarks.md"
 
-BENCHMARKS: dict[str, Callable[[Workbench], Iterable[Figure]]] = {
-    "regions": regions.measure,
-    "functions": functions.measure,
-    "launches": launches.measure,
-    "costs": costs.measure,
-    "python": python_calls.measure,
-    "lines": python_lines.measure,
-    "filters": filters.measure,
-    "polls": mpi_calls.measure_polls,
-    "ping-pong": mpi_calls.measure_ping_pong,
-    "thinning": thinning.measure,
-    "tracers": tracers.measure,
-    "sampling": sampling.measure,
-    "applications": applications.measure,
-    "spins": spins.measure,
-    "startup": startup.measure,
-    "growth": growth.measure_sizes,
-    "week": growth.measure_week,
-    "spool": spool.measure,
-    "counters": counters.measure,
-    "roofline": roofline.measure,
-    "anomalies": simulated.measure_faults,
-    "anomalies-clean": simulated.measure_clean,
-    "anomalies-model": simulated.measure_model,
-    "anomalies-real": real.measure,
-    "anomalies-cost": cost.measure,
-    "cluster-node": cluster_cost.measure_node,
-    "cluster-root": cluster_cost.measure_root,
-    "loading": loading.measure,
-    "footprint": footprint.measure,
-    "history": history.measure,
-    "idle": idle.measure,
-    "web": web.measure,
+SECTIONS = {
+    "Regions and functions": [
+        Benchmark("regions", "regions:measure", 4),
+        Benchmark("functions", "functions:measure", 3),
+        Benchmark("filters", "filters:measure", 12),
+        Benchmark("launches", "launches:measure", 6),
+        Benchmark("costs", "costs:measure", 20),
+        Benchmark("spins", "spins:measure", 5),
+    ],
+    "MPI": [
+        Benchmark("polls", "mpi_calls:measure_polls", 15),
+        Benchmark("ping-pong", "mpi_calls:measure_ping_pong", 15),
+        Benchmark("thinning", "thinning:measure", 30),
+    ],
+    "Python": [
+        Benchmark("python", "python_calls:measure", 25),
+        Benchmark("lines", "python_lines:measure", 15),
+    ],
+    "Traces": [
+        Benchmark("tracers", "tracers:measure", 25),
+        Benchmark("spool", "spool:measure", 35),
+    ],
+    "Whole programs": [
+        Benchmark("applications", "applications:measure", 270),
+        Benchmark("sampling", "sampling:measure", 90),
+        Benchmark("footprint", "footprint:measure", 10),
+        Benchmark("startup", "startup:measure", 2),
+        Benchmark("live", "live:measure", 10),
+        Benchmark("idle", "idle:measure", 33, is_timed=False),
+    ],
+    "Counters and rooflines": [
+        Benchmark("counters", "counters:measure", 48),
+        Benchmark("roofline", "roofline:measure", 180),
+    ],
+    "Growth": [
+        Benchmark("growth", "growth:measure_sizes", 48),
+        Benchmark("week", "growth:measure_week", 57),
+        Benchmark("history", "history:measure", 30),
+    ],
+    "Clusters": [
+        Benchmark("cluster-node", "cluster.cost:measure_node", 306),
+        Benchmark("cluster-root", "cluster.cost:measure_root", 265),
+    ],
+    "The page": [Benchmark("web", "web:measure", 76)],
+    "Loading": [Benchmark("loading", "loading:measure", 110)],
+    "Anomalies": [
+        Benchmark("anomalies", "anomalies.simulated:measure_faults", 129, is_timed=False),
+        Benchmark("anomalies-clean", "anomalies.simulated:measure_clean", 126, is_timed=False),
+        Benchmark("anomalies-model", "anomalies.simulated:measure_model", 32, is_timed=False),
+        Benchmark("anomalies-real", "anomalies.real:measure", 348),
+        Benchmark("anomalies-cost", "anomalies.cost:measure", 36),
+    ],
 }
+
+# The first table repeats the rows of a benchmark whose `what` begins like a regular expression.
+SUMMARY = [
+    ("a region, every call timed", "regions", "`PERFD_BEGIN`"),
+    ("a hot region", "filters", "hot pair"),
+    ("a filtered region", "filters", "filtered `PERFD_BEGIN`"),
+    ("a traced region", "tracers", "a traced region, (in the rank|with the daemon)"),
+    ("an MPI poll", "polls", r"added to `MPI_(Test|Iprobe)` \("),
+    ("a short message", "ping-pong", "added to"),
+    ("whole programs", "applications", ".*added up"),
+    ("a Python call", "python", r"a call, Python [\w.]+$"),
+    ("a Python line", "lines", "a line"),
+    ("a rank's memory", "footprint", "memory"),
+    ("a job's start and end", "startup", "`perfctl run"),
+    ("a live answer, 128 ranks", "cluster-node", ".*`perfctl report`"),
+]
+
+BENCHMARKS = {one.name: one for section in SECTIONS.values() for one in section}
+LAYOUT = Layout({title: [one.name for one in of] for title, of in SECTIONS.items()}, SUMMARY)
+
+
+def parse() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help="by default, all of them")
+    parser.add_argument("--list", action="store_true", help="list them, with their durations")
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--write", action="store_true", help="also put their rows into that page")
+    mode.add_argument("--smoke", action="store_true", help="only see that they run, on tiny sizes")
+    options = parser.parse_args()
+    for name in options.names:
+        if name not in BENCHMARKS:
+            parser.error(f"no benchmark {name!r}; there are {', '.join(BENCHMARKS)}")
+    if options.write and (absent := LAYOUT.lacking_in(DOCUMENT.read_text(encoding="utf-8"))):
+        parser.error(f"{DOCUMENT} has no place for a table; add:\n{absent}")
+    return options
+
+
+def write(name: str, result: Result) -> None:
+    """After each benchmark, so that an interrupted run keeps what it has."""
+    text = LAYOUT.updated(DOCUMENT.read_text(encoding="utf-8"), {name: result})
+    DOCUMENT.write_text(text, encoding="utf-8")
+
+
+def measure(chosen: list[Benchmark], options: argparse.Namespace) -> list[Outcome]:
+    outcomes, results, where = [], {}, machine.describe()
+    try:
+        for outcome in run_all(chosen, options.smoke):
+            outcomes.append(outcome)
+            results[outcome.name] = Result(outcome.rows(options.smoke), where)
+            if options.write and not outcome.trouble:
+                write(outcome.name, results[outcome.name])
+    finally:
+        print(LAYOUT.printed(results))
+    return outcomes
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
-    names: list[str] = parser.parse_args().names or list(BENCHMARKS)
-    for name in names:
-        if name not in BENCHMARKS:
-            parser.error(f"no benchmark {name!r}; there are {', '.join(BENCHMARKS)}")
-
-    print("| what | measured | beside it | result (quartiles) | target | met |")
-    print("|---|---|---|---|---|---|")
-    missed = False
-    for name in names:
-        with Workbench(Path(os.environ["PERFD_PREFIX"]).resolve()) as bench:
-            for figure in BENCHMARKS[name](bench):
-                print(figure.row(), flush=True)
-                missed |= figure.is_missed()
-    return int(missed)
+    options = parse()
+    chosen = [BENCHMARKS[name] for name in dict.fromkeys(options.names or BENCHMARKS)]
+    if options.list:
+        print(*(f"{one.seconds:4} s  {one.name}" for one in chosen), sep="\n")
+        return 0
+    outcomes = measure(chosen, options)
+    if troubled := [outcome.name for outcome in outcomes if outcome.trouble]:
+        print(f"bench/run: no result from {', '.join(troubled)}", file=sys.stderr)
+        return 2
+    return int(not options.smoke and any(outcome.misses() for outcome in outcomes))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        sys.exit(main())
+    except KeyboardInterrupt:
+        sys.exit(130)

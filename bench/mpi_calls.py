@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from workbench import Figure, Workbench, ratio
+from workbench import Figure, Workbench, need, ratio, sized
 
-RUNS = 5
+RUNS = sized(5, 1)
 ROUNDS = 25
 CALLS = 50_000
 PEER_ROUNDS = 5  # it writes every call to disk
@@ -60,6 +60,7 @@ def bare(runs: list[Columns], name: str) -> str:
 
 
 def measure_polls(bench: Workbench) -> Iterator[Figure]:
+    need("eztrace")
     program = bench.compile("mpi_calls.c", compiler="mpicc.openmpi")
     ours, exact, theirs = [], [], []
     for _ in range(RUNS):
@@ -75,6 +76,7 @@ def measure_polls(bench: Workbench) -> Iterator[Figure]:
 
 
 def measure_ping_pong(bench: Workbench) -> Iterator[Figure]:
+    need("eztrace")
     program = bench.compile("mpi_calls.c", compiler="mpicc.openmpi")
     ours, theirs = [], []
     for _ in range(RUNS):

@@ -1,15 +1,14 @@
 """What line profiling adds to a line, beside what line_profiler adds."""
 
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from workbench import HERE, Figure, Workbench, ratio
+from python_calls import PYTHONS
+from workbench import HERE, Figure, Workbench, python_in, ratio, sized
 
-ROUNDS = 5
+ROUNDS = sized(5, 1)
 PASSES = 400
 TURNS = 1000
-PYTHONS = [HERE.parent / f"build/pythons/{name}/bin/python3" for name in ("debian-venv", "newest")]
 
 
 def added_ns(bench: Workbench, python: list[object], profiler: str, loop: str) -> float:
@@ -36,8 +35,5 @@ def compare(bench: Workbench, python: Path) -> Iterator[Figure]:
 
 
 def measure(bench: Workbench) -> Iterator[Figure]:
-    for python in PYTHONS:
-        if python.exists():
-            yield from compare(bench, python)
-        else:
-            print(f"lines: no {python} with line_profiler; scripts/test makes it", file=sys.stderr)
+    for folder in PYTHONS:
+        yield from compare(bench, python_in(folder, "line_profiler"))

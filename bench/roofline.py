@@ -1,19 +1,20 @@
 """The ceilings beside likwid-bench's, and a triad and a dgemm under them."""
 
 import sys
+import time
 from collections.abc import Iterator
-from itertools import cycle, islice
+from itertools import combinations, cycle, islice
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
 import likwid
-from workbench import Figure, Workbench
+from workbench import Figure, Workbench, need, sized
 
-ROUNDS = 3
-SWEEPS = 3  # over all of likwid-bench's kernels, in a round
-EXTRA_TRIALS = 160  # in a round, for the kernels that have yet to meet a quiet moment
-DRAM_TRIES = 2
+ROUNDS = sized(3, 2)
+SWEEPS = sized(3, 1)  # over all of likwid-bench's kernels, in a round
+EXTRA_TRIALS = sized(160, 0)  # in a round, for the kernels that have yet to meet a quiet moment
+DRAM_TRIES = sized(2, 1)
 SUFFIXES = {"AVX-512": "_avx512", "AVX2": "_avx", "AVX": "_avx", "SSE2": "_sse"}
 REGISTERS = {"_avx512": ("zmm", 64), "_avx": ("ymm", 32)}
 
@@ -125,8 +126,14 @@ def figure_of(pair: Pair, cores: int, rounds: list[tuple[Ours, Theirs]]) -> Figu
     )
 
 
-def one_round(bench: Workbench) -> tuple[Ours, Theirs]:
-    ceilings = bench.ask("roofline", "measure")
+def control(rounds: list[Ours]) -> Figure:
+    pairs = combinations(rounds, 2)
+    gaps = [100 * abs(one[seat] / other[seat] - 1) for one, other in pairs for seat in one]
+    what = "perfd's ceilings against its own of another round"
+    return Figure(what, f"at worst {max(gaps):.1f} % apart", "", gaps, "% apart")
+
+
+def one_round(bench: Workbench, ceilings: Any) -> tuple[Ours, Theirs]:
     if ceilings["disturbed"]:
         print("roofline: the machine is busy, so only short trials compare", file=sys.stderr)
     ours = {
@@ -141,14 +148,22 @@ def one_round(bench: Workbench) -> tuple[Ours, Theirs]:
 
 def compare(bench: Workbench) -> Iterator[Figure]:
     """Round by round, since the host's clock rate changes with what its other cores do."""
-    rounds = [one_round(bench) for _ in range(ROUNDS)]
+    rounds, took_s = [], []
+    for _ in range(ROUNDS):
+        start_s = time.monotonic()
+        ceilings = bench.ask("roofline", "measure", *sized([], ["--time", "1s"]))
+        took_s.append(time.monotonic() - start_s)
+        rounds.append(one_round(bench, ceilings))
+    yield Figure("`perfctl roofline measure`", "", "", took_s, "s", 60)
     for pair, cores in rounds[0][0]:
         yield figure_of(pair, cores, rounds)
+    if len(rounds) > 1:
+        yield control([ours for ours, _ in rounds])
 
 
 def place(bench: Workbench) -> Iterator[Figure]:
     program = bench.compile("roofline.c", "-O3", "-march=native", "-lopenblas", link="perfd")
-    bench.run("perfctl", "run", "--wrap", "blas", "--", program, 9)
+    bench.run("perfctl", "run", "--wrap", "blas", "--", program, sized(9, 1))
     points = bench.ask("roofline", "--inclusive")["points"]
     for kernel, bound, at_most in [("triad", "memory", 15), ("dgemm", "compute", 25)]:
         rounds = [point for point in points if point["name"].startswith(f"{kernel} ")]
@@ -157,8 +172,8 @@ def place(bench: Workbench) -> Iterator[Figure]:
             raise RuntimeError(f"the {kernel} is under the wrong roof: {best}")
         yield Figure(
             f"a large {kernel} on the roofline",
-            f"{best['gflops']:.1f} GFLOP/s",
-            f"its roof, {best['roof']}: {best['roof_gflops']:.1f} GFLOP/s",
+            f"{best['gflops']:.2f} GFLOP/s (the slowest: {min(p['gflops'] for p in rounds):.2f})",
+            f"its roof, {best['roof']}: {best['roof_gflops']:.2f} GFLOP/s",
             [100 * abs(best["share"] - 1)],
             "% apart",
             at_most,
@@ -166,6 +181,7 @@ def place(bench: Workbench) -> Iterator[Figure]:
 
 
 def measure(bench: Workbench) -> Iterator[Figure]:
+    need("likwid-bench")
     bench.env["XDG_STATE_HOME"] = str(bench.dir / "state")
     yield from compare(bench)
     yield from place(bench)

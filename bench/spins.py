@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from workbench import Figure, Workbench
+from workbench import Figure, Workbench, sized
 
-ROUNDS = 5
+ROUNDS = sized(5, 1)
 
 
 def measure(bench: Workbench) -> Iterator[Figure]:
@@ -16,4 +16,4 @@ def measure(bench: Workbench) -> Iterator[Figure]:
         for name, [ns] in true_ns.items():
             errors.setdefault(name, []).append(100 * abs(1e9 * reported_s[name] / ns - 1))
     for name, percents in errors.items():
-        yield Figure(f"the time of a spin of {name}", "", "", percents, "% off", 1)
+        yield Figure(f"the time of a spin of {name[:-2]} {name[-2:]}", "", "", percents, "% off", 1)

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from workbench import HERE, Figure, Workbench
+from workbench import HERE, Figure, Workbench, sized
 
-ROUNDS = 5
-PAIRS = 20_000_000
+ROUNDS = sized(5, 1)
+PAIRS = sized(20_000_000, 1_000_000)
 TARGET_NS = 33.3  # 30 million events a second
 STEADY_RATE = 32e6
-STEADY_PAIRS = 50_000_000  # twelve times what a process can hold back
+STEADY_PAIRS = sized(50_000_000, 1_000_000)  # twelve times what a process can hold back
 TEXT = HERE.parent / "docs" / "architecture.md"
-TEXT_PASSES = 10
+TEXT_PASSES = sized(10, 1)
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import time
 from collections.abc import Iterator
 from statistics import median
 
-from workbench import Figure, Workbench
+from workbench import Figure, Workbench, sized
 
-ROUNDS = 21
+ROUNDS = sized(21, 2)
 
 
 def wall_ms(bench: Workbench, *command: object) -> float:

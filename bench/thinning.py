@@ -5,9 +5,9 @@ from statistics import median
 from typing import Any
 
 from inputs import hpcc_input
-from workbench import Figure, Workbench
+from workbench import Figure, Workbench, need, number, sized
 
-ROUNDS = 9
+ROUNDS = sized(9, 1)
 LEAST_SHARE = 0.05  # of the estimated time, for a row of its own
 
 Rows = dict[str, Any]
@@ -26,12 +26,14 @@ def gap(what: str, unit: str, estimated: list[float], exact: list[float]) -> Fig
     """hpcc differs from run to run, so the medians are compared, not the rounds."""
     percent = 100 * abs(median(estimated) / median(exact) - 1)
     spans = [
-        f"{median(of):.3g} {unit} ({min(of):.3g} to {max(of):.3g})" for of in (estimated, exact)
+        f"{number(median(of))} {unit} ({number(min(of))} to {number(max(of))})"
+        for of in (estimated, exact)
     ]
     return Figure(what, spans[0], f"`--exact`: {spans[1]}", [percent], "% apart", 10)
 
 
 def measure(bench: Workbench) -> Iterator[Figure]:
+    need("hpcc")
     (bench.dir / "hpccinf.txt").write_text(hpcc_input(1000, 2))
     thinned: list[Rows] = []
     exact: list[Rows] = []

@@ -10,12 +10,11 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from workbench import Figure, Workbench, ratio
+from workbench import Figure, Workbench, need, ratio, sized
 
-ROUNDS = 5
-PAIRS = 2_000_000
+ROUNDS = sized(5, 1)
+PAIRS = sized(2_000_000, 200_000)
 OWN_PAIRS = 5 * PAIRS  # long enough for the reporter to reach its steady state
-PEERS = ("uftrace", "eztrace", "lttng", "lttng-sessiond")
 Times = dict[str, float]
 
 
@@ -112,9 +111,7 @@ def lttng_daemon(bench: Workbench) -> Iterator[None]:
 
 
 def measure(bench: Workbench) -> Iterator[Figure]:
-    missing = [tool for tool in PEERS if not shutil.which(tool)]
-    if missing:
-        raise RuntimeError(f"{missing[0]} is missing; scripts/deps --bench installs it")
+    need("uftrace", "eztrace", "lttng", "lttng-sessiond")
     runs: dict[str, tuple[Callable[[Workbench, Path], Times], Path]] = {
         "regions": (with_perfd, build(bench, "regions", "-DREGIONS", link="perfd")),
         "functions": (with_perfd, build(bench, "functions", compiler="perfd-cc")),
@@ -131,7 +128,7 @@ def measure(bench: Workbench) -> Iterator[Figure]:
     own, limit = column("regions"), column("regions", "limit")
     for peer in ("uftrace", "EZTrace", "LTTng"):
         yield ratio("a traced region", own, peer, column(peer), 0.5)
-    yield ratio("the same", own, "two clock reads", limit, 1.5)
+    yield ratio("a traced region, in the rank", own, "two clock reads", limit, 1.5)
     in_all, peer = column("regions", "all"), "uftrace with its recorder"
-    yield ratio("the same, with the daemon", in_all, peer, column("uftrace", "all"), 0.6)
+    yield ratio("a traced region, with the daemon", in_all, peer, column("uftrace", "all"), 0.6)
     yield ratio("a traced function", column("functions"), "uftrace", column("uftrace"), 0.5)

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from anomalies.simulation import Plan, Simulator
 from loading_files import Profile, write_cali
-from workbench import HERE, Figure, Workbench
+from workbench import HERE, Figure, Workbench, need, python_in, sized
 
-RANKS, PATHS = 10_000, 50
-EVENTS = 50_000_000
+RANKS, PATHS = sized(10_000, 100), 50
+EVENTS = sized(50_000_000, 1)
 # A torus with MPI_Isend, MPI_Irecv and MPI_Allreduce, for as long as makes that many events.
-TRACED = Plan(ranks=1024, seconds=110, shape=1, seed=1)
-ROUNDS = 3
+TRACED = Plan(ranks=1024, seconds=sized(110, 1), shape=1, seed=1)
+ROUNDS = sized(3, 1)
 VIEWS = {"overview": "main:has(.finding):has(tbody) canvas", "profile": "main:has(.tree) canvas"}
 ZOOM = ["+", "ArrowLeft", "ArrowRight"] * 14 + ["-"] * 13
 KEYS = [*ZOOM, "ArrowDown", *"<<<<", "PageDown", *ZOOM]  # all ranks; then 64, and the calls of one
@@ -63,16 +63,18 @@ def moves(bench: Workbench, python: Path) -> Iterator[Figure]:
         raise RuntimeError(f"the trace has only {events:,.0f} events")
     yield Figure(
         "a pan or zoom of the timeline",
-        f"{events:,.0f} events of {TRACED.ranks:,} ranks, with {messages:,.0f} messages; "
-        f"the slowest took {1000 * max(seen['key']):.0f} ms",
+        f"{events:,.0f} events of {TRACED.ranks:,} ranks, with {messages:,.0f} messages",
         f"reading the trace, once: {seen['start'][0] + seen['shown'][0]:.1f} s",
         [1000 * seconds for seconds in seen["key"]],
         "ms",
         at_most=100,
     )
+    slowest_ms = 1000 * max(seen["key"])
+    yield Figure(f"the slowest of {len(seen['key'])}", "", "", [slowest_ms], "ms", at_most=100)
 
 
 def measure(bench: Workbench) -> Iterator[Figure]:
-    python = bench.python_with("playwright", "playwright")
+    need("chromium")
+    python = python_in("venv", "playwright")
     yield from first_views(bench, python)
     yield from moves(bench, python)

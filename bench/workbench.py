@@ -1,19 +1,56 @@
 """What a benchmark works with: a scratch directory, a daemon of its own, and its figures."""
 
 import json
+import math
 import os
 import resource
 import shlex
+import shutil
 import statistics
 import subprocess
-import sys
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 HERE = Path(__file__).resolve().parent
+SMOKE = "BENCH_SMOKE"
+
+T = TypeVar("T")
+
+
+class LackError(RuntimeError):
+    """The message names a peer or a program that is not installed."""
+
+
+def sized(full: T, tiny: T) -> T:
+    """The second is for `bench/run --smoke`."""
+    return tiny if os.environ.get(SMOKE) else full
+
+
+def need(*programs: str) -> None:
+    if absent := [program for program in programs if not shutil.which(program)]:
+        raise LackError(", ".join(absent))
+
+
+def python_in(folder: str, *modules: str) -> Path:
+    """An interpreter that bench/run has made under build/."""
+    home = HERE.parent / "build" / folder
+    absent = [name for name in modules if not any(home.glob(f"lib/*/site-packages/{name}"))]
+    if absent:
+        raise LackError(f"{', '.join(absent)} in build/{folder}")
+    return home / "bin" / "python"
+
+
+def number(value: float) -> str:
+    """Three digits, but all before the point and at most four after it."""
+    if not math.isfinite(value):
+        return str(value)
+    if isinstance(value, int) or not round(value, 4):
+        return f"{round(value):,}"
+    digits = 2 - math.floor(math.log10(abs(float(f"{value:.3g}"))))
+    return f"{value:,.{min(max(digits, 0), 4)}f}"
 
 
 def cpu_of_children_s() -> float:
@@ -39,16 +76,16 @@ class Figure:
             return not result >= self.at_least
         return self.at_most is not None and not result <= self.at_most
 
-    def row(self) -> str:
-        result = f"{statistics.median(self.results):.3g} {self.unit}"
+    def cells(self) -> list[str]:
+        result = f"{number(statistics.median(self.results))} {self.unit}"
         if len(self.results) > 1:
             low, _, high = statistics.quantiles(self.results, method="inclusive")
-            result += f" ({low:.3g} to {high:.3g})"
+            result += f" ({number(low)} to {number(high)})"
         target = "" if self.at_most is None else f"at most {self.at_most:g} {self.unit}"
         if self.at_least is not None:
             target = f"at least {self.at_least:g} {self.unit}"
         met = "" if not target else "NO" if self.is_missed() else "yes"
-        return f"| {self.what} | {self.measured} | {self.beside} | {result} | {target} | {met} |"
+        return [self.what, self.measured, self.beside, result, target, met]
 
 
 def ratio(
@@ -57,8 +94,8 @@ def ratio(
     """Times of the same rounds, divided round by round."""
     return Figure(
         what,
-        f"{statistics.median(ns):.1f} ns",
-        f"{base}: {statistics.median(base_ns):.1f} ns",
+        f"{statistics.median(ns):,.1f} ns",
+        f"{base}: {statistics.median(base_ns):,.1f} ns",
         [one / other for one, other in zip(ns, base_ns, strict=True)],
         "x",
         at_most,
@@ -95,6 +132,8 @@ class Workbench:
     def run(self, *command: object) -> str:
         """Run a command in the scratch directory, and return its stdout."""
         words = [str(word) for word in command]
+        if os.sep not in words[0] and not shutil.which(words[0], path=self.env["PATH"]):
+            raise LackError(words[0])
         done = subprocess.run(
             words, cwd=self.dir, env=self.env, capture_output=True, text=True, check=False
         )
@@ -111,17 +150,6 @@ class Workbench:
         package = shlex.split(self.run("pkg-config", "--cflags", "--libs", link)) if link else []
         self.run(compiler, "-O2", HERE / source, *flags, *package, "-o", program)
         return program
-
-    def python_with(self, module: str, *packages: str) -> Path:
-        """That of scripts/test if it has the module, or a new one with its pinned packages."""
-        venv = HERE.parent / "build" / "venv"
-        if not any(venv.glob(f"lib/*/site-packages/{module}")):
-            venv = self.dir / "venv"
-            pinned = (HERE.parent / "tests" / "requirements.txt").read_text().splitlines()
-            wanted = [line for line in pinned if line.split("=")[0] in packages]
-            self.run(sys.executable, "-m", "venv", venv)
-            self.run(venv / "bin" / "pip", "install", "--quiet", *wanted)
-        return venv / "bin" / "python"
 
     def rounds(self, *command: object) -> dict[str, list[float]]:
         """Run a program that prints lines of "NAME NUMBER", and collect the numbers by name."""

@@ -5,6 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 root=$PWD
 venv=$root/build/venv
 cores=$(nproc)
+conda_create=(micromamba create -y --override-channels -c conda-forge -p)
 
 heading() {
     printf '\n== %s\n' "$*"
@@ -43,29 +44,35 @@ build_checked() {
         install_from build/test
 }
 
-# with_packages DIR COMMAND...: the command makes a Python in DIR, which then gets the packages.
+# with_packages LIST DIR COMMAND...: the command makes a Python in DIR, which then gets the packages.
 with_packages() {
-    local dir=$1 list=tests/requirements-pythons.txt
-    shift
+    local list=$1 dir=$2
+    shift 2
     cmp -s "$list" "$dir/requirements.txt" && return
     rm -rf "$dir" && logged "$dir.log" "$@" &&
         logged "$dir.log" "$dir/bin/python" -m pip install -r "$list" &&
         cp "$list" "$dir/requirements.txt"
 }
 
-# The interpreters of tests/pythons.py. Those from conda-forge are left out where they cannot be had.
-other_pythons() {
-    local dir=$root/build/pythons create=(micromamba create -y --override-channels -c conda-forge -p)
+# two_pythons DIR LIST: Debian's and the newest, which is left out where it cannot be had.
+two_pythons() {
+    local dir=$root/$1
     mkdir -p "$dir" &&
-        with_packages "$dir/debian-venv" /usr/bin/python3 -m venv "$dir/debian-venv" || return
+        with_packages "$2" "$dir/debian-venv" /usr/bin/python3 -m venv "$dir/debian-venv" || return
     if ! command -v micromamba >/dev/null; then
-        echo "there is no micromamba, so the newest Python will not be tested"
+        echo "there is no micromamba, so the newest Python is left out"
         return
     fi
-    with_packages "$dir/newest" "${create[@]}" "$dir/newest" python pip || rm -rf "$dir/newest"
-    [[ -x $dir/free-threaded/bin/python ]] ||
-        logged "$dir/free-threaded.log" "${create[@]}" "$dir/free-threaded" python-freethreading ||
-        rm -rf "$dir/free-threaded"
+    with_packages "$2" "$dir/newest" "${conda_create[@]}" "$dir/newest" python pip ||
+        rm -rf "$dir/newest"
+}
+
+# The interpreters of tests/pythons.py.
+other_pythons() {
+    local free=$root/build/pythons/free-threaded
+    two_pythons build/pythons tests/requirements-pythons.txt || return
+    [[ -x $free/bin/python ]] || ! command -v micromamba >/dev/null ||
+        logged "$free.log" "${conda_create[@]}" "$free" python-freethreading || rm -rf "$free"
 }
 
 python_tools() {

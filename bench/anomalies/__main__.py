@@ -77,7 +77,7 @@ def with_real_program(bench: Workbench, options: argparse.Namespace) -> None:
     trial = Trial(bench, workload, options.first)
     trial.run(options.runs)
     for figure in trial.figures(options.real):
-        print(figure.row())
+        print(*figure.cells(), sep=" | ")
 
 
 def main() -> None:

@@ -7,12 +7,12 @@ import time
 from collections.abc import Iterator
 from statistics import median
 
-from workbench import HERE, Figure, Workbench
+from workbench import HERE, Figure, Workbench, sized
 
 from .scoring import Tally
 from .simulation import REPORTED, SOURCES, Plan, detect, disturbed, labels_of
 
-RANKS = 1024
+RANKS = sized(1024, 64)
 SEED = REPORTED + 416  # a torus, with the most call paths that a simulated program has
 WINDOW_S = 3
 

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from random import Random
 
-from workbench import Figure, Workbench
+from workbench import Figure, Workbench, need, sized
 
 from .baselines import Baselines
 from .disturbances import Disturbance
@@ -19,7 +19,7 @@ from .scoring import Event, Label, Tally
 from .simulation import LEAST_S, LEAST_SLOWDOWN, REPORTED
 from .workloads import WORKLOADS, Workload
 
-COUNT = 24  # of disturbances for each program
+COUNT = sized(24, 1)  # of disturbances for each program
 WARM_UP_S, DISTURBED_S, APART_S, POLL_S = 5, 1.2, 2.5, 0.1
 COUNTS_FROM = 2  # times as slow
 
@@ -153,6 +153,7 @@ class Trial:
 
 
 def measure(bench: Workbench) -> Iterator[Figure]:
+    need("lmp", "hpcc")
     for name, workload in WORKLOADS.items():
         trial = Trial(bench, workload, REPORTED)
         trial.run(COUNT)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from workbench import Figure, Workbench
+from workbench import Figure, Workbench, sized
 
 from .baselines import Baselines
 from .figures import PERFD, quality
@@ -14,9 +14,13 @@ from .scoring import Event, Label, Tally, share
 from .simulation import REPORTED, Plan, Simulator, detect, disturbed
 from .trials import DEADLINE_S, is_found_in_time, try_model
 
-SEEDS = {128: range(REPORTED, REPORTED + 24), 1024: range(REPORTED + 100, REPORTED + 106)}
-CLEAN_SEEDS, CLEAN_RUN_S = range(REPORTED + 200, REPORTED + 212), 300
-MODEL_SEEDS = range(REPORTED + 300, REPORTED + 304)
+SEEDS = sized(
+    {128: range(REPORTED, REPORTED + 24), 1024: range(REPORTED + 100, REPORTED + 106)},
+    {32: range(1)},
+)
+CLEAN_SEEDS = sized(range(REPORTED + 200, REPORTED + 212), range(1))
+CLEAN_RUN_S = sized(300, 10)
+MODEL_SEEDS = sized(range(REPORTED + 300, REPORTED + 304), range(1))
 WORKERS = min(len(os.sched_getaffinity(0)), 4)  # each takes up to 1 GB
 
 
@@ -60,14 +64,14 @@ def measure_clean(bench: Workbench) -> Iterator[Figure]:
     for name, tally in Trial(Simulator(bench), Baselines(bench), plans).tallies.items():
         what = "false alarms, 128 clean ranks" if name == PERFD else f"the same by {name}"
         target = 1 if name == PERFD else None
-        measured = f"{tally.false} in {hours:g} h"
+        measured = f"{tally.false:,} in {hours:.2g} h"
         yield Figure(what, measured, "", [tally.false / hours], "an hour", target)
 
 
 def measure_model(bench: Workbench) -> Iterator[Figure]:
     simulator, trained, alone = Simulator(bench), Tally(), Tally()
     for shape in MODEL_SEEDS:
-        try_model(simulator, shape, 128, trained, alone)
+        try_model(simulator, shape, sized(128, 32), trained, alone)
     sys.stderr.writelines(f"{line}\n" for line in trained.mistakes)
     what, beside = "runs slow from the start, by a model", f"no model: {alone.counts()}"
     yield Figure(what, trained.counts(), beside, [trained.f1()], "F1", at_least=0.95)
