@@ -23,7 +23,7 @@ pkglib_LTLIBRARIES =
 pkgconfig_DATA =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md docs examples
+EXTRA_DIST = LICENSE README.md
 TESTS =
 
 include schema/local.mk
@@ -71,4 +71,5 @@ include etc/local.mk
 include etc/completion/local.mk
 include etc/systemd/local.mk
 include python/local.mk
+include packaging/local.mk
 include tests/local.mk

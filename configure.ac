@@ -6,6 +6,7 @@ AC_CONFIG_MACRO_DIR([m4])
 AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-pax -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
+PERFD_CHECK_PLACES
 
 AC_PROG_CC
 AM_PROG_AS
@@ -28,26 +29,31 @@ AS_IF([test "x$enable_sanitizers" = xyes],
     [SANITIZER_FLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
 AC_SUBST([SANITIZER_FLAGS])
 
-PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.68])
-PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
-PKG_CHECK_MODULES([YAJL], [yajl >= 2.1])
-PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.36])
-PKG_CHECK_MODULES([ZSTD], [libzstd >= 1.4])
-PKG_CHECK_MODULES([ZLIB], [zlib])
-PKG_CHECK_MODULES([EXPAT], [expat])
-PKG_CHECK_MODULES([OTF2], [otf2 >= 3.0])
-PKG_CHECK_MODULES([ZMQ], [libzmq >= 4.3])
-PKG_CHECK_MODULES([EVENT], [libevent_core >= 2.1 libevent_pthreads])
-PKG_CHECK_MODULES([EVENT_HTTP], [libevent_extra >= 2.1.12 libevent_core])
-PKG_CHECK_MODULES([SMARTCOLS], [smartcols])
-# Its feature macros are below _GNU_SOURCE.
-PKG_CHECK_MODULES([CURSES], [ncursesw], [CURSES_CFLAGS=$($PKG_CONFIG --cflags-only-I ncursesw)])
-PKG_CHECK_MODULES([DW], [libdw libelf])
-PKG_CHECK_MODULES([CAIRO], [cairo >= 1.16 cairo-png cairo-pdf])
-PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
-AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+PERFD_REQUIRE([GLIB], [glib-2.0 >= 2.68])
+PERFD_REQUIRE([JANSSON], [jansson >= 2.13])
+PERFD_REQUIRE([YAJL], [yajl >= 2.1])
+PERFD_REQUIRE([SQLITE], [sqlite3 >= 3.36])
+PERFD_REQUIRE([ZSTD], [libzstd >= 1.4])
+PERFD_REQUIRE([ZLIB], [zlib])
+PERFD_REQUIRE([EXPAT], [expat])
+PERFD_REQUIRE([OTF2], [otf2 >= 3.0])
+PERFD_REQUIRE([ZMQ], [libzmq >= 4.3])
+PERFD_REQUIRE([EVENT], [libevent_core >= 2.1 libevent_pthreads])
+PERFD_REQUIRE([EVENT_HTTP], [libevent_extra >= 2.1.12 libevent_core])
+PERFD_REQUIRE([SMARTCOLS], [smartcols])
+PERFD_REQUIRE([CURSES], [ncursesw])
+PERFD_REQUIRE([DW], [libdw libelf])
+PERFD_REQUIRE([PCRE2], [libpcre2-8 >= 10.32])
 AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([IBERTY_LIBS], [-liberty])],
-    [AC_MSG_ERROR([libiberty is missing; scripts/deps installs it])])
+    [perfd_missing="$perfd_missing
+  libiberty"])
+PERFD_NAME_MISSING
+# Its feature macros are below _GNU_SOURCE.
+CURSES_CFLAGS=$($PKG_CONFIG --cflags-only-I ncursesw)
+
+# What these find by themselves is the build machine's.
+AS_IF([test "$cross_compiling" = yes], [
+    : "${with_mpi=no}" "${with_ompt=no}" "${with_libclang=no}" "${with_python=no}" "${enable_fortran=no}"])
 
 PERFD_FIND_PCRE2
 PERFD_FIND_MPI
@@ -57,6 +63,10 @@ PERFD_FIND_LIBCLANG
 PERFD_FIND_PAPI
 PERFD_FIND_PYTHON_H
 PERFD_FIND_SYSTEMD
+PERFD_FIND_CAIRO
+PERFD_FIND_SCDOC
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka="no (they need cmocka)"])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
 # Programs must find libperfd under any prefix, but a system directory needs no run path.
 AS_IF([test "x$prefix" = x/usr], [PC_RPATH=], [PC_RPATH='-Wl,-rpath,${libdir}'])
@@ -69,11 +79,13 @@ AC_OUTPUT
 AC_MSG_NOTICE([
 perfd $PACKAGE_VERSION
   prefix:        $prefix
-  MPI adapters:  ${PERFD_MPI_SUMMARY:-none (no MPI compiler wrapper was found)}
+  MPI adapters:  ${PERFD_MPI_SUMMARY:-no (they need the mpicc of Open MPI or MPICH; see --with-mpi)}
   OpenMP:        $PERFD_OPENMP_SUMMARY
   Fortran:       $PERFD_FORTRAN_SUMMARY
   counters:      $PERFD_PAPI_SUMMARY
   wrap create:   $PERFD_LIBCLANG_SUMMARY
   Python:        $PERFD_PYTHON_SUMMARY
   systemd:       $PERFD_SYSTEMD_SUMMARY
+  charts:        $PERFD_CAIRO_SUMMARY
+  man pages:     $PERFD_SCDOC_SUMMARY
   unit tests:    $have_cmocka])

@@ -7,8 +7,21 @@
 
 #include "cli/installation.h"
 
+static char *find_helper(struct error *err)
+{
+    char *helper = installation_library(PACKAGE "/draw", NULL);
+    if (!helper)
+        error_set(err, ERROR_NOT_FOUND,
+                  "this perfd was built without cairo, which draws the charts; install "
+                  "libcairo2-dev and build perfd again");
+    return helper;
+}
+
 bool plot_check(char **paths, struct error *err)
 {
+    g_autofree char *helper = *paths ? find_helper(err) : NULL;
+    if (*paths && !helper)
+        return false;
     for (; *paths; paths++) {
         g_autofree char *lower = g_ascii_strdown(*paths, -1);
         const char *suffix = strrchr(lower, '.');
@@ -40,7 +53,7 @@ static bool run_helper(char **argv, int input, struct error *err)
 
 bool plot_write(const char *chart, const json_t *result, char **paths, struct error *err)
 {
-    g_autofree char *helper = installation_library(PACKAGE "/draw", err);
+    g_autofree char *helper = find_helper(err);
     if (!helper)
         return false;
     g_autofree char **argv = g_new0(char *, g_strv_length(paths) + 3);

@@ -6,7 +6,7 @@
 
 #include "lib/base/error.h"
 
-/* Whether each of `paths` names a format by its ending. */
+/* Whether each of `paths` names a format by its ending, and can be drawn here. */
 bool plot_check(char **paths, struct error *err);
 
 /* Draws `chart`, a row of cli/draw/main.c, into each file. */

@@ -1,9 +1,8 @@
-# PERFD_FIND_PCRE2: sets PCRE2_CFLAGS and PCRE2_LIBS.
+# PERFD_FIND_PCRE2: set CLIENT_PCRE2_LIBS, once PCRE2_CFLAGS and PCRE2_LIBS are known.
 #
 # The client takes PCRE2 in whole where its archive can go into a shared library. Preloading the
 # system's libpcre2-8.so would put that in the place of a program's own, newer one.
 AC_DEFUN([PERFD_FIND_PCRE2], [
-PKG_CHECK_MODULES([PCRE2], [libpcre2-8 >= 10.32])
 AC_MSG_CHECKING([whether PCRE2 can be part of the client])
 perfd_archive="-Wl,-l:libpcre2-8.a -Wl,--exclude-libs,libpcre2-8.a"
 perfd_saved_cflags=$CFLAGS perfd_saved_libs=$LIBS

@@ -1,4 +1,5 @@
 # A program of its own, so that perfctl does not load cairo and its thirty libraries at each start.
+if HAVE_CAIRO
 drawerdir = $(pkglibdir)
 drawer_PROGRAMS = cli/draw/draw
 cli_draw_draw_SOURCES = \
@@ -16,3 +17,4 @@ cli_draw_draw_SOURCES = \
 	cli/draw/scaling.c
 cli_draw_draw_CFLAGS = $(TOOL_CFLAGS) $(CAIRO_CFLAGS)
 cli_draw_draw_LDADD = $(TOOL_LIBS) $(CAIRO_LIBS)
+endif

@@ -26,7 +26,9 @@ if TYPE_CHECKING:
 else:
     if not failure:
         try:
-            from . import _native as backend
+            import perfd._native as backend
+        except ModuleNotFoundError:
+            failure = "this perfd was built without Python.h (install python3-dev and build again)"
         except ImportError as error:
             failure = str(error)
     if failure:
