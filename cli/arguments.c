@@ -64,6 +64,19 @@ void arguments_divert_help(help_reader *reader)
     read_help = reader;
 }
 
+/* Wherever --rank or --ranks is an option, so is the other, though the help names one. */
+static void add_other_spelling(GArray *entries)
+{
+    for (guint i = 0; i < entries->len; i++) {
+        GOptionEntry entry = g_array_index(entries, GOptionEntry, i);
+        if (g_str_equal(entry.long_name, "rank") || g_str_equal(entry.long_name, "ranks")) {
+            entry.long_name = g_str_equal(entry.long_name, "rank") ? "ranks" : "rank";
+            g_array_append_val(entries, entry);
+            return;
+        }
+    }
+}
+
 /* The first long option of `argv` that is not among the entries, without its dashes and value. */
 static char *unknown_option(char **argv, const GOptionEntry *entries)
 {
@@ -144,8 +157,10 @@ bool arguments_parse(struct arguments *arguments, const struct usage *usage,
 {
     struct common_flags flags = {0};
     g_autoptr(GArray) all = all_entries(usage, entries, &flags);
+    g_autoptr(GArray) accepted = all_entries(usage, entries, &flags);
+    add_other_spelling(accepted);
     *arguments = (struct arguments){0};
-    if (!read_options(arguments, &g_array_index(all, GOptionEntry, 0), argv))
+    if (!read_options(arguments, &g_array_index(accepted, GOptionEntry, 0), argv))
         return false;
     g_autofree char *unit = flags.time_unit;
     if (flags.help) {

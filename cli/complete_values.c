@@ -12,7 +12,7 @@
 #include "lib/wire/counter_names.h"
 
 #define JOBS_MAX 20
-#define JOBS_TIMEOUT_S 3
+#define JOBS_TIMEOUT_S 2
 
 void complete_offer(const char *typed, const char *word, const char *meaning)
 {

@@ -59,7 +59,6 @@ static const struct request_option {
     {"last", "last_s", read_window, "TIME", "only the latest TIME, such as 10s or 5m",
      "a time above 0, such as 500ms, 10s, 5m or 2h"},
     {"ranks", "rank", text_json, "LIST", "only these ranks, such as 0-3,8; for --apply too", NULL},
-    {"rank", "rank", text_json, "LIST", "the same", NULL},
     {"step", "step", text_json, "N", "only the job's Nth launch, counted from 0", NULL},
     {"clock-read", "tsc_read_s", read_time, "TIME",
      "what a clock read costs the job (measured here)", "a time with its unit, such as 20ns"},

@@ -160,7 +160,6 @@ static bool is_pattern(const char *word)
 
 static const struct view_option options[] = {
     VIEW_OPTION_RANK,
-    {"ranks", "rank", VIEW_TEXT, "LIST", "another name for --rank", 0},
     VIEW_OPTION_STEP,
     {"top", "top", VIEW_LIMIT, "N", "only the N costliest functions (10 in text; 0 for all)", 10},
     {0},
@@ -179,7 +178,7 @@ static const struct view lines = {
     .examples = "  python -m perfd --lines solve app.py    measure the lines of solve\n"
                 "  perfctl lines                           show them, for the latest job\n"
                 "  perfctl lines on 42 'Grid.*'            measure more in job 42, from now on\n"
-                "  perfctl lines 42 Grid.step --ranks 0    one function on one rank\n",
+                "  perfctl lines 42 Grid.step --rank 0     one function on one rank\n",
     .subcommands = subcommands,
     .options = options,
     .print_text = print_text,

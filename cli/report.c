@@ -12,7 +12,7 @@ static const struct view_option options[] = {
     VIEW_OPTION_RANK,
     VIEW_OPTION_STEP,
     {"sort", "sort", VIEW_TEXT, "KEY",
-     "self, total, calls, sent, max, imbalance, longest, name, a counter or a metric", 0},
+     "self, total, calls, sent, max, imbalance, longest, name, a counter or metric", 0},
     {"top", "top", VIEW_LIMIT, "N", "only the first N rows, and in a tree their callers", 0},
     {"depth", "depth", VIEW_LIMIT, "N", "only N levels of a tree", 0},
     {"wide", "wide", VIEW_FLAG, NULL, "all columns, and even the least of sampled functions", 0},

@@ -166,7 +166,7 @@ static bool conclude(json_t *description, const json_t *reading, char **headers,
     g_autofree char *names = g_strjoinv(", ", headers);
     return error_set(err, ERROR_INVALID, "cannot parse %.300s: %.500s; %s", names, error,
                      strstr(error, "file not found")
-                         ? "name its directory with -I"
+                         ? "name its directory with -I, or install the package that has it"
                          : "if it needs options or another header first, add -D, --flag or "
                            "--header");
 }

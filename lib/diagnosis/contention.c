@@ -113,9 +113,9 @@ static void find_in(struct diagnosis *diagnosis, const struct scope *scope)
             rank_set_add(ranks, load_at(loads, i)->member->rank);
     const struct who who = who_ranks(ranks);
     const struct word which =
-        who.is_one ? (struct word){""} : format_word(" rank %d", worst->member->rank);
+        who.is_one ? (struct word){""} : format_word(": rank %d", worst->member->rank);
     json_t *finding =
-        finding_add(diagnosis, "cpu", "contention", ranks, "%s %s for a CPU:%s for %s of %s%s",
+        finding_add(diagnosis, "cpu", "contention", ranks, "%s %s for a CPU%s for %s of %s%s",
                     who.text, diagnosis_is_live(diagnosis) ? verb(who, "waits", "wait") : "waited",
                     which.text, format_share(queued_share(worst)).text,
                     scope->window ? "the last " : "its ", format_seconds(worst->wall_s).text);

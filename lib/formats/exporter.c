@@ -39,7 +39,7 @@ static const struct exporter exporters[] = {
     },
     {
         .name = "caliper",
-        .summary = "the profile as Caliper's json-split, for Hatchet's from_caliper",
+        .summary = "Caliper's json-split, for Hatchet's from_caliper",
         .default_name = "caliper.json",
         .write_job = json_split_write,
     },
@@ -51,7 +51,7 @@ static const struct exporter exporters[] = {
     },
     {
         .name = "hatchet-literal",
-        .summary = "the profile summed over ranks, for Hatchet's from_literal",
+        .summary = "sums over ranks, for Hatchet's from_literal",
         .default_name = "hatchet-literal.json",
         .write_job = hatchet_write_literal,
     },
