@@ -70,6 +70,7 @@ include cli/headers/local.mk
 include etc/local.mk
 include etc/completion/local.mk
 include etc/systemd/local.mk
+include man/local.mk
 include python/local.mk
 include packaging/local.mk
 include tests/local.mk
