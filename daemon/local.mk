@@ -149,4 +149,5 @@ daemon_perfd_SOURCES = \
 	daemon/watch.c \
 	daemon/watch.h \
 	daemon/workers.c \
-	daemon/workers.h
+	daemon/workers.h \
+	daemon/zmq_parts.h

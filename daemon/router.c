@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "daemon/lanes.h"
+#include "daemon/zmq_parts.h"
 #include "lib/base/heap_writer.h"
 
 #define QUEUED_REPLIES 32
@@ -93,13 +94,13 @@ static enum receipt receive(void *socket, struct delivery *delivery)
 {
     struct route *route = &delivery->route;
     const size_t room = sizeof route->bytes - USER_SIZE;
-    const int id_size = zmq_recv(socket, route->bytes + USER_SIZE, room, ZMQ_DONTWAIT);
+    const int id_size = part_receive(socket, route->bytes + USER_SIZE, room);
     if (id_size < 0)
-        return errno == EINTR ? RECEIVED_STRAY : RECEIVED_NOTHING;
+        return RECEIVED_NOTHING;
     route->size = USER_SIZE + MIN((size_t)id_size, room);
 
     unsigned parts = 0;
-    while (zmq_msg_recv(&delivery->message, socket, ZMQ_DONTWAIT) >= 0 && ++parts &&
+    while (part_receive_message(socket, &delivery->message) >= 0 && ++parts &&
            zmq_msg_more(&delivery->message))
         continue;
     if (!identify(&delivery->message, &delivery->sender))
@@ -146,9 +147,8 @@ bool router_send(struct router *router, GBytes *route, GBytes *message)
                                      g_bytes_get_size(message), release, message) != 0)
         return false;
     g_bytes_ref(message);
-    bool is_sent = zmq_send(socket, address + USER_SIZE, route_size - USER_SIZE,
-                            ZMQ_SNDMORE | ZMQ_DONTWAIT) >= 0 &&
-                   zmq_msg_send(&part, socket, ZMQ_DONTWAIT) >= 0;
+    bool is_sent = part_send(socket, address + USER_SIZE, route_size - USER_SIZE, true) >= 0 &&
+                   part_send_message(socket, &part) >= 0;
     zmq_msg_close(&part);
     return is_sent;
 }

@@ -1,6 +1,7 @@
 #include "daemon/link/gate.h"
 
 #include "daemon/log.h"
+#include "daemon/zmq_parts.h"
 
 #define REPEAT_US (INT64_C(60) * G_USEC_PER_SEC)
 
@@ -70,7 +71,7 @@ static size_t receive_request(void *socket, struct zap_part parts[ZAP_PARTS])
     size_t count = 0, size = sizeof(int);
     for (int more = 1; more; zmq_getsockopt(socket, ZMQ_RCVMORE, &more, &size), count++) {
         struct zap_part *part = &parts[MIN(count, ZAP_PARTS - 1)];
-        const int length = zmq_recv(socket, part->text, sizeof part->text - 1, ZMQ_DONTWAIT);
+        const int length = part_receive(socket, part->text, sizeof part->text - 1);
         if (length < 0)
             break;
         part->size = MIN((size_t)length, sizeof part->text - 1);
@@ -80,12 +81,12 @@ static size_t receive_request(void *socket, struct zap_part parts[ZAP_PARTS])
 
 static void reply(void *socket, const struct zap_part *id, const char *status, const char *user)
 {
-    zmq_send(socket, "1.0", 3, ZMQ_SNDMORE);
-    zmq_send(socket, id->text, id->size, ZMQ_SNDMORE);
-    zmq_send(socket, status, strlen(status), ZMQ_SNDMORE);
-    zmq_send(socket, "", 0, ZMQ_SNDMORE);
-    zmq_send(socket, user, strlen(user), ZMQ_SNDMORE);
-    zmq_send(socket, "", 0, 0);
+    part_send(socket, "1.0", 3, true);
+    part_send(socket, id->text, id->size, true);
+    part_send(socket, status, strlen(status), true);
+    part_send(socket, "", 0, true);
+    part_send(socket, user, strlen(user), true);
+    part_send(socket, "", 0, false);
 }
 
 static bool judge_one(void *context)

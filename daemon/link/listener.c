@@ -4,6 +4,7 @@
 
 #include "daemon/link/gate.h"
 #include "daemon/link/tcp.h"
+#include "daemon/zmq_parts.h"
 
 struct listener {
     struct daemon *daemon;
@@ -80,12 +81,11 @@ static bool receive_one(void *context)
     struct listener *listener = context;
     uint8_t bytes[256];
     zmq_msg_t message;
-    const int size = zmq_recv(listener->plug.socket, bytes, sizeof bytes, ZMQ_DONTWAIT);
+    const int size = part_receive(listener->plug.socket, bytes, sizeof bytes);
     if (size < 0)
-        return errno == EINTR;
+        return false;
     zmq_msg_init(&message);
-    while (zmq_msg_recv(&message, listener->plug.socket, ZMQ_DONTWAIT) >= 0 &&
-           zmq_msg_more(&message))
+    while (part_receive_message(listener->plug.socket, &message) >= 0 && zmq_msg_more(&message))
         continue;
     g_autoptr(GBytes) route = g_bytes_new(bytes, MIN((size_t)size, sizeof bytes));
     struct peer *peer = g_hash_table_lookup(listener->peers, route);
@@ -147,8 +147,7 @@ struct listener *listener_open(struct daemon *daemon, const struct listener_plan
     if (fd >= 0 && serve(listener, plan, fd))
         return listener;
     g_autofree char *address = tcp_address(plan->host, plan->port);
-    error_set(err, ERROR_FAILED, "cannot listen on %s: %s", address,
-              fd < 0 ? why : zmq_strerror(errno));
+    error_set(err, ERROR_FAILED, "cannot listen on %s: %s", address, fd < 0 ? why : plug_failure());
     listener_close(listener);
     return NULL;
 }

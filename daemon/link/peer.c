@@ -1,6 +1,7 @@
 #include "daemon/link/peer.h"
 
 #include "daemon/link/parts.h"
+#include "daemon/zmq_parts.h"
 #include "lib/base/host.h"
 #include "lib/base/text.h"
 
@@ -56,9 +57,9 @@ static void send_part(struct peer *peer, enum link_frame type, const uint8_t *by
     data[0] = (uint8_t)type;
     if (size)
         memcpy(data + 1, bytes, size);
-    if ((peer->route && zmq_send(socket, g_bytes_get_data(peer->route, NULL),
-                                 g_bytes_get_size(peer->route), ZMQ_SNDMORE | ZMQ_DONTWAIT) < 0) ||
-        zmq_msg_send(&message, socket, ZMQ_DONTWAIT) < 0)
+    if ((peer->route && part_send(socket, g_bytes_get_data(peer->route, NULL),
+                                  g_bytes_get_size(peer->route), true) < 0) ||
+        part_send_message(socket, &message) < 0)
         peer_lose(peer, "the connection was closed");
     zmq_msg_close(&message);
     peer->sent_bytes += type == LINK_BEAT ? 0 : size;

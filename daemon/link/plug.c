@@ -1,6 +1,7 @@
 #include "daemon/link/plug.h"
 
 #include "daemon/daemon.h"
+#include "daemon/zmq_parts.h"
 
 #define TURN_US 10000
 
@@ -48,6 +49,11 @@ bool plug_open(struct plug *plug, struct event_base *base, void *zmq, int type, 
     return true;
 }
 
+const char *plug_failure(void)
+{
+    return zmq_has("curve") ? zmq_strerror(errno) : "this libzmq was built without CURVE";
+}
+
 void plug_close(struct plug *plug)
 {
     g_clear_pointer(&plug->readable, event_free);
@@ -78,8 +84,8 @@ void plug_close_watched(struct plug *watched, struct plug *monitor)
 int plug_next_event(struct plug *monitor)
 {
     uint16_t event = 0;
-    if (zmq_recv(monitor->socket, &event, sizeof event, ZMQ_DONTWAIT) < 0)
+    if (part_receive(monitor->socket, &event, sizeof event) < 0)
         return 0;
-    zmq_recv(monitor->socket, NULL, 0, ZMQ_DONTWAIT); /* the address */
+    part_receive(monitor->socket, NULL, 0); /* the address */
     return event;
 }

@@ -39,4 +39,7 @@ void plug_close_watched(struct plug *watched, struct plug *monitor);
 /* The monitor's next ZMQ_EVENT_*, or 0. */
 int plug_next_event(struct plug *monitor);
 
+/* Why a plug could not just now be opened or set up. */
+const char *plug_failure(void);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "daemon/link/tcp.h"
 #include "daemon/log.h"
+#include "daemon/zmq_parts.h"
 
 #define PAUSE_MIN_MS 50
 #define PAUSE_MAX_MS 1000
@@ -38,7 +39,7 @@ static bool receive_one(void *context)
     struct attempt *attempt = context;
     zmq_msg_t message;
     zmq_msg_init(&message);
-    const bool has_one = zmq_msg_recv(&message, attempt->plug.socket, ZMQ_DONTWAIT) >= 0;
+    const bool has_one = part_receive_message(attempt->plug.socket, &message) >= 0;
     if (has_one)
         peer_receive(attempt->peer, zmq_msg_data(&message), zmq_msg_size(&message));
     zmq_msg_close(&message);
@@ -99,7 +100,7 @@ static void begin_attempt(struct uplink *uplink, const char *address)
     attempt->peer->address = g_strdup(address);
     g_ptr_array_add(uplink->attempts, attempt);
     if (!connect_to(attempt))
-        peer_lose(attempt->peer, zmq_strerror(errno));
+        peer_lose(attempt->peer, plug_failure());
 }
 
 static void end_attempt(void *data)
