@@ -89,7 +89,10 @@ def test_large_count_forms(box):
 
 
 def test_what_is_not_counted_of_mpi_4_is_said(box):
-    box.record(*mpirun(2, "mpich"), box.compile("mpi_four.c", link=None, mpi="mpich"))
+    experiment = box.record(*mpirun(2, "mpich"), box.compile("mpi_four.c", link=None, mpi="mpich"))
+    amounts = measured(experiment)
+    assert [amounts[rank, "MPI_Start", "collective_bytes"] for rank in (0, 1)] == [5 * 12] * 2
+    assert amounts[0, "MPI_Allreduce_init", "calls"] == amounts[0, "MPI_Session_init", "calls"] == 1
     comm = box.json("comm")
     assert sorted((pair["from"], pair["bytes"]) for pair in comm["pairs"]) == [(0, 12), (1, 12)]
     warnings = "\n".join(comm["job"]["warnings"])
@@ -122,6 +125,11 @@ def test_every_communicating_function_is_wrapped(box):
     communicating = {name for name in functions if not LOCAL.fullmatch(name)}
     assert len(communicating) > 190
     of_mpi_4 = {"MPI_Isendrecv", "MPI_Isendrecv_replace", "MPI_Pready", "MPI_Pready_range"}
+    of_mpi_4 |= {"MPI_Precv_init", "MPI_Session_init", "MPI_Session_finalize"}
+    of_mpi_4 |= {"MPI_Comm_create_from_group", "MPI_Intercomm_create_from_groups"}
+    of_mpi_4 |= {"MPI_Comm_idup_with_info"}
+    collective = re.compile(r"barrier|bcast|reduce|scan|gather|scatter|alltoall", re.IGNORECASE)
+    of_mpi_4 |= {f"{n}_init" for n in communicating if collective.search(n) and n[4] != "I"}
     in_c = {name for name in exported if re.fullmatch(r"MPI_\w+(?<!_c)", name)}
     assert in_c == communicating | of_mpi_4
     assert {f"{name.lower()}{end}" for name in communicating for end in ("_", "_f08_")} <= exported

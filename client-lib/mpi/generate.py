@@ -67,8 +67,12 @@ def header() -> Iterator[str]:
 
 
 def guarded(entry: Entry, code: str) -> str:
-    is_new = entry.large or entry.function.since == 4
-    return f"#if MPI_VERSION >= 4\n{code}\n#endif" if is_new else code
+    """Open MPI 5 calls itself MPI 3.1, and has all that is wrapped of MPI 4 but large counts."""
+    if entry.large:
+        return f"#if MPI_VERSION >= 4\n{code}\n#endif"
+    if entry.function.since == 4:
+        return f"#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5\n{code}\n#endif"
+    return code
 
 
 def c_call(entry: Entry, target: str) -> Iterator[str]:

@@ -29,6 +29,7 @@ TYPES = {
     "const OFFSET *": "senddispls recvdispls",
     "MPI_Aint": "displacement size",
     "const MPI_Aint *": "sendaddresses recvaddresses",
+    "MPI_Count": "partcount",
     "MPI_Offset": "offset",
     "MPI_Offset *": "offsetout",
     "MPI_Datatype": "type sendtype recvtype resulttype targettype filetype",
@@ -36,7 +37,9 @@ TYPES = {
     "MPI_Op": "op",
     "MPI_Comm": "comm peer_comm",
     "MPI_Comm *": "newcomm oldcomm",
-    "MPI_Group": "group",
+    "MPI_Group": "group remote_group",
+    "MPI_Errhandler": "handler",
+    "MPI_Session *": "session",
     "MPI_Info": "info",
     "const MPI_Info *": "infos",
     "MPI_Request": "handle",
@@ -94,6 +97,8 @@ def environment() -> Iterator[Function]:
         "Finalize", "", "collective_wait(&call, MPI_COMM_WORLD, NO_ROOT, 0);", done("DESTROY")
     )
     yield Function("Abort", "comm code", "perfd_ending(WIRE_ABORTED, code);")
+    yield Function("Session_init", "info handler session", "comms_start_session();", since=4)
+    yield Function("Session_finalize", "session", since=4)
 
 
 def sends() -> Iterator[Function]:
@@ -133,6 +138,7 @@ def sends() -> Iterator[Function]:
     for name, parameters in (
         ("Pready", "n handle"),
         ("Pready_range", "n high handle"),
+        ("Precv_init", "inbuf n partcount type source tag comm info request"),
     ):
         yield Function(name, parameters, succeeded=PARTITIONED, since=4)
     yield Function("Buffer_detach", "inbuf sizeout")
@@ -317,6 +323,12 @@ def collectives() -> Iterator[Function]:
             f"{parameters} comm request",
             f"{measure} collective_posted(&call, {operation}, transfer, *request);",
         )
+        prepared = collective(
+            f"{name}_init",
+            f"{parameters} comm info request",
+            f"collective_prepared(&call, collective_accepted(&call, comm) ? {size} : 0, *request);",
+        )
+        yield replace(prepared, since=4)
 
 
 def constructor(name: str, parameters: str, add: str, event: str = done("CREATE")) -> Function:
@@ -341,6 +353,11 @@ def communicators() -> Iterator[Function]:
     yield constructor("Comm_dup_with_info", "comm info newcomm", copy)
     posted = f"collective_posted(&call, COLLECTIVE_CREATE, {NO_DATA}, *request);"
     yield constructor("Comm_idup", "comm newcomm request", copy, posted)
+    with_info = constructor("Comm_idup_with_info", "comm info newcomm request", copy, posted)
+    yield replace(with_info, since=4)
+    yield Function("Comm_create_from_group", "group text info handler newcomm", since=4)
+    groups = "group leader remote_group remote_leader"
+    yield Function("Intercomm_create_from_groups", f"{groups} text info handler newcomm", since=4)
     for name, parameters in (
         ("Comm_create", "group"),
         ("Comm_split", "color key"),

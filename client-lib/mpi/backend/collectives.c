@@ -147,3 +147,12 @@ void collective_posted(struct call *call, enum trace_collective operation, struc
     call->wait.posted_by = function_regions[call->function];
     requests_add(call, request, &posting);
 }
+
+/* Members may start these in any order, so a start has no number, and nothing says whom it awaits.
+ */
+void collective_prepared(const struct call *call, uint64_t bytes, MPI_Request request)
+{
+    requests_add(call, request,
+                 &(struct posting){
+                     .state = REQUEST_AMBIGUOUS, .persistent = true, .transfer.bytes_sent = bytes});
+}

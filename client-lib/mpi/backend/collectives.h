@@ -46,6 +46,9 @@ HOT void collective_done(const struct call *call, enum trace_collective operatio
 void collective_posted(struct call *call, enum trace_collective operation, struct transfer transfer,
                        MPI_Request request);
 
+/* After the making of a persistent one, each start of which contributes `bytes`. */
+void collective_prepared(const struct call *call, uint64_t bytes, MPI_Request request);
+
 /* A call that MPI refuses on one rank takes no number, or that rank would be ahead for ever. */
 HOT void collective_refused(const struct call *call)
 {

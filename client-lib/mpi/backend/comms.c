@@ -20,6 +20,7 @@ struct series {
 struct comms communicators, windows, files;
 int comms_world_rank;
 
+static atomic_bool has_sessions;
 static pthread_mutex_t series_lock = PTHREAD_MUTEX_INITIALIZER;
 
 struct comm *comms_find_uncached(struct comms *comms, uint64_t key)
@@ -119,9 +120,16 @@ void comms_start(void)
     int level = MPI_THREAD_MULTIPLE;
     if (have_world())
         mpi.Query_thread(&level);
-    handles_single_threaded = level != MPI_THREAD_MULTIPLE;
+    handles_single_threaded = level != MPI_THREAD_MULTIPLE && !has_sessions;
     if (!handles_single_threaded)
         perfd_set_thread_multiple();
+}
+
+void comms_start_session(void)
+{
+    has_sessions = true;
+    handles_single_threaded = false;
+    perfd_set_thread_multiple();
 }
 
 static struct members *members_of(MPI_Comm comm)

@@ -53,6 +53,9 @@ static inline struct comm *comms_find(struct comms *comms, uint64_t key)
 /* MPI has been initialised. */
 void comms_start(void);
 
+/* Before MPI_Session_init. A session has a thread level of its own, whatever MPI_Init was given. */
+void comms_start_session(void);
+
 /* Make a record for a valid communicator whose creation was not seen. May return NULL. */
 struct comm *comms_adopt(MPI_Comm comm);
 

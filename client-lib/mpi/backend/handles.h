@@ -35,7 +35,7 @@ struct handles {
     struct shard shards[1u << SHARD_BITS];
 };
 
-/* Changes only inside MPI_Init. */
+/* Changes only inside MPI_Init and MPI_Session_init. */
 extern __attribute__((visibility("hidden"))) bool handles_single_threaded;
 
 static inline uint64_t handle_hash(uint64_t key)

@@ -76,7 +76,9 @@ static void start(const struct call *call, uint64_t key)
 {
     struct shard *shard = handles_lock(&requests, key);
     struct request *record = shard_find(shard, key);
-    if (record && record->posting.state != REQUEST_EMPTY)
+    if (record && record->wait.operation == WIRE_COLLECTIVE)
+        call_count(call, METRIC_COLLECTIVE, record->posting.transfer.bytes_sent);
+    else if (record && record->posting.state != REQUEST_EMPTY)
         start_record(call, record);
     shard_unlock(shard);
 }

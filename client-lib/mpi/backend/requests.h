@@ -10,7 +10,7 @@ enum request_state {
     REQUEST_ACTIVE,
     REQUEST_INACTIVE,  /* persistent, and not started */
     REQUEST_EMPTY,     /* its peer is MPI_PROC_NULL */
-    REQUEST_AMBIGUOUS, /* the handle may stand for several sends */
+    REQUEST_AMBIGUOUS, /* the handle may stand for several sends, or is a persistent collective */
 };
 
 /* What a call knows of the request that it has made, besides its wait. */
