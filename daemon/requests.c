@@ -4,6 +4,7 @@
 #include "daemon/jobs.h"
 #include "daemon/routing.h"
 #include "lib/analysis/analysis.h"
+#include "schema/control.h"
 
 static const struct {
     const char *name;
@@ -21,10 +22,21 @@ static const struct {
     {"job.listen", handle_job_listen},       {"job.await", handle_job_await},
 };
 
+/* Unknown keys are ignored, so whoever relies on a later one names its protocol. */
+static bool knows_protocol(const struct request *request, struct error *err)
+{
+    const double asked = json_number_value(json_object_get(request->body, "protocol"));
+    return asked <= CONTROL_VERSION ||
+           error_set(err, ERROR_INVALID,
+                     "the request needs protocol %g, and this daemon, perfd " PACKAGE_VERSION
+                     ", knows only those up to %d; use a newer daemon",
+                     asked, CONTROL_VERSION);
+}
+
 void requests_dispatch(struct request *request)
 {
     struct error err;
-    if (!access_settle_owner(request, &err)) {
+    if (!knows_protocol(request, &err) || !access_settle_owner(request, &err)) {
         request_fail(request, &err);
         return;
     }

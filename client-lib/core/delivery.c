@@ -43,6 +43,8 @@ static void handle_reply(struct delivery *delivery, const uint8_t *message, size
     if (!wire_get_preamble(&reader, &version, &type))
         return;
     delivery->is_overdue = false;
+    if (version != WIRE_VERSION)
+        type = WIRE_ERROR;
     if (type == WIRE_RESEND || type == WIRE_ERROR)
         delivery->needs_full = true;
     if (type == WIRE_ERROR)

@@ -100,6 +100,8 @@ static void handle_reply(struct trace_link *link, const uint8_t *message, size_t
     unsigned version, type;
     if (!wire_get_preamble(&reader, &version, &type))
         return;
+    if (version != WIRE_VERSION)
+        type = WIRE_ERROR;
     if (type == WIRE_ACK && link->state == TRACE_LINK_ASKING)
         link->state = TRACE_LINK_ACCEPTED;
     for (uint64_t record; type == WIRE_ACK && wire_next_record(&reader, &record, &fields);)

@@ -2,6 +2,8 @@
 #include "lib/analysis/result.h"
 #include "lib/roofline/ceilings.h"
 
+#define FORMAT_VERSION 1
+
 static const char *list_of(enum roof_kind kind)
 {
     return kind == ROOF_MEMORY ? "gbytes_per_s" : "gflops";
@@ -28,6 +30,7 @@ static void put_roof(json_t *object, const struct roof *roof)
 json_t *ceilings_to_json(const struct ceilings *ceilings)
 {
     json_t *json = json_object();
+    put_count(json, "version", FORMAT_VERSION);
     put_text(json, "source", ceilings->source);
     put_text(json, "machine", ceilings->machine);
     put_text(json, "vector_unit", ceilings->vector_unit);
@@ -92,6 +95,11 @@ static bool read_own_roofs(struct ceilings *ceilings, const json_t *json, enum r
 
 static bool read_own(struct ceilings *ceilings, const json_t *json, struct error *err)
 {
+    if (number_of(json, "version") > FORMAT_VERSION)
+        return error_set(
+            err, ERROR_INVALID,
+            "it has version %g, and this perfd knows only versions up to %d; use a newer perfd",
+            number_of(json, "version"), FORMAT_VERSION);
     copy_text(ceilings->source, sizeof ceilings->source, json_object_get(json, "source"));
     copy_text(ceilings->machine, sizeof ceilings->machine, json_object_get(json, "machine"));
     copy_text(ceilings->vector_unit, sizeof ceilings->vector_unit,

@@ -1,6 +1,7 @@
 #include "lib/spool/frames.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <unistd.h>
 
 #include "lib/spool/packing.h"
@@ -73,6 +74,14 @@ struct frame_reader frame_reader_over(int fd, uint64_t size, GByteArray *records
     reader.fault = is_spool ? "it is in another release's format" : "it is not a spool's file";
     reader.size = 0;
     return reader;
+}
+
+bool frame_file_is_newer(int fd)
+{
+    char signature[SPOOL_SIGNATURE_SIZE + 1] = "";
+    return pread(fd, signature, SPOOL_SIGNATURE_SIZE, 0) > 0 &&
+           fnmatch(SPOOL_SIGNATURE_STEM "v[0-9][0-9]\n", signature, 0) == 0 &&
+           strcmp(signature, SPOOL_SIGNATURE) > 0;
 }
 
 enum finding {

@@ -7,7 +7,8 @@
 #include "lib/wire/codec.h"
 
 #define SPOOL_SIGNATURE_STEM "perfd spool "
-#define SPOOL_SIGNATURE SPOOL_SIGNATURE_STEM "v01\n"
+#define SPOOL_VERSION "v01"
+#define SPOOL_SIGNATURE SPOOL_SIGNATURE_STEM SPOOL_VERSION "\n"
 #define SPOOL_SIGNATURE_SIZE (sizeof SPOOL_SIGNATURE - 1)
 
 /* Little-endian. The head has a checksum of its own, so that a damaged size is not mistaken for a
@@ -41,6 +42,9 @@ struct frame_reader {
 
 /* Checks the signature. A file that is not of this version yields no frames. */
 struct frame_reader frame_reader_over(int fd, uint64_t size, GByteArray *records);
+
+/* Whether the file has the signature of a later version, rather than a damaged one. */
+bool frame_file_is_newer(int fd);
 
 /* Read the frame at `at`, if there is a sound one. */
 bool frame_read(struct frame_reader *reader);

@@ -29,6 +29,7 @@ struct spool {
     char *dir;
     GArray *processes;
     int held_fd_max;
+    bool is_newer;
     struct packer *packer;
     GByteArray *body;
 };
@@ -66,6 +67,7 @@ static void add_part(struct spool *spool, struct spooled_process *process, struc
         process->is_trimmed = true;
         return;
     }
+    spool->is_newer |= file.kind == SPOOL_DEFINITIONS && frame_file_is_newer(part.fd);
     if (part.fd >= spool->held_fd_max) {
         close(part.fd);
         part.fd = -1;
@@ -117,6 +119,13 @@ struct spool *spool_open(const char *dir, struct error *err)
         count = spool_files_of_process(files, first);
         if (g_array_index(files, struct spool_file, first).kind != SPOOL_CLOCK)
             add_process(spool, &g_array_index(files, struct spool_file, first), count);
+    }
+    if (spool->is_newer) {
+        error_set(err, ERROR_INVALID,
+                  "the trace in %s has a later version than " SPOOL_VERSION
+                  ", the last that this perfd knows; use a newer perfd",
+                  dir);
+        g_clear_pointer(&spool, spool_close);
     }
     return spool;
 }

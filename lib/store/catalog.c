@@ -11,6 +11,7 @@
 #include "schema/control.h"
 
 #define SYSTEM_STATE_DIR "/var/lib/perfd"
+#define RECORD_VERSION 1
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
@@ -127,8 +128,8 @@ static bool write_entry(const char *state_dir, const struct job *job, json_t *su
                         struct error *err)
 {
     g_autoptr(json_t) entry =
-        json_pack("{sO so so}", "summary", summary, "token", text_json(job->token), "directory",
-                  text_json(job->directory));
+        json_pack("{si sO so so}", "version", RECORD_VERSION, "summary", summary, "token",
+                  text_json(job->token), "directory", text_json(job->directory));
     g_autofree char *text = json_dumps(entry, JSON_INDENT(2));
     g_autofree char *path = entry_path(state_dir, job->uid, job->id);
     if (!text)
@@ -207,6 +208,14 @@ static bool load_entry(const char *state_dir, uid_t uid, const char *id, struct 
         return error_set(err, ERROR_FAILED, "cannot read %s: %s", path, g_strerror(errno));
     }
     entry->json = S_ISREG(status.st_mode) ? json_load_file(path, 0, NULL) : NULL;
+    const double version = json_number_value(json_object_get(entry->json, "version"));
+    if (version > RECORD_VERSION) {
+        g_clear_pointer(&entry->json, json_decref);
+        return error_set(err, ERROR_INVALID,
+                         "the record of job %s has version %g, and this perfd knows only versions "
+                         "up to %d; use a newer perfd",
+                         id, version, RECORD_VERSION);
+    }
     if (json_unpack(entry->json, "{so ss ss}", "summary", &entry->summary, "token", &entry->token,
                     "directory", &entry->directory) == 0 &&
         g_strcmp0(json_string_value(json_object_get(entry->summary, "id")), id) == 0)

@@ -217,8 +217,8 @@ static bool is_readable(const char *file, const json_t *json, struct error *err)
         return damaged(file, "it has no version", err);
     return json_number_value(version) == FORMAT_VERSION ||
            error_set(err, ERROR_INVALID,
-                     "the model %s has version %g, and this perfctl reads version %d; train it "
-                     "again, or use the perfctl that made it",
+                     "the model %s has version %g, and this perfd knows only versions up to %d; "
+                     "use a newer perfd, or train it again",
                      file, json_number_value(version), FORMAT_VERSION);
 }
 
