@@ -40,11 +40,13 @@ bool places_file_leaves(const char *path)
            !g_file_get_contents(path, &text, NULL, NULL) || any_leaves(text, "\n");
 }
 
-/* Only a process that slurmd started is on a node of its job for sure. */
+/* Only a process that slurmd started is on a node of its job for sure. In a heterogeneous job
+ * the count may be of one component. */
 static bool slurm_leaves(void)
 {
     return g_getenv("SLURM_JOB_ID") &&
-           (!g_getenv("SLURMD_NODENAME") || g_strcmp0(g_getenv("SLURM_JOB_NUM_NODES"), "1") != 0);
+           (!g_getenv("SLURMD_NODENAME") || g_getenv("SLURM_HET_SIZE") ||
+            g_strcmp0(g_getenv("SLURM_JOB_NUM_NODES"), "1") != 0);
 }
 
 bool places_allocation_leaves(void)

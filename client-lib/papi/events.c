@@ -81,6 +81,16 @@ static const char *list(bool has_natives, event_lister *lister, void *context, c
     return version;
 }
 
+/* From PAPI 7 on, a GPU's component counts as disabled until someone asks for its events. */
+static const char *trouble_of(const struct papi *papi, int index)
+{
+    int code = PAPI_NATIVE_MASK;
+    const PAPI_component_info_t *info = papi->get_component_info(index);
+    if (info->disabled)
+        papi->enum_cmp_event(&code, PAPI_ENUM_FIRST, index);
+    return info->disabled ? info->disabled_reason : "";
+}
+
 static void list_components(event_lister *lister, void *context)
 {
     for (enum bank bank = 0; bank < PAPI_BANKS; bank++) {
@@ -88,8 +98,7 @@ static void list_components(event_lister *lister, void *context)
         const PAPI_component_info_t *info;
         for (int i = 0; !papi->trouble[0] && (info = papi->get_component_info(i)); i++)
             if (papi_serves(info->name, bank))
-                lister(context, info->name, info->name,
-                       info->disabled ? info->disabled_reason : "");
+                lister(context, info->name, info->name, trouble_of(papi, i));
     }
 }
 

@@ -22,6 +22,8 @@ static OTF2_ErrorCode on_error(void *data, const char *file G_GNUC_UNUSED,
     struct escape *escape = data;
     int cause = errno;
     char text[512] = "";
+    if (code == OTF2_WARNING || code == OTF2_DEPRECATED)
+        return code;
     if (format)
         g_vsnprintf(text, sizeof text, format, arguments);
     if (cause && code >= OTF2_ERROR_E2BIG && code <= OTF2_ERROR_EXDEV)
