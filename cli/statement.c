@@ -132,8 +132,19 @@ static const char *place_of_error(sqlite3 *db, const char *text)
     return NULL;
 }
 
-static const char *hint_for(const char *cause)
+static bool is_in_double_quotes(const char *cause, const char *text)
 {
+    static const char unknown[] = "no such column: ";
+    g_autofree char *quoted = g_str_has_prefix(cause, unknown)
+                                  ? g_strdup_printf("\"%s\"", cause + strlen(unknown))
+                                  : NULL;
+    return quoted && strstr(text, quoted);
+}
+
+static const char *hint_for(const char *cause, const char *text)
+{
+    if (is_in_double_quotes(cause, text))
+        return " (text goes in 'single quotes'; perfctl sql lists the columns)";
     /* Both come with text that is pasted from a document, and SQLite takes them for letters. */
     if (strstr(cause, "\u00a0"))
         return " (replace the no-break space with a plain one)";
@@ -147,7 +158,7 @@ static const char *hint_for(const char *cause)
 static void say_error(sqlite3 *db, const char *text)
 {
     const char *cause = sqlite3_errmsg(db);
-    g_autofree char *message = g_strconcat(cause, hint_for(cause), NULL);
+    g_autofree char *message = g_strconcat(cause, hint_for(cause, text), NULL);
     const char *place = place_of_error(db, text);
     if (place)
         say_at(text, place, message);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <glib.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -20,6 +21,7 @@ struct runtime {
     char *path;
     int dir_fd;
     int lock_fd;
+    int keep_fd;
     GPtrArray *own_sockets; /* the names of those that systemd does not hold */
 };
 
@@ -66,6 +68,14 @@ static bool lock(struct runtime *runtime, bool is_private, struct error *err)
     return true;
 }
 
+/* systemd-tmpfiles removes what is old from /tmp, but leaves a directory that is locked. */
+static void keep_from_cleaners(struct runtime *runtime)
+{
+    runtime->keep_fd = openat(runtime->dir_fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (runtime->keep_fd >= 0)
+        flock(runtime->keep_fd, LOCK_SH | LOCK_NB);
+}
+
 /* Anyone who can reach the directory may leave a report here, but not see or remove another's. */
 static bool make_pending_dir(struct runtime *runtime, struct error *err)
 {
@@ -83,6 +93,8 @@ static void destroy(struct runtime *runtime)
 {
     if (runtime->lock_fd >= 0)
         close(runtime->lock_fd);
+    if (runtime->keep_fd >= 0)
+        close(runtime->keep_fd);
     if (runtime->dir_fd >= 0)
         close(runtime->dir_fd);
     g_ptr_array_unref(runtime->own_sockets);
@@ -93,10 +105,12 @@ static void destroy(struct runtime *runtime)
 struct runtime *runtime_claim(const char *path, bool is_shared, bool is_private, struct error *err)
 {
     struct runtime *runtime = g_new(struct runtime, 1);
-    *runtime = (struct runtime){g_canonicalize_filename(path, NULL), -1, -1, g_ptr_array_new()};
+    *runtime = (struct runtime){g_canonicalize_filename(path, NULL), -1, -1, -1, g_ptr_array_new()};
     if (open_directory(runtime, is_shared, err) && lock(runtime, is_private, err) &&
-        make_pending_dir(runtime, err))
+        make_pending_dir(runtime, err)) {
+        keep_from_cleaners(runtime);
         return runtime;
+    }
     destroy(runtime);
     return NULL;
 }

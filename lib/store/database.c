@@ -1,11 +1,16 @@
 #include "lib/store/database.h"
 
-#define BUSY_TIMEOUT_MS 2000
+#include <stdlib.h>
 
-static sqlite3 *open_guarded(const char *name, int flags, struct error *err)
+#define BUSY_TIMEOUT_MS 2000
+#define LOCKLESS_VFS "unix-none"
+#define JOURNAL_SUFFIX "-journal"
+#define TOO_LARGE "the database does not fit in memory, where SQLite allows it 2 GiB"
+
+static sqlite3 *open_guarded(const char *name, int flags, const char *vfs, struct error *err)
 {
     sqlite3 *db = NULL;
-    if (sqlite3_open_v2(name, &db, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
+    if (sqlite3_open_v2(name, &db, flags | SQLITE_OPEN_NOMUTEX, vfs) != SQLITE_OK) {
         database_failed(db, err);
         sqlite3_close(db);
         return NULL;
@@ -13,15 +18,47 @@ static sqlite3 *open_guarded(const char *name, int flags, struct error *err)
     sqlite3_busy_timeout(db, BUSY_TIMEOUT_MS);
     sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+    /* Or a misspelt "column" would be a string, and its sum 0. */
+    sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     sqlite3_exec(db, "PRAGMA temp_store = MEMORY; PRAGMA cell_size_check = ON", NULL, NULL, NULL);
     return db;
+}
+
+bool database_path_fits(const char *path, struct error *err)
+{
+    g_autofree char *dir = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    g_autofree char *real_dir = realpath(dir, NULL);
+    const size_t room = (size_t)sqlite3_vfs_find(NULL)->mxPathname - strlen(JOURNAL_SUFFIX);
+    return !real_dir || strlen(real_dir) + 1 + strlen(name) <= room ||
+           error_set(err, ERROR_LIMIT, "SQLite takes no path of more than %zu bytes", room);
+}
+
+/* Lustre without the option flock has none, nor has NFS without its lock service. */
+static bool can_lock(sqlite3 *db)
+{
+    sqlite3_file *file = NULL;
+    int is_reserved;
+    sqlite3_file_control(db, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
+    return !file || !file->pMethods ||
+           file->pMethods->xCheckReservedLock(file, &is_reserved) == SQLITE_OK;
+}
+
+bool database_has_locks(sqlite3 *db)
+{
+    sqlite3_vfs *vfs = NULL;
+    sqlite3_file_control(db, "main", SQLITE_FCNTL_VFS_POINTER, (void *)&vfs);
+    return !vfs || strcmp(vfs->zName, LOCKLESS_VFS) != 0;
 }
 
 sqlite3 *database_open(const char *path, int flags, struct error *err)
 {
     /* SQLite would take a relative path that starts with "file:" for a URI. */
     g_autofree char *name = g_strconcat(g_path_is_absolute(path) ? "" : "./", path, NULL);
-    sqlite3 *db = open_guarded(name, flags, err);
+    sqlite3 *db = database_path_fits(name, err) ? open_guarded(name, flags, NULL, err) : NULL;
+    if (db && !can_lock(db)) {
+        sqlite3_close(db);
+        db = open_guarded(name, flags, LOCKLESS_VFS, err);
+    }
     if (db) {
         sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
         sqlite3_drop_modules(db, NULL);
@@ -31,7 +68,13 @@ sqlite3 *database_open(const char *path, int flags, struct error *err)
 
 sqlite3 *database_open_memory(struct error *err)
 {
-    return open_guarded(":memory:", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err);
+    return open_guarded(":memory:", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, NULL, err);
+}
+
+static bool is_in_memory(sqlite3 *db)
+{
+    const char *path = sqlite3_db_filename(db, "main");
+    return !path || !*path;
 }
 
 bool database_failed(sqlite3 *db, struct error *err)
@@ -40,6 +83,8 @@ bool database_failed(sqlite3 *db, struct error *err)
     int system_error = sqlite3_system_errno(db);
     if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && system_error != 0)
         return error_set(err, ERROR_FAILED, "%s", g_strerror(system_error));
+    if (code == SQLITE_NOMEM || (code == SQLITE_FULL && is_in_memory(db)))
+        return error_set(err, ERROR_LIMIT, TOO_LARGE);
     if (code == SQLITE_FULL)
         return error_set(err, ERROR_FAILED, "the disk is full (no space left on device)");
     if (code == SQLITE_BUSY)
@@ -81,7 +126,7 @@ GBytes *database_bytes(sqlite3 *db, struct error *err)
     sqlite3_int64 size = 0;
     unsigned char *bytes = sqlite3_serialize(db, "main", &size, 0);
     if (!bytes) {
-        error_set(err, ERROR_LIMIT, "the database does not fit in memory");
+        error_set(err, ERROR_LIMIT, TOO_LARGE);
         return NULL;
     }
     return g_bytes_new_with_free_func(bytes, (size_t)size, sqlite3_free, bytes);

@@ -12,10 +12,16 @@
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 
+/* SQLite has a limit of its own on paths, past which it would blame a missing file. */
+bool database_path_fits(const char *path, struct error *err);
+
 /* A connection that runs no trigger, view or virtual table that the file may hold. */
 sqlite3 *database_open(const char *path, int flags, struct error *err);
 
-/* The same for a new database in memory, in which views and SQLite's modules work. */
+/* False on a file system without locks. Nothing then keeps two connections apart. */
+bool database_has_locks(sqlite3 *db);
+
+/* As database_open, for a new database in memory, in which views and SQLite's modules work. */
 sqlite3 *database_open_memory(struct error *err);
 
 /* Fill `err` from the connection's last failure, and return false. */

@@ -51,6 +51,11 @@ bool experiment_claim(const char *dir, struct error *err)
     closedir(listing);
     if (!empty)
         return refuse(dir, "it is not empty", err);
+    struct error cause;
+    g_autofree char *path = g_build_filename(dir, STORE_FILE, NULL);
+    if (!database_path_fits(path, &cause))
+        return error_set(err, cause.code, "cannot save to %.100s...: %s; choose a shorter one", dir,
+                         cause.message);
     return access(dir, W_OK | X_OK) == 0 || refuse(dir, g_strerror(errno), err);
 }
 

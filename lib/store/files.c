@@ -9,7 +9,9 @@
 #include "lib/store/store.h"
 
 #define HEADER_READ_VERSION 19 /* the offset of the byte that is 2 in WAL mode */
+#define HEADER_CHANGE_COUNTER 24
 #define RETRY_MS 5
+#define COPIES_MAX 20
 
 /* With these a database is complete; "-shm" is only an index, which SQLite can rebuild. */
 static const char *const content_suffixes[] = {"", "-wal", "-journal"};
@@ -84,11 +86,13 @@ static bool is_in_wal_mode(sqlite3 *db)
            version == 2;
 }
 
-/* Whether SQLite would have to create or repair a file before it could read. A database with a
- * live writer never needs that. */
+/* Whether SQLite would have to create or repair a file before it could read, or would read while
+ * it changes. Where there are locks, a database with a live writer never needs that. */
 static bool needs_recovery(sqlite3 *db)
 {
     const char *path = sqlite3_db_filename(db, "main");
+    if (!database_has_locks(db))
+        return true;
     if (is_in_wal_mode(db) && !(exists(path, "-wal") && exists(path, "-shm")))
         return true;
     int result = sqlite3_exec(db, "PRAGMA schema_version", NULL, NULL, NULL);
@@ -112,6 +116,48 @@ static int copy_file(const char *from, const char *to)
     return failure;
 }
 
+static bool copy_files(const char *path, const char *copy, struct error *err)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(content_suffixes); i++) {
+        g_autofree char *from = g_strconcat(path, content_suffixes[i], NULL);
+        g_autofree char *to = g_strconcat(copy, content_suffixes[i], NULL);
+        unlink(to);
+        int cause = copy_file(from, to);
+        if (cause != 0 && cause != ENOENT)
+            return error_set(err, ERROR_FAILED, "cannot copy %s to %s to recover it: %s", from,
+                             g_get_tmp_dir(), g_strerror(cause));
+    }
+    return true;
+}
+
+/* Every commit changes it, and so does every page that is about to be overwritten. */
+static uint64_t stamp_of(const char *path)
+{
+    uint32_t commits = 0;
+    struct stat journal = {0};
+    g_autofree char *name = g_strconcat(path, "-journal", NULL);
+    stat(name, &journal);
+    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd >= 0 && pread(fd, &commits, sizeof commits, HEADER_CHANGE_COUNTER) < 0)
+        commits = 0;
+    if (fd >= 0)
+        close(fd);
+    return (uint64_t)journal.st_size << 32 | commits;
+}
+
+static bool copy_at_rest(const char *path, const char *copy, struct error *err)
+{
+    for (int attempt = 1; attempt <= COPIES_MAX; sqlite3_sleep(RETRY_MS * attempt++)) {
+        const uint64_t before = stamp_of(path);
+        if (!copy_files(path, copy, err))
+            return false;
+        if (stamp_of(path) == before)
+            return true;
+    }
+    return error_set(err, ERROR_FAILED,
+                     "it keeps changing, and its file system has no locks; name the job by its id");
+}
+
 static bool recover_in_copy(struct reading *reading, const char *path, struct error *err)
 {
     g_autoptr(GError) failure = NULL;
@@ -120,15 +166,7 @@ static bool recover_in_copy(struct reading *reading, const char *path, struct er
         return error_set(err, ERROR_FAILED, "%s; set TMPDIR to a directory that you can write",
                          failure->message);
     g_autofree char *copy = g_build_filename(reading->scratch_dir, STORE_FILE, NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(content_suffixes); i++) {
-        g_autofree char *from = g_strconcat(path, content_suffixes[i], NULL);
-        g_autofree char *to = g_strconcat(copy, content_suffixes[i], NULL);
-        int cause = copy_file(from, to);
-        if (cause != 0 && cause != ENOENT)
-            return error_set(err, ERROR_FAILED, "cannot copy %s to %s to recover it: %s", from,
-                             g_get_tmp_dir(), g_strerror(cause));
-    }
-    reading->db = files_open_writable(copy, 0, err);
+    reading->db = copy_at_rest(path, copy, err) ? files_open_writable(copy, 0, err) : NULL;
     return reading->db && database_exec(reading->db, "PRAGMA synchronous = OFF", err);
 }
 

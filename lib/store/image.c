@@ -3,6 +3,7 @@
 #include "lib/store/store.h"
 #include "lib/store/writer.h"
 
+#define ALLOCATION_MAX 0x7ffffeff /* SQLite's */
 #define HEADER_SIZE 100
 #define HEADER_VERSIONS 18 /* the offset of two bytes: 1 for a rollback journal, 2 for WAL */
 
@@ -37,6 +38,8 @@ static bool load(sqlite3 *db, GBytes *image, struct error *err)
     if (sqlite3_deserialize(db, "main", copy, (sqlite3_int64)size, (sqlite3_int64)size,
                             SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_RESIZEABLE))
         return database_failed(db, err);
+    sqlite3_int64 limit = ALLOCATION_MAX; /* in place of 1 GiB */
+    sqlite3_file_control(db, "main", SQLITE_FCNTL_SIZE_LIMIT, &limit);
     return schema_migrate(db, err);
 }
 

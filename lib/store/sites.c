@@ -122,13 +122,23 @@ static bool find_unnamed_in(struct naming *naming, const char *path, struct erro
     return found;
 }
 
+static bool may_change(sqlite3 *db, struct error *err)
+{
+    int64_t running = 0;
+    return database_has_locks(db) ||
+           (database_integer(db, "SELECT count(*) FROM job WHERE state = 'running'", &running,
+                             err) &&
+            (!running ||
+             error_set(err, ERROR_FAILED, "the job still runs, and its file system has no locks")));
+}
+
 static bool store_names_in(const struct naming *naming, const char *path, struct error *err)
 {
     sqlite3 *db = files_open_writable(path, 0, err);
     if (!db)
         return false;
-    bool stored =
-        database_exec(db, "PRAGMA synchronous = NORMAL", err) && store_names(naming, db, err);
+    bool stored = may_change(db, err) && database_exec(db, "PRAGMA synchronous = NORMAL", err) &&
+                  store_names(naming, db, err);
     files_close_writable(db, 0);
     return stored;
 }

@@ -67,7 +67,7 @@ static bool prepare(struct store *store, const char *dir, struct error *err)
     if (!(is_new ? database_exec(store->db, "PRAGMA synchronous = OFF", err)
                  : start_syncing(store, err)))
         return false;
-    const char *journal = is_local(dir)
+    const char *journal = is_local(dir) && database_has_locks(store->db)
                               ? "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 8388608"
                               : "PRAGMA journal_mode = TRUNCATE";
     return schema_migrate(store->db, err) && database_exec(store->db, journal, err) &&
