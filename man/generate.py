@@ -45,6 +45,8 @@ PARTS = {
     "why": ["why.md"],
     "wrap": ["libraries.md"],
 }
+# It would break commands and paths.
+NO_HYPHENATION = b".nr HY 0\n"
 COMPILERS = ["c++", "fc", "mpicc", "mpicxx", "mpifort", "instrument"]
 
 
@@ -171,7 +173,7 @@ def _write(page: Page, source: str, options: argparse.Namespace) -> None:
     )
     if done.returncode:
         raise SystemExit(f"scdoc refused {options.output / name}.scd")
-    (folder / name).write_bytes(done.stdout)
+    (folder / name).write_bytes(NO_HYPHENATION + done.stdout)
     for other in page.other_names:
         (folder / f"{other}.{page.section}").write_text(f".so {folder.name}/{name}\n")
 

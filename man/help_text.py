@@ -1,12 +1,15 @@
 """A program's --help, as the sections of a man page. lib/base/help.h has its layout."""
 
+from __future__ import annotations
+
 import re
 import subprocess
 from dataclasses import dataclass
+from typing import Tuple
 
 import scd
 
-Row = tuple[str, str]
+Row = Tuple[str, str]
 
 
 @dataclass
@@ -36,7 +39,7 @@ def read(*command: str) -> Help:
 def _syntax(text: str) -> str:
     """What is typed is bold, and what stands for something else is slanted."""
 
-    def mark(match: "re.Match[str]") -> str:
+    def mark(match: re.Match[str]) -> str:
         word = match[0]
         return scd.slanted(word) if word.isupper() and word[0] != "-" else scd.bold(word)
 

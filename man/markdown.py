@@ -1,5 +1,7 @@
 """Parts of the manual in docs/, as the sections of a man page."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 from itertools import takewhile
@@ -10,6 +12,8 @@ import scd
 # These are for those who work on perfd.
 _LEFT_OUT = {"Inside", "How it works", "How it is built", "Adding a format"}
 _TABLE_WIDTH_MAX = 72
+# The titles of columns that say nothing outside a table.
+_NO_LABELS = {"", "does", "effect", "holds", "is", "meaning", "means", "shows", "value"}
 _LINK = re.compile(r"\[([^\]]*)\]\(([^)#\s]*)[^)\s]*\)")
 _BLOCK = re.compile(
     r"""^```.*\n(?P<fenced>(?:.*\n)*?)```$
@@ -50,8 +54,8 @@ def _table(text: str) -> Iterator[str]:
         cells.insert(1, ["-" * len(name) for name in cells[0]])
         yield scd.literal("".join(map(str.ljust, row, widths)).rstrip() for row in cells)
         return
-    labels = [f"{scd.slanted(_bare(name))}: " if name else "" for name in head]
-    if len(head) == 2 and all(head):
+    labels = [f"{scd.slanted(_bare(name))}: " * (name not in _NO_LABELS) for name in head]
+    if len(head) == 2 and head[0] and labels[1]:
         yield " / ".join(scd.slanted(_bare(name)) for name in head) + ":"
         labels = ["", ""]
     for term, *rest in rows:
@@ -88,8 +92,12 @@ class Part:
         blocks = [(str(m.lastgroup), m[str(m.lastgroup)]) for m in _BLOCK.finditer(text)]
         if title:
             titles = [text.lstrip("# ") if kind == "heading" else "" for kind, text in blocks]
+            if title not in titles:
+                raise SystemExit(f'man/generate.py: {self.page} has no heading "{title}"')
             first, *rest = blocks[titles.index(title) :]
             blocks = [first, *takewhile(lambda block: _level(block) > _level(first), rest)]
+        if _level(blocks[0]) < _level(blocks[1]) <= 2:
+            del blocks[0]  # it would be an empty section
         self._blocks = []
         is_kept = True
         for block in blocks:

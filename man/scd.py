@@ -1,5 +1,7 @@
 """The pieces of scdoc's language. Every function returns a block, which takes a blank line."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable
 

@@ -1,5 +1,7 @@
 """The comments of etc/perfd.conf, as the sections of its man page."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 from pathlib import Path
