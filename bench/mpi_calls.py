@@ -9,7 +9,7 @@ from workbench import Figure, Workbench, need, ratio, sized
 
 RUNS = sized(5, 1)
 ROUNDS = 25
-CALLS = 50_000
+CALLS = sized(50_000, 10)
 PEER_ROUNDS = 5  # it writes every call to disk
 WARMING_ROUNDS = 12  # perfd times every call of a loop's first 100 ms
 POLLS = ("MPI_Test", "MPI_Testany", "MPI_Iprobe")

@@ -12,6 +12,7 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import PIPE
 from typing import Any, TypeVar
 
 HERE = Path(__file__).resolve().parent
@@ -116,7 +117,7 @@ class Workbench:
             "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
             "OMPI_MCA_rmaps_base_oversubscribe": "1",
         }
-        self.daemon = subprocess.Popen(["perfd"], env=self.env, stderr=subprocess.PIPE, text=True)
+        self.daemon = subprocess.Popen(["perfd"], env=self.env, stderr=PIPE, text=True)
 
     def __enter__(self) -> "Workbench":
         greeting = self.daemon.stderr.readline() if self.daemon.stderr else ""
@@ -134,12 +135,16 @@ class Workbench:
         words = [str(word) for word in command]
         if os.sep not in words[0] and not shutil.which(words[0], path=self.env["PATH"]):
             raise LackError(words[0])
-        done = subprocess.run(
-            words, cwd=self.dir, env=self.env, capture_output=True, text=True, check=False
-        )
-        if done.returncode:
-            raise RuntimeError(f"{shlex.join(words)} failed:\n{done.stdout}{done.stderr}")
-        return done.stdout
+        with subprocess.Popen(
+            words, cwd=self.dir, env=self.env, stdout=PIPE, stderr=PIPE, text=True
+        ) as process:
+            try:
+                stdout, stderr = process.communicate()
+            finally:
+                process.terminate()  # if interrupted; a killed launcher would leave its ranks
+        if process.returncode:
+            raise RuntimeError(f"{shlex.join(words)} failed:\n{stdout}{stderr}")
+        return stdout
 
     def ask(self, *arguments: object) -> Any:
         return json.loads(self.run("perfctl", *arguments, "--json"))

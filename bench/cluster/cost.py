@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import median
 
-from workbench import Figure, Workbench
+from workbench import Figure, Workbench, sized
 
 from .daemons import Daemon, tree, wait_until
 from .ranks import Job, Plan, build
 
 FULL_PACE_S = 0.1
 REPORTS = 7
+NODE_WATCH_S, ROOT_WATCH_S = sized((120, 64), (1, 1))
 
 
 @dataclass(frozen=True)
@@ -62,17 +63,18 @@ def node_figures(what: str, plan: Plan, costs: Costs) -> Iterator[Figure]:
 
 
 def measure_node(bench: Workbench) -> Iterator[Figure]:
-    plan = Plan(128, FULL_PACE_S, age_s=450)  # by then the scores are merged too
-    alone = run(bench, plan, is_relayed=False, watch_s=120)
+    plan = Plan(128, FULL_PACE_S, age_s=sized(450, 0))  # by then the scores are merged too
+    alone = run(bench, plan, is_relayed=False, watch_s=NODE_WATCH_S)
     yield from node_figures("a daemon alone, 128 ranks", plan, alone)
     yield Figure("its `perfctl report`", "totals exact", "", alone.report_ms, "ms", 50)
-    plan = Plan(128, FULL_PACE_S, age_s=60)
-    yield from node_figures("a node that relays, 128 ranks", plan, run(bench, plan, True, 120))
+    plan = Plan(128, FULL_PACE_S, age_s=sized(60, 0))
+    relaying = run(bench, plan, is_relayed=True, watch_s=NODE_WATCH_S)
+    yield from node_figures("a node that relays, 128 ranks", plan, relaying)
 
 
 def root_figure(plan: Plan, costs: Costs) -> Figure:
     what = f"a root, {plan.ranks:,} ranks on {plan.hosts()} nodes, slices of {plan.slice_s:g} s"
-    beside = f"`report`: {median(costs.report_ms):.0f} ms"
+    beside = f"`report`: {median(costs.report_ms):,.0f} ms"
     return Figure(what, f"{costs.root_mb:,.0f} MB", beside, [costs.root_cpu], "% of a core")
 
 
@@ -88,10 +90,11 @@ def growth_figures(few: Costs, many: Costs, times_the_ranks: float) -> Iterator[
 
 def measure_root(bench: Workbench) -> Iterator[Figure]:
     """Two cores cannot make and relay 100,000 reports a second, so the slices are longer."""
-    few, quick, many = plans = Plan(2560, 2), Plan(2560, 0.4), Plan(10000, 2)
+    fewer, more = sized((2560, 10000), (128, 256))
+    few, quick, many = plans = Plan(fewer, 2), Plan(fewer, 0.4), Plan(more, 2)
     costs = {}
     for plan in plans:
-        costs[plan] = run(bench, plan, is_relayed=True, watch_s=64)
+        costs[plan] = run(bench, plan, is_relayed=True, watch_s=ROOT_WATCH_S)
         yield root_figure(plan, costs[plan])
     yield Figure("its `perfctl report`", "totals exact", "", costs[many].report_ms, "ms", 500)
     yield from growth_figures(costs[few], costs[many], many.ranks / few.ranks)
