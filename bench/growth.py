@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from cluster.daemons import tree, wait_until
+from cluster.daemons import Daemon, tree, wait_until
 from cluster.ranks import Job, Plan, build
 from workbench import Figure, Workbench, number, sized
 
 ROUNDS = sized(3, 1)
+REPORTS = 5
 SECONDS = sized(3, 1)
 PASSES = 20 * SECONDS  # see growth.c
 LINEAR = 12.5  # times the cost at most, for ten times the size
@@ -20,6 +21,10 @@ PAIR = "a pair"
 TREE = ("--tree", "--top", "20")
 
 Costs = dict[str, float]
+
+
+def report_ms(daemon: Daemon) -> float:
+    return median(daemon.report_ms(*TREE) for _ in range(REPORTS))
 
 
 def costs_at(bench: Workbench, program: Path, threads: int, paths: int) -> Costs:
@@ -36,7 +41,7 @@ def costs_at(bench: Workbench, program: Path, threads: int, paths: int) -> Costs
             "the reporter, % of a core": 100 * report["overhead"]["reporter_s"] / wall_s,
             "the daemon, % of a core": 100 * daemon_s / wall_s,
             "its peak memory, MB": daemon_mb,
-            "`perfctl report --tree`, ms": daemon.report_ms(*TREE),
+            "`perfctl report --tree`, ms": report_ms(daemon),
         }
 
 
@@ -75,7 +80,7 @@ def costs_after(bench: Workbench, program: Path, age_s: float) -> Costs:
         job.pause()
         if not wait_until(lambda: not job.differences(daemon.ask("report"))):
             raise RuntimeError(f"the totals are wrong: {job.differences(daemon.ask('report'))[:3]}")
-        daemon_mb, answer_ms = daemon.peak_mb(), daemon.report_ms(*TREE)
+        daemon_mb, answer_ms = daemon.peak_mb(), report_ms(daemon)
         daemon.process.terminate()
         daemon.process.wait()
         files = Path(daemon.env["PERFD_STATE_DIR"]).rglob("*")

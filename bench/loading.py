@@ -77,7 +77,7 @@ def load(bench: Workbench, python: Path, reader: str, path: Path, total: float) 
 
 
 def compare(
-    what: str, unit: str, ours: list[float], base: str, theirs: list[float], at_most: float
+    what: str, unit: str, ours: list[float], base: str, theirs: list[float], at_most: float | None
 ) -> Figure:
     digits = 3 if unit == "s" else 0
     measured, beside = (f"{statistics.median(side):.{digits}f} {unit}" for side in (ours, theirs))
@@ -103,11 +103,15 @@ def measure_format(bench: Workbench, python: Path, kind: Format) -> Iterator[Fig
     yield compare(f"{GROWTH} times the rows", "s", times[2], "once", times[0], 1.3 * GROWTH)
     yield compare("their memory", "MiB", sizes[2], "once", sizes[0], 1.3 * GROWTH)
     yield compare(f"`perfctl report` of {kind.name}", "s", reports, "Hatchet", times[1], 0.1)
+    if path.suffix == ".json":
+        scans = [float(bench.run(bench.dir / "loading_scan", path)) for _ in range(ROUNDS)]
+        yield compare("yajl alone, which bounds both", "s", scans, "Hatchet", times[1], None)
 
 
 def measure(bench: Workbench) -> Iterator[Figure]:
     python = python_in("venv", "hatchet", "pandas")
     perfctl = Path(bench.run("sh", "-c", "command -v perfctl").strip())
     bench.env["PYTHONPATH"] = str(perfctl.parents[1] / "lib" / "perfd" / "python")
+    bench.compile("loading_scan.c", link="yajl")
     for kind in FORMATS:
         yield from measure_format(bench, python, kind)

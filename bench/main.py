@@ -6,49 +6,49 @@ import sys
 
 import machine
 from layout import Layout, Result
-from runner import Benchmark, Outcome, run_all
+from runner import Benchmark, Company, Outcome, run_all
 from workbench import HERE
 
 DOCUMENT = HERE.parent / "docs" / "benchmarks.md"
 
 SECTIONS = {
     "Regions and functions": [
-        Benchmark("regions", "regions:measure", 4),
+        Benchmark("regions", "regions:measure", 3),
         Benchmark("functions", "functions:measure", 3),
-        Benchmark("filters", "filters:measure", 12),
-        Benchmark("launches", "launches:measure", 6),
-        Benchmark("costs", "costs:measure", 20),
+        Benchmark("filters", "filters:measure", 13),
+        Benchmark("launches", "launches:measure", 8),
+        Benchmark("costs", "costs:measure", 25),
         Benchmark("spins", "spins:measure", 5),
     ],
     "MPI": [
-        Benchmark("polls", "mpi_calls:measure_polls", 15),
-        Benchmark("ping-pong", "mpi_calls:measure_ping_pong", 15),
+        Benchmark("polls", "mpi_calls:measure_polls", 18),
+        Benchmark("ping-pong", "mpi_calls:measure_ping_pong", 18),
         Benchmark("thinning", "thinning:measure", 30),
     ],
     "Python": [
-        Benchmark("python", "python_calls:measure", 25),
-        Benchmark("lines", "python_lines:measure", 15),
+        Benchmark("python", "python_calls:measure", 38),
+        Benchmark("lines", "python_lines:measure", 14),
     ],
     "Traces": [
-        Benchmark("tracers", "tracers:measure", 25),
-        Benchmark("spool", "spool:measure", 35),
+        Benchmark("tracers", "tracers:measure", 30),
+        Benchmark("spool", "spool:measure", 37),
     ],
     "Whole programs": [
         Benchmark("applications", "applications:measure", 270),
-        Benchmark("sampling", "sampling:measure", 90),
-        Benchmark("footprint", "footprint:measure", 10),
+        Benchmark("sampling", "sampling:measure", 95),
+        Benchmark("footprint", "footprint:measure", 9, Company.FOREGROUND),
         Benchmark("startup", "startup:measure", 2),
-        Benchmark("live", "live:measure", 10),
-        Benchmark("idle", "idle:measure", 33, is_timed=False),
+        Benchmark("live", "live:measure", 14, Company.FOREGROUND),
+        Benchmark("idle", "idle:measure", 33, Company.FOREGROUND),
     ],
     "Counters and rooflines": [
-        Benchmark("counters", "counters:measure", 48),
-        Benchmark("roofline", "roofline:measure", 180),
+        Benchmark("counters", "counters:measure", 47, Company.FOREGROUND),
+        Benchmark("roofline", "roofline:measure", 155),
     ],
     "Growth": [
-        Benchmark("growth", "growth:measure_sizes", 48),
-        Benchmark("week", "growth:measure_week", 57),
-        Benchmark("history", "history:measure", 30),
+        Benchmark("growth", "growth:measure_sizes", 48, Company.FOREGROUND),
+        Benchmark("week", "growth:measure_week", 57, Company.FOREGROUND),
+        Benchmark("history", "history:measure", 20, Company.FOREGROUND),
     ],
     "Clusters": [
         Benchmark("cluster-node", "cluster.cost:measure_node", 306),
@@ -57,9 +57,9 @@ SECTIONS = {
     "The page": [Benchmark("web", "web:measure", 76)],
     "Loading": [Benchmark("loading", "loading:measure", 110)],
     "Anomalies": [
-        Benchmark("anomalies", "anomalies.simulated:measure_faults", 129, is_timed=False),
-        Benchmark("anomalies-clean", "anomalies.simulated:measure_clean", 126, is_timed=False),
-        Benchmark("anomalies-model", "anomalies.simulated:measure_model", 32, is_timed=False),
+        Benchmark("anomalies", "anomalies.simulated:measure_faults", 129, Company.FILLER),
+        Benchmark("anomalies-clean", "anomalies.simulated:measure_clean", 126, Company.FILLER),
+        Benchmark("anomalies-model", "anomalies.simulated:measure_model", 32, Company.FILLER),
         Benchmark("anomalies-real", "anomalies.real:measure", 348),
         Benchmark("anomalies-cost", "anomalies.cost:measure", 36),
     ],
@@ -124,7 +124,7 @@ def main() -> int:
     options = parse()
     chosen = [BENCHMARKS[name] for name in dict.fromkeys(options.names or BENCHMARKS)]
     if options.list:
-        print(*(f"{one.seconds:4} s  {one.name}" for one in chosen), sep="\n")
+        print(*(f"{one.name:16}{one.seconds:4} s  {one.company.value}" for one in chosen), sep="\n")
         return 0
     outcomes = measure(chosen, options)
     if troubled := [outcome.name for outcome in outcomes if outcome.trouble]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from workbench import HERE, Figure, Workbench, python_in, ratio, sized
 
-ROUNDS = sized(5, 1)
+ROUNDS = sized(3, 1)
 PASSES = sized(100, 20)
 CALLS = 15_000
 PYTHONS = ("peers/debian-venv", "peers/newest")

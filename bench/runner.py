@@ -6,10 +6,11 @@ import signal
 import sys
 import time
 import traceback
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor, as_completed
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from enum import Enum
 from pathlib import Path
 
 from workbench import SMOKE, Figure, LackError, Workbench
@@ -18,12 +19,18 @@ PATIENCE = 3  # times its usual duration, and
 PATIENCE_S = 300
 
 
+class Company(Enum):
+    ALONE = "has the machine to itself"
+    FOREGROUND = "runs beside the fillers, which give way to it"
+    FILLER = "times nothing, and takes the idle time of the others"
+
+
 @dataclass(frozen=True)
 class Benchmark:
     name: str
     measure: str  # MODULE:FUNCTION, which takes a Workbench and yields figures
     seconds: int  # by itself, on two idle cores
-    is_timed: bool = True  # if not, other work cannot change its figures
+    company: Company = Company.ALONE
 
 
 @dataclass
@@ -57,6 +64,7 @@ def trouble_of(error: BaseException) -> str:
 
 def attempt(benchmark: Benchmark, limit_s: int) -> Outcome:
     outcome, start_s = Outcome(benchmark.name), time.monotonic()
+    os.nice(19 if benchmark.company == Company.FILLER else 0)
     signal.signal(signal.SIGALRM, give_up)
     signal.alarm(limit_s)
     try:
@@ -72,32 +80,44 @@ def attempt(benchmark: Benchmark, limit_s: int) -> Outcome:
     return outcome
 
 
-def side_by_side(group: Sequence[Benchmark]) -> Iterator[Outcome]:
-    limit_s = PATIENCE * sum(one.seconds for one in group) + PATIENCE_S
+@contextmanager
+def started(benchmark: Benchmark, usual_s: int) -> Iterator[Callable[[], Outcome]]:
+    """Gives a function that waits for its outcome."""
+    print(f"running {benchmark.name}", file=sys.stderr)
+    with ProcessPoolExecutor(1) as process:
+        future = process.submit(attempt, benchmark, PATIENCE * usual_s + PATIENCE_S)
+
+        def wait() -> Outcome:
+            error = future.exception()
+            return Outcome(benchmark.name, trouble=trouble_of(error)) if error else future.result()
+
+        yield wait
+
+
+def in_turn(chosen: Sequence[Benchmark], company: Company) -> Iterator[Outcome]:
+    for benchmark in (one for one in chosen if one.company == company):
+        with started(benchmark, benchmark.seconds) as wait:
+            yield wait()
+
+
+def in_order(chosen: Sequence[Benchmark]) -> Iterator[Outcome]:
+    yield from in_turn(chosen, Company.ALONE)
+    rest_s = sum(one.seconds for one in chosen if one.company != Company.ALONE)
     with ExitStack() as stack:
-        names: dict[Future[Outcome], str] = {
-            stack.enter_context(ProcessPoolExecutor(1)).submit(attempt, one, limit_s): one.name
-            for one in group
-        }
-        for done in as_completed(names):
-            error = done.exception()
-            yield Outcome(names[done], trouble=trouble_of(error)) if error else done.result()
+        fillers = (one for one in chosen if one.company == Company.FILLER)
+        waits = [stack.enter_context(started(one, rest_s)) for one in fillers]
+        yield from in_turn(chosen, Company.FOREGROUND)
+        yield from (wait() for wait in waits)
 
 
 def run_all(chosen: Sequence[Benchmark], is_smoke: bool) -> Iterator[Outcome]:
-    """Each timed one has the machine to itself. The others come last, and together."""
     os.environ[SMOKE] = "1" * is_smoke
-    groups = [[one] for one in chosen if one.is_timed]
-    groups.append([one for one in chosen if not one.is_timed])
-    start_s, count = time.monotonic(), 0
-    for group in filter(None, groups):
-        print(f"running {', '.join(one.name for one in group)}", file=sys.stderr)
-        for outcome in side_by_side(group):
-            count += 1
-            verdict = f"missed {outcome.misses()}" if outcome.misses() and not is_smoke else "done"
-            print(
-                f"{outcome.name}: {outcome.trouble or verdict} in {outcome.seconds:.0f} s "
-                f"({count} of {len(chosen)}, {(time.monotonic() - start_s) / 60:.1f} min in all)",
-                file=sys.stderr,
-            )
-            yield outcome
+    start_s = time.monotonic()
+    for count, outcome in enumerate(in_order(chosen), 1):
+        verdict = f"missed {outcome.misses()}" if outcome.misses() and not is_smoke else "done"
+        print(
+            f"{outcome.name}: {outcome.trouble or verdict}; {outcome.seconds:.0f} s "
+            f"({count} of {len(chosen)}, {(time.monotonic() - start_s) / 60:.1f} min in all)",
+            file=sys.stderr,
+        )
+        yield outcome

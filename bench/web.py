@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import time
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 
 from anomalies.simulation import Plan, Simulator
@@ -65,12 +66,14 @@ def moves(bench: Workbench, python: Path) -> Iterator[Figure]:
         "a pan or zoom of the timeline",
         f"{events:,.0f} events of {TRACED.ranks:,} ranks, with {messages:,.0f} messages",
         f"reading the trace, once: {seen['start'][0] + seen['shown'][0]:.1f} s",
-        [1000 * seconds for seconds in seen["key"]],
+        seen["key_ms"],
         "ms",
         at_most=100,
     )
-    slowest_ms = 1000 * max(seen["key"])
-    yield Figure(f"the slowest of {len(seen['key'])}", "", "", [slowest_ms], "ms", at_most=100)
+    yield Figure("of that, in the server", "", "", seen["server_ms"], "ms")
+    ms, server_ms, step = max(zip(seen["key_ms"], seen["server_ms"], count(), strict=False))
+    which = f"key {step + 1} of {len(KEYS)}, `{KEYS[step]}`"
+    yield Figure("the slowest", which, f"in the server: {server_ms:.0f} ms", [ms], "ms", 100)
 
 
 def measure(bench: Workbench) -> Iterator[Figure]:

@@ -1,7 +1,7 @@
 """Times the page in Chromium, by the page's own clock: web_browser.py URL SELECTOR [KEY...]
 
-Prints the seconds until something fits SELECTOR, and then those of each key on the timeline, after
-the size of its trace.
+Prints the seconds until something fits SELECTOR, and then the size of the timeline's trace and the
+milliseconds of each key, in all and in the server.
 """
 
 import re
@@ -34,7 +34,9 @@ PRESS = """async (key) => {
         canvas.dispatchEvent(new KeyboardEvent("keydown", { key }));
     });
     await new Promise(requestAnimationFrame);
-    return performance.now() - start;
+    const asked = performance.getEntriesByType("resource").at(-1);
+    performance.clearResourceTimings();
+    return [performance.now() - start, asked.responseStart - asked.requestStart];
 }"""
 
 
@@ -48,7 +50,7 @@ def main(url: str, selector: str, *keys: str) -> None:
             has = re.findall(r"([\d,]+) events and ([\d,]+) messages", page.inner_text("main"))[0]
             print("events {}\nmessages {}".format(*has).replace(",", ""))
         for key in keys:
-            print("key", page.evaluate(PRESS, key) / 1000)
+            print("key_ms {}\nserver_ms {}".format(*page.evaluate(PRESS, key)))
         browser.close()
 
 
