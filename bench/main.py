@@ -2,6 +2,7 @@
 is 1 if a target is missed, and 2 if a benchmark gave no result."""
 
 import argparse
+import signal
 import sys
 
 import machine
@@ -134,6 +135,7 @@ def main() -> int:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that daemons are ended
     try:
         sys.exit(main())
     except KeyboardInterrupt:

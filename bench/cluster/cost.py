@@ -63,11 +63,13 @@ def node_figures(what: str, plan: Plan, costs: Costs) -> Iterator[Figure]:
 
 
 def measure_node(bench: Workbench) -> Iterator[Figure]:
-    plan = Plan(128, FULL_PACE_S, age_s=sized(450, 0))  # by then the scores are merged too
+    plan = Plan(
+        sized(128, 4), FULL_PACE_S, age_s=sized(450, 0)
+    )  # by then the scores are merged too
     alone = run(bench, plan, is_relayed=False, watch_s=NODE_WATCH_S)
     yield from node_figures("a daemon alone, 128 ranks", plan, alone)
     yield Figure("its `perfctl report`", "totals exact", "", alone.report_ms, "ms", 50)
-    plan = Plan(128, FULL_PACE_S, age_s=sized(60, 0))
+    plan = Plan(sized(128, 4), FULL_PACE_S, age_s=sized(60, 0))
     relaying = run(bench, plan, is_relayed=True, watch_s=NODE_WATCH_S)
     yield from node_figures("a node that relays, 128 ranks", plan, relaying)
 
@@ -90,7 +92,7 @@ def growth_figures(few: Costs, many: Costs, times_the_ranks: float) -> Iterator[
 
 def measure_root(bench: Workbench) -> Iterator[Figure]:
     """Two cores cannot make and relay 100,000 reports a second, so the slices are longer."""
-    fewer, more = sized((2560, 10000), (128, 256))
+    fewer, more = sized((2560, 10000), (4, 8))
     few, quick, many = plans = Plan(fewer, 2), Plan(fewer, 0.4), Plan(more, 2)
     costs = {}
     for plan in plans:
