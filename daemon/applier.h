@@ -6,6 +6,10 @@
 #include "daemon/node_gains.h"
 #include "lib/model/job.h"
 
+/* Spots come before counters in a report and after them in order of key, so the kinds of change
+ * from there on have a lot of their own, and little is left to sort. */
+#define NOTE_LOTS 2
+
 struct applier {
     struct job *job;
     struct definitions *definitions;
@@ -13,13 +17,13 @@ struct applier {
     GArray *names;
     GArray *node_changes; /* of the threads before this one */
     GArray *changes;      /* all others that have left `notes`, or NULL */
-    guint note_count;
+    guint note_counts[NOTE_LOTS];
     struct thread *thread;
     uint32_t thread_index;
     const struct listing *listing; /* of the last LISTING record */
     /* Only what comes before `gains.first` starts as zeros. */
     struct node_gains gains;
-    struct change notes[CHANGES_FEW];
+    struct change notes[NOTE_LOTS][CHANGES_FEW];
 };
 
 const char *applier_text(const struct applier *applier, struct wire_string string);

@@ -57,19 +57,22 @@ const struct region *applier_region(const struct applier *applier, uint32_t id)
 /* They are put in order in small lots, which is quick, and most reports have only one. */
 static void flush_notes(struct applier *applier, GArray *to)
 {
-    g_array_append_vals(to, applier->notes,
-                        changes_combine_list(applier->notes, applier->note_count));
-    applier->note_count = 0;
+    for (int lot = 0; lot < NOTE_LOTS; lot++) {
+        g_array_append_vals(to, applier->notes[lot],
+                            changes_combine_list(applier->notes[lot], applier->note_counts[lot]));
+        applier->note_counts[lot] = 0;
+    }
 }
 
 void applier_note(struct applier *applier, struct change change)
 {
     if (!change.count && !change.total && change.amount == 0)
         return;
-    if (applier->note_count == G_N_ELEMENTS(applier->notes))
+    const int lot = change.type >= CHANGE_SPOT;
+    if (applier->note_counts[lot] == CHANGES_FEW)
         flush_notes(applier,
                     applier->changes ? applier->changes : (applier->changes = changes_create()));
-    applier->notes[applier->note_count++] = change;
+    applier->notes[lot][applier->note_counts[lot]++] = change;
 }
 
 static struct node *edit_node(struct applier *applier, uint32_t index)
@@ -151,15 +154,21 @@ static void apply_node(struct applier *applier, const struct record *record)
     edit_node(applier, thread_add_node(applier->thread, record->node.parent, path));
 }
 
-static void apply_totals(struct applier *applier, const struct record *record)
+static inline void apply_progress(struct applier *applier, const struct record *record)
 {
     struct node *node = edit_node(applier, record->totals.node);
-    bool has_extremes = record->totals.min_ticks <= record->totals.max_ticks;
     node_gains_add(&applier->gains, record->totals.node, record->totals.calls - node->calls,
                    record->totals.closed_ticks - node->closed_ticks);
-    node->calls = record->totals.calls;
-    node->timed_calls = record->totals.timed_calls;
+    node->calls = node->timed_calls = record->totals.calls;
     node->closed_ticks = record->totals.closed_ticks;
+}
+
+static void apply_totals(struct applier *applier, const struct record *record)
+{
+    struct node *node = thread_node(applier->thread, record->totals.node);
+    bool has_extremes = record->totals.min_ticks <= record->totals.max_ticks;
+    apply_progress(applier, record);
+    node->timed_calls = record->totals.timed_calls;
     node->min_ticks = has_extremes ? record->totals.min_ticks : UINT64_MAX;
     node->max_ticks = has_extremes ? record->totals.max_ticks : 0;
 }
@@ -371,6 +380,7 @@ static void (*const appliers[])(struct applier *, const struct record *) = {
     [WIRE_THREAD] = apply_thread,
     [WIRE_NODE] = apply_node,
     [WIRE_TOTALS] = apply_totals,
+    [WIRE_PROGRESS] = apply_progress,
     [WIRE_METRIC] = apply_metric,
     [WIRE_FRAME] = apply_frame,
     [WIRE_WAIT] = apply_wait,

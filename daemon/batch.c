@@ -16,6 +16,7 @@ struct batch {
     GByteArray *bytes;
     uint64_t weight;
     struct event *timer;
+    int64_t due_us;
 };
 
 static bool is_crowded(const struct batch *batch)
@@ -89,9 +90,11 @@ static void keep(struct source *source, const void *data, uint32_t size)
     if (held->count == BATCH_REPORTS_MAX || batch->bytes->len + size > BYTES_MAX)
         batch_release(source->live);
     if (batch->bytes->len == 0) {
-        gathering_renew();
-        timer_start(batch->timer,
-                    (READING_HELD_MAX_NS - source_process(source)->slice_ns / 2) / 1000000);
+        const int64_t slice_ns = source_process(source)->slice_ns;
+        const int64_t wait_ms =
+            (READING_HELD_MAX_NS - gathering_renew(slice_ns) - slice_ns / 2) / 1000000;
+        timer_start(batch->timer, wait_ms);
+        batch->due_us = g_get_monotonic_time() + 1000 * wait_ms;
     }
     held->places[held->count].offset = batch->bytes->len;
     held->places[held->count++].size = size;
@@ -121,6 +124,13 @@ void batch_leave(struct source *source)
 int64_t batch_delay_ns(const struct live_job *live)
 {
     return is_crowded(live->batch) ? READING_HELD_MAX_NS : 0;
+}
+
+int64_t batch_remaining_ms(const struct live_job *live)
+{
+    if (!batch_bytes(live))
+        return 0;
+    return MAX(live->batch->due_us - g_get_monotonic_time(), 0) / 1000 + 1;
 }
 
 size_t batch_bytes(const struct live_job *live)

@@ -34,6 +34,9 @@ void batch_leave(struct source *source);
 /* For how long the job's reports may wait as it is now. */
 int64_t batch_delay_ns(const struct live_job *live);
 
+/* Until what waits is applied; 0 if nothing does. */
+int64_t batch_remaining_ms(const struct live_job *live);
+
 size_t batch_bytes(const struct live_job *live);
 void batch_forget(struct live_job *live);
 

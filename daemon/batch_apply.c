@@ -1,5 +1,6 @@
 /* Totals are cumulative, so only scoring has a use for any but the latest, and most paths of a
- * large job are not scored by themselves. Their earlier TOTALS are cut out without being decoded.
+ * large job are not scored by themselves. Their earlier TOTALS and PROGRESS records are cut out
+ * without being decoded.
  */
 #include "daemon/batch_apply.h"
 
@@ -11,50 +12,49 @@
 #include "lib/model/history.h"
 
 #define CACHE_LINE_BYTES 64
+#define WIRE_PREAMBLE_BYTES (sizeof WIRE_MAGIC + 1)
+#define SHORT_INDEX_MAX (1 << 14) /* of two bytes */
 #define PREFETCH_BYTES 16384
+#define BYTES_OF_CHANGE 8 /* in a report; few take less */
 
-struct cutter {
-    const struct outline *outline;
-    GPtrArray *latest; /* by thread, then uint8_t by node: the latest report that has its TOTALS */
-    uint8_t report;    /* counts from 1 */
-
-    /* Of the thread that the last THREAD record chose. */
+/* What is known of one thread's nodes. */
+struct marks {
     const uint32_t *owners;
-    uint8_t *latest_of_node;
+    uint8_t
+        *latest; /* two for each light node: the latest report with its PROGRESS and its TOTALS */
     uint32_t node_count;
 };
 
-static void choose_thread(struct cutter *cutter, uint64_t index)
+struct cutter {
+    const struct outline *outline;
+    GPtrArray *latest; /* by thread */
+};
+
+static struct marks marks_of(const struct cutter *cutter, const uint8_t *record)
 {
-    cutter->node_count = 0;
-    if (index >= cutter->outline->threads->len)
-        return;
-    cutter->node_count = outline_node_count(cutter->outline, (uint32_t)index);
-    cutter->owners = outline_owners(cutter->outline, (uint32_t)index);
-    if (!cutter->latest->pdata[index])
-        cutter->latest->pdata[index] = g_malloc0(cutter->node_count);
-    cutter->latest_of_node = cutter->latest->pdata[index];
+    struct wire_reader fields = wire_reader_over(record + 2, record[1]);
+    const uint64_t thread = wire_get_uint(&fields);
+    if (thread >= cutter->outline->threads->len)
+        return (struct marks){0};
+    const uint32_t node_count = outline_node_count(cutter->outline, (uint32_t)thread);
+    if (!cutter->latest->pdata[thread])
+        cutter->latest->pdata[thread] = g_malloc0_n(node_count, 2);
+    return (struct marks){outline_owners(cutter->outline, (uint32_t)thread),
+                          cutter->latest->pdata[thread], node_count};
 }
 
-static inline bool is_outdated(struct cutter *cutter, uint32_t node)
+/* For a PROGRESS or TOTALS record in the report of that number. */
+static inline bool is_outdated(struct marks marks, const uint8_t *record, uint8_t number)
 {
-    if (node >= cutter->node_count || cutter->owners[node] == node)
+    const size_t node = record[2] < 0x80 ? record[2] : (record[2] & 0x7fU) | record[3] << 7;
+    if (node >= marks.node_count || node >= SHORT_INDEX_MAX)
         return false;
-    if (cutter->latest_of_node[node] > cutter->report)
+    uint8_t *latest = &marks.latest[2 * node + (record[0] == WIRE_TOTALS)];
+    if (*latest > number)
         return true;
-    cutter->latest_of_node[node] = cutter->report;
+    if (marks.owners[node] != node)
+        *latest = number;
     return false;
-}
-
-/* Goes past the short TOTALS records that can be cut. One before a METRIC stays, since
- * message_check counts a node's metrics from it. */
-static const uint8_t *skip_outdated(struct cutter *cutter, const uint8_t *at, const uint8_t *end)
-{
-    while (end - at > 4 && at[0] == WIRE_TOTALS && at[1] >= 2 && at[1] < 0x80 &&
-           at[1] < end - at - 2 && at[2 + at[1]] != WIRE_METRIC && (at[2] & at[3]) < 0x80 &&
-           is_outdated(cutter, at[2] < 0x80 ? at[2] : (at[2] & 0x7f) | at[3] << 7))
-        at += 2 + at[1];
-    return at;
 }
 
 static uint8_t *move_down(uint8_t *to, const uint8_t *from, const uint8_t *end)
@@ -64,24 +64,28 @@ static uint8_t *move_down(uint8_t *to, const uint8_t *from, const uint8_t *end)
     return to + (end - from);
 }
 
-static void cut(struct cutter *cutter, struct report_bytes *report)
+/* It stops at a record with a longer head, which is rare. One before a METRIC stays, since
+ * message_check counts a node's metrics from it. */
+G_GNUC_NO_INLINE static void cut(const struct cutter *cutter, struct report_bytes *report,
+                                 uint8_t number)
 {
-    struct wire_reader rest = wire_reader_over(report->data, report->size), fields;
-    const uint8_t *kept = rest.at;
-    uint8_t *end = report->data;
-    uint64_t type;
-    wire_get_preamble(&rest, &(unsigned){0}, &(unsigned){0});
-    cutter->node_count = 0;
-    while (wire_next_record(&rest, &type, &fields)) {
-        if (type == WIRE_THREAD)
-            choose_thread(cutter, wire_get_uint(&fields));
-        const uint8_t *next = skip_outdated(cutter, rest.at, rest.end);
-        if (next != rest.at) {
-            end = move_down(end, kept, rest.at);
-            kept = rest.at = next;
+    const uint8_t *const end = report->data + report->size, *kept = report->data, *next;
+    uint8_t *to = report->data;
+    struct marks marks = {0};
+    for (const uint8_t *at = kept + WIRE_PREAMBLE_BYTES;
+         end - at > 4 && (at[0] | at[1]) < 0x80 && at[1] < end - at - 2; at = next) {
+        next = at + 2 + at[1];
+        if (at[0] == WIRE_PROGRESS || at[0] == WIRE_TOTALS) {
+            if (at[1] < 2 || !is_outdated(marks, at, number) || *next == WIRE_METRIC)
+                continue;
+            if (kept != at)
+                to = move_down(to, kept, at);
+            kept = next;
+        } else if (at[0] == WIRE_THREAD) {
+            marks = marks_of(cutter, at);
         }
     }
-    report->size = (size_t)(move_down(end, kept, rest.end) - report->data);
+    report->size = (size_t)(move_down(to, kept, end) - report->data);
 }
 
 /* It has left the cache, and each record's place follows only from the one before. */
@@ -96,10 +100,10 @@ static void cut_outdated(const struct outline *outline, struct report_bytes *rep
 {
     g_autoptr(GPtrArray) latest = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_set_size(latest, (int)outline->threads->len);
-    struct cutter cutter = {outline, .latest = latest};
-    for (cutter.report = (uint8_t)count; cutter.report > 0; cutter.report--) {
-        prefetch(&reports[cutter.report - 1]);
-        cut(&cutter, &reports[cutter.report - 1]);
+    const struct cutter cutter = {outline, latest};
+    for (uint8_t number = (uint8_t)count; number > 0; number--) {
+        prefetch(&reports[number - 1]);
+        cut(&cutter, &reports[number - 1], number);
     }
 }
 
@@ -129,13 +133,21 @@ static bool apply_next(struct source *source, struct report_bytes report, GArray
     return true;
 }
 
+/* An empty list of changes that need not grow for those of the report. */
+static GArray *room_for(const struct report_bytes *report)
+{
+    return g_array_sized_new(FALSE, FALSE, sizeof(struct change),
+                             (guint)report->size / BYTES_OF_CHANGE);
+}
+
 void batch_apply(struct source *source, struct report_bytes *reports, uint32_t count)
 {
     struct live_job *live = source->live;
     const struct outline *outline = scoring_outline(live, source->index);
     if (outline && count > 1)
         cut_outdated(outline, reports, count);
-    g_autoptr(GArray) changes = changes_create(), sum = changes_create();
+    g_autoptr(GArray) changes = room_for(&reports[count - 1]);
+    g_autoptr(GArray) sum = room_for(&reports[count - 1]);
     uint32_t applied = 0;
     for (; applied < count && apply_next(source, reports[applied], changes); applied++) {
         changes_add(sum, changes);

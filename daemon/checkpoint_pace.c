@@ -1,7 +1,7 @@
 #include "daemon/checkpoint_pace.h"
 
 #define ROWS_PER_S 1000
-#define JOURNAL_ROWS_PER_S 10000
+#define JOURNAL_ROWS_PER_S 6000
 #define ROWS_OF_PROCESS 30 /* its own, its counters and its slices */
 #define JOURNAL_MAX_MS 120000
 
@@ -28,7 +28,7 @@ struct checkpoint_pace checkpoint_pace_for(const struct job *job, uint64_t revis
         CLAMP(rows * 1000 / ROWS_PER_S, CHECKPOINT_PAUSE_MIN_MS, CHECKPOINT_PAUSE_MAX_MS);
     const int64_t pause_ms = MAX(rows * 1000 / JOURNAL_ROWS_PER_S, CHECKPOINT_PAUSE_MIN_MS);
     if (alone_ms <= 2 * pause_ms ||
-        4 * pause_ms > CHECKPOINT_PAUSE_MAX_MS) /* a journal would gain little */
+        2 * pause_ms > CHECKPOINT_PAUSE_MAX_MS) /* a journal would gain little */
         return (struct checkpoint_pace){.pause_ms = alone_ms};
     return (struct checkpoint_pace){pause_ms, MIN(4 * alone_ms, JOURNAL_MAX_MS)};
 }

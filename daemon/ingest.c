@@ -31,16 +31,22 @@ struct return_address {
     struct route route;
 };
 
+static void prepare_to_send(struct ingest *ingest)
+{
+    gathering_hurry();
+    timer_start(ingest->next_turn, 0); /* for the edge that a send can swallow */
+}
+
 bool ingest_send(struct ingest *ingest, GBytes *route, GBytes *message)
 {
-    timer_start(ingest->next_turn, 0); /* for the edge that a send can swallow */
+    prepare_to_send(ingest);
     return router_send(&ingest->router, route, message);
 }
 
 static void reply(const struct return_address *to, enum wire_message type, bool stored,
                   const char *text)
 {
-    timer_start(to->ingest->next_turn, 0);
+    prepare_to_send(to->ingest);
     router_reply(&to->ingest->router, &to->route, type, to->sequence, stored, text);
 }
 
@@ -99,7 +105,7 @@ static bool receive_one(struct ingest *ingest)
     return receipt != RECEIVED_NOTHING;
 }
 
-void ingest_drain(struct ingest *ingest)
+static void read_waiting(struct ingest *ingest)
 {
     const int64_t end_us = g_get_monotonic_time() + SHARED_TURN_US;
     for (int i = 0; i < MESSAGES_PER_TURN && !ingest->is_behind; i++) {
@@ -110,13 +116,20 @@ void ingest_drain(struct ingest *ingest)
     timer_start(ingest->next_turn, 0);
 }
 
+void ingest_drain(struct ingest *ingest)
+{
+    if (gathering_hurry())
+        g_usleep(GATHERING_MS * 1000UL);
+    read_waiting(ingest);
+}
+
 static void on_turn(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *data)
 {
     struct ingest *ingest = data;
     if (!ingest->is_stopped)
         event_add(ingest->readable, NULL);
     ingest->is_behind = false;
-    ingest_drain(ingest);
+    read_waiting(ingest);
 }
 
 static void on_readable(evutil_socket_t fd, short events, void *data)

@@ -143,9 +143,10 @@ static void finish_checkpoint(void *task)
     live->store = checkpoint->store;
     drop_unsaved_warning(live->job);
     if (checkpoint->stored) {
+        live->written_us = g_get_monotonic_time();
         if (checkpoint->depth == STORE_CHECKPOINT) {
             live->stored_revision = written->revision;
-            live->stored_us = g_get_monotonic_time();
+            live->stored_us = live->written_us;
         }
         live->pace = checkpoint->pace;
         note_listing(live, checkpoint);
@@ -210,14 +211,25 @@ static void start_checkpoint(struct live_job *live)
                        checkpoint);
 }
 
-/* What has gone to a parent is in the parent's care, so the journal here can wait until readers
- * need it. */
+/* What has gone to a parent is in the parent's care, so the journal here is written only as often
+ * as readers need to see that the job is alive. */
+static bool is_in_parents_care(const struct live_job *live)
+{
+    return outflow_stream(live) && depth_for(live) == STORE_JOURNAL &&
+           (g_get_monotonic_time() - live->written_us) / 1000 < CHECKPOINT_PAUSE_MAX_MS;
+}
+
+/* A write applies the batch, and two parts of one cost more than the whole. So a write that comes
+ * shortly before its end waits for that, once. */
 static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *data)
 {
     struct live_job *live = data;
-    if (outflow_stream(live) && depth_for(live) == STORE_JOURNAL &&
-        ms_since_checkpoint(live) < CHECKPOINT_PAUSE_MAX_MS)
+    const int64_t batch_ms = batch_remaining_ms(live);
+    live->awaits_batch = !live->awaits_batch && batch_ms && batch_ms < live->pace.pause_ms / 4;
+    if (is_in_parents_care(live))
         timer_start(live->checkpoint_timer, live->pace.pause_ms);
+    else if (live->awaits_batch)
+        timer_start(live->checkpoint_timer, batch_ms);
     else
         start_checkpoint(live);
 }

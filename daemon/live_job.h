@@ -41,6 +41,8 @@ struct live_job {
     struct store *store;
     uint64_t stored_revision; /* of the last checkpoint, as is the next */
     int64_t stored_us;
+    int64_t written_us; /* the same, or when the journal was */
+    bool awaits_batch;
     struct checkpoint_pace pace;
     enum job_state listed_state;
     bool is_listed;

@@ -108,6 +108,13 @@ static void read_totals(struct wire_reader *fields, struct record *record)
     record->totals.max_ticks = get_amount(fields);
 }
 
+static void read_progress(struct wire_reader *fields, struct record *record)
+{
+    record->totals.node = get_index(fields);
+    record->totals.calls = get_amount(fields);
+    record->totals.closed_ticks = get_amount(fields);
+}
+
 static void read_metric(struct wire_reader *fields, struct record *record)
 {
     record->metric.node = get_index(fields);
@@ -284,6 +291,7 @@ static const struct {
     [WIRE_THREAD] = {"THREAD", read_thread},
     [WIRE_NODE] = {"NODE", read_node},
     [WIRE_TOTALS] = {"TOTALS", read_totals},
+    [WIRE_PROGRESS] = {"PROGRESS", read_progress},
     [WIRE_METRIC] = {"METRIC", read_metric},
     [WIRE_FRAME] = {"FRAME", read_frame},
     [WIRE_WAIT] = {"WAIT", read_wait},
@@ -367,7 +375,7 @@ void message_decode_ahead(struct message *message)
     struct wire_reader rest = message->body;
     uint32_t count = 0;
     for (; count < MESSAGE_DECODED_MAX; count++) {
-        if (take_totals_quickly(&rest, &message->decoded[count]))
+        if (take_quickly(&rest, &message->decoded[count]))
             continue;
         struct wire_reader after = rest;
         if (!message_next(&after, &message->decoded[count], NULL))

@@ -45,7 +45,7 @@ struct record {
         struct {
             uint32_t node;
             uint64_t calls, timed_calls, closed_ticks, min_ticks, max_ticks;
-        } totals;
+        } totals; /* a PROGRESS has only the node, the calls and the closed ticks */
         struct {
             uint32_t node, name;
             double amount;

@@ -91,6 +91,7 @@ static const char *check_in_thread(struct checker *checker, const struct record 
     case WIRE_NODE:
         return check_definition(checker, record);
     case WIRE_TOTALS:
+    case WIRE_PROGRESS:
         return check_node(checker, record->totals.node);
     case WIRE_METRIC:
         return check_metric(checker, record);
@@ -136,7 +137,8 @@ static const char *check_line(const struct checker *checker, uint32_t line)
 /* What is wrong with the record, or NULL. */
 static inline const char *check_record(struct checker *checker, const struct record *record)
 {
-    if (record->type == WIRE_TOTALS && record->totals.node < checker->node_count) { /* most are */
+    if ((record->type == WIRE_PROGRESS || record->type == WIRE_TOTALS) && /* most are */
+        record->totals.node < checker->node_count) {
         checker->metrics_in_a_row = 0;
         return NULL;
     }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "daemon/daemon.h"
+#include "daemon/gathering.h"
 #include "lib/wire/procfs.h"
 
 #define GRACE_MS 100
@@ -29,6 +30,7 @@ static void begin_grace(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UN
 {
     struct watch *watch = data;
     watch->is_dead = true;
+    gathering_hurry();
     timer_start(watch->timer, GRACE_MS);
 }
 

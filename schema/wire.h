@@ -67,6 +67,7 @@ enum wire_record {
     WIRE_COUNTERS_STATE = 41,
     WIRE_COUNTED = 42,
     WIRE_SURROUNDING = 43,
+    WIRE_PROGRESS = 44,
 };
 
 enum wire_report_flag {

@@ -12,7 +12,7 @@ from pytest import approx
 
 import tree
 from harness import regions, wait_for
-from wire import ACK, FRAME, NAME, NODE, REGION, RESEND, THREAD, TOTALS, Client
+from wire import ACK, FRAME, NAME, NODE, PROGRESS, REGION, RESEND, THREAD, TOTALS, Client
 from wire import record as row
 
 RANKS, WORLD, KERNELS = 16, 1000, 2000
@@ -29,6 +29,7 @@ class Crowd:
         self.clients = [Client(box.runtime, "crowd", rank, WORLD) for rank in range(RANKS)]
         self.draw = random.Random(1)
         self.calls, self.ns = [0] * len(NAMES), [0] * len(NAMES)
+        self.longest_ns = [0] * len(NAMES)
         self.past = [self.totals()]
         for client in self.clients:
             client.start_ns = self.clients[0].start_ns
@@ -52,13 +53,20 @@ class Crowd:
         self.past.append(self.totals())
         return called
 
+    def row_of(self, node, is_full):
+        calls, ns = self.calls[node], self.ns[node]
+        if not is_full and self.draw.random() < 0.8:
+            return row(PROGRESS, node, calls, ns)
+        self.longest_ns[node] += 1000
+        return row(TOTALS, node, calls, calls, ns, 1, self.longest_ns[node])
+
     def play(self, slices=1, full=False, ack=False, loss_ns=0, more=()):
         for _ in range(slices):
             called = self.run_slice(full, loss_ns)
             rows = [row(NAME, n, REGION, NAMES[n]) for n in NODES if full]
             rows.append(row(THREAD, 0, 1, "main"))
             rows += [row(NODE, n, int(n > STEP), n, 0, 0, 0) for n in NODES if full]
-            rows += [row(TOTALS, n, *[self.calls[n]] * 2, self.ns[n], 1, 0) for n in called[::-1]]
+            rows += [self.row_of(n, full) for n in called[::-1]]
             rows += [row(FRAME, 0, self.ns[STEP]), row(TOTALS, 0, 1, 1, 0, 1, 0), *more]
             body, at_s = b"".join(rows), self.calls[STEP] / 10
             for client in self.clients:
@@ -91,7 +99,11 @@ def test_batches_lose_no_count_and_no_score(box, crowd):
     for number in range(1, 16):
         crowd.play(5, loss_ns=LOSS_NS * (number in (11, 12)))
         crowd.await_arrival(box)
-    assert shown(box.json("report")) == crowd.totals()
+    report = box.json("report")
+    assert shown(report) == crowd.totals()
+    rows = regions(report)
+    assert [round(rows[NAMES[n]]["longest_s"] * 1e9) for n in NODES] == crowd.longest_ns[STEP:]
+    assert not any(rows[NAMES[n]]["estimated"] for n in NODES)
     assert count(box, "slice") < RANKS * crowd.calls[STEP] / 2
 
     window = shown(box.json("report", "--last", "2s", "--rank", 0))

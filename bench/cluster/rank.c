@@ -139,14 +139,18 @@ static void put_process(const struct rank *rank, struct wire_writer *out)
         put_text(out, WIRE_NAME, FIRST_COUNTER_NAME + (int)i, WIRE_TEXT, counters[i]);
 }
 
-static void put_tree(const struct rank *rank, struct wire_writer *out, bool is_full)
+static void put_tree(struct rank *rank, struct wire_writer *out, bool is_full)
 {
     for (int path = MAIN; is_full && path <= PATHS; path++)
         RECORD(out, WIRE_NODE, path, parent_of(path), path, 0, 0, 0);
     for (int path = PATHS; path > MAIN; path--) {
         const uint64_t calls = calls_of(rank, path), usual_ns = STEP_NS / SHARES * (1 + path % 8);
-        RECORD(out, WIRE_TOTALS, path, calls, calls, rank->ticks[path], usual_ns / 32,
-               200 * usual_ns);
+        /* Each slice is as likely as any before it to have a new shortest or longest call. */
+        if (is_full || next_random(rank) % rank->sequence < 2)
+            RECORD(out, WIRE_TOTALS, path, calls, calls, rank->ticks[path], usual_ns / 32,
+                   200 * usual_ns);
+        else
+            RECORD(out, WIRE_PROGRESS, path, calls, rank->ticks[path]);
         if (is_mpi(path))
             RECORD(out, WIRE_METRIC, path, BYTES_NAME, 2 * calls * MESSAGE_BYTES);
     }

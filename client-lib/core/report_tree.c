@@ -58,26 +58,49 @@ static uint64_t digest_of(const struct perfd_node *node, const struct reading *r
     return digest;
 }
 
+/* Whether they differ from those in `*reported`, which then has them. */
+static bool renew_extremes(uint64_t *reported, uint64_t min_ticks, uint64_t max_ticks)
+{
+    const uint64_t digest = (min_ticks + 1) * HASH_MULTIPLIER + max_ticks;
+    if (!reported)
+        return true;
+    const bool differs = digest != *reported;
+    *reported = digest;
+    return differs;
+}
+
 static void put_totals(struct report *report, const struct perfd_node *node,
-                       const struct reading *reading)
+                       const struct reading *reading, uint64_t *reported_extremes)
 {
     struct wire_writer *out = &report->writer;
-    uint64_t untimed = reading->untimed_calls;
+    const uint64_t untimed = reading->untimed_calls;
     uint64_t min_ticks = PEEK(node->min_ticks), max_ticks = PEEK(node->max_ticks);
-    size_t record = wire_record_begin(out, WIRE_TOTALS);
+    if (!node->parent || !reading->calls || reading->guessed_ticks || min_ticks > max_ticks ||
+        max_ticks == EXTREMES_UNKNOWN) {
+        min_ticks = 1;
+        max_ticks = 0;
+    }
+    const bool is_long =
+        renew_extremes(reported_extremes, min_ticks, max_ticks) || untimed || report->is_full;
+    const size_t record = wire_record_begin(out, is_long ? WIRE_TOTALS : WIRE_PROGRESS);
     wire_put_uint(out, node->index);
     wire_put_uint(out, reading->calls);
-    wire_put_uint(out, untimed < reading->calls ? reading->calls - untimed : 0);
+    if (is_long)
+        wire_put_uint(out, untimed < reading->calls ? reading->calls - untimed : 0);
     wire_put_uint(out, reading->closed_ticks);
-    bool has_extremes = node->parent && reading->calls && !reading->guessed_ticks &&
-                        min_ticks <= max_ticks && max_ticks != EXTREMES_UNKNOWN;
-    wire_put_uint(out, has_extremes ? min_ticks : 1);
-    wire_put_uint(out, has_extremes ? max_ticks : 0);
+    if (is_long) {
+        wire_put_uint(out, min_ticks);
+        wire_put_uint(out, max_ticks);
+    }
     wire_record_end(out, record);
+}
 
+static void put_metrics(struct report *report, const struct perfd_node *node)
+{
+    struct wire_writer *out = &report->writer;
     for (const struct cell *cell = ACQUIRE(node->cells); cell; cell = cell->next) {
         uint32_t metric = report_name(report, cell->metric);
-        record = wire_record_begin(out, WIRE_METRIC);
+        const size_t record = wire_record_begin(out, WIRE_METRIC);
         wire_put_uint(out, node->index);
         wire_put_uint(out, metric);
         report_put_number(report, PEEK(cell->amount));
@@ -90,7 +113,7 @@ static void put_totals(struct report *report, const struct perfd_node *node,
 }
 
 static void put_node(struct report *report, struct perfd_node *node, struct reading reading,
-                     bool is_on_stack)
+                     bool is_on_stack, uint64_t *reported_extremes)
 {
     if (is_on_stack) {
         size_t record = wire_record_begin(&report->writer, WIRE_FRAME);
@@ -101,8 +124,10 @@ static void put_node(struct report *report, struct perfd_node *node, struct read
         reading.closed_ticks += reading.open_ticks; /* entered after the stack was read */
     }
     uint64_t digest = digest_of(node, &reading);
-    if (report->is_full || digest != node->reported_digest)
-        put_totals(report, node, &reading);
+    if (report->is_full || digest != node->reported_digest) {
+        put_totals(report, node, &reading, reported_extremes);
+        put_metrics(report, node);
+    }
     node->reported_digest = digest;
 }
 
@@ -146,7 +171,8 @@ static void put_nodes(struct report *report, struct thread *thread, const struct
                          has_estimates ? estimates_reading(thread, node)
                          : is_on_stack ? read_open(node, &instant)
                                        : reading_of(node),
-                         is_on_stack);
+                         is_on_stack,
+                         block->reported_extremes ? &block->reported_extremes[i] : NULL);
         }
     }
     thread->stream.reported_ticks = instant.ticks ? instant.ticks : client_ticks();

@@ -23,11 +23,13 @@ static void link_block(struct thread *thread, struct node_block *block)
 static bool add_block(struct thread *thread, uint32_t capacity, enum need need)
 {
     _Static_assert(sizeof(struct node_block) <= CACHE_LINE, "a block's header takes one line");
-    char *memory = client_take(CACHE_LINE + capacity * sizeof(struct perfd_node), CACHE_LINE, need);
+    const size_t bytes = CACHE_LINE + capacity * (sizeof(struct perfd_node) + sizeof(uint64_t));
+    char *memory = client_take(bytes, CACHE_LINE, need);
     if (!memory)
         return false;
     struct node_block *block = (void *)memory;
     block->nodes = (void *)(memory + CACHE_LINE);
+    block->reported_extremes = (void *)(block->nodes + capacity);
     block->capacity = capacity;
     link_block(thread, block);
     return true;

@@ -98,6 +98,7 @@ struct node_block {
     struct node_block *older;
     struct node_block *_Atomic newer;
     struct perfd_node *nodes;
+    uint64_t *reported_extremes; /* a digest for each node, or NULL; the reporter's */
     uint32_t capacity;
     _Atomic uint32_t count;
 };

@@ -12,6 +12,13 @@ struct call_sums {
     uint32_t mpi_thread; /* the latest that has called MPI */
     double other_root_s; /* of the thread at hand, if it is not the first */
     uint32_t other_thread;
+
+    /* Of the thread that was asked for last. */
+    uint32_t thread_index;
+    const struct thread *thread; /* NULL if there is none */
+    const struct node *nodes;
+    uint32_t node_count;
+    const uint32_t *owners; /* NULL if each node is its own */
 };
 
 struct call_sums *call_sums_create(void)
@@ -32,7 +39,8 @@ void call_sums_destroy(struct call_sums *sums)
 void call_sums_begin(struct call_sums *sums, const struct process *process,
                      const struct outline *outline)
 {
-    *sums = (struct call_sums){sums->calls, sums->places, .process = process, .outline = outline};
+    *sums = (struct call_sums){sums->calls, sums->places, .process = process, .outline = outline,
+                               .thread_index = NO_INDEX};
 }
 
 static void make_room(struct call_sums *sums, const struct path *path)
@@ -57,38 +65,36 @@ static inline struct graph_call *call_of(struct call_sums *sums, const struct pa
     return &calls[*place];
 }
 
-static const struct thread *thread_at(const struct call_sums *sums, uint32_t index)
+static void choose_thread(struct call_sums *sums, uint32_t index)
 {
-    return index < sums->process->threads->len ? sums->process->threads->pdata[index] : NULL;
+    const GPtrArray *threads = sums->process->threads;
+    sums->thread_index = index;
+    sums->thread = index < threads->len ? threads->pdata[index] : NULL;
+    sums->nodes = sums->thread ? (const struct node *)sums->thread->nodes->data : NULL;
+    sums->node_count = sums->thread ? sums->thread->nodes->len : 0;
+    sums->owners = sums->thread && sums->outline ? outline_owners(sums->outline, index) : NULL;
 }
 
-static const struct node *node_at(const struct call_sums *sums, uint32_t thread_index,
-                                  uint32_t index)
+static inline uint32_t owner_of(const struct call_sums *sums, uint32_t node)
 {
-    const struct thread *thread = thread_at(sums, thread_index);
-    return thread && index < thread->nodes->len ? thread_node(thread, index) : NULL;
+    return sums->owners ? sums->owners[node] : node;
 }
 
-static uint32_t owner_of(const struct call_sums *sums, uint32_t thread, uint32_t node)
+/* Chooses its thread. NULL if there is no such node, or if its time is a part of its caller's. */
+static inline const struct node *changed_node(struct call_sums *sums, const struct change *change)
 {
-    return sums->outline ? outline_owners(sums->outline, thread)[node] : node;
-}
-
-/* NULL too if its time is a part of its caller's. */
-static inline const struct node *changed_node(const struct call_sums *sums,
-                                              const struct change *change)
-{
-    if (owner_of(sums, change->thread, change->index) != change->index)
-        return NULL;
-    return node_at(sums, change->thread, change->index);
+    if (change->thread != sums->thread_index)
+        choose_thread(sums, change->thread);
+    const uint32_t index = change->index;
+    return index < sums->node_count && owner_of(sums, index) == index ? &sums->nodes[index] : NULL;
 }
 
 /* The (root) of a thread in a pool is idleness, and grows whenever the rank waits. */
 static void end_other_thread(struct call_sums *sums)
 {
     if (sums->other_thread && sums->mpi_thread == sums->other_thread)
-        call_of(sums, node_at(sums, sums->other_thread, 0)->path)->seconds +=
-            (float)sums->other_root_s;
+        call_of(sums, thread_node(sums->process->threads->pdata[sums->other_thread], 0)->path)
+            ->seconds += (float)sums->other_root_s;
     sums->other_root_s = 0;
 }
 
@@ -112,8 +118,7 @@ G_GNUC_NO_INLINE static void add_node(struct call_sums *sums, const struct chang
         add_seconds(sums, change->thread, node->path, seconds);
         return;
     }
-    const uint32_t caller = owner_of(sums, change->thread, node->parent);
-    add_seconds(sums, change->thread, node_at(sums, change->thread, caller)->path, -seconds);
+    add_seconds(sums, change->thread, sums->nodes[owner_of(sums, node->parent)].path, -seconds);
     struct graph_call *call = call_of(sums, node->path);
     call->seconds += (float)seconds;
     if (call->calls == 0) /* the first thread's changes come first */
@@ -135,8 +140,7 @@ void call_sums_take_value(struct call_sums *sums, const struct change *change)
 {
     const struct node *node = changed_node(sums, change);
     for (uint32_t at = node ? node->first_value : NO_INDEX; at != NO_INDEX;) {
-        const struct value *value =
-            &g_array_index(thread_at(sums, change->thread)->values, struct value, at);
+        const struct value *value = &g_array_index(sums->thread->values, struct value, at);
         if (value->metric->id == change->metric && value->metric->use == METRIC_PAYLOAD)
             call_of(sums, node->path)->bytes += graph_amount(change->amount);
         at = value->next;
@@ -148,8 +152,9 @@ static void take_timings(struct call_sums *sums, const GArray *timings)
     const double seconds_per_tick = sums->process->seconds_per_tick;
     for (guint i = 0; timings && i < timings->len; i++) {
         const struct call_timing *timing = &g_array_index(timings, struct call_timing, i);
-        const uint32_t owner = owner_of(sums, timing->thread, timing->node);
-        const struct node *node = node_at(sums, timing->thread, owner);
+        choose_thread(sums, timing->thread);
+        const uint32_t owner = owner_of(sums, timing->node);
+        const struct node *node = &sums->nodes[owner];
         const struct path *path = node->path;
         if (timing->thread && !path->parent)
             continue;

@@ -14,6 +14,7 @@ struct grid {
     void *context;
     struct seats seats;
     int64_t patience_ns; /* with a process whose reading is missing */
+    guint call_count;    /* of the latest graph */
     int64_t next_slice;
     int64_t known_until; /* the slice after the last of which anything is known */
 };
@@ -147,9 +148,11 @@ static void visit_next(struct grid *grid)
 {
     const int64_t start_ns = grid->origin_ns + grid->next_slice * grid->slice_ns;
     struct graph *graph = graph_create(start_ns, start_ns + grid->slice_ns, grid->seats.list->len);
+    g_array_set_size(g_array_set_size(graph->calls, grid->call_count), 0); /* makes room */
     for (uint32_t i = 0; i < graph->node_count; i++)
         fill_node(grid, graph, grid->seats.list->pdata[i]);
     blend_finish(graph);
+    grid->call_count = graph->calls->len;
     grid->visit(grid->context, graph);
     graph_unref(graph);
     grid->next_slice++;

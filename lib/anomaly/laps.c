@@ -9,9 +9,9 @@
 
 static struct lap exact_lap(const struct slot *slot)
 {
-    const struct graph_call *now = &slot->now, *before = &slot->before;
-    const float units = MAX(now->calls + before->open_calls - now->open_calls, 0);
-    const float seconds = now->seconds + before->open_s - now->open_s - slot->inside.lead_s;
+    const struct graph_call *now = &slot->now;
+    const float units = MAX(now->calls + slot->before.open_calls - now->open_calls, 0);
+    const float seconds = now->seconds + slot->before.open_s - now->open_s - slot->inside.lead_s;
     return (struct lap){units, units > 0 ? MAX(seconds, 0) : 0, now->open_s, .teaches = true};
 }
 
@@ -35,11 +35,18 @@ static void add_lost(const struct reckoning *reckoning, enum call_role role, boo
 }
 
 /* `owner` has the time; it is the parent of `slot` for a lead. */
-static void add_lap(const struct reckoning *reckoning, const struct slot *slot,
-                    const struct slot *owner, struct track *track, struct lap taken)
+static inline void add_lap(const struct reckoning *reckoning, const struct slot *slot,
+                           const struct slot *owner, struct track *track, struct lap taken)
 {
     const bool is_known = usual_is_known(&track->cost);
-    struct lap *lap = track_take(track, reckoning->graphs, taken);
+    struct lap *lap = track_lap(track, reckoning->graphs);
+    lap->units =
+        taken.units; /* one by one, since a copy of the whole would wait for their stores */
+    lap->seconds = taken.seconds;
+    lap->open_s = taken.open_s;
+    lap->lost_s = 0;
+    lap->teaches = taken.teaches;
+    track_book(track, reckoning->graphs);
     const float usual_s = lap->units * track->cost.level;
     if (!is_known)
         return;

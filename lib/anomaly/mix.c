@@ -56,18 +56,26 @@ static struct part *part_at(const struct mix *mix, guint index)
     return &g_array_index(mix->parts, struct part, index);
 }
 
-static void sum_up(const struct mix *mix, struct part *part)
+static void sum_up(const struct mix *mix)
 {
-    unsigned at = mix->slices % LONG;
-    float newer = 0, older = 0, bytes = 0;
-    for (unsigned back = 0; back < SHORT; back++, at = at ? at - 1 : LONG - 1) {
-        newer += part->calls[at];
-        older += part->calls[at < SHORT ? at + SHORT : at - SHORT];
-        bytes += part->bytes[at];
+    unsigned newer_at[SHORT], older_at[SHORT];
+    for (unsigned back = 0; back < SHORT; back++) {
+        newer_at[back] = (mix->slices % LONG + LONG - back) % LONG;
+        older_at[back] = (newer_at[back] + SHORT) % LONG;
     }
-    part->sums[0] = newer;
-    part->sums[1] = older + newer;
-    part->byte_sum = bytes;
+    for (guint i = 0; i < mix->parts->len; i++) {
+        struct part *part = part_at(mix, i);
+        float newer = 0, older = 0, bytes = 0;
+#pragma GCC unroll 8
+        for (unsigned back = 0; back < SHORT; back++) {
+            newer += part->calls[newer_at[back]];
+            older += part->calls[older_at[back]];
+            bytes += part->bytes[newer_at[back]];
+        }
+        part->sums[0] = newer;
+        part->sums[1] = older + newer;
+        part->byte_sum = bytes;
+    }
 }
 
 /* Another thread may keep its own time, as a heartbeat does. Its calls would then look like a new
@@ -194,8 +202,7 @@ static void learn_rates(struct mix *mix)
 enum mix_verdict mix_take(struct mix *mix, const struct graph_node *node)
 {
     record(mix, node);
-    for (guint i = 0; i < mix->parts->len; i++)
-        sum_up(mix, part_at(mix, i));
+    sum_up(mix);
     if (++mix->age > SHORT)
         learn_rates(mix);
     if (mix->age < LONG)

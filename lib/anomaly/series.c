@@ -45,6 +45,7 @@ static struct window window_to(const struct series *series, int last, int which)
     for (int i = last - lengths[which] + 1; i <= last; i++) {
         float lost_s = isnan(series->lost_s[i]) ? 0 : series->lost_s[i];
         sum_s += lost_s;
+#pragma GCC unroll 4
         for (int place = 0; place <= CUT_MAX; place++) {
             const float lower_s = MIN(top_s[place], lost_s);
             top_s[place] = MAX(top_s[place], lost_s);

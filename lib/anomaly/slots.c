@@ -35,7 +35,8 @@ static void begin_slice(GArray *slots, uint64_t slice)
 {
     for (guint i = slots->len; i-- > 0;) {
         struct slot *slot = slot_at(slots, i);
-        slot->before = slot->now;
+        slot->before.open_calls = slot->now.open_calls;
+        slot->before.open_s = slot->now.open_s;
         slot->now = (struct graph_call){0};
         slot->inside = (struct inside){0};
         if (slots->len >= SLOTS_FOR_ANY && slice - slot->latest_slice > UNUSED_SLICES)

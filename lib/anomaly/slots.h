@@ -20,7 +20,10 @@ struct slot {
     const struct path *path;
     enum call_role role;
     bool has_children;
-    struct graph_call now, before; /* zeros in a slice that lacks it */
+    struct graph_call now; /* zeros in a slice that lacks it */
+    struct {
+        float open_calls, open_s;
+    } before;
     struct inside inside;
     struct slot *parent; /* NULL if that has no slot; valid until the next slots_take */
 

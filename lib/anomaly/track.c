@@ -44,21 +44,19 @@ void track_learn(struct track *track, uint64_t slice)
         settle(track);
 }
 
-struct lap *track_take(struct track *track, uint64_t slice, struct lap lap)
+void track_book(struct track *track, uint64_t slice)
 {
-    struct lap *kept = track_lap(track, slice);
-    *kept = lap;
+    struct lap *lap = track_lap(track, slice);
     if (!usual_is_known(&track->cost)) {
         track_learn(track, slice);
-        return kept;
+        return;
     }
     /* Once a unit is overdue its allowance stands, or a long halt would come to excuse itself. */
-    if (lap.units > 0 || track->booked_s == 0 || track->allowed_s == 0)
+    if (lap->units > 0 || track->booked_s == 0 || track->allowed_s == 0)
         track->allowed_s = track_allowance_s(track);
-    const float overdue_s = MAX(lap.open_s - track->allowed_s, 0);
+    const float overdue_s = MAX(lap->open_s - track->allowed_s, 0);
     const float booked_s =
-        lap.units > 0 ? MIN(track->booked_s, lap.seconds) : MIN(track->booked_s, overdue_s);
-    kept->lost_s = lap.seconds - lap.units * track->cost.level + overdue_s - booked_s;
+        lap->units > 0 ? MIN(track->booked_s, lap->seconds) : MIN(track->booked_s, overdue_s);
+    lap->lost_s = lap->seconds - lap->units * track->cost.level + overdue_s - booked_s;
     track->booked_s = overdue_s;
-    return kept;
 }

@@ -9,7 +9,7 @@ struct lap {
     float units;   /* that have ended in the slice */
     float seconds; /* that those took, also in earlier slices */
     float open_s;  /* of the one in flight */
-    float lost_s;  /* beyond the usual; see track_take */
+    float lost_s;  /* beyond the usual; see track_book */
     bool teaches;
 };
 
@@ -24,14 +24,14 @@ struct track {
     struct lap laps[HINDSIGHT + 1];
 };
 
-/* Puts the lap in the place of slice number `slice`, and returns it with its `lost_s`: 0 until the
- * cost is known. A unit in flight loses time as soon as it has outlasted the usual. */
-struct lap *track_take(struct track *track, uint64_t slice, struct lap lap);
-
 static inline struct lap *track_lap(struct track *track, uint64_t slice)
 {
     return &track->laps[slice % (sizeof track->laps / sizeof *track->laps)];
 }
+
+/* Sets the `lost_s` of the lap that has been put in the place of slice number `slice`, unless the
+ * cost is still unknown. A unit in flight loses time as soon as it has outlasted the usual. */
+void track_book(struct track *track, uint64_t slice);
 void track_learn(struct track *track, uint64_t slice);
 
 /* By how much a unit is now faster than it has often been. */

@@ -65,32 +65,33 @@ static inline bool has_same_key(const struct change *a, const struct change *b)
     return memcmp(a, b, offsetof(struct change, count)) == 0;
 }
 
-/* Adds up those that `sum` has, and returns the number of the others. */
-static guint add_known(GArray *sum, const GArray *more)
+/* Lists of one process mostly begin alike. Adds up that part, and returns its length. */
+static guint add_alike(GArray *sum, const GArray *more)
 {
-    struct change *known = (struct change *)sum->data, *const end = known + sum->len;
-    const struct change *change = (const struct change *)more->data;
-    guint unknown = 0;
-    for (const struct change *const last = change + more->len; change < last; change++) {
-        while (known < end && !has_same_key(known, change) && compare(known, change) < 0)
-            known++;
-        if (known < end && has_same_key(known, change))
-            change_add(known++, change);
-        else
-            unknown++;
-    }
-    return unknown;
+    struct change *list = (struct change *)sum->data;
+    const struct change *added = (const struct change *)more->data;
+    guint count = 0;
+    for (const guint most = MIN(sum->len, more->len);
+         count < most && has_same_key(&list[count], &added[count]); count++)
+        change_add(&list[count], &added[count]);
+    return count;
 }
 
+/* The rest is merged from the back. Equal keys leave a gap, which is closed at the end. */
 void changes_add(GArray *sum, const GArray *more)
 {
-    guint old = sum->len, next = more->len;
-    g_array_set_size(sum, old + (old && next ? add_known(sum, more) : next));
-    struct change *list = (struct change *)sum->data;
-    for (guint end = sum->len; end > old;) {
+    const guint alike = add_alike(sum, more);
+    guint old = sum->len, next = more->len, end = old + next - alike;
+    if (next == alike)
+        return;
+    struct change *list = (struct change *)g_array_set_size(sum, end)->data;
+    while (next > alike) {
         const struct change *change = &g_array_index(more, struct change, next - 1);
-        const int order = old ? compare(&list[old - 1], change) : -1;
+        const int order = old > alike ? compare(&list[old - 1], change) : -1;
         list[--end] = order < 0 ? *change : list[--old];
+        if (order == 0)
+            change_add(&list[end], change);
         next -= order <= 0;
     }
+    g_array_remove_range(sum, old, end - old);
 }
