@@ -50,6 +50,19 @@ def test_times_lie_between_the_programs_own_readings(box, drive, clock):
         assert "monotonic" in used
 
 
+def test_the_extremes_of_a_running_region_follow_its_calls(box, daemon):
+    """Most reports leave them out, and the last one has them all."""
+    driver = box.spawn(box.compile("driver.c"))
+    for count, seconds in enumerate((0.02, 0.03, 0.025, 0.2, 0.025, 0, 0.025), 1):
+        tell(driver, "begin nap", f"sleep {seconds}", "end nap", "visit 1 after")
+        live = regions(live_report(box, {"nap": count, "after": count}))["nap"]
+    driver.send("exit 0\n")
+    final = regions(final_report(box))["nap"]
+    assert final["longest_s"] >= 0.2 and not live["estimated"]
+    for key in ("shortest_s", "longest_s", "inclusive_s"):
+        assert live[key] == pytest.approx(final[key], rel=0.01)
+
+
 def naive_profile(lines):
     """Calls by path, and whether anything was unbalanced, by the rules in perfd.h."""
     counts, stack, recording, repaired = Counter(), [], True, False

@@ -153,6 +153,8 @@ static void take_timings(struct call_sums *sums, const GArray *timings)
     for (guint i = 0; timings && i < timings->len; i++) {
         const struct call_timing *timing = &g_array_index(timings, struct call_timing, i);
         choose_thread(sums, timing->thread);
+        if (timing->node >= sums->node_count)
+            continue;
         const uint32_t owner = owner_of(sums, timing->node);
         const struct node *node = &sums->nodes[owner];
         const struct path *path = node->path;
