@@ -64,10 +64,11 @@ def trouble_of(error: BaseException) -> str:
 
 def attempt(benchmark: Benchmark, limit_s: int) -> Outcome:
     outcome, start_s = Outcome(benchmark.name), time.monotonic()
-    os.nice(19 if benchmark.company == Company.FILLER else 0)
     signal.signal(signal.SIGALRM, give_up)
     signal.alarm(limit_s)
     try:
+        if benchmark.company == Company.FILLER:
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
         measure = pkgutil.resolve_name(benchmark.measure)
         with Workbench(Path(os.environ["PERFD_PREFIX"]).resolve()) as bench:
             for figure in measure(bench):
