@@ -105,7 +105,7 @@ def measure_format(bench: Workbench, python: Path, kind: Format) -> Iterator[Fig
     yield compare(f"`perfctl report` of {kind.name}", "s", reports, "Hatchet", times[1], 0.1)
     if path.suffix == ".json":
         scans = [float(bench.run(bench.dir / "loading_scan", path)) for _ in range(ROUNDS)]
-        yield compare("yajl alone, which bounds both", "s", scans, "Hatchet", times[1], None)
+        yield compare("yajl alone, a part of both", "s", scans, "Hatchet", times[1], None)
 
 
 def measure(bench: Workbench) -> Iterator[Figure]:

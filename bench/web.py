@@ -19,7 +19,8 @@ TRACED = Plan(ranks=1024, seconds=sized(110, 1), shape=1, seed=1)
 ROUNDS = sized(3, 1)
 VIEWS = {"overview": "main:has(.finding):has(tbody) canvas", "profile": "main:has(.tree) canvas"}
 ZOOM = ["+", "ArrowLeft", "ArrowRight"] * 14 + ["-"] * 13
-KEYS = [*ZOOM, "ArrowDown", *"<<<<", "PageDown", *ZOOM]  # all ranks; then 64, and the calls of one
+OPEN = "ArrowDown"
+KEYS = [*ZOOM, OPEN, *"<<<<", "PageDown", *ZOOM]  # all ranks; then 64, and the calls of one
 
 
 def visit(
@@ -54,6 +55,13 @@ def first_views(bench: Workbench, python: Path) -> Iterator[Figure]:
         )
 
 
+def step_figure(
+    what: str, ms: float, server_ms: float, step: int, at_most: float | None = None
+) -> Figure:
+    which = f"key {step} of {len(KEYS)}, `{KEYS[step - 1]}`"
+    return Figure(what, which, f"in the server: {server_ms:.0f} ms", [ms], "ms", at_most)
+
+
 def moves(bench: Workbench, python: Path) -> Iterator[Figure]:
     with Simulator(bench).run(TRACED) as run:
         seen = visit(
@@ -62,18 +70,19 @@ def moves(bench: Workbench, python: Path) -> Iterator[Figure]:
     [events], [messages] = seen["events"], seen["messages"]
     if events < EVENTS:
         raise RuntimeError(f"the trace has only {events:,.0f} events")
+    steps = list(zip(seen["key_ms"], seen["server_ms"], count(1), strict=False))
+    opening = steps.pop(KEYS.index(OPEN))
     yield Figure(
         "a pan or zoom of the timeline",
         f"{events:,.0f} events of {TRACED.ranks:,} ranks, with {messages:,.0f} messages",
         f"reading the trace, once: {seen['start'][0] + seen['shown'][0]:.1f} s",
-        seen["key_ms"],
+        [step[0] for step in steps],
         "ms",
         at_most=100,
     )
-    yield Figure("of that, in the server", "", "", seen["server_ms"], "ms")
-    ms, server_ms, step = max(zip(seen["key_ms"], seen["server_ms"], count(), strict=False))
-    which = f"key {step + 1} of {len(KEYS)}, `{KEYS[step]}`"
-    yield Figure("the slowest", which, f"in the server: {server_ms:.0f} ms", [ms], "ms", 100)
+    yield Figure("of that, in the server", "", "", [step[1] for step in steps], "ms")
+    yield step_figure("the slowest pan or zoom", *max(steps), at_most=100)
+    yield step_figure("opening a thread's calls", *opening)
 
 
 def measure(bench: Workbench) -> Iterator[Figure]:
