@@ -1,0 +1,3 @@
+repo:
+  namespace: perfd
+  api: v2.0
