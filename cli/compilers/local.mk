@@ -13,7 +13,7 @@ cli_compilers_perfd_instrument_SOURCES = \
 	client-lib/compiler/dwarf.c client-lib/compiler/dwarf.h \
 	client-lib/compiler/elf_file.c client-lib/compiler/elf_file.h \
 	client-lib/compiler/lines.c client-lib/compiler/lines.h \
-	client-lib/compiler/spelling.c client-lib/compiler/spelling.h \
+	client-lib/common/spelling.c client-lib/common/spelling.h \
 	cli/filter_file.c cli/filter_file.h \
 	cli/installation.c cli/installation.h
 cli_compilers_perfd_instrument_CPPFLAGS = $(cli_perfctl_CPPFLAGS)

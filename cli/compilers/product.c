@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "client-lib/common/spelling.h"
 #include "client-lib/compiler/link/marker.h"
-#include "client-lib/compiler/spelling.h"
 
 /* NULL for a symbol that is in none. */
 static const ElfW(Shdr) * section_of(const struct product *product, size_t symbol)

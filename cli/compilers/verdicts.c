@@ -1,6 +1,6 @@
 #include "cli/compilers/verdicts.h"
 
-#include "client-lib/compiler/spelling.h"
+#include "client-lib/common/spelling.h"
 
 enum use {
     USE_NONE, /* no rule selects it */

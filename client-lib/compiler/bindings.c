@@ -2,7 +2,7 @@
 
 #include <stdatomic.h>
 
-#include "client-lib/compiler/hash.h"
+#include "client-lib/common/hash.h"
 
 #define VERSION_HIDDEN 0x8000
 #define HINT_BITS 6

@@ -9,7 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "client-lib/compiler/hash.h"
+#include "client-lib/common/hash.h"
 
 #define EXECUTABLE "/proc/thread-self/exe"
 #define DELETED " (deleted)"

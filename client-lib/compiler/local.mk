@@ -3,10 +3,12 @@ EXTRA_DIST += client-lib/compiler/exports.map
 
 lib_LTLIBRARIES += client-lib/libperfd-compiler.la
 client_lib_libperfd_compiler_la_SOURCES = \
+	client-lib/common/hash.h \
+	client-lib/common/spelling.c client-lib/common/spelling.h \
+	client-lib/common/workroom.c client-lib/common/workroom.h \
 	client-lib/compiler/bindings.c client-lib/compiler/bindings.h \
 	client-lib/compiler/dwarf.c client-lib/compiler/dwarf.h \
 	client-lib/compiler/elf_file.c client-lib/compiler/elf_file.h \
-	client-lib/compiler/hash.h \
 	client-lib/compiler/hooks.c \
 	client-lib/compiler/image.c client-lib/compiler/image.h \
 	client-lib/compiler/jumps.c \
@@ -15,10 +17,8 @@ client_lib_libperfd_compiler_la_SOURCES = \
 	client-lib/compiler/naming.c client-lib/compiler/naming.h \
 	client-lib/compiler/other_hooks.c client-lib/compiler/other_hooks.h \
 	client-lib/compiler/sources.c client-lib/compiler/sources.h \
-	client-lib/compiler/spelling.c client-lib/compiler/spelling.h \
 	client-lib/compiler/symbols.c client-lib/compiler/symbols.h \
-	client-lib/compiler/unwinding.c \
-	client-lib/compiler/workroom.c client-lib/compiler/workroom.h
+	client-lib/compiler/unwinding.c
 client_lib_libperfd_compiler_la_CFLAGS = $(CLIENT_CFLAGS)
 # The demangler comes from a static library, and stays private.
 client_lib_libperfd_compiler_la_LDFLAGS = $(CLIENT_LINK) -version-info 0:0:0 \

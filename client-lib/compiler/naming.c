@@ -5,10 +5,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "client-lib/common/spelling.h"
+#include "client-lib/common/workroom.h"
 #include "client-lib/compiler/modules.h"
 #include "client-lib/compiler/sources.h"
-#include "client-lib/compiler/spelling.h"
-#include "client-lib/compiler/workroom.h"
 
 #define NAME_BYTES_MAX (SPELLING_MAX + 2 * NAME_MAX + 32)
 

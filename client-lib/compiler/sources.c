@@ -1,8 +1,8 @@
 #include "client-lib/compiler/sources.h"
 
-#include "client-lib/compiler/hash.h"
+#include "client-lib/common/hash.h"
+#include "client-lib/common/spelling.h"
 #include "client-lib/compiler/lines.h"
-#include "client-lib/compiler/spelling.h"
 
 #define PATH_BITS 8
 

@@ -1,8 +1,8 @@
 #include "client-lib/compiler/symbols.h"
 
-#include "client-lib/compiler/hash.h"
+#include "client-lib/common/hash.h"
+#include "client-lib/common/spelling.h"
 #include "client-lib/compiler/link/marker.h"
-#include "client-lib/compiler/spelling.h"
 
 #define ENTER_HOOK "__cyg_profile_func_enter"
 #define SYMBOLS_MAX (1u << 28)

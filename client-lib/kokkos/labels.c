@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "client-lib/compiler/spelling.h"
-#include "client-lib/compiler/workroom.h"
+#include "client-lib/common/spelling.h"
+#include "client-lib/common/workroom.h"
 #include "client-lib/kokkos/table.h"
 
 /* A type is demangled as the symbol of its typeinfo name. */

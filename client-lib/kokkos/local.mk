@@ -1,7 +1,7 @@
 lib_LTLIBRARIES += client-lib/libperfd-kokkos.la
 client_lib_libperfd_kokkos_la_SOURCES = \
-	client-lib/compiler/spelling.c \
-	client-lib/compiler/workroom.c \
+	client-lib/common/spelling.c \
+	client-lib/common/workroom.c \
 	client-lib/kokkos/calls.c client-lib/kokkos/calls.h \
 	client-lib/kokkos/counters.c client-lib/kokkos/counters.h \
 	client-lib/kokkos/events.c \

@@ -1,7 +1,7 @@
 /* The bytes in use in each memory space. Every change is a sample, so the largest is the true
  * high-water mark. Each block's size is remembered: Kokkos also frees blocks that are older than
  * its tools, and gives some a different size when it frees them. */
-#include "client-lib/compiler/hash.h"
+#include "client-lib/common/hash.h"
 #include "client-lib/kokkos/labels.h"
 #include "client-lib/kokkos/lock.h"
 #include "client-lib/kokkos/tools.h"

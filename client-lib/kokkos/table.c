@@ -1,6 +1,6 @@
 #include "client-lib/kokkos/table.h"
 
-#include "client-lib/compiler/hash.h"
+#include "client-lib/common/hash.h"
 #include "client-lib/core/adapter.h"
 
 static struct entry *search(struct entry *entry, uint64_t hash, const char *prefix,

@@ -1,4 +1,4 @@
-#include "client-lib/compiler/workroom.h"
+#include "client-lib/common/workroom.h"
 
 #include <stdatomic.h>
 #include <sys/mman.h>

@@ -1,4 +1,4 @@
-#include "client-lib/compiler/spelling.h"
+#include "client-lib/common/spelling.h"
 
 #include <libiberty/demangle.h>
 #include <string.h>

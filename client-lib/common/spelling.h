@@ -1,6 +1,6 @@
 /* From a symbol to the name that the programmer wrote. Nothing here allocates. */
-#ifndef PERFD_COMPILER_SPELLING_H
-#define PERFD_COMPILER_SPELLING_H
+#ifndef PERFD_COMMON_SPELLING_H
+#define PERFD_COMMON_SPELLING_H
 
 #include <link.h>
 #include <stdbool.h>

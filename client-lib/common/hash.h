@@ -1,6 +1,6 @@
 /* FNV-1a. Names are compared by their hashes, since the file of an unloaded module may be gone. */
-#ifndef PERFD_COMPILER_HASH_H
-#define PERFD_COMPILER_HASH_H
+#ifndef PERFD_COMMON_HASH_H
+#define PERFD_COMMON_HASH_H
 
 #include <stdint.h>
 #include <string.h>
