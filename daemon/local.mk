@@ -85,6 +85,8 @@ daemon_perfd_SOURCES = \
 	daemon/order_wait.h \
 	daemon/orders.c \
 	daemon/orders.h \
+	daemon/parts.c \
+	daemon/parts.h \
 	daemon/pending.c \
 	daemon/pending.h \
 	daemon/pruner.c \

@@ -6,8 +6,6 @@ daemon_perfd_SOURCES += \
 	daemon/link/link.h \
 	daemon/link/listener.c \
 	daemon/link/listener.h \
-	daemon/link/parts.c \
-	daemon/link/parts.h \
 	daemon/link/peer.c \
 	daemon/link/peer.h \
 	daemon/link/plug.c \

@@ -1,6 +1,6 @@
 #include "daemon/link/peer.h"
 
-#include "daemon/link/parts.h"
+#include "daemon/parts.h"
 #include "daemon/zmq_parts.h"
 #include "lib/base/host.h"
 #include "lib/base/text.h"

@@ -1,4 +1,4 @@
-#include "daemon/link/parts.h"
+#include "daemon/parts.h"
 
 #include "daemon/link/link.h"
 #include "daemon/relay/answering.h"

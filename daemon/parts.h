@@ -1,7 +1,7 @@
 /* The parts of the daemon that use the link. A new one is a row in parts.c for each frame that it
  * takes, and one for each event that it wants to hear of. */
-#ifndef PERFD_DAEMON_LINK_PARTS_H
-#define PERFD_DAEMON_LINK_PARTS_H
+#ifndef PERFD_DAEMON_PARTS_H
+#define PERFD_DAEMON_PARTS_H
 
 #include "daemon/link/peer.h"
 
