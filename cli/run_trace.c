@@ -7,9 +7,9 @@
 #include "cli/phrases.h"
 #include "cli/progress.h"
 #include "cli/run_apart.h"
-#include "lib/formats/otf2_write.h"
 #include "lib/spool/copy.h"
 #include "lib/spool/spool.h"
+#include "lib/trace/anchor.h"
 
 enum outcome {
     WRITTEN,

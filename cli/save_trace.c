@@ -4,9 +4,9 @@
 #include "cli/export.h"
 #include "cli/progress.h"
 #include "lib/formats/export.h"
-#include "lib/formats/otf2_write.h"
 #include "lib/spool/copy.h"
 #include "lib/spool/spool.h"
+#include "lib/trace/anchor.h"
 
 /* For an experiment whose spool was deleted. */
 static bool copy_archive(struct source *source, const char *anchor, struct error *err)

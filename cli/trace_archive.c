@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "cli/export.h"
-#include "lib/formats/otf2_write.h"
 #include "lib/store/experiment.h"
+#include "lib/trace/anchor.h"
 
 #define ANCHOR_SUFFIX ".otf2"
 

@@ -10,7 +10,7 @@
 #include "cli/trace_archive.h"
 #include "lib/base/text.h"
 #include "lib/base/units.h"
-#include "lib/formats/otf2_write.h"
+#include "lib/trace/anchor.h"
 
 #define JOB_POLL_S 0.5
 

@@ -15,8 +15,8 @@
 #include "lib/analysis/trace_use.h"
 #include "lib/base/relocation.h"
 #include "lib/base/text.h"
-#include "lib/formats/otf2_write.h"
 #include "lib/spool/spool.h"
+#include "lib/trace/anchor.h"
 
 #define POLL_MS 20
 #define COMPLAINT_BYTES_MAX 4096

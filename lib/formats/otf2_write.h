@@ -3,10 +3,8 @@
 #define PERFD_FORMATS_OTF2_WRITE_H
 
 #include "lib/base/progress.h"
+#include "lib/trace/anchor.h"
 #include "lib/trace/trace.h"
-
-#define OTF2_SUFFIX ".otf2"
-#define OTF2_ANCHOR_FILE "traces" OTF2_SUFFIX /* in the experiment directory */
 
 /* `path` ends in OTF2_SUFFIX. Call it only through export.h: libotf2 crashes when it tidies up
  * after a failed write, so a failure leaves everything open for the child's exit to close. */

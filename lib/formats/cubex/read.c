@@ -1,7 +1,7 @@
 /* Telling a cubex file, and reading it as a whole. */
 #include "lib/formats/cubex.h"
 #include "lib/formats/cubex/cube.h"
-#include "lib/formats/otf2_write.h"
+#include "lib/trace/anchor.h"
 
 static bool is_cube_member(const char *name)
 {
