@@ -2,7 +2,7 @@
 
 #include "cli/anomalies_frames.h"
 #include "cli/fields.h"
-#include "lib/analysis/rank_set.h"
+#include "lib/analysis/rank_list.h"
 #include "lib/analysis/result.h"
 
 static int compare_ranks(const void *a, const void *b)

@@ -7,7 +7,7 @@
 #include "cli/source.h"
 #include "cli/table.h"
 #include "cli/tail_text.h"
-#include "lib/analysis/rank_set.h"
+#include "lib/model/rank_set.h"
 
 #define DEFAULT_COUNT 20
 

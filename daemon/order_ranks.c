@@ -1,7 +1,7 @@
 #include "daemon/order_ranks.h"
 
-#include "lib/analysis/rank_set.h"
 #include "lib/analysis/scope.h"
+#include "lib/model/rank_set.h"
 
 /* A rank that has not reported yet exists if another's world is that large. */
 static int32_t count_ranks(const struct scope *scope)

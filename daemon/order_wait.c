@@ -2,7 +2,7 @@
 
 #include "daemon/jobs.h"
 #include "daemon/relay/spool_down.h"
-#include "lib/analysis/rank_set.h"
+#include "lib/analysis/rank_list.h"
 #include "lib/analysis/result.h"
 #include "lib/analysis/scope.h"
 #include "lib/model/hosts.h"

@@ -7,8 +7,8 @@
 #include "daemon/requests.h"
 #include "daemon/workers.h"
 #include "lib/analysis/options.h"
-#include "lib/analysis/rank_set.h"
 #include "lib/model/job_filters.h"
+#include "lib/model/rank_set.h"
 
 #define NAME_BYTES_MAX 4096
 

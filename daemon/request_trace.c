@@ -5,9 +5,9 @@
 #include "daemon/orders.h"
 #include "daemon/requests.h"
 #include "lib/analysis/options.h"
-#include "lib/analysis/rank_set.h"
 #include "lib/analysis/result.h"
 #include "lib/analysis/trace_use.h"
+#include "lib/model/rank_set.h"
 
 static enum order_outcome outcome_of_switch(const struct awaited_order *order,
                                             const struct process *process)

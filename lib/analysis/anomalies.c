@@ -1,7 +1,7 @@
 /* The events that scoring has found, at its threshold or another. */
 #include "lib/analysis/anomaly_cells.h"
 #include "lib/analysis/options.h"
-#include "lib/analysis/rank_set.h"
+#include "lib/analysis/rank_list.h"
 #include "lib/analysis/result.h"
 #include "lib/analysis/table.h"
 #include "lib/anomaly/events.h"

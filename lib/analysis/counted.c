@@ -1,10 +1,10 @@
 #include "lib/analysis/counted.h"
 
-#include "lib/analysis/rank_set.h"
 #include "lib/analysis/result.h"
 #include "lib/analysis/table.h"
 #include "lib/analysis/tally.h"
 #include "lib/base/text.h"
+#include "lib/model/rank_set.h"
 
 static const struct counter *counter_at(const struct process *process, guint index)
 {

@@ -1,6 +1,6 @@
 #include "lib/analysis/facts.h"
 
-#include "lib/analysis/rank_set.h"
+#include "lib/analysis/rank_list.h"
 #include "lib/analysis/result.h"
 #include "lib/base/text.h"
 

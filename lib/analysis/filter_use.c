@@ -1,6 +1,6 @@
 #include "lib/analysis/filter_use.h"
 
-#include "lib/analysis/rank_set.h"
+#include "lib/analysis/rank_list.h"
 #include "lib/analysis/result.h"
 
 static bool is_for(const struct job_filter *filter, int32_t rank)

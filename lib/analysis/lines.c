@@ -1,6 +1,6 @@
 /* Hits and time of source lines, with their extremes over the ranks that ran the function. */
 #include "lib/analysis/options.h"
-#include "lib/analysis/rank_set.h"
+#include "lib/analysis/rank_list.h"
 #include "lib/analysis/result.h"
 #include "lib/analysis/table.h"
 #include "lib/wire/line_patterns.h"

@@ -37,7 +37,7 @@ lib_libtool_common_a_SOURCES += \
 	lib/analysis/origins.c lib/analysis/origins.h \
 	lib/analysis/overhead.c lib/analysis/overhead.h \
 	lib/analysis/profile.c lib/analysis/profile.h \
-	lib/analysis/rank_set.c lib/analysis/rank_set.h \
+	lib/analysis/rank_list.c lib/analysis/rank_list.h \
 	lib/analysis/ranks.c \
 	lib/analysis/report.c \
 	lib/analysis/result.c lib/analysis/result.h \

@@ -1,10 +1,10 @@
 #include "lib/analysis/scope.h"
 
 #include "lib/analysis/options.h"
-#include "lib/analysis/rank_set.h"
 #include "lib/analysis/result.h"
 #include "lib/model/history.h"
 #include "lib/model/hosts.h"
+#include "lib/model/rank_set.h"
 
 int member_compare(const void *a, const void *b)
 {

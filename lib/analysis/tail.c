@@ -1,6 +1,6 @@
 #include "lib/analysis/tail.h"
 
-#include "lib/analysis/rank_set.h"
+#include "lib/analysis/rank_list.h"
 #include "lib/model/process.h"
 #include "lib/trace/describe.h"
 #include "lib/trace/last_events.h"

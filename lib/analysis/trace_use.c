@@ -2,7 +2,7 @@
 
 #include <signal.h>
 
-#include "lib/analysis/rank_set.h"
+#include "lib/analysis/rank_list.h"
 #include "lib/analysis/result.h"
 #include "lib/analysis/table.h"
 

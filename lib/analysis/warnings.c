@@ -4,10 +4,10 @@
 
 #include "lib/analysis/counted.h"
 #include "lib/analysis/lost_hosts.h"
-#include "lib/analysis/rank_set.h"
 #include "lib/analysis/result.h"
 #include "lib/analysis/trace_use.h"
 #include "lib/base/text.h"
+#include "lib/model/rank_set.h"
 
 static void G_GNUC_PRINTF(2, 3) warn(json_t *warnings, const char *format, ...)
 {

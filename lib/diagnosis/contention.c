@@ -1,7 +1,7 @@
 /* Ranks that are ready to run and get no CPU. */
-#include "lib/analysis/rank_set.h"
 #include "lib/diagnosis/finding.h"
 #include "lib/diagnosis/loads.h"
+#include "lib/model/rank_set.h"
 
 #define QUEUED_SHARE_MIN 0.25
 #define QUEUED_MIN_S 0.5

@@ -1,10 +1,10 @@
 /* Ranks that work longer than the others, who wait for them. */
 #include "lib/analysis/efficiency.h"
-#include "lib/analysis/rank_set.h"
 #include "lib/base/fields.h"
 #include "lib/diagnosis/excess.h"
 #include "lib/diagnosis/finding.h"
 #include "lib/diagnosis/loads.h"
+#include "lib/model/rank_set.h"
 
 /* What balancing must save to be worth a verdict. */
 #define SAVING_SHARE_MIN 0.12

@@ -1,8 +1,8 @@
 #include "lib/diagnosis/meetings.h"
 
-#include "lib/analysis/rank_set.h"
 #include "lib/analysis/result.h"
 #include "lib/diagnosis/calls.h"
+#include "lib/model/rank_set.h"
 
 static GArray *subjects_create(void)
 {

@@ -1,6 +1,6 @@
 #include "lib/formats/merge_rows.h"
 
-#include "lib/analysis/rank_set.h"
+#include "lib/model/rank_set.h"
 
 static guint row_hash(const void *key)
 {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/analysis/rank_set.h"
+#include "lib/model/rank_set.h"
 
 #define MIB ((size_t)1 << 20)
 

@@ -1,6 +1,6 @@
 #include "lib/waits/ranking.h"
 
-#include "lib/analysis/rank_set.h"
+#include "lib/analysis/rank_list.h"
 #include "lib/analysis/result.h"
 
 /* Charges that differ only in their process. */

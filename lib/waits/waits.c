@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "lib/analysis/options.h"
-#include "lib/analysis/rank_set.h"
 #include "lib/analysis/result.h"
+#include "lib/model/rank_set.h"
 #include "lib/trace/steps.h"
 #include "lib/waits/ranking.h"
 #include "lib/waits/replay.h"

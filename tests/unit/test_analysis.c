@@ -7,8 +7,8 @@
 #include <cmocka.h>
 
 #include "lib/analysis/analysis.h"
-#include "lib/analysis/rank_set.h"
 #include "lib/model/history.h"
+#include "lib/model/rank_set.h"
 
 #define SECOND INT64_C(1000000000)
 

@@ -1,6 +1,6 @@
 #include "lib/spool/decoder/catalog.h"
 
-#include "lib/analysis/rank_set.h"
+#include "lib/model/rank_set.h"
 
 /* A few bytes of text can name any number of ranks. */
 #define MEMBERS_MAX (1u << 22)

@@ -1,6 +1,6 @@
-#include "lib/analysis/rank_set.h"
+#include "lib/model/rank_set.h"
 
-#include "lib/analysis/result.h"
+#include "lib/model/process.h"
 
 #define PHRASE_LENGTH_MAX 60
 
@@ -151,16 +151,4 @@ char *rank_set_phrase(const GArray *set)
         g_string_append_printf(text, " and %" G_GINT64_FORMAT " more", hidden);
     return g_strconcat(shown == 1 ? "rank " : "ranks ", text->str, has_none ? " and no rank" : "",
                        NULL);
-}
-
-void rank_set_put(const GArray *set, json_t *object)
-{
-    json_t *ranks = put_array(object, "ranks");
-    for (guint i = 0; i < set->len; i++) {
-        const struct rank_range *range = range_at(set, i);
-        for (int64_t rank = range->first; rank <= range->last; rank += range->stride)
-            json_array_append_new(ranks, rank == NO_RANK ? json_null() : json_integer(rank));
-    }
-    g_autofree char *phrase = rank_set_phrase(set);
-    put_text(object, "ranks_text", phrase);
 }

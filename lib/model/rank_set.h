@@ -1,9 +1,8 @@
 /* Sets of ranks, written as "0-3,8,10-20:2,none"; "none" is NO_RANK, which sorts last. */
-#ifndef PERFD_ANALYSIS_RANK_SET_H
-#define PERFD_ANALYSIS_RANK_SET_H
+#ifndef PERFD_MODEL_RANK_SET_H
+#define PERFD_MODEL_RANK_SET_H
 
 #include <glib.h>
-#include <jansson.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -32,8 +31,5 @@ bool rank_set_has(const GArray *set, int32_t rank);
 
 /* "rank 3", "ranks 0-3,8", "no rank"... cut short if it is long. Free it with g_free. */
 char *rank_set_phrase(const GArray *set);
-
-/* "ranks", an array in which NO_RANK is null, and its phrase as "ranks_text". */
-void rank_set_put(const GArray *set, json_t *object);
 
 #endif
