@@ -131,6 +131,16 @@ const isOverdue = ({ isAsking, askedAt, reply }) =>
     isRunningIn(reply.result) &&
     performance.now() - (askedAt ?? 0) > Math.max(PATIENCE_MS, reply.fresh_ms ?? 0);
 
+/**
+ * A command or a file at its start keeps its letters.
+ * @param {string} text
+ */
+function sentence(text) {
+    const isName =
+        /^(perf|[^ ]*[./_\d])/.test(text) || text.startsWith(`${ask("summary").result?.source} `);
+    return isName ? text : text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 /** Why the figures on screen are not those of now, if they are not. */
 function staleness() {
     const entries = [...answers.onScreen],

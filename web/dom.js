@@ -94,3 +94,11 @@ function showTip(event, lines) {
     tip.style.left = `${clamp(event.clientX + 14, 0, innerWidth - tip.offsetWidth - 20)}px`;
     tip.style.top = `${clamp(event.clientY + 16, 0, innerHeight - tip.offsetHeight - 8)}px`;
 }
+
+const isDark = () => document.documentElement.dataset.theme === "dark";
+
+/** The shell listens, and has drawn the page when this returns. */
+const draw = () => void dispatchEvent(new Event("draw"));
+
+/** For news, which must not take an element from under a click, nor undo a selection. */
+const drawSoon = () => void dispatchEvent(new Event("news"));

@@ -14,6 +14,7 @@ WEB_JS = \
 	web/views/timeline_lines.js \
 	web/views/timeline_marks.js \
 	web/views/timeline_paint.js \
+	web/views/timeline_state.js \
 	web/views/timeline_moves.js \
 	web/views/timeline_notes.js \
 	web/views/timeline.js \

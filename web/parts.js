@@ -27,16 +27,6 @@ const empty = (what, next, ...commands) =>
     );
 
 /**
- * A command or a file at its start keeps its letters.
- * @param {string} text
- */
-function sentence(text) {
-    const isName =
-        /^(perf|[^ ]*[./_\d])/.test(text) || text.startsWith(`${ask("summary").result?.source} `);
-    return isName ? text : text.charAt(0).toUpperCase() + text.slice(1);
-}
-
-/**
  * The result as `show` draws it, or else why there is none.
  * @template T @param {Reply<T>} reply @param {(result: T) => Child} show
  * @param {Child} [next] what to do here about an error

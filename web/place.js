@@ -5,12 +5,17 @@
 /** Those that carry over to another view. */
 const SHARED_CHOICES = ["rank", "last", "node"];
 
-const place = { view: "", choices: new URLSearchParams(), timer: 0 };
+const place = {
+    /** @type {string[]} the first is the default */ views: [],
+    view: "",
+    choices: new URLSearchParams(),
+    timer: 0,
+};
 
 function readPlace() {
     const [view, ...query] = location.hash.slice(1).split("?");
     clearTimeout(place.timer);
-    place.view = (VIEWS.find(({ id }) => id === view) ?? VIEWS[0]).id;
+    place.view = place.views.includes(view) ? view : place.views[0];
     place.choices = new URLSearchParams(query.join("?"));
 }
 

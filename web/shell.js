@@ -78,7 +78,6 @@ function setTheme(theme) {
     draw();
 }
 
-const isDark = () => document.documentElement.dataset.theme === "dark";
 const switchTheme = () => setTheme(isDark() ? "light" : "dark");
 
 function jobTitle() {
@@ -144,7 +143,7 @@ function guarded(show) {
     }
 }
 
-function draw() {
+function drawPage() {
     const view = currentView();
     shell.isStale = false;
     answers.onScreen.clear();
@@ -174,8 +173,7 @@ function draw() {
     renewDue();
 }
 
-/** For news, which must not take an element from under a click, nor undo a selection. */
-function drawSoon() {
+function drawWhenIdle() {
     shell.isStale = true;
     clearTimeout(shell.timer);
     shell.timer = setTimeout(() => {
@@ -221,6 +219,8 @@ addEventListener(
     "keydown",
     (event) => /^(INPUT|TEXTAREA)$/.test(document.activeElement?.tagName ?? "") || shellKeys(event),
 );
+addEventListener("draw", drawPage);
+addEventListener("news", drawWhenIdle);
 addEventListener("hashchange", followAddress);
 addEventListener("resize", drawSoon);
 addEventListener("pointerdown", () => (shell.isPressed = true));
@@ -231,5 +231,6 @@ setInterval(
     () => (shell.isStale || staleness()?.state !== shell.staleState ? drawSoon() : renewDue()),
     200,
 );
+place.views = VIEWS.map(({ id }) => id);
 readPlace();
 setTheme();

@@ -3,25 +3,6 @@
 const SUMMARY_HEIGHT = 36;
 const STACK_HEIGHT = 200; // of which the threads give up as much
 
-const timeline = {
-    /** @type {Painting | null} */ painting: null,
-    /** @type {{span: Span, image: HTMLCanvasElement} | null} */ summary: null,
-    /** @type {Overlay | null} */ overlay: null,
-    /** @type {Sheet | undefined} */ calls: undefined,
-    /** @type {Span | null} */ frame: null,
-    /** @type {Reply<unknown>} */ reply: {},
-    reading: Date.now(),
-    asked: "",
-    isAsking: false,
-    sawRunning: false,
-    notice: "",
-    heading: h("div.heading"),
-    above: h("div"),
-    legend: h("div"),
-    stackHeading: h("div.heading"),
-    below: h("div"),
-};
-
 /** @param {MouseEvent} event @param {TimelinePoint} point */
 function threadsTip(event, { plot, span, row, time }) {
     const { painting, overlay } = timeline,
