@@ -6,6 +6,7 @@ client_lib_libperfd_la_CFLAGS = $(CLIENT_CFLAGS)
 client_lib_libperfd_la_LDFLAGS = $(CLIENT_LINK) -version-info 0:0:0
 client_lib_libperfd_la_LIBADD = lib/libfilter.la lib/libwire.la -ldl $(CLIENT_PCRE2_LIBS)
 client_lib_libperfd_la_SOURCES = \
+	client-lib/common/segments.h \
 	client-lib/core/adapter.h \
 	client-lib/core/annotations.c \
 	client-lib/core/annotations.h \
@@ -145,7 +146,8 @@ client_lib_libperfd_process_la_CFLAGS = $(CLIENT_CFLAGS)
 client_lib_libperfd_process_la_LDFLAGS = $(CLIENT_LINK) -version-info 0:0:0
 client_lib_libperfd_process_la_LIBADD = client-lib/libperfd.la lib/libwire.la -ldl
 client_lib_libperfd_process_la_SOURCES = \
-	client-lib/mpi/front/modules.c \
+	client-lib/common/objects.c client-lib/common/objects.h \
+	client-lib/common/slots.c client-lib/common/slots.h \
 	client-lib/process/births.c \
 	client-lib/process/death.c \
 	client-lib/process/death.h \

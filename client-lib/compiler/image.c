@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "client-lib/common/hash.h"
+#include "client-lib/common/segments.h"
 
 #define EXECUTABLE "/proc/thread-self/exe"
 #define DELETED " (deleted)"
@@ -28,14 +29,10 @@ static int check_image(struct dl_phdr_info *info, size_t size, void *data)
 {
     const struct search *search = data;
     (void)size;
-    for (const ElfW(Phdr) *at = info->dlpi_phdr; at < info->dlpi_phdr + info->dlpi_phnum; at++) {
-        if (at->p_type == PT_LOAD &&
-            search->address - info->dlpi_addr - at->p_vaddr < at->p_memsz) {
-            *search->found = image_from(info);
-            return 1;
-        }
-    }
-    return 0;
+    if (!segment_in(info, search->address))
+        return 0;
+    *search->found = image_from(info);
+    return 1;
 }
 
 bool image_locate(const void *address, struct image *image)

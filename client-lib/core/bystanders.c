@@ -5,9 +5,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "client-lib/common/segments.h"
 #include "client-lib/core/background.h"
 #include "client-lib/core/client.h"
-#include "client-lib/core/modules.h"
 
 #define MPI_THREADS_MAX 64
 
@@ -33,7 +33,7 @@ static int visit(struct dl_phdr_info *info, size_t size, void *data)
 {
     struct search *search = data;
     (void)size;
-    const bool contains = modules_contain(info, search->address);
+    const bool contains = segment_in(info, search->address);
     const char *slash = contains ? strrchr(info->dlpi_name, '/') : NULL;
     for (size_t i = 0; slash && i < sizeof servants / sizeof *servants; i++)
         search->is_servant |= strncmp(slash + 1, servants[i], strlen(servants[i])) == 0;

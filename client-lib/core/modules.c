@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "client-lib/common/segments.h"
 #include "client-lib/core/client.h"
 #include "client-lib/core/source_sites.h"
 
@@ -49,16 +50,6 @@ void modules_read_build_id(const struct dl_phdr_info *info, char hex[MODULES_BUI
             read_build_id((const char *)(info->dlpi_addr + segments[i].p_vaddr), &segments[i], hex);
 }
 
-bool modules_contain(const struct dl_phdr_info *info, uintptr_t address)
-{
-    const ElfW(Phdr) *segments = info->dlpi_phdr;
-    for (size_t i = 0; i < info->dlpi_phnum; i++)
-        if (segments[i].p_type == PT_LOAD &&
-            address - info->dlpi_addr - segments[i].p_vaddr < segments[i].p_memsz)
-            return true;
-    return false;
-}
-
 static const struct perfd_name *path_of(const struct dl_phdr_info *info)
 {
     char path[PATH_MAX] = "";
@@ -86,7 +77,7 @@ static int visit(struct dl_phdr_info *info, size_t size, void *data)
 {
     struct search *search = data;
     (void)size;
-    if (!modules_contain(info, search->address))
+    if (!segment_in(info, search->address))
         return 0;
 
     char build_id[MODULES_BUILD_ID_SIZE];

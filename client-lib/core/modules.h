@@ -21,8 +21,6 @@ struct modules {
     _Atomic uint32_t epoch; /* counts unloads */
 };
 
-bool modules_contain(const struct dl_phdr_info *info, uintptr_t address);
-
 /* In hex; "" for a module that has none. */
 void modules_read_build_id(const struct dl_phdr_info *info, char hex[MODULES_BUILD_ID_SIZE]);
 

@@ -2,7 +2,7 @@
 #ifndef PERFD_LIBRARY_SYMBOLS_H
 #define PERFD_LIBRARY_SYMBOLS_H
 
-#include "client-lib/library/objects.h"
+#include "client-lib/common/objects.h"
 
 /* The function as `object` itself defines it; NULL if it does not, or is a wrapper. Without a
  * version, the default one is meant. */

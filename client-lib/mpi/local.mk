@@ -10,6 +10,8 @@ $(mpi_generated): $(mpi_generator)
 
 lib_LTLIBRARIES += client-lib/libperfd-mpi.la
 client_lib_libperfd_mpi_la_SOURCES = \
+	client-lib/common/objects.c client-lib/common/objects.h \
+	client-lib/common/slots.c client-lib/common/slots.h \
 	client-lib/mpi/backend.h \
 	client-lib/mpi/front/backends.c \
 	client-lib/mpi/front/backends.h \
@@ -17,8 +19,8 @@ client_lib_libperfd_mpi_la_SOURCES = \
 	client-lib/mpi/front/entries.S \
 	client-lib/mpi/front/entries.c \
 	client-lib/mpi/front/entries.h \
-	client-lib/mpi/front/modules.c \
-	client-lib/mpi/front/modules.h
+	client-lib/mpi/front/handles.c \
+	client-lib/mpi/front/handles.h
 client_lib_libperfd_mpi_la_CFLAGS = $(CLIENT_CFLAGS)
 client_lib_libperfd_mpi_la_LDFLAGS = $(CLIENT_LINK) -version-info 0:0:0 \
 	-Wl,--version-script=$(srcdir)/client-lib/mpi/front/entries.map

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "client-lib/common/segments.h"
+
 struct span {
     uintptr_t start;
     uintptr_t size;
@@ -27,12 +29,9 @@ static bool contains(struct span span, const void *address)
 static int find_code(struct dl_phdr_info *info, size_t size, void *inside)
 {
     (void)size;
-    for (size_t i = 0; info->dlpi_name[0] && i < info->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
-        const struct span span = {info->dlpi_addr + segment->p_vaddr, segment->p_memsz};
-        if (segment->p_type == PT_LOAD && contains(span, inside))
-            code = span;
-    }
+    const ElfW(Phdr) *segment = info->dlpi_name[0] ? segment_in(info, (uintptr_t)inside) : NULL;
+    if (segment)
+        code = (struct span){info->dlpi_addr + segment->p_vaddr, segment->p_memsz};
     return code.size > 0;
 }
 

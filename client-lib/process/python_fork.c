@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "client-lib/mpi/front/modules.h"
+#include "client-lib/common/slots.h"
 #include "lib/wire/procfs.h"
 
 #define FIRST_VERSION_THAT_WARNS 0x030c0000
@@ -45,15 +45,15 @@ static FILE *open_for_python(const char *path, const char *mode)
 
 static void *redirect(const struct import *import)
 {
-    return strcmp(import->name, "fopen64") == 0 ? (void *)open_for_python : *import->slot;
+    return strcmp(import->symbol, "fopen64") == 0 ? (void *)open_for_python : *import->slot;
 }
 
 __attribute__((constructor)) static void start(void)
 {
     const int saved_errno = errno;
-    struct module python;
+    struct object python;
     if (&Py_Version && Py_Version >= FIRST_VERSION_THAT_WARNS &&
-        module_of((const void *)Py_GetVersion, &python))
-        module_rebind(&python, redirect);
+        object_of((const void *)Py_GetVersion, &python))
+        slots_redirect(&python, redirect);
     errno = saved_errno;
 }

@@ -6,8 +6,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "client-lib/common/slots.h"
 #include "client-lib/core/adapter.h"
 #include "client-lib/mpi/front/entries.h"
+#include "client-lib/mpi/front/handles.h"
 
 /* Twice the largest MPI_MAX_LIBRARY_VERSION_STRING of any MPI. */
 #define VERSION_SIZE 16384
@@ -34,12 +36,12 @@ static bool ends_with(const char *text, const char *end)
     return length >= end_length && strcmp(text + length - end_length, end) == 0;
 }
 
-static const struct family *identify(const struct module *library)
+static const struct family *identify(const struct object *library)
 {
     for (size_t i = 0; i < sizeof families / sizeof *families; i++) {
-        if (!ends_with(module_soname(library), families[i].soname_end))
+        if (!ends_with(object_name(library), families[i].soname_end))
             continue;
-        int (*get_version)(char *, int *) = module_symbol(library, "PMPI_Get_library_version");
+        int (*get_version)(char *, int *) = object_symbol(library, "PMPI_Get_library_version");
         char version[VERSION_SIZE] = "";
         int length = 0;
         if (get_version && get_version(version, &length) == 0 &&
@@ -52,9 +54,9 @@ static const struct family *identify(const struct module *library)
 /* Backends lie in a folder beside this library, or right beside it in the build tree. */
 static const struct backend *open_backend(const struct family *family)
 {
-    struct module self;
+    struct object self;
     char folder[PATH_MAX], path[PATH_MAX + 64];
-    void *handle = module_of(entry_code_start, &self) ? module_hold(&self) : NULL;
+    void *handle = object_of(entry_code_start, &self) ? object_hold(&self) : NULL;
     if (!handle || dlinfo(handle, RTLD_DI_ORIGIN, folder) != 0)
         return NULL;
     (void)snprintf(path, sizeof path, "%s/mpi-%s.so", folder, family->backend);
@@ -66,7 +68,7 @@ static const struct backend *open_backend(const struct family *family)
     return backend ? dlsym(backend, BACKEND_SYMBOL) : NULL;
 }
 
-static void warn_unknown(const struct module *library)
+static void warn_unknown(const struct object *library)
 {
     perfd_warn("mpi-unknown",
                "MPI calls into %s are not recorded: it is an unknown MPI or a set of serial stubs; "
@@ -78,9 +80,9 @@ void backends_check_order(unsigned entry)
 {
     /* dlsym passes over this library, so these differ only if a definition comes before it. */
     void *first = dlsym(RTLD_DEFAULT, entry_name(entry));
-    struct module owner, self;
-    if (!first || first == dlsym(RTLD_NEXT, entry_name(entry)) || !module_of(first, &owner) ||
-        !module_of(entry_code_start, &self) || owner.order > self.order)
+    struct object owner, self;
+    if (!first || first == dlsym(RTLD_NEXT, entry_name(entry)) || !object_of(first, &owner) ||
+        !object_of(entry_code_start, &self) || owner.order > self.order)
         return;
     perfd_warn("mpi-order",
                "MPI figures are incomplete: %s defines %s ahead of libperfd-mpi; link or preload "
@@ -88,7 +90,7 @@ void backends_check_order(unsigned entry)
                owner.path[0] ? owner.path : "the program", entry_name(entry));
 }
 
-static const struct backend *load_backend(const struct module *library, const struct family *family)
+static const struct backend *load_backend(const struct object *library, const struct family *family)
 {
     const struct backend *backend = open_backend(family);
     if (!backend) {
@@ -99,7 +101,7 @@ static const struct backend *load_backend(const struct module *library, const st
                    family->version_mark, reason ? reason : "not found");
         return NULL;
     }
-    if (!backend->attach(module_hold(library))) {
+    if (!backend->attach(object_hold(library))) {
         warn_unknown(library);
         return NULL;
     }
@@ -109,14 +111,14 @@ static const struct backend *load_backend(const struct module *library, const st
 }
 
 /* `owner` is the MPI library, its Fortran binding, or another tool that is linked to it. */
-static const struct backend *backend_for(const struct module *owner)
+static const struct backend *backend_for(const struct object *owner)
 {
-    void *init = module_symbol(owner, "PMPI_Init");
+    void *init = object_symbol(owner, "PMPI_Init");
     if (init && init == chosen_library && chosen_backend)
         return chosen_backend;
 
-    struct module library;
-    const struct family *family = init && module_of(init, &library) ? identify(&library) : NULL;
+    struct object library;
+    const struct family *family = init && object_of(init, &library) ? identify(&library) : NULL;
     if (!family) {
         warn_unknown(owner);
         return NULL;
@@ -137,7 +139,7 @@ static const struct backend *backend_for(const struct module *owner)
 
 static void *wrap_profiling_import(const struct import *import)
 {
-    const int function = import->name[0] == 'P' ? entry_of_function(import->name + 1) : -1;
+    const int function = import->symbol[0] == 'P' ? entry_of_function(import->symbol + 1) : -1;
     void *wrapper = function >= 0 ? chosen_backend->wrap_profiling((unsigned)function) : NULL;
     return wrapper ? wrapper : *import->slot;
 }
@@ -145,21 +147,21 @@ static void *wrap_profiling_import(const struct import *import)
 /* A Fortran binding converts handles, sentinels and array descriptors and then calls C, mostly by
  * the PMPI_ names. Leading those calls through the C wrappers gives them the converted arguments,
  * with no knowledge here of any binding's conventions. */
-static void rebind_fortran(const struct module *owner)
+static void rebind_fortran(const struct object *owner)
 {
     static const char *const marks[] = {"pmpi_init_", "pmpi_init_f08_", "pmpir_init_f08_"};
     static void *_Atomic done[sizeof marks / sizeof *marks];
     for (size_t i = 0; i < sizeof marks / sizeof *marks; i++) {
-        void *mark = module_symbol(owner, marks[i]);
-        struct module binding;
-        if (mark && mark != done[i] && module_of(mark, &binding)) {
-            module_rebind(&binding, wrap_profiling_import);
+        void *mark = object_symbol(owner, marks[i]);
+        struct object binding;
+        if (mark && mark != done[i] && object_of(mark, &binding)) {
+            slots_redirect(&binding, wrap_profiling_import);
             done[i] = mark;
         }
     }
 }
 
-void *backends_wrap(unsigned entry, void *next, const struct module *owner)
+void *backends_wrap(unsigned entry, void *next, const struct object *owner)
 {
     const struct backend *backend = backend_for(owner);
     void *wrapper = backend ? backend->wrap(entry, next) : NULL;

@@ -4,10 +4,11 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
+#include "client-lib/common/slots.h"
 #include "client-lib/core/adapter.h"
 #include "client-lib/mpi/front/backends.h"
 #include "client-lib/mpi/front/entries.h"
-#include "client-lib/mpi/front/modules.h"
+#include "client-lib/mpi/front/handles.h"
 
 #define ROUTE_BITS 13
 #define ROUTE_PROBES 16
@@ -41,20 +42,20 @@ static struct route *route_for(unsigned entry, const void *caller)
 /* A tail call or a foreign function interface hides which module made the call. */
 static void *search_everywhere(const char *name)
 {
-    struct module module;
+    struct object module;
     void *found = NULL;
-    for (unsigned order = 0; !found && module_at(order, &module); order++)
-        found = module_symbol(&module, name);
+    for (unsigned order = 0; !found && object_at(order, &module); order++)
+        found = object_symbol(&module, name);
     return found;
 }
 
 /* The loader binds a module to what is global when it is loaded, and else to its dependencies. */
 static void *search_from(const void *caller, const char *name, void *global)
 {
-    struct module module, owner;
-    if (module_of(caller, &module) &&
-        !(global && module_of(global, &owner) && owner.order < module.order)) {
-        void *own = module_symbol(&module, name);
+    struct object module, owner;
+    if (object_of(caller, &module) &&
+        !(global && object_of(global, &owner) && owner.order < module.order)) {
+        void *own = object_symbol(&module, name);
         if (own)
             return own;
     }
@@ -70,7 +71,7 @@ static int fail_without_mpi(void)
 static unsigned count_startup_modules(void)
 {
     if (!startup_modules)
-        startup_modules = module_count();
+        startup_modules = objects_count();
     return startup_modules;
 }
 
@@ -78,15 +79,15 @@ static void *hide_from_weak_import(const struct import *import)
 {
     const uintptr_t address = (uintptr_t)*import->slot;
     const bool ours = address >= (uintptr_t)entry_code_start && address < (uintptr_t)entry_code_end;
-    return import->weak && ours && !dlsym(RTLD_NEXT, import->name) ? NULL : *import->slot;
+    return import->is_weak && ours && !dlsym(RTLD_NEXT, import->symbol) ? NULL : *import->slot;
 }
 
 static void *hide_from_late_weak_import(const struct import *import)
 {
-    struct module module;
+    struct object module;
     const bool is_absent = *import->slot && !hide_from_weak_import(import) &&
-                           module_of(import->slot, &module) &&
-                           !module_symbol(&module, import->name);
+                           object_of(import->slot, &module) &&
+                           !object_symbol(&module, import->symbol);
     return is_absent ? NULL : *import->slot;
 }
 
@@ -94,30 +95,30 @@ static void *hide_from_late_weak_import(const struct import *import)
  * arrives by dlopen is first heard of when it calls MPI, which they do before they ask. */
 static void hide_what_its_mpi_lacks(const void *caller, const char *called)
 {
-    struct module module;
-    if (module_of(caller, &module) && module.order >= count_startup_modules() &&
-        module_symbol(&module, called))
-        module_rebind(&module, hide_from_late_weak_import);
+    struct object module;
+    if (object_of(caller, &module) && module.order >= count_startup_modules() &&
+        object_symbol(&module, called))
+        slots_redirect(&module, hide_from_late_weak_import);
 }
 
 static void *resolve(unsigned entry, const void *caller)
 {
-    struct module owner;
+    struct object owner;
     hide_what_its_mpi_lacks(caller, entry_name(entry));
     void *next = dlsym(RTLD_NEXT, entry_name(entry));
-    if (next && module_of(next, &owner) && owner.order < count_startup_modules()) {
+    if (next && object_of(next, &owner) && owner.order < count_startup_modules()) {
         void *target = backends_wrap(entry, next, &owner);
         entry_slots[entry] = target;
         return target;
     }
 
     next = search_from(caller, entry_name(entry), next);
-    if (!next || !module_of(next, &owner)) {
+    if (!next || !object_of(next, &owner)) {
         perfd_warn("mpi-absent", "%s was called with no MPI library loaded, and failed",
                    entry_name(entry));
         return NULL;
     }
-    module_hold(&owner); /* the route outlives the program's dlclose */
+    object_hold(&owner); /* the route outlives the program's dlclose */
     return backends_wrap(entry, next, &owner);
 }
 
@@ -141,9 +142,9 @@ void *entry_dispatch(unsigned entry, const void *caller)
 __attribute__((constructor)) static void start(void)
 {
     const int saved_errno = errno;
-    struct module module;
-    for (unsigned order = 0; order < count_startup_modules() && module_at(order, &module); order++)
-        module_rebind(&module, hide_from_weak_import);
+    struct object module;
+    for (unsigned order = 0; order < count_startup_modules() && object_at(order, &module); order++)
+        slots_redirect(&module, hide_from_weak_import);
     backends_check_order((unsigned)entry_of_function("MPI_Init"));
     dlerror();
     errno = saved_errno;

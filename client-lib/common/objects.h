@@ -2,8 +2,8 @@
  *
  * dlsym would wait for another thread's constructors, take memory and reset dlerror. Nothing here
  * does, and since the C library can be wrapped too, nothing calls it but for dl_iterate_phdr. */
-#ifndef PERFD_LIBRARY_OBJECTS_H
-#define PERFD_LIBRARY_OBJECTS_H
+#ifndef PERFD_COMMON_OBJECTS_H
+#define PERFD_COMMON_OBJECTS_H
 
 #include <link.h>
 #include <stdbool.h>
@@ -24,6 +24,8 @@ struct object {
 bool objects_each(bool (*visit)(const struct object *object, void *context), void *context);
 
 bool object_of(const void *address, struct object *object);
+bool object_at(unsigned order, struct object *object);
+unsigned objects_count(void);
 
 /* How many objects came with the program. They are the first, and never go. */
 unsigned objects_at_startup(void);

@@ -1,6 +1,8 @@
-#include "client-lib/library/objects.h"
+#include "client-lib/common/objects.h"
 
 #include <gnu/libc-version.h>
+
+#include "client-lib/common/segments.h"
 
 struct walk {
     bool (*visit)(const struct object *object, void *context);
@@ -59,13 +61,8 @@ static bool holds_address(const struct object *object, void *context)
 {
     struct search *search = context;
     search->found = *object;
-    for (unsigned i = 0; i < object->header_count; i++) {
-        const ElfW(Phdr) *header = &object->headers[i];
-        if (header->p_type == PT_LOAD &&
-            (uintptr_t)search->key - object->base - header->p_vaddr < header->p_memsz)
-            return true;
-    }
-    return false;
+    return segment_holding(object->headers, object->header_count, object->base,
+                           (uintptr_t)search->key);
 }
 
 bool object_of(const void *address, struct object *object)
@@ -74,6 +71,34 @@ bool object_of(const void *address, struct object *object)
     const bool found = objects_each(holds_address, &search);
     *object = search.found;
     return found;
+}
+
+static bool has_order(const struct object *object, void *context)
+{
+    struct search *search = context;
+    search->found = *object;
+    return object->order == *(const unsigned *)search->key;
+}
+
+bool object_at(unsigned order, struct object *object)
+{
+    struct search search = {.key = &order};
+    const bool found = objects_each(has_order, &search);
+    *object = search.found;
+    return found;
+}
+
+static bool count_one(const struct object *object, void *count)
+{
+    *(unsigned *)count = object->order + 1;
+    return false;
+}
+
+unsigned objects_count(void)
+{
+    unsigned count = 0;
+    objects_each(count_one, &count);
+    return count;
 }
 
 const ElfW(Phdr) * object_segment(const struct object *object, ElfW(Word) type)
