@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <glib.h>
 #include <signal.h>
 #include <sys/prctl.h>
@@ -11,11 +10,11 @@
 #include "cli/connection.h"
 #include "cli/fields.h"
 #include "cli/installation.h"
+#include "lib/base/folders.h"
 #include "lib/base/text.h"
 
 #define TIME_LIMIT_S 60
 #define POLL_US 2000
-#define OPEN_DIRECTORIES_MAX 16
 
 struct trial {
     char *directory;
@@ -204,13 +203,6 @@ struct trial *trial_create(struct error *err)
     return NULL;
 }
 
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
-                        int type G_GNUC_UNUSED, struct FTW *where G_GNUC_UNUSED)
-{
-    remove(path);
-    return 0;
-}
-
 void trial_destroy(struct trial *trial)
 {
     bool is_late;
@@ -221,7 +213,7 @@ void trial_destroy(struct trial *trial)
         finish(trial->daemon, &is_late);
     }
     if (trial->directory)
-        nftw(trial->directory, remove_entry, OPEN_DIRECTORIES_MAX, FTW_DEPTH | FTW_PHYS);
+        folder_remove(trial->directory);
     g_free(trial->directory);
     g_strfreev(trial->environment);
     g_free(trial->perfctl);

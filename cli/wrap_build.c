@@ -5,6 +5,7 @@
 #include "cli/installation.h"
 #include "cli/wrap.h"
 #include "client-lib/library/perfd-wrap.h"
+#include "lib/base/folders.h"
 
 static void append_literal(GString *source, const char *text)
 {
@@ -105,16 +106,6 @@ static bool move(char *(*path_in)(const char *, const char *), const char *from,
            error_set(err, ERROR_FAILED, "cannot write %s: %s", new, g_strerror(errno));
 }
 
-static void remove_scratch(const char *scratch)
-{
-    g_autoptr(GDir) listing = g_dir_open(scratch, 0, NULL);
-    for (const char *file; listing && (file = g_dir_read_name(listing));) {
-        g_autofree char *path = g_build_filename(scratch, file, NULL);
-        g_unlink(path);
-    }
-    g_rmdir(scratch);
-}
-
 bool wrap_build(const json_t *description, struct error *err)
 {
     const char *name = text_at(description, "name");
@@ -130,6 +121,6 @@ bool wrap_build(const json_t *description, struct error *err)
     const bool is_built = build_in(scratch, description, err) &&
                           move(wrap_store_description, scratch, store, name, err) &&
                           move(wrap_store_library, scratch, store, name, err);
-    remove_scratch(scratch);
+    folder_remove(scratch);
     return is_built;
 }

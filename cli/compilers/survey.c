@@ -1,8 +1,9 @@
 #include "cli/compilers/survey.h"
 
-#include <glib/gstdio.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "lib/base/folders.h"
 
 #define HEADING ";; Function "
 #define AFTER_SYMBOL ", funcdef_no="
@@ -112,16 +113,6 @@ static bool run_pass(const GPtrArray *start, const struct command_line *line, gu
            status == 0;
 }
 
-static void remove_folder(const char *folder)
-{
-    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
-    for (const char *name; dir && (name = g_dir_read_name(dir));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        g_unlink(path);
-    }
-    g_rmdir(folder);
-}
-
 static bool survey_source(struct survey *survey, const GPtrArray *start,
                           const struct command_line *line, guint index)
 {
@@ -133,7 +124,7 @@ static bool survey_source(struct survey *survey, const GPtrArray *start,
         return false;
     g_autofree char *dump = g_build_filename(folder, "functions", NULL);
     const bool is_read = run_pass(start, line, index, dump) && read_dump(survey, dump, source);
-    remove_folder(folder);
+    folder_remove(folder);
     return is_read;
 }
 

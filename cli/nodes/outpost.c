@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/file.h>
@@ -13,6 +12,7 @@
 #include "cli/fields.h"
 #include "cli/nodes/handover.h"
 #include "cli/private_daemon.h"
+#include "lib/base/folders.h"
 #include "lib/wire/procfs.h"
 
 /* Locked by whoever joins or leaves. */
@@ -24,7 +24,6 @@
 #define STOP_PATIENCE_US (INT64_C(5) * G_USEC_PER_SEC)
 #define POLL_US 3000
 #define JOIN_ATTEMPTS 3
-#define DEPTH_OPEN 16
 
 static int open_in(const struct outpost *outpost, const char *name, int flags)
 {
@@ -96,13 +95,6 @@ static void retire_daemon(struct outpost *outpost)
     }
 }
 
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
-                        int type G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED)
-{
-    (void)remove(path);
-    return 0;
-}
-
 /* Returns whether the directory is gone. It moves aside first, so that a rank which comes late
  * finds all of it or nothing. */
 static bool remove_if_deserted(struct outpost *outpost)
@@ -115,8 +107,7 @@ static bool remove_if_deserted(struct outpost *outpost)
         retire_daemon(outpost);
     g_autofree char *aside = g_strdup_printf("%s.%d", outpost->dir, (int)getpid());
     if (is_last)
-        nftw(rename(outpost->dir, aside) == 0 ? aside : outpost->dir, remove_entry, DEPTH_OPEN,
-             FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+        folder_remove(rename(outpost->dir, aside) == 0 ? aside : outpost->dir);
     close(gate);
     return is_last;
 }
