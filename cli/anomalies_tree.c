@@ -4,11 +4,7 @@
 #include "cli/fields.h"
 #include "lib/analysis/rank_list.h"
 #include "lib/analysis/result.h"
-
-static int compare_ranks(const void *a, const void *b)
-{
-    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
-}
+#include "lib/base/compare.h"
 
 static void put_ranks(json_t *object, const json_t *cells)
 {
@@ -18,7 +14,7 @@ static void put_ranks(json_t *object, const json_t *cells)
         const double rank = number_at(json_array_get(cells, i), "rank");
         ranks[i] = isnan(rank) ? NO_RANK : (int32_t)rank;
     }
-    qsort(ranks, count, sizeof *ranks, compare_ranks);
+    qsort(ranks, count, sizeof *ranks, compare_uint32);
     g_autoptr(GArray) set = rank_set_create();
     for (size_t i = 0; i < count; i++)
         rank_set_add(set, ranks[i]);

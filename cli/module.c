@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/base/compare.h"
+
 #define DEBUG_ROOT "/usr/lib/debug"
 
 /* The addresses of a function, or some of a compilation unit's. */
@@ -144,7 +146,7 @@ static int compare_extents(const void *left, const void *right)
     const struct extent *a = left, *b = right;
     if (a->start != b->start)
         return a->start < b->start ? -1 : 1;
-    return (a->merit > b->merit) - (a->merit < b->merit);
+    return COMPARE(a->merit, b->merit);
 }
 
 struct module *module_open(const char *path, const char *build_id)

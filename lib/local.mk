@@ -21,6 +21,7 @@ lib_libwire_la_SOURCES = \
 lib_libtool_common_a_CFLAGS = $(TOOL_CFLAGS)
 lib_libtool_common_a_SOURCES = \
 	schema/control.h \
+	lib/base/compare.h \
 	lib/base/cpu.c lib/base/cpu.h \
 	lib/base/enum_names.h \
 	lib/base/error.c lib/base/error.h \

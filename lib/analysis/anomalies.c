@@ -6,6 +6,7 @@
 #include "lib/analysis/table.h"
 #include "lib/anomaly/events.h"
 #include "lib/anomaly/periodic.h"
+#include "lib/base/compare.h"
 #include "lib/base/text.h"
 
 #define SLICES_TO_JUDGE 10
@@ -36,18 +37,13 @@ static bool is_wanted(const struct listing_of_events *self, const struct anomaly
     return false;
 }
 
-static int compare_ranks(const void *a, const void *b)
-{
-    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
 static void put_ranks(const struct listing_of_events *self, const struct anomaly *event,
                       json_t *row)
 {
     g_autofree int32_t *ranks = g_new(int32_t, event->rows->len);
     for (guint i = 0; i < event->rows->len; i++)
         ranks[i] = rank_of(self, event, i);
-    qsort(ranks, event->rows->len, sizeof *ranks, compare_ranks);
+    qsort(ranks, event->rows->len, sizeof *ranks, compare_uint32);
     g_autoptr(GArray) set = rank_set_create();
     for (guint i = 0; i < event->rows->len; i++)
         rank_set_add(set, ranks[i]);

@@ -3,6 +3,7 @@
 #include "lib/analysis/diff.h"
 #include "lib/analysis/lineup.h"
 #include "lib/analysis/result.h"
+#include "lib/base/compare.h"
 #include "lib/base/fields.h"
 
 /* Three standard deviations of normal noise, in median steps. */
@@ -11,15 +12,10 @@
 /* With fewer runs, the two steps around one outlier can be the median. */
 #define ROBUST_RUNS_MIN 5
 
-static int compare_reals(const void *a, const void *b)
-{
-    return COMPARE(*(const double *)a, *(const double *)b);
-}
-
 /* Sorts them. */
 static double median(GArray *values)
 {
-    g_array_sort(values, compare_reals);
+    g_array_sort(values, compare_double);
     const double *sorted = (const double *)values->data;
     return (sorted[(values->len - 1) / 2] + sorted[values->len / 2]) / 2;
 }
@@ -33,7 +29,7 @@ static double typical_step(const GArray *times)
             fabs(g_array_index(times, double, i) - g_array_index(times, double, i - 1));
         g_array_append_val(steps, step);
     }
-    g_array_sort(steps, compare_reals);
+    g_array_sort(steps, compare_double);
     return steps->len ? g_array_index(steps, double, (steps->len - 1) / 2) : NAN;
 }
 

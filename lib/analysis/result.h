@@ -5,6 +5,7 @@
 #include <jansson.h>
 #include <math.h>
 
+#include "lib/base/compare.h"
 #include "lib/base/error.h"
 #include "lib/model/job.h"
 
@@ -41,7 +42,5 @@ static inline double seconds_of(int64_t ns)
 {
     return (double)ns / 1e9;
 }
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 #endif

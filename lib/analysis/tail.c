@@ -1,6 +1,7 @@
 #include "lib/analysis/tail.h"
 
 #include "lib/analysis/rank_list.h"
+#include "lib/base/compare.h"
 #include "lib/model/process.h"
 #include "lib/trace/describe.h"
 #include "lib/trace/last_events.h"
@@ -94,7 +95,7 @@ static json_t *thread_row(const struct tail *tail, uint32_t index, const struct 
 static int compare_times(const void *left, const void *right)
 {
     const struct last_event *a = left, *b = right;
-    return (a->event.time_ns > b->event.time_ns) - (a->event.time_ns < b->event.time_ns);
+    return COMPARE(a->event.time_ns, b->event.time_ns);
 }
 
 /* The sort is stable, so events of one instant keep their order. */
@@ -154,19 +155,12 @@ static bool read_ranks(struct tail *tail, const GArray *ranks, struct error *err
     return true;
 }
 
-/* NO_RANK sorts last. */
-static int compare_ranks(const void *left, const void *right)
-{
-    const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
-}
-
 static GArray *sorted_ranks(const struct trace *trace)
 {
     GArray *ranks = g_array_new(FALSE, FALSE, sizeof(int32_t));
     for (uint32_t i = 0; i < trace->locations->len; i++)
         g_array_append_vals(ranks, &(int32_t){rank_of(trace, i)}, 1);
-    g_array_sort(ranks, compare_ranks);
+    g_array_sort(ranks, compare_uint32);
     return ranks;
 }
 

@@ -1,5 +1,7 @@
 #include "lib/anomaly/call_sums.h"
 
+#include "lib/base/compare.h"
+
 struct call_sums {
     GArray *calls;  /* the first `count` are in use */
     GArray *places; /* uint32_t by path id: where in `calls` it was last; may be stale */
@@ -181,7 +183,7 @@ static void take_timings(struct call_sums *sums, const GArray *timings)
 static int compare_paths(const void *left, const void *right)
 {
     const struct graph_call *a = left, *b = right;
-    return (a->path->id > b->path->id) - (a->path->id < b->path->id);
+    return COMPARE(a->path->id, b->path->id);
 }
 
 const GArray *call_sums_finish(struct call_sums *sums, const GArray *timings)

@@ -3,15 +3,11 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "lib/base/compare.h"
+
 static double weight_of(const struct anomaly *event)
 {
     return event->is_open ? INFINITY : event->lost_s;
-}
-
-static int compare_doubles(const void *left, const void *right)
-{
-    const double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
 }
 
 void events_drop_smallest(struct anomaly_log *log)
@@ -19,7 +15,7 @@ void events_drop_smallest(struct anomaly_log *log)
     g_autofree double *weights = g_new(double, log->events->len);
     for (guint i = 0; i < log->events->len; i++)
         weights[i] = weight_of(anomaly_at(log, i));
-    qsort(weights, log->events->len, sizeof *weights, compare_doubles);
+    qsort(weights, log->events->len, sizeof *weights, compare_double);
     const double limit = weights[ANOMALIES_MAX / 4];
     log->revision++;
     for (guint i = 0, dropped = 0; i < log->events->len;) {

@@ -2,11 +2,7 @@
 
 #include <stdlib.h>
 
-static int compare_ranks(const void *a, const void *b)
-{
-    const uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
-    return (left > right) - (left < right);
-}
+#include "lib/base/compare.h"
 
 static int32_t *ranks_of_rows(const struct anomaly_log *log)
 {
@@ -27,7 +23,7 @@ static GArray *distinct_ranks(const int32_t *ranks, guint count, GHashTable *wan
         if ((!wanted || g_hash_table_contains(wanted, GINT_TO_POINTER(ranks[row]))) &&
             g_hash_table_add(seen, GINT_TO_POINTER(ranks[row])))
             g_array_append_val(distinct, ranks[row]);
-    g_array_sort(distinct, compare_ranks);
+    g_array_sort(distinct, compare_uint32);
     return distinct;
 }
 
@@ -48,9 +44,9 @@ struct score_sheet *score_sheet_create(const struct anomaly_log *log,
         .is_abnormal = g_new0(bool, count),
     };
     for (guint row = 0, place; row < count; row++)
-        sheet->places[row] = g_array_binary_search(sheet->ranks, &ranks[row], compare_ranks, &place)
-                                 ? place
-                                 : NO_INDEX;
+        sheet->places[row] =
+            g_array_binary_search(sheet->ranks, &ranks[row], compare_uint32, &place) ? place
+                                                                                     : NO_INDEX;
     return sheet;
 }
 

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "lib/base/compare.h"
+
 /* Past the first, a path needs a share of the slice's time, or to be in MPI. */
 #define SLOTS_FOR_ANY 96
 #define SLOTS_MAX 256
@@ -69,7 +71,7 @@ static float seat_calls(GArray *slots, const struct graph_node *node, uint64_t s
 static int compare_with_slot(const void *path, const void *slot)
 {
     const uint32_t a = ((const struct path *)path)->id, b = ((const struct slot *)slot)->path->id;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 static struct slot *slot_of(const GArray *slots, const struct path *path)

@@ -1,17 +1,13 @@
 #include "lib/diagnosis/meetings.h"
 
 #include "lib/analysis/result.h"
+#include "lib/base/compare.h"
 #include "lib/diagnosis/calls.h"
 #include "lib/model/rank_set.h"
 
 static GArray *subjects_create(void)
 {
     return g_array_new(FALSE, FALSE, sizeof(uint32_t));
-}
-
-static int compare_subjects(const void *a, const void *b)
-{
-    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
 GArray *members_of(const struct survey *survey, uint32_t step, const char *members,
@@ -39,7 +35,7 @@ GArray *members_of(const struct survey *survey, uint32_t step, const char *membe
         }
     }
     *has_unseen = !set || subjects->len < size;
-    g_array_sort(subjects, compare_subjects);
+    g_array_sort(subjects, compare_uint32);
     return subjects;
 }
 

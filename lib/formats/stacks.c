@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "lib/analysis/branches.h"
+#include "lib/base/compare.h"
 
 struct stacks_state {
     struct layout layout; /* only what branches need: the walk's row of each path */
@@ -85,7 +86,7 @@ void stacks_clear(struct stacks *stacks)
 static int compare_rows(const void *left, const void *right)
 {
     const struct branch *a = *(struct branch *const *)left, *b = *(struct branch *const *)right;
-    return (a->row > b->row) - (a->row < b->row);
+    return COMPARE(a->row, b->row);
 }
 
 static struct stack stack_of(const GArray *trail, double seconds, double calls)

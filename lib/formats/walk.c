@@ -5,6 +5,7 @@
 #include "lib/analysis/origins.h"
 #include "lib/analysis/scope.h"
 #include "lib/analysis/tally.h"
+#include "lib/base/compare.h"
 
 #define EVEN_GROWTH_MAX 16
 #define EVEN_THREADS_MAX 1000000 /* as many as a reader takes */
@@ -186,12 +187,6 @@ uint32_t walk_rank_end(const struct walk *walk, uint32_t first)
     return end;
 }
 
-static int compare_rows(const void *left, const void *right)
-{
-    const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
-}
-
 void walk_select(struct walk *walk, uint32_t first, uint32_t end)
 {
     struct walk_sums *sums = walk->sums;
@@ -208,7 +203,7 @@ void walk_select(struct walk *walk, uint32_t first, uint32_t end)
             g_array_append_val(walk->selection, row);
         }
     }
-    g_array_sort(walk->selection, compare_rows);
+    g_array_sort(walk->selection, compare_uint32);
 }
 
 static const struct figures *figures_at(const struct walk *walk, uint32_t row)

@@ -1,5 +1,6 @@
 #include "lib/model/process.h"
 
+#include "lib/base/compare.h"
 #include "lib/base/enum_names.h"
 #include "lib/model/history.h"
 
@@ -168,7 +169,7 @@ static int compare_keys(const uint32_t *a, const uint32_t *b, size_t words)
 {
     while (words > 1 && *a == *b)
         a++, b++, words--;
-    return (*a > *b) - (*a < *b);
+    return COMPARE(*a, *b);
 }
 
 /* Finds or adds one in an array that is sorted by its elements' first 32-bit words. */

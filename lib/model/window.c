@@ -1,4 +1,5 @@
 /* A job as seen over its last seconds. */
+#include "lib/base/compare.h"
 #include "lib/model/history.h"
 #include "lib/model/hosts.h"
 
@@ -73,7 +74,7 @@ static void set_node(struct node *node, const struct node *whole_run, const stru
 static int compare_index(const void *name, const void *index)
 {
     uint32_t a = ((const struct filtered_name *)name)->index, b = *(const uint32_t *)index;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 static void set_filtered(struct process *process, const struct change *change)

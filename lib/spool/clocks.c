@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "lib/base/compare.h"
 #include "lib/spool/files.h"
 #include "lib/spool/frames.h"
 
@@ -89,7 +90,7 @@ static int compare_probes(const void *left, const void *right)
 {
     const struct clock_probe *a = left, *b = right;
     const int64_t a_ns = a->at_ns + a->low_ns, b_ns = b->at_ns + b->low_ns;
-    return (a_ns > b_ns) - (a_ns < b_ns);
+    return COMPARE(a_ns, b_ns);
 }
 
 static void finish_hop(void *host G_GNUC_UNUSED, void *data, void *hops)

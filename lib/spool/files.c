@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/base/compare.h"
+
 static const char *const endings[SPOOL_KIND_COUNT] = {
     [SPOOL_DEFINITIONS] = "defs", [SPOOL_EVENTS] = "events",   [SPOOL_RECENT] = "recent",
     [SPOOL_LATEST] = "latest",    [SPOOL_TRIMMED] = "trimmed", [SPOOL_CLOCK] = "clock",
@@ -67,7 +69,7 @@ static int compare_files(const void *left, const void *right)
     const struct spool_file *a = left, *b = right;
     if (a->process != b->process)
         return a->process < b->process ? -1 : 1;
-    return (a->number > b->number) - (a->number < b->number);
+    return COMPARE(a->number, b->number);
 }
 
 GArray *spool_files_list(const char *dir)

@@ -1,5 +1,6 @@
 #include "lib/spool/spool_trace.h"
 
+#include "lib/base/compare.h"
 #include "lib/spool/decoder/cursors.h"
 #include "lib/spool/spool.h"
 #include "lib/trace/causality.h"
@@ -68,7 +69,7 @@ static int compare_processes(const void *left, const void *right)
     /* So a rank comes before the workers that it has forked. */
     if (a->start.monotonic_ns != b->start.monotonic_ns)
         return a->start.monotonic_ns < b->start.monotonic_ns ? -1 : 1;
-    return (a->id > b->id) - (a->id < b->id);
+    return COMPARE(a->id, b->id);
 }
 
 /* As job_measured: those with events and their descendants, or all if none has events. */

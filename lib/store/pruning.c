@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "lib/base/compare.h"
 #include "lib/base/fields.h"
 #include "lib/base/host.h"
 #include "lib/base/text.h"
@@ -99,7 +100,7 @@ static int compare_ends(const void *a, const void *b)
     const struct index_row *left = *(void *const *)a, *right = *(void *const *)b;
     if (left->end_ms != right->end_ms)
         return left->end_ms < right->end_ms ? -1 : 1;
-    return (left->id > right->id) - (left->id < right->id);
+    return COMPARE(left->id, right->id);
 }
 
 struct pruning *pruning_plan(struct shelf shelf, const struct prune_rules *rules,
@@ -235,7 +236,7 @@ json_t *pruning_json(const struct pruning *pruning)
 static int compare_amounts(const void *a, const void *b)
 {
     const uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
-    return (left > right) - (left < right);
+    return COMPARE(left, right);
 }
 
 uint64_t pruning_fair_share(const uint64_t *stored, size_t count, uint64_t total)

@@ -1,5 +1,6 @@
 #include "lib/trace/gatherings.h"
 
+#include "lib/base/compare.h"
 #include "lib/trace/needs.h"
 #include "lib/trace/rosters.h"
 
@@ -77,7 +78,7 @@ struct gatherings *gatherings_create(const struct trace *trace, const uint32_t *
 static int compare_members(const void *one, const void *other)
 {
     const struct part *a = one, *b = other;
-    return (a->member > b->member) - (a->member < b->member);
+    return COMPARE(a->member, b->member);
 }
 
 static void add_mark(GArray *marks, const struct part *part, bool is_end)

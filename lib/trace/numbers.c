@@ -1,5 +1,7 @@
 #include "lib/trace/numbers.h"
 
+#include "lib/base/compare.h"
+
 #define UNTIDY_RUNS 16
 
 #define RUN(runs, index) (&g_array_index(runs, struct run, index))
@@ -8,7 +10,7 @@ static int compare_runs(const void *one, const void *other)
 {
     const struct run *a = one;
     const struct run *b = other;
-    return (a->first > b->first) - (a->first < b->first);
+    return COMPARE(a->first, b->first);
 }
 
 /* Sorts the earlier runs, and joins those that touch. */

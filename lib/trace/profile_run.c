@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "lib/base/compare.h"
 #include "lib/trace/steps.h"
 
 #define EVENTS_BETWEEN_PROGRESS (1u << 20)
@@ -136,7 +137,7 @@ static int compare_steps(const void *one, const void *other, void *numbers)
 {
     const uint32_t a = ((const uint32_t *)numbers)[*(const uint32_t *)one];
     const uint32_t b = ((const uint32_t *)numbers)[*(const uint32_t *)other];
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 /* A job numbers its steps in the order of its processes. */

@@ -1,5 +1,7 @@
 #include "lib/trace/steps.h"
 
+#include "lib/base/compare.h"
+
 struct step {
     int64_t begin_ns;
     uint32_t first; /* process */
@@ -23,7 +25,7 @@ static int compare_begins(const void *one, const void *other)
 {
     const struct step *a = one;
     const struct step *b = other;
-    return (a->begin_ns > b->begin_ns) - (a->begin_ns < b->begin_ns);
+    return COMPARE(a->begin_ns, b->begin_ns);
 }
 
 uint32_t *trace_number_steps(struct trace *trace)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "lib/anomaly/scorer.h"
+#include "lib/base/compare.h"
 
 #define COST_SCALE 0.25f   /* of the outputs */
 #define LEAST_COST_S 1e-8f /* so that no time has a logarithm */
@@ -17,7 +18,7 @@
 static int compare_floats(const void *left, const void *right)
 {
     const float a = *(const float *)left, b = *(const float *)right;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 float quantile_of(GArray *values, double share)

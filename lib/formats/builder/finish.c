@@ -1,4 +1,5 @@
 /* From what the file has stated to a job: the amounts that follow from it, and what it lacks. */
+#include "lib/base/compare.h"
 #include "lib/formats/builder/state.h"
 #include "lib/formats/time_unit.h"
 
@@ -183,7 +184,7 @@ static int compare_threads(const void *left, const void *right)
     const struct builder_thread *a = *(void *const *)left, *b = *(void *const *)right;
     if (a->rank_number != b->rank_number)
         return a->rank_number < b->rank_number ? -1 : 1;
-    return (a->number > b->number) - (a->number < b->number);
+    return COMPARE(a->number, b->number);
 }
 
 static void settle_process(struct builder *builder, struct builder_rank *rank, int32_t size)

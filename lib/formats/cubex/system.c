@@ -2,6 +2,7 @@
  * <thread>. */
 #include <inttypes.h>
 
+#include "lib/base/compare.h"
 #include "lib/formats/cubex/cube.h"
 
 #define AFTER_THREADS (UINT64_C(1) << 63)
@@ -120,7 +121,7 @@ static bool add_group(struct system *system, const struct element *group, struct
 static int compare_ids(const void *left, const void *right)
 {
     const struct location *a = left, *b = right;
-    return (a->id > b->id) - (a->id < b->id);
+    return COMPARE(a->id, b->id);
 }
 
 static bool put_in_order(GArray *locations, const struct element *top, struct error *err)

@@ -1,6 +1,7 @@
 /* The global definitions, kept as they came and looked up by id. */
 #include <inttypes.h>
 
+#include "lib/base/compare.h"
 #include "lib/formats/otf2_reader/archive.h"
 
 #define BATCH 64 /* a group may have a million members */
@@ -43,7 +44,7 @@ const char *archive_creator(const struct archive *archive)
 static int compare_ids(const void *a, const void *b)
 {
     uint64_t first = (*(struct record *const *)a)->id, second = (*(struct record *const *)b)->id;
-    return (first > second) - (first < second);
+    return COMPARE(first, second);
 }
 
 GPtrArray *defined_all(const struct archive *archive, enum record_type type)

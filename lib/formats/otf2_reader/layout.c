@@ -1,6 +1,7 @@
 /* Location groups as processes, with their ranks, and locations as their threads. */
 #include <inttypes.h>
 
+#include "lib/base/compare.h"
 #include "lib/formats/otf2_conventions.h"
 #include "lib/formats/otf2_reader/archive.h"
 
@@ -132,15 +133,13 @@ static void assign_ranks(struct archive *archive, GArray *found)
     }
 }
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 /* Sorting is stable, so ids decide the rest. */
 static int compare_processes(const void *first, const void *second)
 {
     const struct candidate *a = first, *b = second;
     return a->step_order != b->step_order
-               ? ORDER(a->step_order, b->step_order)
-               : ORDER((uint32_t)a->process.rank, (uint32_t)b->process.rank);
+               ? COMPARE(a->step_order, b->step_order)
+               : COMPARE((uint32_t)a->process.rank, (uint32_t)b->process.rank);
 }
 
 static void add_processes(struct archive *archive, GArray *found)
@@ -175,7 +174,7 @@ static uint32_t owner_of(struct archive *archive, const struct record *group)
 static int compare_locations(const void *first, const void *second)
 {
     const struct candidate *a = first, *b = second;
-    return a->owner != b->owner ? ORDER(a->owner, b->owner) : ORDER(a->is_guest, b->is_guest);
+    return a->owner != b->owner ? COMPARE(a->owner, b->owner) : COMPARE(a->is_guest, b->is_guest);
 }
 
 static void add_location(struct archive *archive, const struct candidate *candidate)

@@ -1,5 +1,7 @@
 #include "lib/formats/otf2_writer/layout.h"
 
+#include "lib/base/compare.h"
+
 /* Each takes two files, even if it was not traced. */
 #define RANKS_MAX (1U << 20)
 #define THREAD_SHIFT 32 /* in a location's number, as Score-P has it */
@@ -119,7 +121,7 @@ static int compare_locations(const void *one, const void *other)
     const struct out_location *b = other;
     if (a->group != b->group)
         return a->group < b->group ? -1 : 1;
-    return (a->ref > b->ref) - (a->ref < b->ref);
+    return COMPARE(a->ref, b->ref);
 }
 
 static void place_all(struct out_system *system, const struct trace *trace)

@@ -1,5 +1,6 @@
 #include "lib/formats/tau/folder.h"
 
+#include "lib/base/compare.h"
 #include "lib/formats/tau.h"
 #include "lib/formats/tau/file.h"
 
@@ -65,7 +66,7 @@ static int compare_threads(const void *left, const void *right)
     const struct tau_thread *a = left, *b = right;
     if (a->rank != b->rank)
         return a->rank < b->rank ? -1 : 1;
-    return (a->number > b->number) - (a->number < b->number);
+    return COMPARE(a->number, b->number);
 }
 
 /* Those of any folder, so that one that a folder lacks is missed. */
