@@ -1,5 +1,6 @@
 /* The table of `perfctl roofline`, for people and as CSV. */
 #include "cli/command.h"
+#include "cli/digest.h"
 #include "cli/fields.h"
 #include "cli/roofline.h"
 #include "cli/table.h"
@@ -102,13 +103,6 @@ static void print_legend(const json_t *result, const json_t *request)
         puts("A region with no bytes has only a compute roof, and no place on the chart.");
     if (!json_object_get(request, "pictures"))
         puts("-o roofline.svg draws the chart.");
-}
-
-static void print_notes(FILE *out, const char *prefix, const json_t *result)
-{
-    const json_t *notes = json_object_get(result, "notes");
-    for (size_t i = 0; i < json_array_size(notes); i++)
-        output_line(out, "%s%s", prefix, json_string_value(json_array_get(notes, i)));
 }
 
 void roofline_print_text(const json_t *result, const json_t *request)

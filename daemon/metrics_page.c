@@ -9,6 +9,7 @@
 #include "daemon/jobs.h"
 #include "daemon/link/link.h"
 #include "daemon/retention.h"
+#include "lib/clock/now.h"
 #include "lib/prometheus/job_series.h"
 #include "lib/wire/procfs.h"
 
@@ -94,12 +95,10 @@ struct metrics_page *metrics_page_begin(struct daemon *daemon)
 
 static void add_process(struct exposition *text)
 {
-    struct timespec cpu;
     char sizes[128];
     g_autofree char *version = exposition_label(NULL, "version", PACKAGE_VERSION);
     exposition_add(text, FAMILY_BUILD_INFO, version, 1);
-    if (clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu) == 0)
-        exposition_add(text, FAMILY_CPU, NULL, (double)cpu.tv_sec + (double)cpu.tv_nsec / 1e9);
+    exposition_add(text, FAMILY_CPU, NULL, now_s(CLOCK_PROCESS_CPUTIME_ID));
     if (procfs_read("/proc/self/statm", sizes, sizeof sizes) > 0)
         exposition_add(text, FAMILY_MEMORY, NULL,
                        g_ascii_strtod(sizes + strcspn(sizes, " "), NULL) * getpagesize());

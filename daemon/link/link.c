@@ -188,11 +188,6 @@ const char *link_parent_name(const struct link *link)
     return link->parent_name;
 }
 
-const char *link_ticket_token(const struct link *link)
-{
-    return link->ticket_token;
-}
-
 const char *link_parent_trouble(const struct link *link)
 {
     return link->uplink ? uplink_trouble(link->uplink) : link->parent_fault;

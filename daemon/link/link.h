@@ -26,9 +26,6 @@ struct peer *link_parent(const struct link *link);
  * With `token` NULL, whether any does. */
 bool link_relays(const struct link *link, uid_t uid, const char *token);
 
-/* The token of the daemon's ticket, or NULL. */
-const char *link_ticket_token(const struct link *link);
-
 /* The parent's address, or addresses. */
 const char *link_parent_name(const struct link *link);
 

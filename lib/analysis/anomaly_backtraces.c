@@ -4,6 +4,7 @@
 
 #include "lib/analysis/anomaly_cells.h"
 #include "lib/anomaly/graph.h"
+#include "lib/base/fields.h"
 #include "lib/base/text.h"
 
 struct gathering {
@@ -188,21 +189,15 @@ bool anomaly_backtraces_put(const struct job *job, struct score_sheet *sheet, in
     return finish(&self, err);
 }
 
-static double real_at(const json_t *object, const char *key)
-{
-    const json_t *value = json_object_get(object, key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
 static struct part part_of(const json_t *cell)
 {
-    const double rank = real_at(cell, "rank");
+    const double rank = number_at(cell, "rank");
     return (struct part){isnan(rank) ? NO_RANK : (int32_t)rank,
-                         real_at(cell, "start_s"),
-                         real_at(cell, "end_s"),
-                         real_at(cell, "score"),
-                         real_at(cell, "weight"),
-                         real_at(cell, "lost_s")};
+                         number_at(cell, "start_s"),
+                         number_at(cell, "end_s"),
+                         number_at(cell, "score"),
+                         number_at(cell, "weight"),
+                         number_at(cell, "lost_s")};
 }
 
 /* Cells that find no call stay where they are. */

@@ -1,7 +1,5 @@
 #include "lib/clock/now.h"
 
-#include <time.h>
-
 #define UNINTERRUPTED_NS 5000
 #define ATTEMPTS_MAX 8
 
@@ -25,4 +23,9 @@ int64_t now_epoch_ns(void)
         if (width_ns < UNINTERRUPTED_NS || attempt == ATTEMPTS_MAX)
             return wall_ns - before_ns - width_ns / 2;
     }
+}
+
+double now_s(clockid_t clock)
+{
+    return (double)read_ns(clock) / 1e9;
 }

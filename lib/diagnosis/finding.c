@@ -51,14 +51,6 @@ bool *chosen_none(const struct survey *survey)
     return g_new0(bool, survey_count(survey) + 1);
 }
 
-guint chosen_count(const struct survey *survey, const bool *is_chosen)
-{
-    guint count = 0;
-    for (guint i = 0; i < survey_count(survey); i++)
-        count += is_chosen[i];
-    return count;
-}
-
 const struct subject *chosen_first(const struct survey *survey, const bool *is_chosen)
 {
     for (guint i = 0; i < survey_count(survey); i++)

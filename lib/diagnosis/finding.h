@@ -13,7 +13,6 @@ void finding_advise(json_t *finding, const char *format, ...) G_GNUC_PRINTF(2, 3
 
 /* A set of subjects is an array of flags. Free it with g_free. */
 bool *chosen_none(const struct survey *survey);
-guint chosen_count(const struct survey *survey, const bool *is_chosen);
 
 /* NULL if there is none. */
 const struct subject *chosen_first(const struct survey *survey, const bool *is_chosen);

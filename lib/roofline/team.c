@@ -9,6 +9,8 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 
+#include "lib/clock/now.h"
+
 /* Spinning lines the members up to a microsecond. Past this, one of them has lost its CPU. */
 #define SPIN_S 0.1
 
@@ -31,13 +33,6 @@ struct team {
     struct member members[];
 };
 
-static double clock_s(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 static void await(sem_t *semaphore)
 {
     while (sem_wait(semaphore) != 0 && errno == EINTR)
@@ -49,14 +44,14 @@ static void run_task(struct member *member)
     struct team *team = member->team;
     if (team->warms_up)
         team->task(team->context, member->memory);
-    const double deadline_s = clock_s(CLOCK_MONOTONIC) + SPIN_S;
-    for (team->ready++; team->ready < team->count && clock_s(CLOCK_MONOTONIC) < deadline_s;)
+    const double deadline_s = now_s(CLOCK_MONOTONIC) + SPIN_S;
+    for (team->ready++; team->ready < team->count && now_s(CLOCK_MONOTONIC) < deadline_s;)
         continue;
-    const double cpu_s = clock_s(CLOCK_THREAD_CPUTIME_ID);
-    member->start_s = clock_s(CLOCK_MONOTONIC);
+    const double cpu_s = now_s(CLOCK_THREAD_CPUTIME_ID);
+    member->start_s = now_s(CLOCK_MONOTONIC);
     team->task(team->context, member->memory);
-    member->end_s = clock_s(CLOCK_MONOTONIC);
-    member->cpu_s = clock_s(CLOCK_THREAD_CPUTIME_ID) - cpu_s;
+    member->end_s = now_s(CLOCK_MONOTONIC);
+    member->cpu_s = now_s(CLOCK_THREAD_CPUTIME_ID) - cpu_s;
 }
 
 static void *serve(void *argument)
