@@ -116,12 +116,16 @@ static void explain_no_format(const char *path, struct error *err)
 const struct importer *importer_find(const char *path, bool needs_trace, char **found,
                                      struct error *err)
 {
-    explain_no_format(path, err);
-    const struct importer *importer = probe(path, needs_trace, err);
+    struct error why = {.code = ERROR_NOT_FOUND};
+    const struct importer *importer = probe(path, needs_trace, &why);
     *found = importer ? g_strdup(path) : NULL;
-    return importer || !g_file_test(path, G_FILE_TEST_IS_DIR)
-               ? importer
-               : find_in_folder(path, needs_trace, found, err);
+    if (!importer && g_file_test(path, G_FILE_TEST_IS_DIR))
+        importer = find_in_folder(path, needs_trace, found, &why);
+    if (!importer && why.message[0])
+        error_set(err, why.code, "%s", why.message);
+    else if (!importer)
+        explain_no_format(path, err);
+    return importer;
 }
 
 static struct job *profile_of(const struct importer *importer, const char *path,
