@@ -26,7 +26,8 @@ static const struct trace_index *index_of(struct web_subject *subject, const jso
     subject->index = trace ? trace_index_create(trace, err) : NULL;
     subject->reading = reading;
     trace_close(trace);
-    web_subject_close_source(subject);
+    if (source && !source_is_foreign(source)) /* its profile would be read from the trace again */
+        web_subject_close_source(subject);
     return subject->index;
 }
 
