@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "lib/trace/channels.h"
-#include "lib/trace/gatherings.h"
+#include "lib/trace/collective_order.h"
 #include "lib/trace/merge.h"
 
 /* The end of a message that came first. */
@@ -22,7 +22,7 @@ struct pass {
     GHashTable *ends; /* that wait for their other */
     GQueue oldest_first;
     struct shifts *shifts;
-    struct gatherings *gatherings;
+    struct collective_order *collectives;
     uint64_t far_too_early;
 };
 
@@ -72,7 +72,7 @@ static void take(struct pass *pass, uint32_t location, const struct trace_event 
     struct end end = {.time_ns = MAX(event->time_ns, 0),
                       .host = pass->hosts[location],
                       .is_send = event->type == TRACE_SEND};
-    gatherings_take(pass->gatherings, location, event);
+    collective_order_take(pass->collectives, location, event);
     if ((event->type != TRACE_SEND && event->type != TRACE_RECEIVE) ||
         !channels_identify(pass->channels, location, event, &end.id))
         return;
@@ -127,9 +127,9 @@ GHashTable *causality_maps(struct trace *trace, struct error *err)
     struct pass pass = {hosts, by_number, channels_create(trace), .ends = ends};
     g_autoptr(GHashTable) maps = number_hosts(&pass, trace);
     pass.shifts = shifts_create((struct time_map **)by_number->pdata, by_number->len);
-    pass.gatherings = gatherings_create(trace, hosts, pass.shifts);
+    pass.collectives = collective_order_create(trace, hosts, pass.shifts);
     const bool is_read = read_all(&pass, trace, err);
-    gatherings_destroy(pass.gatherings);
+    collective_order_destroy(pass.collectives);
     const uint64_t early = shifts_finish(pass.shifts) + pass.far_too_early;
     channels_destroy(pass.channels);
     if (early)

@@ -5,7 +5,7 @@ lib_libtool_common_a_SOURCES += \
     lib/trace/chain.c lib/trace/chain.h \
     lib/trace/channels.c lib/trace/channels.h \
     lib/trace/describe.c lib/trace/describe.h \
-    lib/trace/gatherings.c lib/trace/gatherings.h \
+    lib/trace/collective_order.c lib/trace/collective_order.h \
     lib/trace/last_events.c lib/trace/last_events.h \
     lib/trace/merge.c lib/trace/merge.h \
     lib/trace/needs.c lib/trace/needs.h \

@@ -1,4 +1,4 @@
-#include "lib/trace/gatherings.h"
+#include "lib/trace/collective_order.h"
 
 #include "lib/base/compare.h"
 #include "lib/trace/needs.h"
@@ -34,7 +34,7 @@ struct posting {
     int64_t begin_ns;
 };
 
-struct gatherings {
+struct collective_order {
     const struct trace *trace;
     const uint32_t *hosts;
     struct shifts *shifts;
@@ -57,11 +57,11 @@ static gboolean is_same_key(const void *one, const void *other)
     return a->number == b->number && a->owner == b->owner;
 }
 
-struct gatherings *gatherings_create(const struct trace *trace, const uint32_t *hosts,
-                                     struct shifts *shifts)
+struct collective_order *collective_order_create(const struct trace *trace, const uint32_t *hosts,
+                                                 struct shifts *shifts)
 {
-    struct gatherings *self = g_new(struct gatherings, 1);
-    *self = (struct gatherings){
+    struct collective_order *self = g_new(struct collective_order, 1);
+    *self = (struct collective_order){
         .trace = trace,
         .hosts = hosts,
         .shifts = shifts,
@@ -100,8 +100,8 @@ static void add_marks(GArray *marks, const struct gathering *gathering, bool of_
     }
 }
 
-static void tell(struct gatherings *self, const struct gathering *gathering, enum need_shape shape,
-                 bool second_waits, bool second_is_awaited)
+static void tell(struct collective_order *self, const struct gathering *gathering,
+                 enum need_shape shape, bool second_waits, bool second_is_awaited)
 {
     g_autoptr(GArray) marks = g_array_new(FALSE, FALSE, sizeof(struct chain_mark));
     for (guint i = 0; shape == EACH_NEEDS_LOWER && i < gathering->parts->len; i++) {
@@ -115,7 +115,7 @@ static void tell(struct gatherings *self, const struct gathering *gathering, enu
     shifts_add_collective(self->shifts, marks);
 }
 
-static void finish(struct gatherings *self, struct gathering *gathering)
+static void finish(struct collective_order *self, struct gathering *gathering)
 {
     const struct roster *roster = gathering->roster;
     const struct need need =
@@ -133,14 +133,14 @@ static void finish(struct gatherings *self, struct gathering *gathering)
     g_free(gathering);
 }
 
-static void finish_before(struct gatherings *self, int64_t time_ns)
+static void finish_before(struct collective_order *self, int64_t time_ns)
 {
     for (struct gathering *oldest;
          (oldest = g_queue_peek_head(&self->oldest_first)) && oldest->first_end_ns < time_ns;)
         finish(self, oldest);
 }
 
-static struct gathering *gathering_for(struct gatherings *self, const struct roster *roster,
+static struct gathering *gathering_for(struct collective_order *self, const struct roster *roster,
                                        const struct trace_event *event)
 {
     const struct gathering like = {
@@ -161,7 +161,7 @@ static struct gathering *gathering_for(struct gatherings *self, const struct ros
     return gathering;
 }
 
-static void seat(struct gatherings *self, uint32_t location, const struct trace_event *event,
+static void seat(struct collective_order *self, uint32_t location, const struct trace_event *event,
                  int64_t begin_ns)
 {
     const struct trace *trace = self->trace;
@@ -187,14 +187,14 @@ static int64_t innermost_entry_ns(const GArray *entries)
     return entries->len ? g_array_index(entries, int64_t, entries->len - 1) : UNKNOWN_NS;
 }
 
-static void post(struct gatherings *self, uint32_t location, uint64_t request)
+static void post(struct collective_order *self, uint32_t location, uint64_t request)
 {
     const struct posting posting = {{request, TRACE_LOCATION(self->trace, location)->process},
                                     innermost_entry_ns(self->entries->pdata[location])};
     g_hash_table_add(self->postings, g_memdup2(&posting, sizeof posting));
 }
 
-static int64_t take_begin_ns(struct gatherings *self, uint32_t location, uint64_t request)
+static int64_t take_begin_ns(struct collective_order *self, uint32_t location, uint64_t request)
 {
     if (!request)
         return innermost_entry_ns(self->entries->pdata[location]);
@@ -205,7 +205,8 @@ static int64_t take_begin_ns(struct gatherings *self, uint32_t location, uint64_
     return begin_ns;
 }
 
-void gatherings_take(struct gatherings *self, uint32_t location, const struct trace_event *event)
+void collective_order_take(struct collective_order *self, uint32_t location,
+                           const struct trace_event *event)
 {
     GArray *entries = self->entries->pdata[location];
     finish_before(self, event->time_ns - SHIFT_PATIENCE_NS);
@@ -224,7 +225,7 @@ void gatherings_take(struct gatherings *self, uint32_t location, const struct tr
     }
 }
 
-void gatherings_destroy(struct gatherings *self)
+void collective_order_destroy(struct collective_order *self)
 {
     finish_before(self, INT64_MAX);
     g_ptr_array_unref(self->rosters);
