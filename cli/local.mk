@@ -114,7 +114,10 @@ cli_perfctl_SOURCES = \
 	cli/sites.c cli/sites.h \
 	cli/slices.c \
 	cli/source.c cli/source.h \
+	cli/source_open.c \
+	cli/source_state.h \
 	cli/source_text.c cli/source_text.h \
+	cli/source_trace.c \
 	cli/sql.c \
 	cli/stacks.c \
 	cli/statement.c cli/statement.h \
