@@ -235,3 +235,26 @@ function windowControl() {
 /** @param {Result} result */
 const windowNote = (result) =>
     result.window ? ` in the last ${seconds(result.window.covered_s)}` : "";
+
+/**
+ * Links that each choose a value for `key` in the current view.
+ * @param {string} key
+ * @param {{id: string, isCurrent: boolean, label: Child, figure: Child}[]} choices
+ */
+const choiceList = (key, choices) =>
+    h(
+        "div.choices",
+        {},
+        choices.map(({ id, isCurrent, label, figure }) =>
+            h(
+                "a",
+                {
+                    href: addressOf(place.view, { [key]: id }),
+                    "aria-current": isCurrent,
+                    "data-key": id,
+                },
+                label,
+                h("span.figure", {}, figure),
+            ),
+        ),
+    );

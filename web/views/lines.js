@@ -112,21 +112,14 @@ const listSampled = (sampled) => ({
 const functionList = (title, list, omitted, shown) =>
     list.length > 0 && [
         h("h3", {}, title),
-        h(
-            "div.choices",
-            {},
-            list.map((each) =>
-                h(
-                    "a",
-                    {
-                        href: addressOf("lines", { function: each.id }),
-                        "aria-current": each === shown,
-                        "data-key": each.id,
-                    },
-                    named(each.kind, each.name),
-                    h("span.figure", {}, each.time),
-                ),
-            ),
+        choiceList(
+            "function",
+            list.map((each) => ({
+                id: each.id,
+                isCurrent: each === shown,
+                label: named(each.kind, each.name),
+                figure: each.time,
+            })),
         ),
         omitted > 0 && note(`And ${count(omitted)} more.`),
     ];

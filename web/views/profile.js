@@ -164,21 +164,14 @@ function treePane(tree, metric, selected) {
  */
 function metricPane(tree, metrics, current, selected) {
     return [
-        h(
-            "div.choices",
-            {},
-            metrics.map((metric) =>
-                h(
-                    "a",
-                    {
-                        href: addressOf("profile", { metric: metric.id }),
-                        "aria-current": metric === current,
-                        "data-key": metric.id,
-                    },
-                    h("span", {}, metric.label),
-                    h("span.figure", {}, figureOf(tree, metric, selected, "inclusive")),
-                ),
-            ),
+        choiceList(
+            "metric",
+            metrics.map((metric) => ({
+                id: metric.id,
+                isCurrent: metric === current,
+                label: h("span", {}, metric.label),
+                figure: figureOf(tree, metric, selected, "inclusive"),
+            })),
         ),
         note("In ", named(selected.kind, selected.name)),
     ];
