@@ -11,7 +11,7 @@ from .daemons import Daemon, tree, wait_until
 from .ranks import Job, Plan, build
 
 FULL_PACE_S = 0.1
-REPORTS = 7
+REPORTS = 11
 NODE_WATCH_S, ROOT_WATCH_S = sized((120, 64), (1, 1))
 
 
@@ -63,9 +63,8 @@ def node_figures(what: str, plan: Plan, costs: Costs) -> Iterator[Figure]:
 
 
 def measure_node(bench: Workbench) -> Iterator[Figure]:
-    plan = Plan(
-        sized(128, 4), FULL_PACE_S, age_s=sized(450, 0)
-    )  # by then the scores are merged too
+    merged_s = sized(450, 0)  # by then the scores are merged too
+    plan = Plan(sized(128, 4), FULL_PACE_S, age_s=merged_s)
     alone = run(bench, plan, is_relayed=False, watch_s=NODE_WATCH_S)
     yield from node_figures("a daemon alone, 128 ranks", plan, alone)
     yield Figure("its `perfctl report`", "totals exact", "", alone.report_ms, "ms", 50)

@@ -12,7 +12,7 @@ from typing import Any
 
 from workbench import Workbench
 
-from .ranks import NICENESS
+from .ranks import IN_IDLE_TIME
 
 PATIENCE_S = 60
 
@@ -28,7 +28,7 @@ def wait_until(holds: Callable[[], bool]) -> bool:
 
 class Daemon:
     def __init__(
-        self, bench: Workbench, home: Path, settings: Sequence[str], niceness: int
+        self, bench: Workbench, home: Path, settings: Sequence[str], launcher: Sequence[str]
     ) -> None:
         home.mkdir(mode=0o700)
         self.socket, self.log = home / "run" / "ingest.sock", home / "log"
@@ -39,7 +39,7 @@ class Daemon:
         }
         (home / "perfd.conf").write_text("".join(f"{line}\n" for line in settings))
         with self.log.open("w") as log:
-            command = ["nice", f"-n{niceness}", "perfd", "--config", str(home / "perfd.conf")]
+            command = [*launcher, "perfd", "--config", str(home / "perfd.conf")]
             self.process = subprocess.Popen(command, env=self.env, stderr=log)
 
     def kill(self) -> None:
@@ -90,15 +90,15 @@ def tree(bench: Workbench, children: int) -> Iterator[tuple[Daemon, list[Daemon]
             bench.run("perfctl", "keygen", "-o", top / f"{name}.key")
         (top / "allowed").write_text("".join((top / f"{n}.key.pub").read_text() for n in names))
 
-        def start(name: str, niceness: int, *settings: str) -> Daemon:
-            daemon = Daemon(bench, top / name, (f"key = {top / name}.key", *settings), niceness)
+        def start(name: str, launcher: Sequence[str], *settings: str) -> Daemon:
+            daemon = Daemon(bench, top / name, (f"key = {top / name}.key", *settings), launcher)
             stack.callback(daemon.kill)
             return daemon
 
-        root = start("root", 0, f"listen = {address}", f"allowed-keys = {top / 'allowed'}")
+        root = start("root", (), f"listen = {address}", f"allowed-keys = {top / 'allowed'}")
         root.await_readiness(has_parent=False)
         upward = (f"parent = {address}", f"parent-key = {top / 'root.key.pub'}")
-        nodes = [start(name, NICENESS, *upward) for name in names]
+        nodes = [start(name, IN_IDLE_TIME if children > 1 else (), *upward) for name in names]
         for node in nodes:
             node.await_readiness(has_parent=True)
         yield root, nodes or [root]

@@ -14,7 +14,9 @@ from workbench import HERE, Workbench
 
 PATHS = 200
 RANKS_PER_HOST = 128
-NICENESS = 10  # of what stands for other hosts, which would not take the root's cores
+# For what stands for other hosts, which would not take the root's cores. Niceness is not enough,
+# since all of them wake at once.
+IN_IDLE_TIME = ("chrt", "--idle", "0")
 SOURCES = (
     "bench/cluster/rank.c",
     "client-lib/core/arena.c",
@@ -60,10 +62,11 @@ class Job:
         self.calls: Counter[str] = Counter()
         self.ns: Counter[str] = Counter()
         start_ns = start_ns_of(plan)
+        launcher = IN_IDLE_TIME if plan.hosts() > 1 else ()
         self.hosts = []
         for first, socket in zip(range(0, plan.ranks, RANKS_PER_HOST), sockets, strict=True):
             count = min(RANKS_PER_HOST, plan.ranks - first)
-            words = ["nice", f"-n{NICENESS}", program, socket, f"simulated-{start_ns}", first]
+            words = [*launcher, program, socket, f"simulated-{start_ns}", first]
             words += [count, plan.ranks, start_ns, round(plan.slice_s * 1e9), plan.haste]
             self.hosts.append(
                 subprocess.Popen(

@@ -17,7 +17,9 @@
 struct replica {
     GPtrArray *inflows;
     struct event *timer;
-    struct relay_pace pace; /* at the root, as is the next */
+    struct relay_pace pace; /* at the root, as are the next three */
+    guint weighed_processes;
+    int64_t weighed_us;
     int64_t pulled_us;
     int64_t expects_until_us;
     int64_t held_us;     /* since when every known process has ended, or 0 */
@@ -30,10 +32,21 @@ static int64_t ms_since(int64_t time_us)
     return (g_get_monotonic_time() - time_us) / 1000;
 }
 
+/* Weighing visits every process, so a large job's is rarer. */
+static void weigh(const struct job *job, struct replica *replica)
+{
+    if (replica->weighed_processes == job->processes->len &&
+        ms_since(replica->weighed_us) < replica->pace.period_ms / 4)
+        return;
+    replica->pace = pace_for(job, replica->pace);
+    replica->weighed_processes = job->processes->len;
+    replica->weighed_us = g_get_monotonic_time();
+}
+
 static void keep_pace(struct live_job *live, struct replica *replica)
 {
     const struct relay_pace before = replica->pace;
-    replica->pace = pace_for(live->job, before);
+    weigh(live->job, replica);
     if (replica->pace.period_ms != before.period_ms || replica->pace.is_brief != before.is_brief)
         replica_send_orders(live);
     /* The nodes say with each process when its next totals are due. */

@@ -65,9 +65,12 @@ json_t *analysis_run(const char *name, const struct job *job, const json_t *opti
         return NULL;
     }
     json_t *result = json_object();
-    put(result, "job", analysis_summary(job));
-    if (!analysis->analyse || analyse(analysis, job, options, result, err))
-        return result;
-    json_decref(result);
-    return NULL;
+    put(result, "job", NULL); /* keeps the first place */
+    if (analysis->analyse && !analyse(analysis, job, options, result, err)) {
+        json_decref(result);
+        return NULL;
+    }
+    if (json_object_get(result, "job")) /* not if it only asks for names */
+        put(result, "job", analysis_summary(job));
+    return result;
 }

@@ -136,6 +136,7 @@ bool functions_ask_names(const struct functions *functions, const json_t *option
 {
     if (!json_is_true(json_object_get(options, "ask_names")) || functions->unnamed->len == 0)
         return false;
+    json_object_del(result, "job"); /* a large job takes long to sum up */
     put(result, "unnamed", functions_unnamed(functions));
     return true;
 }
