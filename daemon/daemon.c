@@ -126,6 +126,9 @@ bool daemon_start(struct daemon *daemon, struct error *err)
     jobs_recover(daemon->jobs);
     daemon->pending = pending_create(daemon);
     pending_collect(daemon->pending);
+    const GPtrArray *jobs = jobs_all(daemon->jobs);
+    for (guint i = 0; i < jobs->len; i++)
+        sources_bury(jobs->pdata[i]);
     retention_review(daemon->retention);
     daemon->metrics = metrics_endpoint_create(daemon);
     if (daemon->idle_exit_ns)

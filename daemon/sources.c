@@ -125,6 +125,15 @@ void sources_adopt(struct sources *sources, struct live_job *live)
         update_watch(enrol(sources, live, i));
 }
 
+void sources_bury(struct live_job *live)
+{
+    for (guint i = 0; i < live->sources->len; i++) {
+        struct source *source = live->sources->pdata[i];
+        if (source->watch && !watch_is_alive(source->watch))
+            on_death(source);
+    }
+}
+
 void sources_forget(struct sources *sources, struct live_job *live)
 {
     for (guint i = 0; i < live->sources->len; i++) {

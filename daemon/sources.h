@@ -42,6 +42,9 @@ struct source *sources_add_remote(struct sources *sources, struct live_job *live
 void sources_adopt(struct sources *sources, struct live_job *live);
 void sources_forget(struct sources *sources, struct live_job *live);
 
+/* End at once those that were found dead, where nothing of theirs can still be on its way. */
+void sources_bury(struct live_job *live);
+
 /* Runners send no reports: note that those of this job that live do so now. */
 void sources_stamp_runners(struct live_job *live);
 
