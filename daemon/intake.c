@@ -9,6 +9,8 @@
 #include "lib/model/history.h"
 #include "lib/store/experiment.h"
 
+#define START_SLACK_NS INT64_C(100000000)
+
 static void note_output_elsewhere(struct live_job *live, const char *why)
 {
     g_autofree char *warning = g_strdup_printf(
@@ -67,8 +69,25 @@ static void end_predecessor(const struct source *source)
     }
 }
 
-static void describe(struct source *source, const struct process_record *record)
+/* A process dates its start by the wall clock. If that has been set during the job, then perhaps
+ * before the process began, perhaps after, and perhaps both. */
+static int64_t start_of(const struct job *job, const struct message *message)
 {
+    const int64_t said_ns = (int64_t)message->process.start_ns, step_ns = job_clock_step_ns(job);
+    if (!step_ns)
+        return said_ns;
+    const int64_t latest_ns = job_now_ns(job) - (int64_t)message->header.elapsed_ns;
+    const int64_t readings[] = {said_ns - step_ns, said_ns};
+    for (size_t i = 0; i < G_N_ELEMENTS(readings); i++)
+        if (readings[i] > job->start_ns - START_SLACK_NS &&
+            readings[i] - START_SLACK_NS < latest_ns)
+            return MAX(readings[i], 0);
+    return MAX(latest_ns, 0);
+}
+
+static void describe(struct source *source, const struct message *message)
+{
+    const struct process_record *record = &message->process;
     struct job *job = source->live->job;
     struct process *process = job_edit_process(job, source->index);
     process->parent_id = record->parent_id;
@@ -76,7 +95,7 @@ static void describe(struct source *source, const struct process_record *record)
         definitions_text(job->definitions, record->command.text, record->command.length);
     process->step = definitions_text(job->definitions, record->step.text, record->step.length);
     process->clock = definitions_text(job->definitions, record->clock.text, record->clock.length);
-    process->start_ns = MAX((int64_t)record->start_ns - job_clock_step_ns(job), 0);
+    process->start_ns = start_of(job, message);
     process->latest_ns = process->start_ns;
     process->slice_ns = (int64_t)record->slice_ns;
     job->start_ns = MIN(job->start_ns, process->start_ns);
@@ -97,7 +116,7 @@ static struct source *admit(struct daemon *daemon, struct sender sender,
     pid_t pid = sender.is_file ? message->process.pid : sender.pid;
     source = sources_add(daemon->sources, live, message->header.process_id, pid, err);
     if (source) {
-        describe(source, &message->process);
+        describe(source, message);
         end_predecessor(source);
     }
     return source;

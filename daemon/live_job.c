@@ -265,7 +265,7 @@ struct live_job *live_job_create(struct daemon *daemon, struct job *job, struct 
         .checkpoint_timer = evtimer_new(daemon->base, on_timer, live),
     };
     job->saved_ns = 0;
-    job->epoch_ns = now_epoch_ns();
+    job->epoch_ns = job->epoch_ns ? job->epoch_ns : now_epoch_ns();
     job->revision++;
     outflow_open(live);
     return live;

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/base/fields.h"
 #include "lib/base/text.h"
 #include "lib/store/store.h"
 #include "lib/wire/runtime_dir.h"
@@ -124,12 +125,33 @@ char *catalog_store_dir(const char *state_dir, const struct job *job)
     return *job->directory ? g_strdup(job->directory) : job_dir(state_dir, job->uid, job->id);
 }
 
+/* A name that the monotonic clock has only until the host starts again, or NULL. */
+static char *boot_name(void)
+{
+    g_autofree char *id = NULL, *space = g_file_read_link("/proc/self/ns/time", NULL);
+    return g_file_get_contents("/proc/sys/kernel/random/boot_id", &id, NULL, NULL)
+               ? g_strjoin(" ", g_strchomp(id), space, NULL)
+               : NULL;
+}
+
+/* A job keeps the time that it began with, though the wall clock be set between two daemons. */
+static int64_t epoch_in(const json_t *entry)
+{
+    g_autofree char *boot = boot_name();
+    const int64_t epoch_ns = integer_at(entry, "epoch_ns");
+    return boot && text_is(entry, "boot", boot) && epoch_ns > 0 && epoch_ns < INT64_MAX / 2
+               ? epoch_ns
+               : 0;
+}
+
 static bool write_entry(const char *state_dir, const struct job *job, json_t *summary,
                         struct error *err)
 {
+    g_autofree char *boot = boot_name();
     g_autoptr(json_t) entry =
-        json_pack("{si sO so so}", "version", RECORD_VERSION, "summary", summary, "token",
-                  text_json(job->token), "directory", text_json(job->directory));
+        json_pack("{si sO so so ss? sI}", "version", RECORD_VERSION, "summary", summary, "token",
+                  text_json(job->token), "directory", text_json(job->directory), "boot", boot,
+                  "epoch_ns", (json_int_t)job->epoch_ns);
     g_autofree char *text = json_dumps(entry, JSON_INDENT(2));
     g_autofree char *path = entry_path(state_dir, job->uid, job->id);
     if (!text)
@@ -269,6 +291,8 @@ static struct job *read_by_id(const char *state_dir, uid_t uid, const char *id, 
     g_autofree char *dir =
         *entry.directory ? g_strdup(entry.directory) : job_dir(state_dir, uid, id);
     struct job *job = read_results(dir, id, entry.token, err);
+    if (job)
+        job->epoch_ns = epoch_in(entry.json);
     json_decref(entry.json);
     return job;
 }
