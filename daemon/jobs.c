@@ -14,6 +14,7 @@
 #include "daemon/sources.h"
 #include "daemon/trace_ingest.h"
 #include "lib/base/host.h"
+#include "lib/spool/spool.h"
 #include "lib/store/catalog.h"
 #include "lib/store/experiment.h"
 #include "lib/wire/runtime_dir.h"
@@ -116,6 +117,24 @@ static bool has_text(const json_t *summary, const char *key, const char *text)
     return g_strcmp0(json_string_value(json_object_get(summary, key)), text) == 0;
 }
 
+static bool tell_counts(struct spool_writer *writer G_GNUC_UNUSED, void *context G_GNUC_UNUSED)
+{
+    return true;
+}
+
+static void do_nothing(void *context G_GNUC_UNUSED)
+{
+}
+
+/* A killed daemon has written more events than its last checkpoint knows of. */
+static void count_spool(struct live_job *live)
+{
+    g_autofree char *dir = catalog_store_dir(live->daemon->state_dir, live->job);
+    g_autofree char *spool = g_build_filename(dir, SPOOL_DIR, NULL);
+    if (g_file_test(spool, G_FILE_TEST_IS_DIR))
+        trace_ingest_run(live->daemon->traces, live, tell_counts, do_nothing, NULL);
+}
+
 struct live_job *jobs_take_up(struct jobs *jobs, uid_t uid, const char *id)
 {
     struct error err;
@@ -130,6 +149,7 @@ struct live_job *jobs_take_up(struct jobs *jobs, uid_t uid, const char *id)
     g_ptr_array_add(jobs->list, live);
     sources_adopt(jobs->daemon->sources, live);
     replica_adopt(live);
+    count_spool(live);
     live_job_settle(live);
     return live;
 }

@@ -152,6 +152,23 @@ def test_events_wait_for_a_new_daemon(box, daemon):
     assert counts(rebuilt(box, directory))["all", "outer", "inner"] == 102_000
 
 
+def test_events_that_die_with_a_daemon_are_counted_though_the_process_has_gone(box, daemon):
+    process = box.spawn(box.compile("driver.c"), env={"PERFD_TRACE": "on"})
+    tell(process, "visit 500 a")
+    wait_for(lambda: box.json("status")["trace_events"] >= 1000, "the first events")
+    wait_for(lambda: list(box.state.rglob("job.json")), "the job's entry in the catalog")
+    os.kill(daemon, signal.SIGSTOP)
+    tell(process, "visit 5000 a")
+    wait_for(lambda: unread_bytes(box) > 40_000, "the others in the daemon's socket")
+    process.wait()
+    box.stop_daemon(signal.SIGKILL)
+    box.start_daemon()
+    wait_for(lambda: box.json("status")["trace_events"], "the spool to be counted")
+    job = box.wait_job("finished")
+    assert 10_000 <= job["dropped_events"] <= job["trace"]["events"] - 1000
+    assert "on their way to a daemon that was stopped or killed" in str(job["warnings"])
+
+
 def test_events_that_die_with_a_daemon_are_counted(box, daemon):
     process, directory = start(box, "bursts", 1000, 100_000, 1000)
     process.expect("ready")

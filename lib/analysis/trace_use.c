@@ -85,9 +85,18 @@ uint64_t trace_events(const struct job *job)
     return MAX(reported, accounted);
 }
 
+/* Its daemon may have died with it, and left a spool that is ahead of the job's counts. */
+static bool has_vanished_process(const struct job *job)
+{
+    for (guint i = 0; i < job->processes->len; i++)
+        if (((const struct process *)job->processes->pdata[i])->ending == WIRE_VANISHED)
+            return true;
+    return false;
+}
+
 uint64_t trace_events_astray(const struct job *job)
 {
-    if (job->hosts->len == 0 || job->state == JOB_RUNNING)
+    if (job->state == JOB_RUNNING || (job->hosts->len == 0 && has_vanished_process(job)))
         return 0;
     uint64_t accounted = job->spool_events + job->spool_given_up;
     for (guint i = 0; i < job->processes->len; i++)

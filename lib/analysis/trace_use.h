@@ -54,7 +54,7 @@ bool job_has_trace(const struct job *job);
 uint64_t trace_events(const struct job *job);
 
 /* Events that the processes of an ended job have sent to their own hosts' daemons, and that never
- * came from there. */
+ * reached the job's spool. */
 uint64_t trace_events_astray(const struct job *job);
 
 /* The "trace" of a JOB; NULL for a job that has none. */

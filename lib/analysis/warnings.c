@@ -140,7 +140,8 @@ static void warn_of_lost_runner(json_t *warnings, const struct job *job)
 {
     const struct process *runner = job->state == JOB_RUNNING ? NULL : job_deciding_runner(job);
     if (runner && runner->ending == WIRE_VANISHED)
-        warn(warnings, "perfctl run was killed, so the command's exit status is not known");
+        warn(warnings,
+             "perfctl run was killed or not heard, so the command's exit status is not known");
 }
 
 static bool has_vanished(const struct scope *whole, const struct process *process)
@@ -217,10 +218,11 @@ static void warn_of_astray(json_t *warnings, const struct job *job)
 {
     const uint64_t astray = trace_events_astray(job);
     if (astray)
-        warn(warnings,
-             "the trace lacks %" PRIu64 " of the job's %" PRIu64 " events, which never came from "
-             "other hosts: a host was lost, a process was killed, or the disk here is full",
-             astray, trace_events(job));
+        warn(warnings, "the trace lacks %" PRIu64 " of the job's %" PRIu64 " events, which %s",
+             astray, trace_events(job),
+             job->hosts->len ? "never came from other hosts: a host was lost, a process was "
+                               "killed, or the disk here is full"
+                             : "were on their way to a daemon that was stopped or killed");
 }
 
 /* One MPI_COMM_WORLD, while its ranks are counted off in ascending order. */

@@ -194,6 +194,9 @@ void job_notice_deaths(struct job *job)
     job_settle(job);
     if (job->state == JOB_RUNNING)
         job_warn(job, "no daemon here serves this job, so the figures are the last ones saved");
+    else
+        job_warn(job, "the job's end was not saved here (its daemon was killed, or the disk was "
+                      "full?), so the figures are the last ones saved");
 }
 
 const char *job_state_name(enum job_state state)
