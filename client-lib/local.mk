@@ -52,6 +52,8 @@ client_lib_libperfd_la_SOURCES = \
 	client-lib/core/estimates.h \
 	client-lib/core/first_filter.c \
 	client-lib/core/first_filter.h \
+	client-lib/core/forks.c \
+	client-lib/core/forks.h \
 	client-lib/core/frames.c \
 	client-lib/core/frames.h \
 	client-lib/core/function_detours.c \

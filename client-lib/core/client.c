@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "client-lib/core/forks.h"
 #include "lib/wire/settings.h"
 
 struct client client;
@@ -76,6 +77,12 @@ static void check_wrappers(void)
                    names);
 }
 
+static void before_fork(void)
+{
+    forks_prepare();
+    reporter_before_fork();
+}
+
 static void after_fork(void)
 {
     int saved_errno = errno;
@@ -130,7 +137,7 @@ static void initialise(void)
     lines_init(&client.lines);
     tracing_init(&client.tracing);
     check_wrappers();
-    pthread_atfork(reporter_before_fork, NULL, after_fork);
+    pthread_atfork(before_fork, NULL, after_fork);
     on_exit(at_exit, NULL);
     PUBLISH(client.is_initialised, true);
 }

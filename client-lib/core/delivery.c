@@ -5,9 +5,11 @@
 #include <unistd.h>
 
 #include "client-lib/core/client.h"
+#include "client-lib/core/forks.h"
 #include "client-lib/core/orders.h"
 #include "client-lib/core/parking.h"
 #include "client-lib/core/pending.h"
+#include "lib/wire/procfs.h"
 
 /* How long a slice's report waits for a daemon that takes no bytes. A last report waits behind it.
  */
@@ -95,6 +97,7 @@ static bool become_idle(struct delivery *delivery, uint64_t deadline_ns, uint64_
 static bool build(struct delivery *delivery, unsigned flags)
 {
     counters_sample();
+    forks_warn_of_unheard();
     if (reporter_is_caller() && !reporter_is_awaited())
         parking_review();
     usage_sample(&client.usage, reporter_is_caller());
@@ -126,15 +129,14 @@ void delivery_listen(struct delivery *delivery)
     take_in(delivery, clock_monotonic_ns() + 5 * PATIENCE_NS);
 }
 
-static void leave_in_file(struct delivery *delivery)
+static bool leave_in_file(struct delivery *delivery)
 {
     const char *dir = delivery->daemon_dir;
     if (!dir && client.identity.under_runner)
         dir = delivery->dirs.paths[0];
     const struct wire_writer *message = &delivery->report.writer;
-    if (dir)
-        pending_leave(dir, client.identity.id, message->data + ZMTP_HEADROOM,
-                      message->size - ZMTP_HEADROOM);
+    return dir && pending_leave(dir, client.identity.id, message->data + ZMTP_HEADROOM,
+                                message->size - ZMTP_HEADROOM);
 }
 
 /* Sends the report that has been built, again if the daemon is replaced meanwhile. */
@@ -188,23 +190,47 @@ static bool build_last(struct delivery *delivery, uint64_t deadline_ns)
     return build(delivery, flags);
 }
 
+/* Waiting for one that is, by Ctrl-Z or a suspended job, would cost each process a second. */
+static bool daemon_is_stopped(struct delivery *delivery)
+{
+    struct ucred peer;
+    struct procfs_stat stat;
+    exchange(delivery, 0);
+    return (delivery->link.state != ZMTP_CLOSED || connect_to_daemon(delivery)) &&
+           getsockopt(delivery->link.fd, SOL_SOCKET, SO_PEERCRED, &peer,
+                      &(socklen_t){sizeof peer}) == 0 &&
+           peer.pid > 0 && procfs_stat(peer.pid, &stat) && stat.state == 'T';
+}
+
+/* Returns whether the report that has been built is with a daemon, or in a file for one. */
+static bool hand_over(struct delivery *delivery, uint64_t deadline_ns)
+{
+    if (deadline_ns > clock_monotonic_ns() + DELIVERY_ACK_WAIT_NS)
+        deadline_ns = clock_monotonic_ns() + DELIVERY_ACK_WAIT_NS;
+    /* A search of PATH is one exec after another: do not wait for a stopped daemon each time. */
+    const bool hopeless = delivery->is_overdue && delivery->link.state != ZMTP_CLOSED;
+    if (!hopeless && get_stored(delivery, deadline_ns))
+        return true;
+    const bool is_left = leave_in_file(delivery);
+    if (!is_left && hopeless && zmtp_is_idle(&delivery->link)) {
+        zmtp_send(&delivery->link, delivery->report.writer.data, delivery->report.writer.size);
+        exchange(delivery, 0);
+    }
+    delivery->needs_full = true; /* the connection may not have seen this report's names */
+    return is_left || delivery->acknowledged == delivery->report.sequence;
+}
+
 void delivery_send_last(struct delivery *delivery, uint64_t deadline_ns)
 {
+    if (!PEEK(client.tracing.threads_wait) && daemon_is_stopped(delivery))
+        delivery->is_overdue = true;
     if (tracing_needs_report(&client.tracing))
         introduce(delivery, deadline_ns - REPORT_SHARE_NS);
     exchange(delivery, 0);
     if (delivery->link.state == ZMTP_OPEN && delivery->link.unsent_size)
         zmtp_close(&delivery->link); /* the buffer is about to change under it */
-    if (!build_last(delivery, deadline_ns))
-        return;
-    if (deadline_ns > clock_monotonic_ns() + DELIVERY_ACK_WAIT_NS)
-        deadline_ns = clock_monotonic_ns() + DELIVERY_ACK_WAIT_NS;
-    /* A search of PATH is one exec after another: do not wait for a stopped daemon each time. */
-    bool hopeless = delivery->is_overdue && delivery->link.state != ZMTP_CLOSED;
-    if (!hopeless && get_stored(delivery, deadline_ns))
-        return;
-    delivery->needs_full = true; /* the connection may not have seen this report's names */
-    leave_in_file(delivery);
+    if (!build_last(delivery, deadline_ns) || !hand_over(delivery, deadline_ns))
+        forks_note_unheard();
 }
 
 void delivery_after_fork(struct delivery *delivery, bool had_private_descriptors)

@@ -20,6 +20,7 @@ struct delivery {
     uint64_t listen_ns; /* when the orders that a full report may bring should have come */
     uint64_t acknowledged;
     uint64_t stored;
+    _Atomic uint32_t *_Atomic unheard_forks; /* see forks.h; NULL before the first fork */
 };
 
 /* Send this slice's report if the daemon can take it. Totals are cumulative, so nothing is lost by

@@ -72,16 +72,19 @@ static int open_folder(const char *runtime_dir)
     return fd;
 }
 
-void pending_leave(const char *runtime_dir, uint64_t process_id, const uint8_t *report, size_t size)
+bool pending_leave(const char *runtime_dir, uint64_t process_id, const uint8_t *report, size_t size)
 {
     char draft[32], name[sizeof draft + sizeof WIRE_PENDING_SUFFIX];
     const int dir_fd = may_grow_to(size) ? open_folder(runtime_dir) : -1;
     if (dir_fd < 0)
-        return;
+        return false;
     snprintf(draft, sizeof draft, "%016" PRIx64, process_id);
     snprintf(name, sizeof name, "%s" WIRE_PENDING_SUFFIX, draft);
-    if (take_room(dir_fd, report, size) &&
-        (!write_file(dir_fd, draft, report, size) || renameat(dir_fd, draft, dir_fd, name) != 0))
+    const bool is_left = take_room(dir_fd, report, size) &&
+                         write_file(dir_fd, draft, report, size) &&
+                         renameat(dir_fd, draft, dir_fd, name) == 0;
+    if (!is_left)
         unlinkat(dir_fd, draft, 0);
     close(dir_fd);
+    return is_left;
 }
