@@ -1,5 +1,6 @@
 #include "daemon/pending.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdalign.h>
@@ -29,12 +30,25 @@ struct pending {
     struct event *next_turn, *tidy;
 };
 
+static void try_later(struct pending *pending)
+{
+    if (!evtimer_pending(pending->tidy, NULL))
+        timer_start(pending->tidy, TIDY_MS);
+}
+
+static bool is_shortage(int number)
+{
+    return number == EMFILE || number == ENFILE || number == ENOMEM;
+}
+
 /* Anyone may write here, so the sender is the file's owner, and a link is nobody's. */
-static GBytes *read_report(const char *path, uid_t *owner)
+static GBytes *read_report(const char *path, uid_t *owner, struct error *err)
 {
     struct stat status;
     GBytes *bytes = NULL;
     int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    error_set(err, fd < 0 && is_shortage(errno) ? ERROR_FAILED : ERROR_INVALID,
+              "it is not a whole, plain report");
     if (fd < 0)
         return NULL;
     if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink == 1 &&
@@ -52,14 +66,18 @@ static void collect_file(struct pending *pending, const char *name)
 {
     g_autofree char *path = g_build_filename(pending->dir, name, NULL);
     struct sender sender = {.is_file = true};
-    struct intake intake = {INTAKE_REFUSED, .error.message = "it is not a whole, plain report"};
-    g_autoptr(GBytes) bytes = read_report(path, &sender.uid);
+    struct intake intake = {.verdict = INTAKE_REFUSED};
+    g_autoptr(GBytes) bytes = read_report(path, &sender.uid, &intake.error);
     if (bytes)
         intake_report(pending->daemon, sender, g_bytes_get_data(bytes, NULL),
                       g_bytes_get_size(bytes), &intake);
     if (intake.verdict == INTAKE_TAKEN) {
         g_ptr_array_add(intake.live->files, g_steal_pointer(&path));
         live_job_store(intake.live, NULL, NULL);
+        return;
+    }
+    if (intake.error.code == ERROR_FAILED) { /* no descriptor, or a full disk */
+        try_later(pending);
         return;
     }
     g_autofree char *aside = g_strconcat(path, REFUSED_SUFFIX, NULL);
@@ -81,6 +99,8 @@ static void take_turn(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUS
     const int64_t end_us = g_get_monotonic_time() + SHARED_TURN_US;
     if (!pending->listing) {
         pending->listing = g_dir_open(pending->dir, 0, NULL);
+        if (!pending->listing && g_file_test(pending->dir, G_FILE_TEST_IS_DIR))
+            try_later(pending);
         pending->litter = is_shared && pending->listing ? litter_create(pending->dir) : NULL;
         pending->must_repeat = false;
     }
@@ -133,8 +153,8 @@ static void on_change(evutil_socket_t fd, short events G_GNUC_UNUSED, void *data
     }
     if (mask & (IN_MOVED_TO | IN_Q_OVERFLOW))
         pending_collect(pending);
-    else if (!evtimer_pending(pending->tidy, NULL))
-        timer_start(pending->tidy, TIDY_MS);
+    else
+        try_later(pending);
 }
 
 struct pending *pending_create(struct daemon *daemon)
