@@ -97,6 +97,13 @@ def acting_as(uid):
         os.setegid(0)
 
 
+def dealer_greeting(identity=b""):
+    ready = b"\5READY\13Socket-Type\0\0\0\6DEALER\10Identity"
+    ready += struct.pack(">I", len(identity)) + identity
+    greeting = (b"\xff" + bytes(8) + b"\x7f\3\0NULL").ljust(64, b"\0")
+    return greeting + bytes([4, len(ready)]) + ready
+
+
 class Dealer:
     """ZeroMQ's protocol on a plain socket, since libzmq connects later, as whoever we are then."""
 
@@ -106,11 +113,8 @@ class Dealer:
         with acting_as(uid):
             self.socket.connect(os.fspath(path))
         self.input = self.socket.makefile("rb")
-        ready = b"\5READY\13Socket-Type\0\0\0\6DEALER\10Identity"
-        ready += struct.pack(">I", len(identity)) + identity
-        greeting = (b"\xff" + bytes(8) + b"\x7f\3\0NULL").ljust(64, b"\0")
         try:
-            self.socket.sendall(greeting + bytes([4, len(ready)]) + ready)
+            self.socket.sendall(dealer_greeting(identity))
             self.is_accepted = len(self.input.read(64)) == 64 and self.recv() is not None
         except ConnectionError:
             self.is_accepted = False

@@ -1,6 +1,8 @@
 """Whatever happens to the daemon, the job goes on and its counts come out exact."""
 
 import os
+import re
+import resource
 import shutil
 import signal
 import sqlite3
@@ -8,7 +10,11 @@ import time
 
 import pytest
 
-from harness import Result, calls, descendants, mpirun, regions, wait_for, wait_gone
+import wire
+from false_clock import Clock
+from faults.jobs import CALLS_IN_A_STAGE, SHAPES, Job
+from faults.limits import first_free_fd
+from harness import Result, calls, descendants, mpirun, need, regions, wait_for, wait_gone
 from harness.scenarios import figures, final_report, live_report, script, tell
 
 
@@ -153,6 +159,7 @@ def test_after_sigkill_to_everything_the_directory_tells_the_story(box, stepper)
         for rank in group["ranks"]
     }
     assert where == {0: ["solve", "input"], 1: ["solve", "MPI_Bcast"]}
+    assert "end was not saved here" in str(report["job"]["warnings"])
     database = sqlite3.connect(box.work / "out" / "profile.db")
     assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
     database.close()
@@ -234,3 +241,83 @@ def test_removing_the_directory_does_not_harm_the_job(box, driver):
     tell(run, "visit 5 a")
     run.wait()
     assert calls(final_report(box)) == {"a": 10}
+
+
+def test_a_restarted_daemon_never_shows_a_dead_job_as_running(box, daemon, driver):
+    """The question waits in the socket, so it is the first thing that the daemon sees to."""
+    program = box.spawn(driver)
+    tell(program, "visit 5 a")
+    wait_for(lambda: list(box.state.rglob("job.json")), "the job's entry in the catalog")
+    box.stop_daemon(signal.SIGKILL)
+    program.signal(signal.SIGKILL)
+    program.wait(check=False)
+    options = [f"--setenv={name}" for name in box.env if "SAN_" in name or name == "LD_PRELOAD"]
+    options += [f"--listen={box.runtime}/control.sock", "perfd", "--runtime-dir", box.runtime]
+    holder = box.spawn(need("systemd-socket-activate"), *options)
+    wait_for(lambda: "Listening on" in holder.stderr, "the socket")
+    with wire.Control(box.runtime) as control:
+        assert control.ask("job.summary")["result"]["job"]["state"] == "killed"
+
+
+@pytest.mark.parametrize("step_s", [3600, -3600])
+def test_a_job_keeps_its_time_when_the_clock_is_set_between_two_daemons(box, driver, step_s):
+    """Of the processes that only the second daemon hears, one began before that and one after."""
+    clock = Clock(box)
+    box.start_daemon(env=clock.env)
+    start_s, env = time.monotonic(), clock.env | {"PERFD_JOB": "one"}
+    programs = [box.spawn(driver, env=env)]
+    tell(programs[0], "visit 1 a")
+    wait_for(lambda: list(box.state.rglob("job.json")), "the job's entry in the catalog")
+    box.stop_daemon(signal.SIGKILL)
+    for seconds in (step_s, 0):
+        programs.append(box.spawn(driver, env=env))
+        tell(programs[-1], "visit 1 a")
+        clock.step(seconds)
+    for program in programs:
+        program.wait()
+    box.start_daemon(env=clock.env)
+    report = final_report(box)
+    assert calls(report) == {"a": 3}
+    assert 0 < report["job"]["wall_s"] < time.monotonic() - start_s
+
+
+def test_a_fork_that_cannot_report_is_named_by_its_parent(box, daemon):
+    job = Job(box, SHAPES["forks"], 0, before=[])
+    job.await_start()
+    box.wait_job("running")
+    resource.prlimit(job.pids[0], resource.RLIMIT_NOFILE, (1, 1))
+    job.allow(3)
+    job.process.wait()
+    report = final_report(box)
+    assert calls(report)["work"] == 3 * CALLS_IN_A_STAGE
+    [warning] = report["job"]["warnings"]
+    assert warning.startswith("a forked process could not send") and "(3 times)" in warning
+
+
+@pytest.mark.parametrize("trace", [None, "on"])
+def test_nobody_waits_at_the_end_for_a_daemon_that_is_stopped(box, daemon, driver, trace):
+    """strace shows how long perfd's thread was prepared to wait, whatever the machine's load."""
+    os.kill(daemon, signal.SIGSTOP)
+    wait_for(lambda: box.run("ps", "-o", "state=", daemon).stdout == "T\n", "the daemon to stop")
+    env = {"PERFD_TRACE": trace}
+    traced = box.run("strace", "-fe", "poll,ppoll", driver, input=script("visit 3 a"), env=env)
+    waits_ms = [int(text) for text in re.findall(r"\bpoll\(.*\], 1, (\d+)", traced.stderr)]
+    assert max(waits_ms, default=0) < 50
+    os.kill(daemon, signal.SIGCONT)
+    assert calls(final_report(box)) == {"a": 3}
+
+
+@pytest.mark.parametrize("spare", [0, 1])
+def test_a_report_in_a_file_waits_until_the_daemon_has_descriptors(box, daemon, spare):
+    """With one to spare it can list the folder, but not open the file."""
+    limits = resource.prlimit(daemon, resource.RLIMIT_NOFILE)
+    with wire.Client(box.work) as client, wire.Control(box.runtime) as control:
+        control.ask("daemon.status")
+        resource.prlimit(daemon, resource.RLIMIT_NOFILE, (first_free_fd(daemon) + spare, limits[1]))
+        draft = box.runtime / "pending" / "draft"
+        draft.write_bytes(client.build(*wire.one_region(3, 1), full=True, ending=1))
+        draft.rename(draft.with_suffix(".report"))
+        for _ in range(2):  # turns of its loop
+            control.ask("daemon.status")
+    resource.prlimit(daemon, resource.RLIMIT_NOFILE, limits)
+    assert calls(final_report(box)) == {"work": 3}

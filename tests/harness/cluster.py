@@ -226,6 +226,11 @@ class Cluster:
     def heal(self, host: Host) -> None:
         self._ip(self._switch.pid, f"link set {host.name} master switch")
 
+    def shape(self, host: Host, action: str, *queue: object) -> None:
+        """`tc qdisc ACTION` on what the host sends."""
+        command = ["nsenter", "-t", host.pid, "-n", need("tc"), "qdisc", action, "dev", "eth0"]
+        self.box.run(*command, "root", *queue, env={"LD_PRELOAD": None})
+
     def mpirun(
         self, ranks_each: int = 1, hosts: Sequence[Host] | None = None, mpi: str = "openmpi"
     ) -> list[str]:
