@@ -27,7 +27,7 @@ PRINTS = {
     },
     "python": {
         "perfctl report": r"__main__:<module>",
-        "perfctl lines": r"(?m)^ *100 .* rod\[1:-1\] \+= change",
+        "perfctl lines": r"(?m)^ *40 .* rod\[1:-1\] \+= change",
         "python3": r"exclusive_s",
     },
     "kokkos": {
