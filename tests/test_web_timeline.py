@@ -159,6 +159,15 @@ def test_a_real_jobs_collectives_have_their_own_members(box):
             assert ask(url, "moment", row=row, at_s=at_s)["calls"][0]["name"] == "MPI_Ireduce"
 
 
+def test_an_archives_profile_is_not_read_again_after_its_timeline(module_box, small):
+    module_box.run("cp", "-r", "ranks24", "copy")
+    url = serve(module_box, "copy/traces.otf2")[1]
+    before = ask(url, "summary")
+    assert ask(url, "timeline")["lines"]
+    module_box.run("rm", "-r", "copy")
+    assert ask(url, "summary") == before
+
+
 def test_deep_calls_and_those_that_the_trace_cuts(box):
     job = box.spawn("perfctl", "run", "--exact", "--no-sample", "--", box.compile("driver.c"))
     job.send("begin early\nsay ready\n")
