@@ -17,8 +17,8 @@ SECTIONS = {
         Benchmark("regions", "regions:measure", 3),
         Benchmark("functions", "functions:measure", 3),
         Benchmark("filters", "filters:measure", 13),
-        Benchmark("launches", "launches:measure", 8),
-        Benchmark("costs", "costs:measure", 25),
+        Benchmark("launches", "launches:measure", 8, Company.FOREGROUND),
+        Benchmark("costs", "costs:measure", 25, Company.FOREGROUND),
         Benchmark("spins", "spins:measure", 5),
     ],
     "MPI": [
@@ -28,7 +28,7 @@ SECTIONS = {
     ],
     "Python": [
         Benchmark("python", "python_calls:measure", 38),
-        Benchmark("lines", "python_lines:measure", 14),
+        Benchmark("lines", "python_lines:measure", 14, Company.FOREGROUND),
     ],
     "Traces": [
         Benchmark("tracers", "tracers:measure", 30),
@@ -56,7 +56,7 @@ SECTIONS = {
         Benchmark("cluster-root", "cluster.cost:measure_root", 265),
     ],
     "The page": [Benchmark("web", "web:measure", 76)],
-    "Loading": [Benchmark("loading", "loading:measure", 110)],
+    "Loading": [Benchmark("loading", "loading:measure", 110, Company.FOREGROUND)],
     "Anomalies": [
         Benchmark("anomalies", "anomalies.simulated:measure_faults", 129, Company.FILLER),
         Benchmark("anomalies-clean", "anomalies.simulated:measure_clean", 126, Company.FILLER),
