@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <locale.h>
 #include <signal.h>
+#include <sqlite3.h>
 #include <stdio.h>
 
 #include "daemon/daemon.h"
@@ -90,6 +91,7 @@ int main(int argc, char **argv)
     struct error err;
     int status = EXIT_USAGE;
     setlocale(LC_CTYPE, "");
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* a lock around every allocation */
     log_start();
     if (options_load(&options, argc, argv, &err))
         status = act_on(&options);

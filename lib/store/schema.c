@@ -1,5 +1,7 @@
 #include "lib/store/schema.h"
 
+#include <stdatomic.h>
+
 #define APPLICATION_ID 0x50524644 /* "PRFD" */
 
 static const char profile_1[] =
@@ -59,4 +61,32 @@ bool schema_migrate(sqlite3 *db, struct error *err)
         return true;
     return database_exec(db, "BEGIN IMMEDIATE", err) &&
            database_finish(db, apply_migrations(db, err), err);
+}
+
+static sqlite3 *make_blank(struct error *err)
+{
+    g_autoptr(sqlite3) db = database_open_memory(err);
+    return db && schema_migrate(db, err) ? g_steal_pointer(&db) : NULL;
+}
+
+static bool copy_pages(sqlite3 *from, sqlite3 *to, struct error *err)
+{
+    sqlite3_backup *backup = sqlite3_backup_init(to, "main", from, "main");
+    if (!backup)
+        return database_failed(to, err);
+    const int result = sqlite3_backup_step(backup, -1);
+    sqlite3_backup_finish(backup);
+    return result == SQLITE_DONE || database_failed(to, err);
+}
+
+/* The blank is taken while it is in use, so that nobody waits for another's disk. */
+bool schema_fill_empty(sqlite3 *db, struct error *err)
+{
+    static sqlite3 *_Atomic spare;
+    sqlite3 *blank = atomic_exchange(&spare, NULL);
+    if (!blank && !(blank = make_blank(err)))
+        return false;
+    const bool is_filled = copy_pages(blank, db, err);
+    sqlite3_close(atomic_exchange(&spare, blank));
+    return is_filled;
 }

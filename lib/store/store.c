@@ -70,7 +70,8 @@ static bool prepare(struct store *store, const char *dir, struct error *err)
     const char *journal = is_local(dir) && database_has_locks(store->db)
                               ? "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 8388608"
                               : "PRAGMA journal_mode = TRUNCATE";
-    return schema_migrate(store->db, err) && database_exec(store->db, journal, err) &&
+    return (is_new ? schema_fill_empty : schema_migrate)(store->db, err) &&
+           database_exec(store->db, journal, err) &&
            database_exec(store->db, "PRAGMA secure_delete = OFF; PRAGMA schema_version", err);
 }
 

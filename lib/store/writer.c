@@ -322,9 +322,12 @@ static bool write_rows(struct writer *writer, const struct job *job, int64_t sav
                        bool is_whole, struct error *err)
 {
     if (!writer->stored.started) {
-        if (!holds_no_other_job(writer->db, job, err))
+        int64_t jobs;
+        if (!database_integer(writer->db, "SELECT count(*) FROM job", &jobs, err) ||
+            (jobs && !holds_no_other_job(writer->db, job, err)))
             return false;
-        clear(writer, job);
+        if (jobs)
+            clear(writer, job);
     }
     write_job(writer, job, saved_ns);
     const bool has_processes = (is_whole ? write_processes : journal_processes)(writer, job, err);
