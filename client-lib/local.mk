@@ -64,6 +64,8 @@ client_lib_libperfd_la_SOURCES = \
 	client-lib/core/identity.h \
 	client-lib/core/judge.c \
 	client-lib/core/judge.h \
+	client-lib/core/kept_files.c \
+	client-lib/core/kept_files.h \
 	client-lib/core/lines.c \
 	client-lib/core/lines.h \
 	client-lib/core/lines_adapter.h \

@@ -10,6 +10,7 @@
 #include "client-lib/core/background.h"
 #include "client-lib/core/client.h"
 #include "client-lib/core/futex.h"
+#include "client-lib/core/kept_files.h"
 
 /* How long an ending process waits for the daemon. Launchers follow SIGTERM with SIGKILL in 1 s. */
 #define ACK_WAIT_NS DELIVERY_ACK_WAIT_NS
@@ -97,7 +98,8 @@ static bool is_reporting(struct reporter *reporter)
 /* Takes and returns the time at which the next report is due. */
 static uint64_t do_round(struct reporter *reporter, uint64_t due_ns)
 {
-    leave_if_alone(reporter);
+    if (!atomic_load(&client.sampling.samples.cursor)) /* else the program has just run */
+        leave_if_alone(reporter);
     sampling_collect();
     budget_review(&client.budget);
     policy_collect(&client.policies);
@@ -122,6 +124,8 @@ static void *run(void *data)
     prctl(PR_SET_NAME, "perfd-reporter");
     atomic_store(&reporter->tid, (pid_t)syscall(SYS_gettid));
     reporter->has_private_descriptors = background_isolate_descriptors();
+    if (reporter->has_private_descriptors)
+        kept_files_begin();
     background_hide_from_race_detector(true);
     for (uint64_t due_ns = 0, round_ns = 0;;) {
         uint32_t wakeups = atomic_load(&reporter->wakeups);

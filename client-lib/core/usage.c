@@ -1,7 +1,6 @@
 #include "client-lib/core/usage.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +10,7 @@
 #include <unistd.h>
 
 #include "client-lib/core/arena.h"
+#include "client-lib/core/kept_files.h"
 #include "client-lib/core/memory_left.h"
 #include "lib/wire/procfs.h"
 
@@ -20,11 +20,20 @@
 #define MEMORY_LEFT_EVERY_SAMPLES 10
 #define MEMORY_LEFT_EVERY_BYTES (4 << 20)
 
-bool usage_read_text(struct usage *usage, const char *path, char *text, size_t size)
+static bool book_read(struct usage *usage, ssize_t length)
 {
-    ssize_t length = procfs_read(path, text, size);
     usage->own_read_bytes += length > 0 ? (uint64_t)length : 0;
     return length > 0;
+}
+
+bool usage_read_text(struct usage *usage, const char *path, char *text, size_t size)
+{
+    return book_read(usage, procfs_read(path, text, size));
+}
+
+static bool read_kept(struct usage *usage, const char *path, char *text, size_t size)
+{
+    return book_read(usage, kept_files_read(path, text, size));
 }
 
 /* The number that follows the first `marker`. */
@@ -52,7 +61,7 @@ static void sweep_task(struct usage *usage, pid_t tid)
     char path[64], text[128];
     snprintf(path, sizeof path, "/proc/self/task/%d/schedstat", (int)tid);
     /* A kernel that keeps no such statistics says "0 0 0". */
-    if (sweep->current_count == TASKS_MAX || !usage_read_text(usage, path, text, sizeof text) ||
+    if (sweep->current_count == TASKS_MAX || !read_kept(usage, path, text, sizeof text) ||
         strcmp(text, "0 0 0\n") == 0 || !strchr(text, ' '))
         return;
     uint64_t waited_ns = (uint64_t)number_after(text, " "), before_ns = waited_before(sweep, tid);
@@ -64,6 +73,8 @@ static void sweep_task(struct usage *usage, pid_t tid)
 static void begin_next_sweep(struct run_queue_sweep *sweep)
 {
     struct task_wait *spare = sweep->previous;
+    if (sweep->current_count < sweep->previous_count) /* some are of threads that have ended */
+        kept_files_close();
     sweep->previous = sweep->current;
     sweep->previous_count = sweep->current_count;
     sweep->current = spare;
@@ -75,12 +86,11 @@ static double run_queue_seconds(struct usage *usage, pid_t own_tid)
 {
     struct run_queue_sweep *sweep = &usage->sweep;
     _Alignas(struct dirent64) char entries[DIRECTORY_BYTES_PER_SLICE + sizeof(struct dirent64)];
-    int fd = sweep->current ? open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-    if (fd < 0)
+    const ssize_t size = sweep->current ? kept_files_list("/proc/self/task", sweep->position,
+                                                          entries, DIRECTORY_BYTES_PER_SLICE)
+                                        : -1;
+    if (size < 0)
         return NAN;
-    lseek(fd, sweep->position, SEEK_SET);
-    long size = syscall(SYS_getdents64, fd, entries, DIRECTORY_BYTES_PER_SLICE);
-    close(fd);
     for (long at = 0; at < size;) {
         const struct dirent64 *entry = (const void *)(entries + at);
         pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
@@ -100,6 +110,28 @@ static double cpu_seconds(const struct rusage *used)
            (double)(used->ru_utime.tv_usec + used->ru_stime.tv_usec) / 1e6;
 }
 
+static bool has_grown(const struct usage *usage, const double *values, enum usage_counter counter)
+{
+    return values[counter] - usage->baseline[counter] != usage->latest[counter];
+}
+
+/* The file with the peak costs many times more, and without page faults there is no new one. */
+static void read_memory(struct usage *usage, double *values)
+{
+    char text[2048];
+    if (usage->latest[USAGE_PEAK_RSS] > 0 && !has_grown(usage, values, USAGE_MINOR_FAULTS) &&
+        !has_grown(usage, values, USAGE_MAJOR_FAULTS) &&
+        read_kept(usage, "/proc/thread-self/statm", text, sizeof text)) {
+        values[USAGE_RSS] = number_after(text, " ") * getpagesize();
+        values[USAGE_PEAK_RSS] = usage->latest[USAGE_PEAK_RSS];
+        if (values[USAGE_RSS] <= values[USAGE_PEAK_RSS])
+            return;
+    }
+    read_kept(usage, "/proc/thread-self/status", text, sizeof text);
+    values[USAGE_RSS] = number_after(text, "VmRSS:") * 1024;
+    values[USAGE_PEAK_RSS] = number_after(text, "VmHWM:") * 1024;
+}
+
 static void read_all(struct usage *usage, bool in_reporter_thread, double *values)
 {
     struct rusage all = {0}, own = {0};
@@ -115,14 +147,12 @@ static void read_all(struct usage *usage, bool in_reporter_thread, double *value
     values[USAGE_RUN_QUEUE] =
         run_queue_seconds(usage, in_reporter_thread ? (pid_t)syscall(SYS_gettid) : 0);
 
-    char text[2048];
+    char text[512];
     double own_read_bytes = (double)usage->own_read_bytes;
-    usage_read_text(usage, "/proc/self/io", text, sizeof text);
+    read_kept(usage, "/proc/self/io", text, sizeof text);
     values[USAGE_IO_READ] = number_after(text, "rchar: ") - own_read_bytes;
     values[USAGE_IO_WRITTEN] = number_after(text, "wchar: ");
-    usage_read_text(usage, "/proc/thread-self/status", text, sizeof text);
-    values[USAGE_RSS] = number_after(text, "VmRSS:") * 1024;
-    values[USAGE_PEAK_RSS] = number_after(text, "VmHWM:") * 1024;
+    read_memory(usage, values);
 }
 
 void usage_begin(struct usage *usage, bool since_fork)
