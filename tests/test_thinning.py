@@ -103,3 +103,15 @@ def test_polling_mpi_calls_are_thinned_and_blocking_ones_never(box):
     rows = regions(box.json("report", "out"))
     assert (rows["MPI_Iprobe"]["calls"], rows["MPI_Iprobe"]["estimated"]) == (turns, True)
     assert (rows["MPI_Barrier"]["calls"], rows["MPI_Barrier"]["estimated"]) == (turns, False)
+
+
+def test_a_burst_of_polls_is_thinned_while_it_lasts(box):
+    """No round of 100 ms has enough of them to exceed the budget."""
+    program = box.compile("mpi_poll_bursts.c", link=None, mpi="openmpi")
+    polls = int(box.perfctl("run", "-o", "out", "--", *mpirun(1, yields=False), program).stdout)
+    sql = "SELECT calls, timed_calls FROM node ORDER BY calls DESC LIMIT 1"
+    [node] = box.json("sql", "out", sql)["rows"]
+    assert node["calls"] == polls
+    assert 0 < node["timed_calls"] < 0.7 * polls
+    rows = paths(box.json("report", "out", "--tree"))
+    assert rows["MPI_Iprobe",]["inclusive_s"] > 10e-9 * polls

@@ -3,6 +3,7 @@
 #include "client-lib/core/client.h"
 #include "client-lib/core/estimates.h"
 #include "client-lib/core/places.h"
+#include "client-lib/core/polls.h"
 #include "lib/wire/settings.h"
 
 /* So many of a path's calls are timed in each round, whatever the budget. */
@@ -10,6 +11,8 @@
 /* A burst costs a few times its clock reads, so once paths are thinned, theirs get no more of the
  * time than this, or than a quarter of the budget. */
 #define THINNED_SHARE 0.005
+/* A timed poll also says what it waits for, so polls get so many times fewer. */
+#define POLL_THRIFT 5
 #define SHORT_CALL_NS 10000
 /* A path stays thinned for so long without calls, since many programs poll in phases. */
 #define IDLE_ROUNDS_MAX 50
@@ -86,12 +89,19 @@ static void count(struct perfd_node *node, struct round *round, uint64_t now_tic
     *(is_hot(node, round) ? &round->hot_calls : &round->other_calls) += calls_in_round(node);
 }
 
+static uint32_t gap_of(double ratio, double calls_of_round, bool is_poll)
+{
+    const double wanted = is_poll ? POLL_THRIFT * ratio : ratio;
+    const double most = calls_of_round / TIMED_CALLS_MIN;
+    return (uint32_t)(PACE_BURST_CALLS * ((wanted < most ? wanted : most) - 1)) + 1;
+}
+
 static uint32_t gap_for(const struct perfd_node *node, const struct round *round)
 {
     if (round->ratio <= 1 || !is_hot(node, round))
         return 0;
-    const double most = (double)calls_in_round(node) / TIMED_CALLS_MIN;
-    return (uint32_t)(PACE_BURST_CALLS * ((round->ratio < most ? round->ratio : most) - 1)) + 1;
+    const struct node_notes *notes = ACQUIRE(node->notes);
+    return gap_of(round->ratio, calls_in_round(node), notes && PEEK(notes->pace.lap_calls));
 }
 
 /* A gap that is under way is cut short unless the path is as busy as it was: calls that have become
@@ -140,8 +150,58 @@ static void review_thread(const struct budget *budget, struct thread *thread, st
     }
 }
 
+/* Estimates must have a ledger from before their first gap, which only the reporter can make. */
+static bool may_thin(struct thread *thread)
+{
+    if (!PEEK(thread->has_ledger) && !atomic_exchange(&thread->wants_ledger, true))
+        reporter_wake();
+    return PEEK(thread->has_ledger);
+}
+
+static uint32_t gap_after_lap(const struct budget *budget, uint64_t calls, uint64_t ticks)
+{
+    const double calls_of_round =
+        (double)calls * (double)PEEK(budget->round_ticks) / (double)(ticks + 1);
+    if (calls_of_round * SHORT_CALL_NS < BUDGET_ROUND_NS)
+        return 0;
+    const double ratio = ratio_for(budget, &(struct round){.hot_calls = (double)calls}, ticks);
+    return ratio > 1 ? gap_of(ratio, calls_of_round, true) : 0;
+}
+
+void perfd_poll_lap(struct perfd_node *node)
+{
+    struct thread *thread = this_thread;
+    if (!thread || !ACQUIRE(client.budget.round_ticks) || client_is_observed() ||
+        !PEEK(node->region->may_be_untimed))
+        return;
+    struct node_notes *notes = tree_notes(node, NEED_ORDINARY);
+    if (!notes)
+        return;
+    struct pace *pace = &notes->pace;
+    const uint64_t calls = PEEK(node->calls), now_ticks = client_ticks();
+    const uint32_t gap = pace->lap_ticks
+                             ? gap_after_lap(&client.budget, calls - PEEK(pace->lap_calls),
+                                             now_ticks - pace->lap_ticks)
+                             : 0;
+    POKE(pace->lap_calls, calls);
+    pace->lap_ticks = now_ticks;
+    if (gap <= PEEK(pace->mean_gap_calls) || !may_thin(thread))
+        return;
+    POKE(pace->mean_gap_calls, gap);
+    if (PEEK(node->turn_at_call) == UINT64_MAX)
+        POKE(node->turn_at_call, 0);
+}
+
+static void grant_ledgers(void)
+{
+    for (struct thread *at = ACQUIRE(client.threads.first); at; at = ACQUIRE(at->next))
+        if (PEEK(at->wants_ledger))
+            estimates_begin(at);
+}
+
 void budget_review(struct budget *budget)
 {
+    grant_ledgers();
     if (!budget->share || client_is_observed() ||
         clock_monotonic_ns() - budget->last_round.monotonic_ns < BUDGET_ROUND_NS * 3 / 4)
         return;
@@ -150,7 +210,7 @@ void budget_review(struct budget *budget)
                                 (double)(now.monotonic_ns - budget->last_round.monotonic_ns);
     if (!budget->pair_ticks)
         budget->pair_ticks = cost_of_pair();
-    POKE(budget->round_ticks, (uint64_t)(ticks_per_ns * BUDGET_ROUND_NS));
+    PUBLISH(budget->round_ticks, (uint64_t)(ticks_per_ns * BUDGET_ROUND_NS));
     for (struct thread *at = ACQUIRE(client.threads.first); at; at = ACQUIRE(at->next))
         if (PEEK(at->current))
             review_thread(budget, at, (struct round){.short_ticks = ticks_per_ns * SHORT_CALL_NS},

@@ -1,5 +1,5 @@
 /* Keeps the time that a thread spends reading the clock within PERFD_BUDGET, by choosing the call
- * paths whose timing is thinned (pace.h). It runs in the reporter. */
+ * paths whose timing is thinned (pace.h). It runs in the reporter, apart from perfd_poll_lap. */
 #ifndef PERFD_CORE_BUDGET_H
 #define PERFD_CORE_BUDGET_H
 

@@ -44,6 +44,7 @@ static bool make_room(struct thread *thread, uint32_t count)
         return false;
     ledger->bytes = bytes;
     thread->ledger = ledger;
+    POKE(thread->has_ledger, true);
     return true;
 }
 

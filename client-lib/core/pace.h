@@ -23,9 +23,11 @@ struct pace {
     _Atomic double mean_ticks;
     _Atomic double gap_ticks; /* guessed, for the gaps that have ended */
     _Atomic uint64_t gap_calls;
+    _Atomic uint64_t lap_calls; /* the node's at the last perfd_poll_lap; 0 unless it is a poll */
+    uint64_t lap_ticks;
 
     /* The reporter's. */
-    _Atomic uint32_t mean_gap_calls; /* 0 to time every call */
+    _Atomic uint32_t mean_gap_calls; /* 0 to time every call; a poll's thread may raise it */
     uint32_t idle_rounds;
     uint64_t round_ticks;   /* the node's at the last round, as is the next */
     uint64_t round_untimed; /* calls */

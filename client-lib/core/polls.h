@@ -5,6 +5,19 @@
 
 #include "client-lib/core/tree.h"
 
+#define POLL_LAP_CALLS 2048
+
+/* A program may poll for less than one of the reporter's rounds, and a timed poll costs as much as
+ * ten others. So the thread itself thins a poll that has been too busy since its last lap. */
+__attribute__((visibility("default"))) void perfd_poll_lap(struct perfd_node *node);
+
+/* For the open call of a poll that has gone the usual way. */
+INLINE void polls_watch(struct perfd_node *node)
+{
+    if (node && !LIKELY(PEEK(node->calls) % POLL_LAP_CALLS))
+        perfd_poll_lap(node);
+}
+
 /* A call from a new depth of the stack may have new callers (backtraces.h), so it goes the usual
  * way. The next one from there need not, if `may_settle`. */
 INLINE bool polls_are_at(const struct perfd_node *node, uintptr_t depth, const bool *may_settle)

@@ -194,7 +194,8 @@ struct thread {
     uint64_t first_drop_count;
     _Atomic uint64_t mpi_watch; /* see lines.h */
     uint32_t open_mpi_calls;
-    struct ledger *ledger; /* the reporter's, as are the next two */
+    _Atomic bool wants_ledger, has_ledger; /* so that it can thin its polls by itself */
+    struct ledger *ledger;                 /* the reporter's, as are the next two */
     uint32_t reported_nodes;
     uint32_t reported_board; /* its sequence */
     bool reported_stack;

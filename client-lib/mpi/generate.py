@@ -90,6 +90,8 @@ def c_body(entry: Entry) -> Iterator[str]:
         yield f"struct call call; call_enter(&call, {INDEX[entry.name]}, site);"
     else:
         yield "(void)site;"
+    if function.poll:
+        yield "polls_watch(call.node);"
     yield function.before
     yield from c_call(entry, "next")
     yield function.after

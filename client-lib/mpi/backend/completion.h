@@ -109,14 +109,16 @@ HOT MPI_Status *completion_begin_late(struct completion *completion, int count,
     completion->count = count;
     completion->requests_made = requests_made;
     completion->handles = handles;
-    for (int i = 0; i < count; i++)
+    completion->noted_on_stack[0].key = KEY(handles[0]);
+    for (int i = 1; !LIKELY(i >= count); i++) /* most poll for one */
         completion->noted_on_stack[i].key = KEY(handles[i]);
     return call_status(status, completion->spare_on_stack);
 }
 
 /* completion_book and completion_end in one. */
-void completion_catch_up(struct completion *completion, const struct call *call, int error,
-                         int done, const int *indices, const MPI_Status *statuses);
+__attribute__((cold)) void completion_catch_up(struct completion *completion,
+                                               const struct call *call, int error, int done,
+                                               const int *indices, const MPI_Status *statuses);
 
 HOT void completion_end_late(struct completion *completion, const struct call *call, int error,
                              int done, const int *indices, const MPI_Status *statuses)
