@@ -6,12 +6,20 @@
 static double recorded_calls_s(const struct profile *profile, double read_s)
 {
     double sum_s = 0;
+    uint64_t mpi_calls = 0, timed_mpi_calls = 0;
     for (uint32_t row = 1; row < profile->layout.count; row++) {
         const struct figures *figures = &profile->totals[row].figures;
-        sum_s += calls_cost_s(call_costs_of(profile->layout.rows[row].region->kind, read_s),
-                              figures->calls, figures->timed_calls);
+        const enum wire_kind kind = profile->layout.rows[row].region->kind;
+        if (kind == WIRE_MPI) {
+            mpi_calls += figures->calls;
+            timed_mpi_calls += figures->timed_calls;
+        } else {
+            sum_s +=
+                calls_cost_s(call_costs_of(kind, read_s), figures->calls, figures->timed_calls);
+        }
     }
-    return sum_s;
+    return sum_s + mpi_calls_cost_s(read_s, mpi_calls, timed_mpi_calls,
+                                    profile->totals[0].figures.inclusive_s);
 }
 
 static uint64_t count_samples(const struct process *process)

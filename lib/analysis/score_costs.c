@@ -8,6 +8,12 @@
 #define TSC_READ_NS 12.6
 #define MONOTONIC_READ_NS 24.0
 
+/* From `bench/run applications`. Nearly all MPI calls that are only counted are polls. */
+#define MPI_TIMED_BEYOND_READS_NS 50.0
+#define MPI_POLL_NS 10.0
+#define MPI_COLD_NS 1300.0
+#define MPI_COLD_BELOW_PER_S 10000
+
 static const struct calibration {
     double beyond_reads; /* of a timed call */
     double counted;
@@ -59,6 +65,15 @@ double calls_cost_s(struct call_costs costs, uint64_t calls, uint64_t timed_call
 {
     const uint64_t timed = MIN(timed_calls, calls);
     return (double)timed * costs.timed_s + (double)(calls - timed) * costs.counted_s;
+}
+
+double mpi_calls_cost_s(double read_s, uint64_t calls, uint64_t timed_calls, double thread_s)
+{
+    const bool are_cold = (double)calls < MPI_COLD_BELOW_PER_S * thread_s;
+    const double timed_s =
+        are_cold ? MPI_COLD_NS / 1e9 : 2 * read_s + MPI_TIMED_BEYOND_READS_NS / 1e9;
+    return calls_cost_s((struct call_costs){.timed_s = timed_s, .counted_s = MPI_POLL_NS / 1e9},
+                        calls, timed_calls);
 }
 
 double dropped_calls_cost_s(const struct process *process)
