@@ -2,35 +2,45 @@
 added up, and paired runs only check the sum."""
 
 import math
-import random
+import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from statistics import fmean, median, quantiles
+from statistics import fmean, median, stdev
 
 from idle import ns_and_wakeups
 from inputs import elk_input, hpcc_input, melt
 from sampling import query, signal_percents
-from workbench import Figure, Workbench
+from workbench import Figure, Workbench, need, sized
 
-ROUNDS = 12
-UNIT_ROUNDS = 3
+PROGRAM_S = sized(72, 0)
+EMPTY_ROUNDS = sized(20, 2)
+UNIT_ROUNDS = sized(300, 10)
 MPIRUN = "mpirun.openmpi -np 2"
 POLLS = ("MPI_Test", "MPI_Iprobe", "MPI_Improbe")
 COLD_BELOW = 10_000  # calls of one name in a second
+CALLS = """SELECT name, sum(calls) AS calls, sum(timed_calls) AS timed FROM node
+JOIN path ON path.id = node.path JOIN region ON region.id = path.region
+WHERE kind = 'mpi' GROUP BY name"""
+UNITS = {
+    "poll": "a poll between random updates",
+    "timed poll": "the same, timed",
+    "hot": "a call of a message",
+    "cold": "the same, cold",
+}
 
 
 def lammps(bench: Workbench) -> str:
-    (bench.dir / "melt").write_text(melt(20, "run 200"))
+    (bench.dir / "melt").write_text(melt(16, f"run {sized(800, 10)}"))
     return "lmp -in melt -log none -screen none"
 
 
 def hpcc(bench: Workbench) -> str:
-    (bench.dir / "hpccinf.txt").write_text(hpcc_input(1000, 2))
+    (bench.dir / "hpccinf.txt").write_text(hpcc_input(sized(2000, 200), 2))
     return "hpcc"
 
 
 def elk(bench: Workbench) -> str:
-    (bench.dir / "elk.in").write_text(elk_input())
+    (bench.dir / "elk.in").write_text(elk_input(sized(8, 1)))
     return "elk-lapw"
 
 
@@ -41,92 +51,158 @@ PROGRAMS: list[tuple[str, Callable[[Workbench], str], float]] = [
 ]
 
 
-@dataclass(frozen=True)
-class Units:
-    call_ns: dict[str, float]  # by the names that unit_costs.c prints
-    signal_percent: float
-
-    @staticmethod
-    def measure(bench: Workbench) -> "Units":
-        job = ["mpirun.openmpi", "-np", 1, bench.compile("unit_costs.c", compiler="mpicc.openmpi")]
-        added: dict[str, list[float]] = {}
-        for _ in range(UNIT_ROUNDS):
-            bare = bench.rounds(*job)
-            for kind, ns in bench.rounds("perfctl", "run", "--no-sample", "--", *job).items():
-                added.setdefault(kind, []).append(median(ns) - median(bare[kind]))
-        call_ns = {kind: max(median(ns), 0) for kind, ns in added.items()}
-        return Units(call_ns, max(median(signal_percents(bench, "pc")), 0))
-
-    def calls_s(self, name: str, calls: int, cpu_s: float) -> float:
-        pace = "cold" if calls / cpu_s < COLD_BELOW else "hot"
-        return calls * self.call_ns["poll" if name.startswith(POLLS) else pace] / 1e9
-
-
 def wall_s(bench: Workbench, command: str, *runner: str) -> float:
-    """Of mpirun. What `perfctl run` does before and after it has a row of its own."""
+    """Of mpirun alone."""
     script = f"TIMEFORMAT=%R; {{ time {MPIRUN} {command} >/dev/null 2>&1; }} 2>&1"
     return float(bench.run(*runner, "bash", "-c", script))
 
 
-def measured_run(bench: Workbench, command: str, units: Units) -> tuple[float, dict[str, float]]:
-    """Its wall time, and each part of its cost in percent of the ranks' CPU time."""
-    daemon_ns = ns_and_wakeups(bench.daemon.pid)[0]
-    seconds = wall_s(bench, command, "perfctl", "run", "--quiet", "--")
-    daemon_ns = ns_and_wakeups(bench.daemon.pid)[0] - daemon_ns
-    used = query(bench, "SELECT name, sum(value) AS amount FROM counters GROUP BY name")
-    report, cpu_s = bench.ask("report"), used["cpu_s"]
-    rows = [row for row in report["regions"] if row["kind"] == "mpi"]
-    if not rows:
-        raise RuntimeError(f"the MPI calls of {command} were not recorded")
-    calls_s = sum(units.calls_s(row["name"], row["calls"], cpu_s) for row in rows)
-    return seconds, {
-        "calls": 100 * calls_s / cpu_s,
-        "samples": units.signal_percent,
-        "reporters": 100 * used["reporter_cpu_s"] / cpu_s,
-        "daemon": 100 * daemon_ns / 1e9 / cpu_s,
-    }
+@dataclass(frozen=True)
+class Run:
+    wall_s: float
+    around_s: float  # of `perfctl run`, before and after mpirun
+    ranks_s: float  # CPU time, as are the next two
+    reporters_s: float
+    daemon_s: float
+    stated_s: float
+    calls: list[tuple[str, int, int]]  # a name, its calls, and the timed ones
+
+    @staticmethod
+    def measure(bench: Workbench, command: str) -> "Run":
+        daemon_ns, start_s = ns_and_wakeups(bench.daemon.pid)[0], time.monotonic()
+        seconds = wall_s(bench, command, "perfctl", "run", "--quiet", "--")
+        around_s = time.monotonic() - start_s - seconds
+        daemon_ns = ns_and_wakeups(bench.daemon.pid)[0] - daemon_ns
+        used = query(bench, "SELECT name, sum(value) AS amount FROM counters GROUP BY name")
+        calls = [
+            (row["name"], row["calls"], row["timed"]) for row in bench.ask("sql", CALLS)["rows"]
+        ]
+        if not calls:
+            raise RuntimeError(f"the MPI calls of {command} were not recorded")
+        stated_s = bench.ask("report")["overhead"]["estimated_s"]
+        cpu_s = used["cpu_s"], used["reporter_cpu_s"], daemon_ns / 1e9
+        return Run(seconds, around_s, *cpu_s, stated_s, calls)
+
+
+@dataclass(frozen=True)
+class Pairs:
+    runs: list[Run]
+    bare_s: list[float]
+
+    @staticmethod
+    def measure(bench: Workbench, command: str, rounds: int, seconds: float = 0) -> "Pairs":
+        """At least `rounds`, and more while they fit. Each two have their bare runs side by side."""
+        pairs, start_s = Pairs([], []), time.monotonic()
+        while (count := len(pairs.runs)) < rounds or (
+            (time.monotonic() - start_s) * (count + 2) / count < seconds
+        ):
+            pairs.runs.append(Run.measure(bench, command))
+            pairs.bare_s.extend(wall_s(bench, command) for _ in range(2))
+            pairs.runs.append(Run.measure(bench, command))
+        return pairs
+
+    def lost_ms(self) -> list[float]:
+        return [1e3 * (run.wall_s - s) for run, s in zip(self.runs, self.bare_s, strict=True)]
+
+
+@dataclass(frozen=True)
+class Units:
+    call_ns: dict[str, list[float]]  # by the keys of UNITS
+    signal_percent: float
+    empty: Pairs  # of a job that only starts and ends
+
+    @staticmethod
+    def measure(bench: Workbench) -> "Units":
+        program = bench.compile("unit_costs.c", compiler="mpicc.openmpi")
+        job = ["--", "mpirun.openmpi", "-np", 1, program, UNIT_ROUNDS]
+        call_ns = bench.rounds("perfctl", "run", "--no-sample", *job)
+        exact_ns = bench.rounds("perfctl", "run", "--no-sample", "--exact", *job)
+        return Units(
+            call_ns | {"timed poll": exact_ns["poll"]},
+            max(median(signal_percents(bench, "pc")), 0),
+            Pairs.measure(bench, str(program), EMPTY_ROUNDS),
+        )
+
+    def calls_s(self, run: Run) -> float:
+        ns = {kind: max(median(rounds), 0) for kind, rounds in self.call_ns.items()}
+        sum_ns = 0.0
+        for name, calls, timed in run.calls:
+            if calls / run.ranks_s < COLD_BELOW:
+                sum_ns += calls * ns["cold"]
+            elif name.startswith(POLLS):
+                sum_ns += (calls - timed) * ns["poll"] + timed * ns["timed poll"]
+            else:
+                sum_ns += calls * ns["hot"]
+        return sum_ns / 1e9
+
+    def percents(self, run: Run) -> dict[str, float]:
+        return {
+            "calls": 100 * self.calls_s(run) / run.ranks_s,
+            "samples": self.signal_percent,
+            "reporters": 100 * run.reporters_s / run.ranks_s,
+            "daemon": 100 * run.daemon_s / run.ranks_s,
+            "start and end": max(median(self.empty.lost_ms()), 0) / 10 / run.wall_s,
+        }
+
+    def figures(self) -> Iterator[Figure]:
+        for kind, what in UNITS.items():
+            yield Figure(f"added to {what}", "", "", self.call_ns[kind], "ns")
+        runs, bare = self.empty.runs, f"bare: {1e3 * median(self.empty.bare_s):.0f} ms"
+        reporters = f"reporters: {1e3 * median(run.reporters_s for run in runs):.1f} ms"
+        daemon_ms = [1e3 * run.daemon_s for run in runs]
+        yield Figure(
+            "a job that only starts and ends: daemon's CPU", "", reporters, daemon_ms, "ms"
+        )
+        yield Figure("the same: added to `mpirun`'s time", "", bare, self.empty.lost_ms(), "ms")
 
 
 def interval(seconds: Sequence[float], base_s: Sequence[float]) -> tuple[float, float]:
-    """The 95 % interval of the mean slowdown in percent, by resampling the pairs."""
+    """Student's 95 % interval of the mean slowdown, in percent."""
     logs = [math.log(one / other) for one, other in zip(seconds, base_s, strict=True)]
-    draw = random.Random(0)
-    cuts = quantiles([fmean(draw.choices(logs, k=len(logs))) for _ in range(4000)], n=40)
-    return 100 * math.expm1(cuts[0]), 100 * math.expm1(cuts[-1])
+    freedom = len(logs) - 1
+    quantile = 1.96 + 2.37 / freedom + 2.82 / freedom**2 + 2.56 / freedom**3  # Fisher's series
+    margin = quantile * stdev(logs) / math.sqrt(len(logs))
+    return 100 * math.expm1(fmean(logs) - margin), 100 * math.expm1(fmean(logs) + margin)
 
 
-def figures(
-    bench: Workbench, name: str, command: str, units: Units, at_most: float
-) -> Iterator[Figure]:
-    times_s: dict[str, list[float]] = {"bare": [], "perfd": [], "control": []}
-    parts = []
-    for turn in range(ROUNDS):
-        for kind in (list(times_s) * 2)[turn % 3 :][:3]:
-            if kind == "perfd":
-                seconds, percents = measured_run(bench, command, units)
-                parts.append(percents)
-            else:
-                seconds = wall_s(bench, command)
-            times_s[kind].append(seconds)
-    sums = [sum(percents.values()) for percents in parts]
-    listed = ", ".join(f"{key} {median(one[key] for one in parts):.2f}" for key in parts[0])
-    bare = f"bare: {median(times_s['bare']):.2f} s"
-    yield Figure(f"{name} on 2 ranks, added up", f"{listed} %", bare, sums, "%", at_most)
-    low, high = interval(times_s["perfd"], times_s["bare"])
+def against_sum(pairs: Pairs, percent: float) -> Figure:
+    low, high = interval([run.wall_s for run in pairs.runs], pairs.bare_s)
     control = "bare against bare: {:+.1f} to {:+.1f} %".format(
-        *interval(times_s["control"], times_s["bare"])
+        *interval(pairs.bare_s[1::2], pairs.bare_s[::2])
     )
     what = "paired runs: the interval's lower end less that sum"
-    yield Figure(what, f"{low:+.1f} to {high:+.1f} %", control, [low - median(sums)], "points", 0)
+    measured = f"{len(pairs.runs)} pairs: {low:+.1f} to {high:+.1f} %"
+    return Figure(what, measured, control, [low - percent], "points", 0)
+
+
+def against_report(pairs: Pairs, parts: list[dict[str, float]]) -> Figure:
+    stated = [100 * run.stated_s / run.ranks_s for run in pairs.runs]
+    ours = [one["calls"] + one["samples"] + one["reporters"] for one in parts]
+    return Figure(
+        "the cost that its report states",
+        f"{median(stated):.2f} %",
+        f"calls, samples and reporters: {median(ours):.2f} %",
+        [max(one / other, other / one) for one, other in zip(stated, ours, strict=True)],
+        "x off",
+        1.5,
+    )
+
+
+def figures(name: str, pairs: Pairs, units: Units, at_most: float) -> Iterator[Figure]:
+    parts = [units.percents(run) for run in pairs.runs]
+    sums = [sum(percents.values()) for percents in parts]
+    listed = ", ".join(f"{key} {median(one[key] for one in parts):.2f}" for key in parts[0])
+    bare = f"bare: {median(pairs.bare_s):.2f} s"
+    yield Figure(f"{name} on 2 ranks, added up", f"{listed} %", bare, sums, "%", at_most)
+    yield against_sum(pairs, median(sums))
+    yield against_report(pairs, parts)
+    around_ms = [1e3 * run.around_s for run in pairs.runs]
+    yield Figure("`perfctl run` before and after it", "", "", around_ms, "ms")
 
 
 def measure(bench: Workbench) -> Iterator[Figure]:
+    need("mpirun.openmpi", "lmp", "hpcc", "elk-lapw")
     units = Units.measure(bench)
-    for kind, what in (
-        ("poll", "a poll"),
-        ("hot", "a call of a message"),
-        ("cold", "the same, cold"),
-    ):
-        yield Figure(f"added to {what}", "", "", [units.call_ns[kind]], "ns")
+    yield from units.figures()
     for name, prepare, at_most in PROGRAMS:
-        yield from figures(bench, name, prepare(bench), units, at_most)
+        yield from figures(name, Pairs.measure(bench, prepare(bench), 4, PROGRAM_S), units, at_most)

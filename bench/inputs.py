@@ -12,8 +12,10 @@ def hpcc_input(order: int, ranks: int) -> str:
     return "\n".join([*lines, ""])
 
 
-def elk_input() -> str:
-    return ELK_EXAMPLE.read_text(encoding="utf-8").replace("../../../", "/usr/share/elk-lapw/")
+def elk_input(k_points: int) -> str:
+    """With a grid of `k_points` a side."""
+    text = ELK_EXAMPLE.read_text(encoding="utf-8").replace("../../../", "/usr/share/elk-lapw/")
+    return text.replace("ngridk\n  4  4  4", "ngridk\n" + 3 * f"  {k_points}")
 
 
 def melt(cells: int, *commands: str) -> str:

@@ -1,38 +1,79 @@
-/* The same arithmetic with the sampler's signal let through and held back, in turns. */
+/* What one sample costs. A thread that only reads the clock sees each of the kernel's ticks as a
+ * gap, so the ticks that bring a sample can be compared with those that bring none. */
 #define _GNU_SOURCE
+#define BENCH_CLOCK CLOCK_MONOTONIC
 #include <signal.h>
+#include <stdbool.h>
+#include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "../client-lib/sampler/sampler.h"
 #include "rounds.h"
 
-#define ROUNDS 200
-#define STEPS 10000000
+#define GAP_MIN_NS 1000
+#define GAP_MAX_NS 500e3 /* in a longer one another thread has run */
+#define JITTER_NS INT64_C(50000)
 
-/* While its signal is pending, a timer does not run again. */
-static void hold_samples(int how)
+/* As the kernel takes it. The C library's sigaction refuses the signal. */
+static struct kernel_action {
+    void (*handler)(int, siginfo_t *, void *);
+    unsigned long flags;
+    void (*restorer)(void);
+    uint64_t mask;
+} samplers;
+
+static volatile sig_atomic_t samples;
+
+static void on_signal(int number, siginfo_t *info, void *context)
 {
-    const uint64_t mask = UINT64_C(1) << (SAMPLER_SIGNAL - 1);
-    syscall(SYS_rt_sigprocmask, how, &mask, NULL, sizeof mask);
+    samples++;
+    samplers.handler(number, info, context);
 }
 
-static __attribute__((noinline)) void work(void)
+static void count_samples(void)
 {
-    uint64_t state = 1;
-    for (long step = 0; step < STEPS; step++) {
-        state = state * state + 1;
-        __asm__ volatile("" : "+r"(state));
-    }
+    syscall(SYS_rt_sigaction, SAMPLER_SIGNAL, NULL, &samplers, sizeof samplers.mask);
+    struct kernel_action ours = samplers;
+    ours.handler = on_signal;
+    syscall(SYS_rt_sigaction, SAMPLER_SIGNAL, &ours, NULL, sizeof ours.mask);
 }
 
-int main(void)
+struct gap {
+    double start_ns;
+    double ns;
+    bool has_sample;
+};
+
+static __attribute__((noinline)) struct gap next_gap(void)
 {
-    for (int round = 0; round < ROUNDS; round++) {
-        hold_samples(SIG_BLOCK);
-        TIME_LOOP("held", 1, work());
-        hold_samples(SIG_UNBLOCK);
-        TIME_LOOP("sampled", 1, work());
+    const int before = samples;
+    double last_ns = cpu_ns(), now_ns;
+    while ((now_ns = cpu_ns()) - last_ns < GAP_MIN_NS)
+        last_ns = now_ns;
+    return (struct gap){last_ns, now_ns - last_ns, samples != before};
+}
+
+static bool is_tick(const struct gap *gap, const struct timespec *tick, double sampled_ns)
+{
+    const int64_t since_ns = (int64_t)(gap->start_ns - sampled_ns) + JITTER_NS;
+    return sampled_ns > 0 && since_ns % tick->tv_nsec < 2 * JITTER_NS;
+}
+
+int main(int argc, char **argv)
+{
+    const double cpu_s = argc > 1 ? strtod(argv[1], NULL) : 1;
+    struct timespec tick;
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    count_samples();
+    for (double sampled_ns = 0; (double)clock() < cpu_s * CLOCKS_PER_SEC;) {
+        const struct gap gap = next_gap();
+        if (gap.ns > GAP_MAX_NS || (!gap.has_sample && !is_tick(&gap, &tick, sampled_ns)))
+            continue;
+        if (gap.has_sample)
+            sampled_ns = gap.start_ns;
+        printf("%s %.0f\n", gap.has_sample ? "sampled" : "plain", gap.ns);
     }
+    printf("rate %.1f\n", samples / cpu_s);
     return 0;
 }

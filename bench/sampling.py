@@ -6,12 +6,13 @@ from statistics import median
 
 from idle import ns_and_wakeups
 from inputs import melt
-from workbench import Figure, Workbench
+from workbench import Figure, Workbench, need, sized
 
-ROUNDS = 3
+ROUNDS = sized(3, 1)
+SIGNALS_S = sized(3, 0.5)
 MPIRUN = ["mpirun.openmpi", "-np", "2", "--bind-to", "none", "--mca", "mpi_yield_when_idle", "1"]
 LAMMPS = [*MPIRUN, "lmp", "-in", "melt", "-log", "none", "-screen", "none"]
-MELT = melt(20, "run 600")
+MELT = melt(20, f"run {sized(600, 30)}")
 
 
 def query(bench: Workbench, sql: str) -> dict[str, float]:
@@ -19,11 +20,12 @@ def query(bench: Workbench, sql: str) -> dict[str, float]:
 
 
 def signal_percents(bench: Workbench, mode: str) -> list[float]:
-    rounds = bench.rounds("perfctl", "run", "--sample", mode, "--", bench.compile("sampling.c"))
-    if query(bench, "SELECT name, samples AS amount FROM samples").get("work", 0) < 100:
-        raise RuntimeError("the program was not sampled")
-    pairs = zip(rounds["sampled"], rounds["held"], strict=True)
-    return [100 * (sampled / held - 1) for sampled, held in pairs]
+    job = [bench.compile("sampling.c"), SIGNALS_S]
+    rounds = bench.rounds("perfctl", "run", "--sample", mode, "--", *job)
+    if "sampled" not in rounds or "plain" not in rounds:
+        raise RuntimeError("the program was not sampled at some ticks and spared at others")
+    plain_ns, [per_s] = median(rounds["plain"]), rounds["rate"]
+    return [100 * (ns - plain_ns) / 1e9 * per_s for ns in rounds["sampled"]]
 
 
 def background_percent(bench: Workbench, *options: str) -> float:
@@ -49,7 +51,7 @@ def cost(bench: Workbench) -> Iterator[Figure]:
         0.5,
     )
     stacks = signal_percents(bench, "stacks")
-    yield Figure("the signals of `--sample stacks`, 5 frames deep", "", "", stacks, "%")
+    yield Figure("the signals of `--sample stacks`, 7 frames deep", "", "", stacks, "%")
 
 
 def shares(amounts: dict[str, float]) -> dict[str, float]:
@@ -85,6 +87,7 @@ def agreement(bench: Workbench) -> Figure:
 
 
 def measure(bench: Workbench) -> Iterator[Figure]:
+    need("mpirun.openmpi", "lmp", "perf")
     (bench.dir / "melt").write_text(MELT)
     yield agreement(bench)
     yield from cost(bench)
