@@ -40,7 +40,7 @@ def hpcc(bench: Workbench) -> str:
 
 
 def elk(bench: Workbench) -> str:
-    (bench.dir / "elk.in").write_text(elk_input(sized(8, 1)))
+    (bench.dir / "elk.in").write_text(elk_input(sized(12, 1)))
     return "elk-lapw"
 
 
@@ -91,7 +91,7 @@ class Pairs:
 
     @staticmethod
     def measure(bench: Workbench, command: str, rounds: int, seconds: float = 0) -> "Pairs":
-        """At least `rounds`, and more while they fit. Each two have their bare runs side by side."""
+        """At least `rounds`, and more while they fit. The bare runs are side by side in twos."""
         pairs, start_s = Pairs([], []), time.monotonic()
         while (count := len(pairs.runs)) < rounds or (
             (time.monotonic() - start_s) * (count + 2) / count < seconds
