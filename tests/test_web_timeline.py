@@ -162,10 +162,10 @@ def test_a_real_jobs_collectives_have_their_own_members(box):
 def test_an_archives_profile_is_not_read_again_after_its_timeline(module_box, small):
     module_box.run("cp", "-r", "ranks24", "copy")
     url = serve(module_box, "copy/traces.otf2")[1]
-    before = ask(url, "summary")
+    before = ask(url, "sampled_lines", rank="0")  # in the timeline's thread, so of its source
     assert ask(url, "timeline")["lines"]
     module_box.run("rm", "-r", "copy")
-    assert ask(url, "summary") == before
+    assert ask(url, "sampled_lines", rank="1")["job"] == before["job"]
 
 
 def test_deep_calls_and_those_that_the_trace_cuts(box):
