@@ -34,7 +34,7 @@ def gap(what: str, unit: str, estimated: list[float], exact: list[float]) -> Fig
 
 def measure(bench: Workbench) -> Iterator[Figure]:
     need("hpcc")
-    (bench.dir / "hpccinf.txt").write_text(hpcc_input(sized(1000, 400), 2))
+    (bench.dir / "hpccinf.txt").write_text(hpcc_input(1000, 2))
     thinned: list[Rows] = []
     exact: list[Rows] = []
     for _ in range(ROUNDS):
