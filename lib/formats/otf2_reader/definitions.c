@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "lib/base/compare.h"
+#include "lib/formats/otf2_conventions.h"
 #include "lib/formats/otf2_reader/archive.h"
 
 #define BATCH 64 /* a group may have a million members */
@@ -123,6 +124,12 @@ bool definitions_read(struct archive *archive, struct error *err)
     if (!fetch(archive, ERRAND_OPEN, ".otf2", &count, err) ||
         !files_check_global(archive, &bytes, err))
         return false;
+    if (defined(archive, DEF_CONVENTIONS, 1))
+        return error_set(err, ERROR_INVALID,
+                         "%s.otf2 follows a later version of perfd's conventions "
+                         "than " ARCHIVE_CONVENTIONS_VERSION
+                         ", the last that this perfd knows; use a newer perfd",
+                         archive->stem);
     archive->is_own = defined(archive, DEF_CONVENTIONS, 0) != NULL;
     do {
         if (!fetch(archive, ERRAND_DEFINITIONS, ".def", &count, err))

@@ -116,15 +116,10 @@ static void put_conventions(struct library *library)
     char *version = NULL, *warnings = NULL;
     if (!OTF2_Reader_GetProperty(library->reader, ARCHIVE_CONVENTIONS, &version)) {
         bool warns = !OTF2_Reader_GetProperty(library->reader, ARCHIVE_WARNINGS, &warnings);
-        PUT(library, DEF_CONVENTIONS, 0);
+        PUT(library, DEF_CONVENTIONS, strcmp(version, ARCHIVE_CONVENTIONS_VERSION) != 0);
         library_put_tail(library, warns ? warnings : "", warns ? strlen(warnings) + 1 : 1);
     }
     *library->cause = '\0'; /* a property that is absent is no error */
-    if (version && strcmp(version, ARCHIVE_CONVENTIONS_VERSION) != 0)
-        snprintf(library->cause, sizeof library->cause,
-                 "it follows version %.20s of perfd's conventions, and this perfd knows only "
-                 "version " ARCHIVE_CONVENTIONS_VERSION "; use a newer perfd",
-                 version);
     free(version);
     free(warnings);
 }

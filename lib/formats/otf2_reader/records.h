@@ -8,7 +8,7 @@
 enum record_type {
     /* Definitions. Each is known by its first field. */
     DEF_ANCHOR,
-    DEF_CONVENTIONS, /* only in perfd's own archives; like a string, of their warnings */
+    DEF_CONVENTIONS, /* of perfd's own archives: 0, or 1 for a later version; then their warnings */
     DEF_CLOCK,
     DEF_STRING,
     DEF_ATTRIBUTE,
