@@ -5,6 +5,9 @@ BUILT_SOURCES += $(SCHEMA_SQL:.sql=.generated.h)
 CLEANFILES += $(SCHEMA_SQL:.sql=.generated.h)
 EXTRA_DIST += $(SCHEMA_SQL) schema/control.h schema/trace.h schema/wire.h
 
+schemadir = $(pkgdatadir)/schema
+dist_schema_DATA = schema/json/commands.json schema/json/parts.json schema/json/requests.json
+
 # Each line becomes a C string literal. An unescaped question mark could start a trigraph.
 .sql.generated.h:
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \

@@ -16,12 +16,12 @@ CONFIRM, CLOSE = 12, 13
 
 
 class Child:
-    def __init__(self, address, parent_key, public, secret):
+    def __init__(self, address, parent_key, public, secret, version=1):
         self.socket = open_socket(zmq.DEALER)
         self.socket.curve_serverkey, self.socket.curve_publickey = parent_key, public
         self.socket.curve_secretkey = secret
         self.socket.connect(f"tcp://{address}")
-        self.send(HELLO, uint(1), string("played"), uint(0))
+        self.send(HELLO, uint(version), string("played"), uint(0))
         self.receive(WELCOME)
         self.epoch = time.time_ns() - time.monotonic_ns()
 
@@ -68,10 +68,10 @@ def keys_in(path):
     return [base64.b64decode(line.split()[1]) for line in path.read_text().splitlines()]
 
 
-def played_child(box):
+def played_child(box, **options):
     """Of a new root, which is its `root`."""
     root = member(box, "root", listens=True)
     secret, public = keys_in(member(box, "child", root, starts=False).key)
-    child = Child(root.address, keys_in(root.public)[0], public, secret)
+    child = Child(root.address, keys_in(root.public)[0], public, secret, **options)
     child.root = root
     return child
