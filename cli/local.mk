@@ -160,7 +160,8 @@ cli_perfctl_LDADD = $(FORMATS_LIBS) $(TOOL_LIBS) $(SMARTCOLS_LIBS) $(CURSES_LIBS
 doctor_probedir = $(pkglibdir)
 doctor_probe_PROGRAMS = cli/probe
 cli_probe_SOURCES = cli/doctor_probe.c cli/doctor_probe.h
-cli_probe_LDFLAGS = $(AM_LDFLAGS) -export-dynamic
+# The run path serves an installation that was moved.
+cli_probe_LDFLAGS = $(AM_LDFLAGS) -export-dynamic -Wl,-rpath,'$$ORIGIN/..'
 cli_probe_LDADD = client-lib/libperfd.la -ldl
 
 pkglibexec_PROGRAMS = cli/write-otf2
