@@ -1,0 +1,8 @@
+/* Calls nothing of MPI that perfd's adapter does not answer. */
+#include <mpi.h>
+
+int main(int argc, char **argv)
+{
+    MPI_Init(&argc, &argv);
+    return MPI_Finalize();
+}
