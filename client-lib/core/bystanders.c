@@ -40,18 +40,6 @@ static int visit(struct dl_phdr_info *info, size_t size, void *data)
     return contains;
 }
 
-enum perfd_thread_owner perfd_thread_owner(uintptr_t start)
-{
-    /* In a forked child the loader's lock may be held for ever. */
-    if (is_forked || background_is_starting())
-        return PERFD_OWNED_BY_OTHERS;
-    if (own_owner == PERFD_OWNED_BY_MPI || perfd_open_kind() == WIRE_MPI)
-        return PERFD_OWNED_BY_MPI;
-    struct search search = {.address = start};
-    dl_iterate_phdr(visit, &search);
-    return search.is_servant ? PERFD_OWNED_BY_OTHERS : PERFD_OWNED_BY_PROGRAM;
-}
-
 void bystanders_leave(void)
 {
     if (own_owner != PERFD_OWNED_BY_PROGRAM)
@@ -88,14 +76,27 @@ static void create_exit_key(void)
     has_exit_key = pthread_key_create(&exit_key, at_thread_exit) == 0;
 }
 
+enum perfd_thread_owner perfd_thread_owner(uintptr_t start)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    /* In a forked child the loader's lock may be held for ever. */
+    if (is_forked || background_is_starting())
+        return PERFD_OWNED_BY_OTHERS;
+    /* Not in the new thread, which ThreadSanitizer may not have met yet. */
+    pthread_once(&once, create_exit_key);
+    if (own_owner == PERFD_OWNED_BY_MPI || perfd_open_kind() == WIRE_MPI)
+        return PERFD_OWNED_BY_MPI;
+    struct search search = {.address = start};
+    dl_iterate_phdr(visit, &search);
+    return search.is_servant ? PERFD_OWNED_BY_OTHERS : PERFD_OWNED_BY_PROGRAM;
+}
+
 /* With no key a thread counts for ever, which errs on the side of letting the job run. */
 void perfd_thread_begins(enum perfd_thread_owner owner)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     own_owner = owner;
     if (owner == PERFD_OWNED_BY_OTHERS)
         return;
-    pthread_once(&once, create_exit_key);
     if (has_exit_key)
         pthread_setspecific(exit_key, &exit_key);
     if (owner == PERFD_OWNED_BY_PROGRAM)

@@ -22,11 +22,25 @@ struct start {
 static struct start pool[POOL_SIZE];
 static atomic_bool is_taken[POOL_SIZE];
 
+extern void thread_sanitizer_init(void) __asm__("__tsan_init") __attribute__((weak));
+extern __typeof__(pthread_create) own_pthread_create
+    __attribute__((alias("pthread_create"), visibility("hidden"), nothrow, nonnull(1, 3)));
+
+/* The new thread then runs here before the sanitizer has set it up, and dies of any call that the
+ * sanitizer intercepts, such as free or those that start a timer. */
+static bool is_behind_sanitizer(void)
+{
+    __typeof__(pthread_create) *volatile first = pthread_create;
+    return thread_sanitizer_init && first != own_pthread_create;
+}
+
 static struct start *take_room(void)
 {
     for (size_t i = 0; i < POOL_SIZE; i++)
         if (!atomic_exchange(&is_taken[i], true))
             return &pool[i];
+    if (is_behind_sanitizer())
+        return NULL;
     int saved_errno = errno;
     struct start *room = malloc(sizeof *room);
     errno = saved_errno;
@@ -45,7 +59,7 @@ static void release(struct start *room)
 /* NULL if the thread is to start as it would without perfd. */
 static struct start *keep(struct start start)
 {
-    start.is_sampled = perfd_is_sampling();
+    start.is_sampled = perfd_is_sampling() && !is_behind_sanitizer();
     start.owner = perfd_thread_owner(start.posix ? (uintptr_t)start.posix : (uintptr_t)start.iso);
     const bool is_needed = start.is_sampled || start.owner != PERFD_OWNED_BY_OTHERS;
     struct start *kept = is_needed ? take_room() : NULL;
