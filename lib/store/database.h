@@ -15,7 +15,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 /* SQLite has a limit of its own on paths, past which it would blame a missing file. */
 bool database_path_fits(const char *path, struct error *err);
 
-/* A connection that runs no trigger, view or virtual table that the file may hold. */
+/* A connection that runs no trigger, check or view that the file may hold, and no module but
+ * dbstat. */
 sqlite3 *database_open(const char *path, int flags, struct error *err);
 
 /* False on a file system without locks. Nothing then keeps two connections apart. */

@@ -99,6 +99,18 @@ static bool needs_recovery(sqlite3 *db)
     return result == SQLITE_READONLY || result == SQLITE_CANTOPEN || result == SQLITE_IOERR;
 }
 
+/* Holes stay holes, or a stranger's sparse file could fill the disk. */
+static bool copy_extents(int in, int out)
+{
+    for (off_t at = 0; (at = lseek(in, at, SEEK_DATA)) >= 0;) {
+        const off_t end = lseek(in, at, SEEK_HOLE);
+        if (end < 0 || lseek(out, at, SEEK_SET) < 0 ||
+            sendfile(out, in, &at, (size_t)(end - at)) <= 0)
+            return false;
+    }
+    return errno == ENXIO && ftruncate(out, lseek(in, 0, SEEK_END)) == 0;
+}
+
 /* Returns 0 or an errno. */
 static int copy_file(const char *from, const char *to)
 {
@@ -106,10 +118,7 @@ static int copy_file(const char *from, const char *to)
     if (in < 0)
         return errno;
     int out = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    ssize_t sent = out < 0 ? -1 : 1;
-    while (sent > 0)
-        sent = sendfile(out, in, NULL, 1 << 30);
-    int failure = sent < 0 ? errno : 0;
+    int failure = out >= 0 && copy_extents(in, out) ? 0 : errno;
     close(in);
     if (out >= 0)
         close(out);
@@ -180,6 +189,8 @@ bool files_begin_reading(struct reading *reading, const char *path, struct error
         return false;
     /* Journals lie beside the file itself, not beside a link to it. */
     g_autofree char *real_path = g_strdup(sqlite3_db_filename(reading->db, "main"));
+    if (!are_safe_to_open(real_path, err))
+        return false;
     if (!needs_recovery(reading->db))
         return true;
     g_clear_pointer(&reading->db, sqlite3_close);

@@ -19,6 +19,7 @@ lib_libtool_common_a_SOURCES += \
     lib/store/read.c \
     lib/store/rows.c lib/store/rows.h \
     lib/store/schema.c lib/store/schema.h \
+    lib/store/screening.c lib/store/screening.h \
     lib/store/shelf.c lib/store/shelf.h \
     lib/store/sites.c \
     lib/store/store.c lib/store/store.h \

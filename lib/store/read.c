@@ -6,6 +6,7 @@
 #include "lib/store/files.h"
 #include "lib/store/journal.h"
 #include "lib/store/schema.h"
+#include "lib/store/screening.h"
 #include "lib/store/store.h"
 
 /* No clock is this coarse, and below it any number of ticks is a finite time. */
@@ -439,7 +440,7 @@ struct job *store_read(const char *dir, struct error *err)
     struct error cause;
     struct reading reading;
     struct job *job = NULL;
-    if (files_begin_reading(&reading, path, &cause))
+    if (files_begin_reading(&reading, path, &cause) && screening_admits(reading.db, &cause))
         job = store_read_database(reading.db, &cause);
     files_end_reading(&reading);
     if (!job)
