@@ -30,6 +30,17 @@ configure_in() {
         logged "$dir/configure.log" env -C "$dir" ../../configure --prefix="$dir/prefix" "$@"
 }
 
+configure_once() {
+    [[ -f $root/$1/Makefile ]] || configure_in "$@"
+}
+
+# make_in DIR ARGUMENT...: some targets alone, for which Automake does not make the generated sources.
+make_in() {
+    printf 'sources: $%s\n' '(BUILT_SOURCES)' |
+        logged "$1/make.log" make -C "$1" -f Makefile -f - sources &&
+        logged "$1/make.log" make -C "$1" -j"$cores" "${@:2}"
+}
+
 # install_from DIR: a fresh prefix, so that nothing of an older build can make a test pass.
 install_from() {
     rm -rf "${root:?}/$1/prefix" && logged "$1/install.log" make -C "$1" -j"$cores" install
@@ -42,6 +53,13 @@ build_checked() {
         am_cv_{CC,CCAS}_dependencies_compiler_type=gcc3 &&
         logged build/test/make.log make -C build/test -j"$cores" check TESTS= &&
         install_from build/test
+}
+
+# The one in PERFD_PREFIX, or else that of scripts/test; and pytest, unless PYTEST names one.
+have_installation() {
+    [[ -n ${PERFD_PREFIX:-} ]] || build_checked || return
+    export PERFD_PREFIX=${PERFD_PREFIX:-$root/build/test/prefix}
+    [[ -n ${PYTEST:-} ]] || python_tools
 }
 
 # with_packages LIST DIR COMMAND...: the command makes a Python in DIR, which then gets the packages.

@@ -102,8 +102,4 @@ check-local: $(noinst_LIBRARIES) $(cli_perfctl_OBJECTS) $(daemon_perfd_OBJECTS)
 		test -z "$$twice" || { echo "error: defined twice:" $$twice >&2; exit 1; }; \
 	done
 
-# Built only by scripts/fuzz, with clang.
-EXTRA_PROGRAMS = tests/fuzz/reader
-tests_fuzz_reader_CFLAGS = $(TOOL_CFLAGS)
-tests_fuzz_reader_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
-tests_fuzz_reader_LDADD = $(FORMATS_LIBS) $(TOOL_LIBS)
+include tests/fuzz/local.mk

@@ -92,9 +92,16 @@ bool background_isolate_descriptors(void)
 extern void AnnotateIgnoreWritesBegin(const char *file, int line) __attribute__((weak));
 extern void AnnotateIgnoreWritesEnd(const char *file, int line) __attribute__((weak));
 
+#ifdef __SANITIZE_THREAD__
+#define ATOMICS_ARE_SEEN true /* by scripts/races, which is to watch this thread too */
+#else
+#define ATOMICS_ARE_SEEN false
+#endif
+
 void background_hide_from_race_detector(bool is_hidden)
 {
-    if (AnnotateIgnoreWritesBegin && AnnotateIgnoreWritesEnd) /* they cover reads too */
+    /* They cover reads too. */
+    if (!ATOMICS_ARE_SEEN && AnnotateIgnoreWritesBegin && AnnotateIgnoreWritesEnd)
         (is_hidden ? AnnotateIgnoreWritesBegin : AnnotateIgnoreWritesEnd)(__FILE__, __LINE__);
 }
 

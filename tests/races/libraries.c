@@ -1,0 +1,92 @@
+/* GLib locks and counts with bare futexes and atomics, which ThreadSanitizer cannot see.
+ * scripts/races links each of these in front of its namesake, to say what it orders. */
+#include <glib.h>
+#include <sanitizer/tsan_interface.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define WRAP(type, name, ...)                                                                      \
+    type real_##name(__VA_ARGS__) __asm__("__real_" #name);                                        \
+    type wrap_##name(__VA_ARGS__) __asm__("__wrap_" #name);                                        \
+    type wrap_##name(__VA_ARGS__)
+
+/* Whoever lets go last frees it, after all that the others did with it. */
+#define WRAP_UNREF(name, type)                                                                     \
+    WRAP(void, name, type *counted)                                                                \
+    {                                                                                              \
+        meet(counted);                                                                             \
+        real_##name(counted);                                                                      \
+    }
+
+static void meet(void *at)
+{
+    if (!at)
+        return;
+    __tsan_release(at);
+    __tsan_acquire(at);
+}
+
+WRAP(void, g_mutex_lock, GMutex *mutex)
+{
+    real_g_mutex_lock(mutex);
+    __tsan_acquire(mutex);
+}
+
+WRAP(void, g_mutex_unlock, GMutex *mutex)
+{
+    __tsan_release(mutex);
+    real_g_mutex_unlock(mutex);
+}
+
+WRAP(void, g_cond_wait, GCond *condition, GMutex *mutex)
+{
+    __tsan_release(mutex);
+    real_g_cond_wait(condition, mutex);
+    __tsan_acquire(mutex);
+}
+
+WRAP(void, g_async_queue_push, GAsyncQueue *queue, void *item)
+{
+    __tsan_release(item);
+    real_g_async_queue_push(queue, item);
+}
+
+WRAP(void *, g_async_queue_try_pop, GAsyncQueue *queue)
+{
+    void *item = real_g_async_queue_try_pop(queue);
+    if (item)
+        __tsan_acquire(item);
+    return item;
+}
+
+WRAP(gboolean, g_atomic_ref_count_dec, gatomicrefcount *count)
+{
+    __tsan_release(count);
+    const gboolean is_last = real_g_atomic_ref_count_dec(count);
+    __tsan_acquire(count);
+    return is_last;
+}
+
+WRAP(gboolean, g_atomic_ref_count_compare, gatomicrefcount *count, int value)
+{
+    const gboolean is_equal = real_g_atomic_ref_count_compare(count, value);
+    __tsan_acquire(count);
+    return is_equal;
+}
+
+WRAP(void, g_atomic_rc_box_release_full, void *box, GDestroyNotify clear)
+{
+    meet(box);
+    real_g_atomic_rc_box_release_full(box, clear);
+}
+
+/* Only libzmq's thread calls this, through the daemon's own recv, and so past the suppression. */
+WRAP(ssize_t, recvfrom, int fd, void *buffer, size_t size, int flags, void *from, void *from_size)
+{
+    return syscall(SYS_recvfrom, fd, buffer, size, flags, from, from_size);
+}
+
+WRAP_UNREF(g_array_unref, GArray)
+WRAP_UNREF(g_bytes_unref, GBytes)
+WRAP_UNREF(g_hash_table_unref, GHashTable)
+WRAP_UNREF(g_ptr_array_unref, GPtrArray)
