@@ -95,11 +95,21 @@ PERFD_INLINE_ uint32_t perfd_gate_(const void *name)
     return __atomic_load_n(PERFD_AS_GATE_(name), __ATOMIC_RELAXED);
 }
 
+/* Another thread reads it meanwhile. GCC makes three instructions of the portable form. */
+PERFD_INLINE_ void perfd_add_one_(uint64_t *count) /* NOLINT(readability-non-const-parameter) */
+{
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+    __asm__("{addq $1, %0|add %0, 1}" : "+m"(*count));
+#else
+    __atomic_store_n(count, __atomic_load_n(count, __ATOMIC_RELAXED) + 1, __ATOMIC_RELAXED);
+#endif
+}
+
 PERFD_INLINE_ int perfd_count_dropped_(uint32_t slot)
 {
     if (slot > perfd_lane_.last_slot)
         return 0;
-    perfd_lane_.counts[slot]++;
+    perfd_add_one_(&perfd_lane_.counts[slot]);
     return 1;
 }
 
