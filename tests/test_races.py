@@ -30,7 +30,7 @@ def ask(box, requests):
 
 
 def test_counts_stay_exact_under_orders_queries_and_a_restart(box, daemon):
-    program = box.spawn(box.compile("racing.c"), env={"PERFD_SLICE": "20ms"})
+    program = box.spawn(box.compile("racing.c"))
     program.expect("ready")
     box.wait_job("running")
     queries = [(f"job.{name}", {}) for name in QUERIES * 5]

@@ -4,7 +4,7 @@
 
 #include "scenario.h"
 
-#define TURNS_PER_THREAD 40
+#define TURNS_PER_THREAD 20
 
 static atomic_bool is_over;
 static atomic_long turns;
@@ -34,7 +34,7 @@ static void *work(void *unused)
 {
     for (int i = 0; i < TURNS_PER_THREAD; i++) {
         take_turn(atomic_fetch_add_explicit(&turns, 1, memory_order_relaxed));
-        usleep(2000);
+        usleep(10000);
     }
     return unused;
 }

@@ -18,7 +18,8 @@ struct edit {
     uint8_t value[8];
 };
 
-/* ?1 is the edit's value as an integer, ?2 as a real and ?3 as bytes; @ stands for the column. */
+/* The edit's value is ?1 as an integer, ?2 as a real, ?3 as bytes and ?4 as an offset. @ stands for
+ * the column. */
 static const char *const ways[] = {
     "?1",
     "?2",
@@ -27,9 +28,8 @@ static const char *const ways[] = {
     "9223372036854775807 >> (?1 & 63)",
     "NULL",
     "CAST(?3 AS TEXT)",
-    "CAST(substr(@, 1, abs(?1 % length(@))) || substr(?3, 8) || substr(@, abs(?1 % length(@)) + 2) "
-    "AS BLOB)",
-    "CAST(substr(@, 1, abs(?1 % length(@))) || ?3 || substr(@, abs(?1 % length(@)) + 1) AS BLOB)",
+    "CAST(substr(@, 1, ?4 % length(@)) || substr(?3, 8) || substr(@, ?4 % length(@) + 2) AS BLOB)",
+    "CAST(substr(@, 1, ?4 % length(@)) || ?3 || substr(@, ?4 % length(@) + 1) AS BLOB)",
 };
 
 static sqlite3 *make_database(unsigned seed)
@@ -77,6 +77,7 @@ static void apply(sqlite3 *db, const struct edit *edit)
     sqlite3_bind_int64(update, 1, integer);
     sqlite3_bind_double(update, 2, real);
     sqlite3_bind_blob(update, 3, edit->value, sizeof edit->value, SQLITE_STATIC);
+    sqlite3_bind_int(update, 4, edit->value[0] | edit->value[1] << 8);
     sqlite3_step(update);
 }
 
