@@ -1,9 +1,11 @@
 /* GLib locks and counts with bare futexes and atomics, which ThreadSanitizer cannot see.
  * scripts/races links each of these in front of its namesake, to say what it orders. */
 #include <glib.h>
-#include <sanitizer/tsan_interface.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+void acquire(void *at) __asm__("__tsan_acquire");
+void release(void *at) __asm__("__tsan_release");
 
 #define WRAP(type, name, ...)                                                                      \
     type real_##name(__VA_ARGS__) __asm__("__real_" #name);                                        \
@@ -22,55 +24,60 @@ static void meet(void *at)
 {
     if (!at)
         return;
-    __tsan_release(at);
-    __tsan_acquire(at);
+    release(at);
+    acquire(at);
 }
 
 WRAP(void, g_mutex_lock, GMutex *mutex)
 {
     real_g_mutex_lock(mutex);
-    __tsan_acquire(mutex);
+    acquire(mutex);
 }
 
 WRAP(void, g_mutex_unlock, GMutex *mutex)
 {
-    __tsan_release(mutex);
+    release(mutex);
     real_g_mutex_unlock(mutex);
 }
 
 WRAP(void, g_cond_wait, GCond *condition, GMutex *mutex)
 {
-    __tsan_release(mutex);
+    release(mutex);
     real_g_cond_wait(condition, mutex);
-    __tsan_acquire(mutex);
+    acquire(mutex);
 }
 
 WRAP(void, g_async_queue_push, GAsyncQueue *queue, void *item)
 {
-    __tsan_release(item);
-    real_g_async_queue_push(queue, item);
+    g_async_queue_lock(queue);
+    acquire(queue);
+    g_async_queue_push_unlocked(queue, item);
+    release(queue);
+    g_async_queue_unlock(queue);
 }
 
 WRAP(void *, g_async_queue_try_pop, GAsyncQueue *queue)
 {
-    void *item = real_g_async_queue_try_pop(queue);
-    if (item)
-        __tsan_acquire(item);
+    g_async_queue_lock(queue);
+    acquire(queue);
+    void *item = g_async_queue_try_pop_unlocked(queue);
+    release(queue);
+    g_async_queue_unlock(queue);
     return item;
 }
 
 WRAP(gboolean, g_atomic_ref_count_dec, gatomicrefcount *count)
 {
-    __tsan_release(count);
+    release(count);
     const gboolean is_last = real_g_atomic_ref_count_dec(count);
-    __tsan_acquire(count);
+    acquire(count);
     return is_last;
 }
 
 WRAP(gboolean, g_atomic_ref_count_compare, gatomicrefcount *count, int value)
 {
     const gboolean is_equal = real_g_atomic_ref_count_compare(count, value);
-    __tsan_acquire(count);
+    acquire(count);
     return is_equal;
 }
 

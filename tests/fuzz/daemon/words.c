@@ -1,6 +1,6 @@
 /* The short values of options and variables. Each parser gets the same text. */
 #include "daemon/config.h"
-#include "lib/analysis/rank_set.h"
+#include "lib/model/rank_set.h"
 #include "lib/wire/counter_names.h"
 #include "lib/wire/line_patterns.h"
 #include "lib/wire/scheduler.h"
