@@ -56,7 +56,8 @@ def joined(messages):
 
 def essential(frames):
     """Beats and echoes answer their own connection, and a saved job is large."""
-    return [frame for frame in frames if frame[0] not in (BEAT, ECHO) and len(frame) < 16384]
+    small = (frame for frame in frames if len(frame) < 16384 and b"job.save" not in frame)
+    return [frame for frame in small if frame[0] not in (BEAT, ECHO)]
 
 
 def packed(path):

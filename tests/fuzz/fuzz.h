@@ -30,7 +30,8 @@ extern const struct fuzz_target fuzz_targets[]; /* ends with a row that has no n
 /* The one that FUZZ_TARGET names. Without that, prints their names and exits. */
 const struct fuzz_target *fuzz_begin(void);
 
-/* FUZZ_THOROUGH is set: the inputs are few, so each gets every analysis and all the time it takes. */
+/* FUZZ_THOROUGH is set: the inputs are few, so each gets every analysis and all the time it takes.
+ */
 bool fuzz_is_thorough(void);
 
 /* Aborts unless `holds`. `err` may be NULL. */

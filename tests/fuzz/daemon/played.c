@@ -10,6 +10,7 @@
 #include "daemon/options.h"
 #include "daemon/runtime.h"
 #include "daemon/trace_ingest.h"
+#include "daemon/workers.h"
 #include "lib/base/folders.h"
 #include "lib/keys/key_maker.h"
 
@@ -170,6 +171,8 @@ bool played_link(struct daemon *daemon, struct input input)
             peer_beat(peer, true);
     }
     played_turn(daemon);
+    while (workers_are_busy(daemon->queries))
+        event_base_loop(daemon->base, EVLOOP_ONCE);
     const bool is_up = peer->host && !peer->ending;
     peer_destroy(peer);
     return is_up;
