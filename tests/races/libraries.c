@@ -14,7 +14,7 @@ void release(void *at) __asm__("__tsan_release");
 
 /* Whoever lets go last frees it, after all that the others did with it. */
 #define WRAP_UNREF(name, type)                                                                     \
-    WRAP(void, name, type *counted)                                                                \
+    WRAP(void, name, __typeof__(type) *counted)                                                    \
     {                                                                                              \
         meet(counted);                                                                             \
         real_##name(counted);                                                                      \
