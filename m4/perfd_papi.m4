@@ -12,10 +12,15 @@ AC_DEFUN([PERFD_FIND_PAPI], [
             perfd_papi=yes
             PAPI_CPPFLAGS=`$PKG_CONFIG --cflags papi`
             PAPI_LIBDIR=`$PKG_CONFIG --variable=libdir papi`])],
-        [AS_IF([test -f "$with_papi/include/papi.h"], [
-            perfd_papi=yes
-            PAPI_CPPFLAGS="-isystem $with_papi/include"
-            PAPI_LIBDIR=$with_papi/lib])])
+        [PAPI_CPPFLAGS="-isystem $with_papi/include"
+         PAPI_LIBDIR=$with_papi/lib
+         test ! -f "$with_papi/lib64/libpapi.so" || PAPI_LIBDIR=$with_papi/lib64
+         AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[
+#include "$with_papi/include/papi.h"
+#if PAPI_VERSION_MAJOR(PAPI_VERSION) < 6
+#error too old
+#endif
+         ]])], [perfd_papi=yes])])
     AC_MSG_RESULT([$perfd_papi])
     AS_CASE([$perfd_papi:$with_papi],
         [no:auto|no:no], [PERFD_PAPI_SUMMARY="software only (the rest need PAPI)"],
