@@ -1,6 +1,7 @@
 /* GLib locks and counts with bare futexes and atomics, which ThreadSanitizer cannot see.
  * scripts/races links each of these in front of its namesake, to say what it orders. */
 #include <glib.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -91,6 +92,30 @@ WRAP(void, g_atomic_rc_box_release_full, void *box, GDestroyNotify clear)
 WRAP(ssize_t, recvfrom, int fd, void *buffer, size_t size, int flags, void *from, void *from_size)
 {
     return syscall(SYS_recvfrom, fd, buffer, size, flags, from, from_size);
+}
+
+int sanitizers_close(int fd) __asm__("__interceptor_close");
+void ignore_begin(const char *file, int line) __asm__("AnnotateIgnoreWritesBegin");
+void ignore_end(const char *file, int line) __asm__("AnnotateIgnoreWritesEnd");
+
+static long close_and_forget(int fd)
+{
+    ignore_begin(__FILE__, __LINE__);
+    const int result = sanitizers_close(fd);
+    ignore_end(__FILE__, __LINE__);
+    return result;
+}
+
+/* The daemon's close and the filters' memory are bare system calls. A descriptor or an address that
+ * is used again would be taken for the old one. */
+WRAP(long, syscall, long number, void *first, long b, long c, long d, long e, long f)
+{
+    if (number == SYS_mmap)
+        return (long)mmap(first, (size_t)b, (int)c, (int)d, (int)e, f);
+    if (number == SYS_munmap)
+        return munmap(first, (size_t)b);
+    return number == SYS_close ? close_and_forget((int)(long)first)
+                               : real_syscall(number, first, b, c, d, e, f);
 }
 
 WRAP_UNREF(g_array_unref, GArray)
