@@ -60,7 +60,7 @@ def test_a_run_goes_on_past_benchmarks_that_give_no_result(box, main):
     result = box.run(*command, env={"PERFD_PREFIX": box.installation.prefix}, check=False)
 
     assert result.returncode == 2
-    assert "no result from loading, regions, spins" in result.stderr
+    assert set(result.stderr.split("no result from ")[1].strip().split(", ")) == set(names[:3])
     assert "| `loading` | not run: it lacks hatchet, pandas in build/venv |" in result.stdout
     assert "| `regions` | failed: " in result.stdout and "| `spins` | failed: " in result.stdout
     before, after = main.LAYOUT.read(DOCUMENT), main.LAYOUT.read(document.read_text())

@@ -43,8 +43,8 @@ QUESTIONS = [
     "roofline finished --ceilings ceilings.json",
 ]
 
-# Prose, and what depends on when and where one asks.
-LOOSE_KEYS = {"warnings", "summary", "age_s", "directory"}
+# Prose, what depends on when and where one asks, and an estimate by the reader's own unit costs.
+LOOSE_KEYS = {"warnings", "summary", "age_s", "directory", "overhead"}
 # A killed job's addresses have no names yet, and get those that this machine's libraries give.
 LOOSE_KEYS_OF_KILLED = {"samples", "sites", "site"}
 
