@@ -22,8 +22,9 @@ CALLS = """SELECT name, sum(calls) AS calls, sum(timed_calls) AS timed FROM node
 JOIN path ON path.id = node.path JOIN region ON region.id = path.region
 WHERE kind = 'mpi' GROUP BY name"""
 UNITS = {
-    "poll": "a poll between random updates",
+    "poll": "a poll",
     "timed poll": "the same, timed",
+    "updating": "a poll between random updates of 8 MB",
     "hot": "a call of a message",
     "cold": "the same, cold",
 }
@@ -170,9 +171,9 @@ def against_sum(pairs: Pairs, percent: float) -> Figure:
     control = "bare against bare: {:+.1f} to {:+.1f} %".format(
         *interval(pairs.bare_s[1::2], pairs.bare_s[::2])
     )
-    what = "paired runs: the interval's lower end less that sum"
+    what = "paired runs: how far that sum is outside their interval"
     measured = f"{len(pairs.runs)} pairs: {low:+.1f} to {high:+.1f} %"
-    return Figure(what, measured, control, [low - percent], "points", 0)
+    return Figure(what, measured, control, [max(low - percent, percent - high, 0)], "points", 0)
 
 
 def against_report(pairs: Pairs, parts: list[dict[str, float]]) -> Figure:

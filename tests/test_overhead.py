@@ -16,7 +16,7 @@ def test_the_overhead_is_the_sum_of_calls_samples_and_the_reporter(box):
 
     by_clock_ns = [3000 * (2 * read_ns + 3) + 10_000_000 * 2 for read_ns in (12.6, 24)]
     assert 1e9 * overhead["calls_s"] in [pytest.approx(ns) for ns in by_clock_ns]
-    assert 0 < overhead["samples_s"] == pytest.approx(24e-6 * samples["n"])
+    assert 0 < overhead["samples_s"] == pytest.approx(8e-6 * samples["n"])
     assert overhead["reporter_s"] == pytest.approx(process["reporter_cpu_s"])
     parts_s = overhead["calls_s"] + overhead["samples_s"] + overhead["reporter_s"]
     assert overhead["estimated_s"] == pytest.approx(parts_s)

@@ -11,8 +11,8 @@
 /* OTF2's enter and leave records, each with its time stamp. */
 #define TRACE_BYTES_PER_VISIT 24
 
-/* The timer's interrupt and the signal, in the virtual machine of docs/benchmarks.md. */
-#define SAMPLE_COST_S 24e-6
+/* The signal and its handler, in the virtual machine of docs/benchmarks.md. */
+#define SAMPLE_COST_S 8e-6
 
 /* Of one read. */
 struct clock_costs {
