@@ -6,6 +6,7 @@
 #define QUIET_US 20000
 #define LASTS_US 2000000
 #define HURRIED_US 300000
+#define ROUND_US 10000 /* from its first report to its last */
 #define LEFT_MAX_NS 100000000
 
 static _Atomic int64_t until_us;
@@ -57,7 +58,7 @@ static bool await_next_round(void)
     const int64_t slice_us = rounds.slice_us;
     if (!slice_us || read_us / slice_us % 2 || read_us < rounds.hurried_until_us)
         return false;
-    const int64_t end_us = (read_us / slice_us + 1) * slice_us + GATHERING_MS * INT64_C(1000);
+    const int64_t end_us = (read_us / slice_us + 1) * slice_us + MIN(ROUND_US, slice_us / 4);
     rounds.sleepers++;
     while (read_us >= rounds.hurried_until_us &&
            g_cond_wait_until(&rounds.hurried, &rounds.lock, end_us))

@@ -15,6 +15,8 @@
 #define SLICE_MAX_NS INT64_C(3600000000000)
 #define SILENT_NS 100000000 /* past its next report */
 #define LOOKS_PER_ROUND 64
+#define FEW_PROCESSES 8
+#define FEW_BYTES 8192 /* of readings */
 
 struct scoring {
     struct live_job *live;
@@ -26,9 +28,9 @@ struct scoring {
     guint next_look;
     int64_t slice_ns;
     struct event *timer;
-    double thread_cpu_s; /* of the one thread that scores all jobs */
+    int64_t cpu_us;    /* of the latest round */
+    size_t news_bytes; /* of readings that no round has taken */
     bool is_busy;
-    bool has_news; /* readings that the thread has not been told of */
 };
 
 static uint64_t events_ever(const struct anomaly_log *log)
@@ -56,29 +58,37 @@ static bool goes_on(const struct scoring *scoring)
     return scoring->live->job->state == JOB_RUNNING && !scoring->live->daemon->is_stopping;
 }
 
+/* Waking the thread would then cost more than the round. Others wait for a system daemon's loop. */
+static bool is_for_loop(const struct scoring *scoring)
+{
+    const struct live_job *live = scoring->live;
+    return live->sources->len <= FEW_PROCESSES && scoring->news_bytes <= FEW_BYTES &&
+           !live->has_model && !live->daemon->is_system;
+}
+
 /* With no news it is the time to look for stopped processes. */
 static void plan_round(struct scoring *scoring)
 {
     const int64_t idle_ns =
         MAX(MAX(scoring->slice_ns, SILENT_NS), batch_delay_ns(scoring->live) / 2);
+    const int64_t gather_ms = is_for_loop(scoring) ? 0 : GATHER_MS;
     if (!scoring->is_busy && goes_on(scoring))
-        timer_start(scoring->timer, scoring->has_news ? GATHER_MS : idle_ns / 1000000);
+        timer_start(scoring->timer, scoring->news_bytes ? gather_ms : idle_ns / 1000000);
 }
 
 static void work(void *data)
 {
     struct scoring *scoring = data;
-    struct timespec used;
+    const int64_t before_us = workers_cpu_us();
     desk_work(scoring->desk, false);
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    scoring->thread_cpu_s = (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+    scoring->cpu_us = workers_cpu_us() - before_us;
 }
 
 static void done(void *data)
 {
     struct scoring *scoring = data;
     scoring->is_busy = false;
-    scoring->live->daemon->scoring_cpu_s = scoring->thread_cpu_s;
+    scoring->live->daemon->scoring_cpu_s += (double)scoring->cpu_us / G_USEC_PER_SEC;
     publish(scoring);
     plan_round(scoring);
     if (!goes_on(scoring))
@@ -91,11 +101,11 @@ static void leave(struct scoring *scoring, struct reading *reading)
         outflow_take_reading(scoring->live->outflow, reading);
         return;
     }
+    const bool is_first = scoring->news_bytes == 0;
+    scoring->news_bytes += reading_size(reading);
     desk_leave(scoring->desk, reading);
-    if (scoring->has_news)
-        return;
-    scoring->has_news = true;
-    plan_round(scoring);
+    if (is_first)
+        plan_round(scoring);
 }
 
 static bool is_stopped(const struct process *process)
@@ -136,12 +146,18 @@ static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSE
     if (!goes_on(scoring))
         return;
     look_for_stopped(scoring);
-    if (!scoring->has_news) {
+    if (!scoring->news_bytes) {
         plan_round(scoring);
         return;
     }
     evtimer_del(scoring->timer);
-    scoring->has_news = false;
+    const bool stays = is_for_loop(scoring);
+    scoring->news_bytes = 0;
+    if (stays) {
+        work(scoring);
+        done(scoring);
+        return;
+    }
     scoring->is_busy = true;
     workers_submit_for(scoring->live->daemon->scorers, scoring->live->job->uid, work, done,
                        scoring);
@@ -251,7 +267,7 @@ void scoring_finish(struct live_job *live)
     if (!live->scoring || live->outflow)
         return;
     evtimer_del(live->scoring->timer);
-    live->scoring->has_news = false;
+    live->scoring->news_bytes = 0;
     desk_work(live->scoring->desk, true);
     publish(live->scoring);
 }

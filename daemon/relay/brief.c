@@ -17,7 +17,8 @@ struct path_state {
 
 struct brief {
     GArray *paths; /* struct path_state by id */
-    GArray *calls;
+    GArray *calls; /* the first `count` are in use */
+    uint32_t count;
     unsigned kept_work;
 };
 
@@ -36,7 +37,7 @@ void brief_destroy(struct brief *brief)
     g_free(brief);
 }
 
-static struct path_state *state_of(struct brief *brief, const struct path *path)
+static inline struct path_state *state_of(struct brief *brief, const struct path *path)
 {
     if (path->id >= brief->paths->len)
         g_array_set_size(brief->paths, path->id + 1);
@@ -63,13 +64,13 @@ static bool keep_heaviest(struct brief *brief, const struct graph_node *node)
 
 static struct graph_call *call_of(struct brief *brief, const struct path *path)
 {
-    GArray *calls = brief->calls;
+    struct graph_call *calls = (struct graph_call *)brief->calls->data;
     uint32_t *place = &state_of(brief, path)->place;
-    if (*place >= calls->len || g_array_index(calls, struct graph_call, *place).path != path) {
-        *place = calls->len;
-        g_array_append_val(calls, ((struct graph_call){.path = path}));
+    if (*place >= brief->count || calls[*place].path != path) {
+        *place = brief->count++;
+        calls[*place] = (struct graph_call){.path = path};
     }
-    return &g_array_index(calls, struct graph_call, *place);
+    return &calls[*place];
 }
 
 /* Callers come before their callees, so a kept call is in place before anything is added to it. */
@@ -77,7 +78,8 @@ void brief_shorten(struct brief *brief, struct graph_node *node)
 {
     while (brief->kept_work < KEPT_MAX && keep_heaviest(brief, node))
         continue;
-    g_array_set_size(brief->calls, 0);
+    g_array_set_size(brief->calls, node->call_count); /* each adds to one */
+    brief->count = 0;
     for (const struct graph_call *call = node->calls; call < node->calls + node->call_count;
          call++) {
         const struct path *path = call->path;
@@ -89,5 +91,5 @@ void brief_shorten(struct brief *brief, struct graph_node *node)
             call_of(brief, path)->seconds += call->seconds;
     }
     node->calls = (const struct graph_call *)brief->calls->data;
-    node->call_count = brief->calls->len;
+    node->call_count = brief->count;
 }

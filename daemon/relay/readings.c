@@ -22,13 +22,19 @@ enum call_flag {
 
 #define AMOUNT_MAX 1e18f
 
-static void put_floats(struct wire_writer *out, const float *values, size_t count)
+static inline void put_floats(struct wire_writer *out, const float *values, size_t count)
 {
-    uint32_t bits[5];
-    memcpy(bits, values, count * sizeof *bits);
-    for (size_t i = 0; i < count; i++)
-        bits[i] = htole32(bits[i]);
-    wire_put_bytes(out, bits, count * sizeof *bits);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t bits;
+        memcpy(&bits, &values[i], sizeof bits);
+        bits = htole32(bits);
+        if (out->failed || out->capacity - out->size < sizeof bits) {
+            wire_put_bytes(out, &bits, sizeof bits);
+            continue;
+        }
+        memcpy(out->data + out->size, &bits, sizeof bits); /* unlike that, it is no call */
+        out->size += sizeof bits;
+    }
 }
 
 static void put_call(struct wire_writer *out, const struct graph_call *call)
