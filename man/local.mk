@@ -1,13 +1,13 @@
 # The man pages are made from the programs' own --help and from docs/. Which pages there are is
 # known only then, so they have rules of their own.
-MAN_GENERATOR = man/generate.py man/help_text.py man/markdown.py man/scd.py man/settings.py
+MAN_GENERATOR = man/make_pages.py man/help_text.py man/markdown.py man/scd.py man/settings.py
 EXTRA_DIST += $(MAN_GENERATOR)
 
 if HAVE_SCDOC
 noinst_DATA = man/pages/made
 man/pages/made: $(MAN_GENERATOR) $(srcdir)/docs/*.md etc/perfd.conf client-lib/include/perfd.h \
 		cli/perfctl$(EXEEXT) cli/compilers/perfd-instrument$(EXEEXT) daemon/perfd$(EXEEXT)
-	$(AM_V_GEN)rm -rf $(@D) && $(PYTHON) -B $(srcdir)/man/generate.py --scdoc "$(SCDOC)" \
+	$(AM_V_GEN)rm -rf $(@D) && $(PYTHON) -B $(srcdir)/man/make_pages.py --scdoc "$(SCDOC)" \
 	    --version $(VERSION) --docdir "$(docdir)/docs" $(@D) && touch $@
 
 install-man-pages: man/pages/made

@@ -93,7 +93,7 @@ class Part:
         if title:
             titles = [text.lstrip("# ") if kind == "heading" else "" for kind, text in blocks]
             if title not in titles:
-                raise SystemExit(f'man/generate.py: {self.page} has no heading "{title}"')
+                raise SystemExit(f'man/make_pages.py: {self.page} has no heading "{title}"')
             first, *rest = blocks[titles.index(title) :]
             blocks = [first, *takewhile(lambda block: _level(block) > _level(first), rest)]
         if _level(blocks[0]) < _level(blocks[1]) <= 2:
