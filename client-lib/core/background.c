@@ -76,8 +76,14 @@ static void close_all(int listing_fd)
     close(listing_fd);
 }
 
+extern void AnnotateIgnoreWritesBegin(const char *file, int line) __attribute__((weak));
+extern void AnnotateIgnoreWritesEnd(const char *file, int line) __attribute__((weak));
+
 bool background_isolate_descriptors(void)
 {
+    /* A race detector knows one table, and would take ours for races on the program's numbers. */
+    if (AnnotateIgnoreWritesBegin)
+        return false;
     if (syscall(SYS_close_range, 0, ~0U, CLOSE_RANGE_UNSHARE) == 0)
         return true;
     /* Before Linux 5.9: copy the table, then close the copies, or the program's pipes would never
@@ -88,9 +94,6 @@ bool background_isolate_descriptors(void)
     close_all(open("/proc/thread-self/fd", O_RDONLY | O_DIRECTORY));
     return true;
 }
-
-extern void AnnotateIgnoreWritesBegin(const char *file, int line) __attribute__((weak));
-extern void AnnotateIgnoreWritesEnd(const char *file, int line) __attribute__((weak));
 
 #ifdef __SANITIZE_THREAD__
 #define ATOMICS_ARE_SEEN true /* by scripts/races, which is to watch this thread too */
