@@ -114,6 +114,7 @@ def test_a_compiled_function_has_its_samples_by_line_and_by_rank(box, page):
     job.expect("done")
     wait_for(lambda: calls(box.json("report")).get("MPI_Finalize") == 2)
     query = "SELECT line, estimated_s FROM sampled_lines WHERE name = 'simmer'"
+    query += " AND file LIKE '%hot_lines.c'"
     by_line = {row["line"]: row["estimated_s"] for row in box.json("sql", query)["rows"]}
     samples = box.json("report", "--by-rank")["samples"]
     by_rank = next(each for each in samples if each["name"] == "simmer")["by_rank"]
