@@ -12,7 +12,6 @@
 #include "lib/model/history.h"
 
 #define CACHE_LINE_BYTES 64
-#define WIRE_PREAMBLE_BYTES (sizeof WIRE_MAGIC + 1)
 #define SHORT_INDEX_MAX (1 << 14) /* of two bytes */
 #define PREFETCH_BYTES 16384
 #define BYTES_OF_CHANGE 8 /* in a report; few take less */
@@ -20,8 +19,8 @@
 /* What is known of one thread's nodes. */
 struct marks {
     const uint32_t *owners;
-    uint8_t
-        *latest; /* two for each light node: the latest report with its PROGRESS and its TOTALS */
+    /* Two for each light node: the latest report with its PROGRESS, and with its TOTALS. */
+    uint8_t *latest;
     uint32_t node_count;
 };
 
@@ -72,7 +71,9 @@ G_GNUC_NO_INLINE static void cut(const struct cutter *cutter, struct report_byte
     const uint8_t *const end = report->data + report->size, *kept = report->data, *next;
     uint8_t *to = report->data;
     struct marks marks = {0};
-    for (const uint8_t *at = kept + WIRE_PREAMBLE_BYTES;
+    struct wire_reader body = wire_reader_over(report->data, report->size);
+    wire_get_preamble(&body, &(unsigned){0}, &(unsigned){0});
+    for (const uint8_t *at = body.at;
          end - at > 4 && (at[0] | at[1]) < 0x80 && at[1] < end - at - 2; at = next) {
         next = at + 2 + at[1];
         if (at[0] == WIRE_PROGRESS || at[0] == WIRE_TOTALS) {

@@ -169,9 +169,9 @@ static void finish_checkpoint(void *task)
     jobs_review(live->daemon->jobs);
 }
 
-static int64_t ms_since_checkpoint(const struct live_job *live)
+static int64_t ms_since(int64_t time_us)
 {
-    return (g_get_monotonic_time() - live->stored_us) / 1000;
+    return (g_get_monotonic_time() - time_us) / 1000;
 }
 
 /* The journal will do for a large job that only runs on. */
@@ -179,7 +179,7 @@ static enum store_depth depth_for(const struct live_job *live)
 {
     const bool is_usual =
         live->store && !has_ended(live->job) && !live->waiters->len && !live->files->len;
-    return is_usual && ms_since_checkpoint(live) < live->pace.journal_ms ? STORE_JOURNAL
+    return is_usual && ms_since(live->stored_us) < live->pace.journal_ms ? STORE_JOURNAL
                                                                          : STORE_CHECKPOINT;
 }
 
@@ -216,7 +216,7 @@ static void start_checkpoint(struct live_job *live)
 static bool is_in_parents_care(const struct live_job *live)
 {
     return outflow_stream(live) && depth_for(live) == STORE_JOURNAL &&
-           (g_get_monotonic_time() - live->written_us) / 1000 < CHECKPOINT_PAUSE_MAX_MS;
+           ms_since(live->written_us) < CHECKPOINT_PAUSE_MAX_MS;
 }
 
 /* A write applies the batch, and two parts of one cost more than the whole. So a write that comes

@@ -149,7 +149,7 @@ static void put_curve(json_t *object, const struct plot *plot, const struct curv
 bool analyse_curves(const struct scope *scope, const json_t *options G_GNUC_UNUSED, json_t *result,
                     struct error *err G_GNUC_UNUSED)
 {
-    const int64_t span_ns = MAX(job_latest_ns(scope->job) - scope->job->start_ns, 0);
+    const int64_t span_ns = scope_span_ns(scope);
     g_autoptr(GPtrArray) curves = g_ptr_array_new_with_free_func(g_free);
     struct plot plot = {scope->job->start_ns, STEP_MIN_NS, .curves = curves};
     while (span_ns / plot.step_ns >= STEPS_MAX)

@@ -166,9 +166,7 @@ static void put_digest(struct digest *digest, json_t *result)
     branches_init(&digest->branches, layout, &digest->functions);
     add_leads(digest);
     put_real(result, "wall_s",
-             job_has_wall_time(scope->job)
-                 ? seconds_of(MAX(job_latest_ns(scope->job) - scope->job->start_ns, 0))
-                 : digest->sum_s);
+             job_has_wall_time(scope->job) ? seconds_of(scope_span_ns(scope)) : digest->sum_s);
     put_count(result, "ranks", digest->leads.ranks);
     put_count(result, "workers", digest->leads.workers);
     put(result, "has_stand_in", json_boolean(digest->leads.has_stand_in));

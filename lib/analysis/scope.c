@@ -170,6 +170,11 @@ bool scope_is_silent(const struct scope *scope, const struct process *process)
             process_is_cut_off(scope->job, process));
 }
 
+int64_t scope_span_ns(const struct scope *scope)
+{
+    return MAX(job_latest_ns(scope->job) - scope->job->start_ns, 0);
+}
+
 double scope_instant_s(const struct scope *scope, int64_t time_ns)
 {
     return time_ns ? seconds_of(MAX(time_ns - scope->job->start_ns, 0)) : NAN;

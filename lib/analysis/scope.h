@@ -59,4 +59,7 @@ static inline const struct member *scope_member(const struct scope *scope, guint
 /* How late a process may be before that is worth a word. */
 #define PATIENCE_NS 5000000000ll
 
+/* From the job's start to its latest report. */
+int64_t scope_span_ns(const struct scope *scope);
+
 #endif

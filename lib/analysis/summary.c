@@ -114,8 +114,7 @@ json_t *analysis_summary(const struct job *job)
     put_text(summary, "id", job->id);
     put_text(summary, "state", job_state_name(job->state));
     put_count(summary, "ranks", ranks_of(&scope));
-    put_real(summary, "wall_s",
-             job_has_wall_time(job) ? seconds_of(MAX(job_latest_ns(job) - job->start_ns, 0)) : NAN);
+    put_real(summary, "wall_s", job_has_wall_time(job) ? seconds_of(scope_span_ns(&scope)) : NAN);
     put_lacks(summary, job);
     put_count(summary, "dropped_events", dropped_events(job));
     put(summary, "warnings", warnings_of(&scope));
