@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "cli/base/subcommands.h"
 #include "cli/complete_values.h"
-#include "cli/subcommands.h"
 
 /* The line being typed. A command hands over its options only from within its own parsing. */
 static struct {

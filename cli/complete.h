@@ -7,7 +7,7 @@
 #ifndef PERFD_CLI_COMPLETE_H
 #define PERFD_CLI_COMPLETE_H
 
-#include "cli/command.h"
+#include "cli/base/command.h"
 
 /* `words` has at least one. Returns the exit status, or exits. */
 int complete(const struct command *commands, char **words);

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/fields.h"
-#include "cli/job_list.h"
-#include "cli/output.h"
-#include "cli/wrap_store.h"
+#include "cli/adapters/wrap_store.h"
+#include "cli/base/fields.h"
+#include "cli/base/output.h"
+#include "cli/source/job_list.h"
 #include "lib/formats/exporter.h"
 #include "lib/wire/counter_names.h"
 

@@ -1,10 +1,10 @@
 #include <glib.h>
 #include <stdlib.h>
 
-#include "cli/command.h"
+#include "cli/base/command.h"
+#include "cli/base/output.h"
+#include "cli/base/suggest.h"
 #include "cli/complete.h"
-#include "cli/output.h"
-#include "cli/suggest.h"
 
 static int command_complete(int argc, char **argv);
 static int command_help(int argc, char **argv);

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "daemon/log.h"
+#include "daemon/base/log.h"
 #include "schema/control.h"
 
 #define LOG_BYTES_KEPT (1 << 20)

@@ -5,12 +5,12 @@
 #include <sqlite3.h>
 #include <stdio.h>
 
+#include "daemon/base/log.h"
+#include "daemon/base/runtime.h"
+#include "daemon/config/options.h"
 #include "daemon/daemon.h"
 #include "daemon/detach.h"
-#include "daemon/log.h"
-#include "daemon/options.h"
 #include "daemon/reload.h"
-#include "daemon/runtime.h"
 #include "schema/control.h"
 
 #define EXIT_USAGE 2

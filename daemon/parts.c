@@ -1,7 +1,6 @@
 #include "daemon/parts.h"
 
 #include "daemon/link/link.h"
-#include "daemon/relay/answering.h"
 #include "daemon/relay/asking.h"
 #include "daemon/relay/clocks.h"
 #include "daemon/relay/inflow.h"
@@ -9,6 +8,7 @@
 #include "daemon/relay/spool_down.h"
 #include "daemon/relay/spool_up.h"
 #include "daemon/relay/upward.h"
+#include "daemon/requests/answering.h"
 
 enum side {
     CHILD = 1,

@@ -1,13 +1,13 @@
 #include "daemon/reload.h"
 
+#include "daemon/base/log.h"
+#include "daemon/base/runtime.h"
+#include "daemon/base/supervisor.h"
+#include "daemon/config/options.h"
+#include "daemon/config/site_filter.h"
+#include "daemon/jobs/quotas.h"
 #include "daemon/link/link.h"
-#include "daemon/log.h"
-#include "daemon/options.h"
-#include "daemon/quotas.h"
-#include "daemon/retention.h"
-#include "daemon/runtime.h"
-#include "daemon/site_filter.h"
-#include "daemon/supervisor.h"
+#include "daemon/pruning/retention.h"
 
 static bool check_filter(const struct config *config, struct error *err)
 {

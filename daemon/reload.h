@@ -2,7 +2,7 @@
 #ifndef PERFD_DAEMON_RELOAD_H
 #define PERFD_DAEMON_RELOAD_H
 
-#include "daemon/daemon.h"
+#include "daemon/base/state.h"
 
 /* Logs each wrong line, and each file named there that cannot be used. True if there is none. */
 bool reload_check(const struct config *config);

@@ -85,7 +85,7 @@ two_pythons() {
         rm -rf "$dir/newest"
 }
 
-# The interpreters of tests/pythons.py.
+# The interpreters of tests/kits/pythons.py.
 other_pythons() {
     local free=$root/build/pythons/free-threaded
     two_pythons build/pythons tests/requirements-pythons.txt || return

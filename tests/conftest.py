@@ -15,7 +15,7 @@ pytest.register_assert_rewrite("harness")
 
 from harness import PROJECT, Installation, Sandbox, processes, selection  # noqa: E402
 from harness.browser import chromium, watched_page  # noqa: E402
-from shared_node import Node, copy_for_all  # noqa: E402
+from kits.shared_node import Node, copy_for_all  # noqa: E402
 
 hypothesis.settings.register_profile(
     "perfd",

@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 
 from harness import PROJECT, mpirun, wait_for
-from played import ECHO
-from tapping import LinkTap, SocketTap, zmtp_messages
-from tree import host, member, start
+from kits.played import ECHO
+from kits.tapping import LinkTap, SocketTap, zmtp_messages
+from kits.tree import host, member, start
 
 FUZZ = PROJECT / "tests" / "fuzz"
 SEPARATOR = b"\n--next\n"

@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from harness import mpirun, wait_for
-from played_job import played
+from kits.played_job import played
 
 END_S = 44
 # From, to, ranks, region, cause, and the size where the rank goes on working.

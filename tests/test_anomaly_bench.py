@@ -8,7 +8,7 @@ from collections import defaultdict, deque
 import pytest
 
 from harness import need
-from simulating import FOLDER, build_simulator
+from kits.simulating import FOLDER, build_simulator
 
 SCORING = runpy.run_path(str(FOLDER / "scoring.py"))
 Event, Label, Tally = (SCORING[name] for name in ("Event", "Label", "Tally"))

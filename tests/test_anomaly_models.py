@@ -7,7 +7,7 @@ import struct
 import pytest
 
 from harness import calls, mpirun, wait_for
-from simulating import build_simulator
+from kits.simulating import build_simulator
 
 SECONDS = 15
 MARKED, BARE = 4, 7  # shapes of the simulated program: with regions, and with only its MPI calls

@@ -12,8 +12,8 @@ import pandas as pd
 import pytest
 
 from harness import need, wait_for
-from played_job import played
-from simulating import build_simulator
+from kits.played_job import played
+from kits.simulating import build_simulator
 
 SMALL, LARGE = "small/traces.otf2", "large/traces.otf2"
 

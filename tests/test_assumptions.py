@@ -7,7 +7,7 @@ import pytest
 
 from harness import calls, need, wait_for
 from harness.scenarios import script, tell
-from tree import log, member, rank, seen, start
+from kits.tree import log, member, rank, seen, start
 
 
 @pytest.fixture

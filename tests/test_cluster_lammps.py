@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from harness import PROGRAMS, Cluster
-from spanning import counts, counts_on_one_host, lammps
+from kits.spanning import counts, counts_on_one_host, lammps
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ import pytest
 
 from harness import PROGRAMS, Cluster, calls, wait_for
 from harness.scenarios import script, tell
-from tree import rank, seen
+from kits.tree import rank, seen
 
 PARENTS = {"n1": "head", "n2": "n1", "n3": "head"}
 TRACED = {"PERFD_TRACE": "1"}

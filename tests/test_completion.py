@@ -7,7 +7,7 @@ import pytest
 
 from harness import need, wait_for
 from harness.terminal import Terminal
-from manual import all_helps, completions
+from kits.manual import all_helps, completions
 
 
 @pytest.fixture(scope="module")

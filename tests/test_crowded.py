@@ -10,10 +10,10 @@ import sqlite3
 import pytest
 from pytest import approx
 
-import tree
 from harness import regions, wait_for
-from wire import ACK, FRAME, NAME, NODE, PROGRESS, REGION, RESEND, THREAD, TOTALS, Client
-from wire import record as row
+from kits import tree
+from kits.wire import ACK, FRAME, NAME, NODE, PROGRESS, REGION, RESEND, THREAD, TOTALS, Client
+from kits.wire import record as row
 
 RANKS, WORLD, KERNELS = 16, 1000, 2000
 STEP, HEAVY, FIRST_KERNEL = 1, 2, 3

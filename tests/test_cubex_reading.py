@@ -12,9 +12,9 @@ import tarfile
 import pytest
 from pycubexr import CubexParser
 
-import cubes
-from cubes import Node, group, host
 from harness import paths, regions, shared_path
+from kits import cubes
+from kits.cubes import Node, group, host
 
 SETS = """all-value-types btmz-hybrid-bad-checksum call-tree-order cpi kripke-bigendian-papi
 mm-compressed-papi mm-gzip-anchor papi-128-ranks several-roots threads-float""".split()  # noqa: SIM905

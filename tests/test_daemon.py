@@ -10,7 +10,7 @@ import sqlite3
 import pytest
 
 from harness import calls, is_alive, wait_for, wait_gone
-from wire import ACK, Client, Control, one_region
+from kits.wire import ACK, Client, Control, one_region
 
 
 def test_a_second_start_is_refused_and_names_the_first(box, daemon):

@@ -6,9 +6,8 @@ from collections import defaultdict
 
 import pytest
 
-import streams
-import wire
-from spooling import (
+from kits import streams, wire
+from kits.spooling import (
     CLOSES,
     GOES_ON,
     MARK,
@@ -19,7 +18,7 @@ from spooling import (
     TRACE_NODE,
     frames,
 )
-from streams import (
+from kits.streams import (
     BEGIN,
     COLLECTIVE,
     DISCARD,
@@ -38,7 +37,7 @@ from streams import (
     value_words,
     words,
 )
-from wire import record
+from kits.wire import record
 
 START = 10**6
 ROOT, IN_A, OUT_A, IN_B, OUT_B = 0, 2, 3, 4, 5

@@ -10,8 +10,8 @@ import sqlite3
 
 import pytest
 
-from comparing import plant, profile
 from harness import need, regions, shared_path, wait_for
+from kits.comparing import plant, profile
 
 CPU = min(os.sched_getaffinity(0))
 SECRETS = {

@@ -5,8 +5,8 @@ import statistics
 
 import pytest
 
-from comparing import profile
 from harness import regions
+from kits.comparing import profile
 
 
 @pytest.mark.parametrize(

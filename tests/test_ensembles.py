@@ -6,8 +6,8 @@ import sys
 import pytest
 from matplotlib.figure import Figure
 
-from framing import ODD_NAME, package, package_path, record
 from harness import PROGRAMS, PROJECT
+from kits.framing import ODD_NAME, package, package_path, record
 
 pytestmark = pytest.mark.plain_only
 

@@ -10,12 +10,12 @@ import time
 
 import pytest
 
-import wire
-from false_clock import Clock
 from faults.jobs import CALLS_IN_A_STAGE, SHAPES, Job
 from faults.limits import first_free_fd
 from harness import Result, calls, descendants, mpirun, need, regions, wait_for, wait_gone
 from harness.scenarios import figures, final_report, live_report, script, tell
+from kits import wire
+from kits.false_clock import Clock
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness import calls, mpirun
-from wrapping import SOURCES, build_library
+from kits.wrapping import SOURCES, build_library
 
 HOOKS = ("-finstrument-functions", "-finstrument-functions-exclude-file-list=/usr/", "-fopenmp")
 BYTES_MAX = 4 << 20

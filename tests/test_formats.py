@@ -4,8 +4,8 @@ import gzip
 
 import pytest
 
-import medley
 from harness import paths, regions, shared_path
+from kits import medley
 
 TIMES = {"inclusive_s", "exclusive_s"}
 EVERYTHING = TIMES | {"calls", "bytes_sent", "counter"}

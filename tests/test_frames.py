@@ -8,8 +8,8 @@ import sys
 import pandas as pd
 import pytest
 
-from framing import ODD_NAME, package, package_path, record
 from harness import calls, wait_for
+from kits.framing import ODD_NAME, package, package_path, record
 
 
 @pytest.fixture(scope="module")

@@ -6,8 +6,8 @@ import math
 import pytest
 from matplotlib.figure import Figure
 
-from framing import package
 from harness import mpirun, regions, shared_path
+from kits.framing import package
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore:The inplace keyword")
 

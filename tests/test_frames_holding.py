@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from framing import package
+from kits.framing import package
 
 
 @pytest.fixture(scope="module")

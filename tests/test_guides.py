@@ -5,7 +5,7 @@ import re
 import pytest
 
 from harness import PROJECT, Cluster, need, wait_for
-from manual import DOCS
+from kits.manual import DOCS
 
 pytestmark = [pytest.mark.plain_only, pytest.mark.slow(seconds=4)]
 

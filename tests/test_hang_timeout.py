@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from harness import PROGRAMS, is_alive, mpirun, wait_for
-from troubles import KILLING, Job, command
+from kits.troubles import KILLING, Job, command
 
 LOOK_ALIKES = ["steady", "phase", "overlaps", "long_collective"]
 

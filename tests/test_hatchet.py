@@ -7,8 +7,8 @@ import math
 import hatchet
 import pytest
 
-import medley
 from harness import paths, shared_path
+from kits import medley
 from test_caliper import TIME, Cali, refusal, save, tree, warns
 
 READERS = {

@@ -11,13 +11,11 @@ from pathlib import Path
 
 import pytest
 
-import past_jobs
-import spooling
-import tree
 from harness import calls, descendants, need, wait_for, wait_gone
 from harness.scenarios import live_report, tell
-from past_jobs import DAY_S
-from wire import ACK, Client, Control, one_region
+from kits import past_jobs, spooling, tree
+from kits.past_jobs import DAY_S
+from kits.wire import ACK, Client, Control, one_region
 
 
 @pytest.fixture(params=["daemon", "no daemon"])

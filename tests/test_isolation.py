@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-import wire
 from harness import PROJECT, wait_for
 from harness.scenarios import tell
-from shared_node import ALICE, BOB, OPERATORS, SERVICE, Dealer, acting_as
-from wire import ACK, RESEND, one_region, record
+from kits import wire
+from kits.shared_node import ALICE, BOB, OPERATORS, SERVICE, Dealer, acting_as
+from kits.wire import ACK, RESEND, one_region, record
 
 FIRST = "1000001"
 LOOKING = {"daemon.status", "job.list", "job.save", "filter.show", "spool.list", "spool.read"}
@@ -23,7 +23,7 @@ def names_in(path, pattern):
 
 
 ANALYSES = [f"job.{name}" for name in names_in("lib/analysis/analysis.c", r'\{"(\w+)", ')]
-REQUESTS = names_in("daemon/requests.c", r'\{"(\w+\.\w+)", ') + ANALYSES
+REQUESTS = names_in("daemon/requests/requests.c", r'\{"(\w+\.\w+)", ') + ANALYSES
 
 
 def test_an_operator_sees_all_and_changes_nothing(node):

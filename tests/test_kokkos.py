@@ -5,7 +5,7 @@ import re
 import subprocess
 
 from harness import calls, mpirun, paths, wait_for
-from kokkos_kit import counters, host, metadata, play, real_program, record, solver
+from kits.kokkos_kit import counters, host, metadata, play, real_program, record, solver
 
 
 def test_a_real_program_shows_each_kind_of_event(box):

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from harness import PROJECT, calls, mpirun, paths, shared_path, wait_for
-from kokkos_kit import counters, host, play, real_program, record, said, solver, tool
+from kits.kokkos_kit import counters, host, play, real_program, record, said, solver, tool
 
 KERNEL_KINDS = ("parallel_for", "parallel_reduce", "parallel_scan", "deep_copy", "fence")
 

@@ -5,7 +5,7 @@ import shlex
 import pytest
 
 from harness import calls
-from kokkos_kit import host, play, real_program, record, said, tool
+from kits.kokkos_kit import host, play, real_program, record, said, tool
 
 EVERYTHING = (
     "metadata mesh fine, create 0 a, create 1 b, start 0, push step, start 1, begin 7Functor, "

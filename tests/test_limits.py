@@ -9,8 +9,8 @@ import tarfile
 import pytest
 
 from harness import PROJECT
-from limiting import caps, refusal
-from wire import ERROR, METRIC, THREAD, WAIT, Client, Control, one_region, record
+from kits.limiting import caps, refusal
+from kits.wire import ERROR, METRIC, THREAD, WAIT, Client, Control, one_region, record
 
 MIB = 1 << 20
 SOURCE = PROJECT / "tests" / "fuzz" / "seed"

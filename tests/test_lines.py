@@ -8,7 +8,7 @@ import signal
 import pytest
 
 from harness import PROGRAMS, mpirun, wait_for
-from pythons import EACH_HOOK, WITH_PACKAGES, interpreter, write
+from kits.pythons import EACH_HOOK, WITH_PACKAGES, interpreter, write
 
 FLOWS = PROGRAMS / "python_lines.py"
 

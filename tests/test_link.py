@@ -7,7 +7,7 @@ import pytest
 
 from harness import calls, wait_for
 from harness.scenarios import final_report
-from tree import log, member, rank, start
+from kits.tree import log, member, rank, start
 
 
 @pytest.fixture(scope="module")

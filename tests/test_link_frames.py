@@ -8,7 +8,7 @@ import time
 import pytest
 
 from harness import calls
-from played import (
+from kits.played import (
     CLOSE,
     HOST,
     NAME,
@@ -24,8 +24,8 @@ from played import (
     Child,
     played_child,
 )
-from tree import host, rank, seen
-from wire import FRAME, NODE, REGION, THREAD, TOTALS, Control, Reader, number, record, uint
+from kits.tree import host, rank, seen
+from kits.wire import FRAME, NODE, REGION, THREAD, TOTALS, Control, Reader, number, record, uint
 
 
 def ended_process(identity):

@@ -10,7 +10,7 @@ import socket
 import pytest
 
 from harness import paths, regions
-from wire import (
+from kits.wire import (
     ACK,
     ERROR,
     FILTERED,

@@ -6,11 +6,11 @@ import time
 
 import pytest
 
-import wire
-from false_clock import REVIEWS_S, Clock
 from harness import wait_for
 from harness.scenarios import tell
-from tree import join_by_ticket, member, rank, seen, start, warnings
+from kits import wire
+from kits.false_clock import REVIEWS_S, Clock
+from kits.tree import join_by_ticket, member, rank, seen, start, warnings
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from harness import PROJECT, need
-from manual import DOCS, PAGES, all_helps, completions, options_of
+from kits.manual import DOCS, PAGES, all_helps, completions, options_of
 
 pytestmark = pytest.mark.plain_only
 

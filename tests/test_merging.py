@@ -3,7 +3,7 @@
 import pytest
 
 from harness import paths, regions
-from tau_files import timers_of, write
+from kits.tau_files import timers_of, write
 
 CALLS = [("main", 10, [("f", 20, [("g", 5, []), ("f", 1, [])]), ("g", 30, [])])]
 

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 
-import kokkos_kit
 from harness import (
     PROGRAMS,
     descendants,
@@ -20,6 +19,7 @@ from harness import (
     shared_path,
     wait_gone,
 )
+from kits import kokkos_kit
 
 ARCHIVE = ["traces", "traces.def", "traces.otf2"]
 RANKS = [f"MPI Rank {rank}" for rank in range(4)]

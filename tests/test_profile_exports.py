@@ -10,9 +10,8 @@ import tarfile
 import pytest
 from pycubexr import CubexParser
 
-import cubes
-import medley
 from harness import calls, paths, regions, shared_path, wait_for, wait_gone
+from kits import cubes, medley
 
 NAMES = ["=1+1", "'=x", "'quoted", " @pad ", "a;b", 'c,"d"', "<e&f>", "計算", "two\nlines", "g 12"]
 NAMES += ["\\x3b", "\\xff", "h [sampled]", "#i", "tab\tbed"]

@@ -10,12 +10,11 @@ from pathlib import Path
 
 import pytest
 
-import past_jobs
-import tree
 from harness import PROGRAMS, PROJECT, calls, mpirun, need, regions, wait_for
 from harness.scenarios import live_report, tell
-from scraping import Prometheus, get, series, serve
-from tree import free_port
+from kits import past_jobs, tree
+from kits.scraping import Prometheus, get, series, serve
+from kits.tree import free_port
 
 NAMES = ['a"} 1', "back\\slash\\", "né \t{x},=#", "é" * 200 + "1", "é" * 200 + "2"]
 GO = {"env": {"LD_PRELOAD": None}}

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from harness import PROJECT, calls, mpirun, regions, wait_for
-from pythons import (
+from kits.pythons import (
     EACH_HOOK,
     MAIN,
     WITH_PACKAGES,

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from harness import PROGRAMS, calls
-from pythons import (
+from kits.pythons import (
     EACH_HOOK,
     MAIN,
     WITH_PACKAGES,

@@ -1,7 +1,7 @@
 """Extension modules that were built with perfd-cc, in the tree of the Python that calls them."""
 
 from harness import calls
-from pythons import EACH_HOOK, MAIN, WITH_PACKAGES, interpreter, profile, write
+from kits.pythons import EACH_HOOK, MAIN, WITH_PACKAGES, interpreter, profile, write
 
 EXTENSION = """
 #include <Python.h>

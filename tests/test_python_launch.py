@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from harness import PROJECT, calls, mpirun
-from pythons import EACH_HOOK, MAIN, interpreter, package_path, profile, write
+from kits.pythons import EACH_HOOK, MAIN, interpreter, package_path, profile, write
 
 pytestmark = pytest.mark.sanitize_with(python="debian")
 

@@ -3,8 +3,8 @@
 import pytest
 
 from harness import calls
-from pythons import interpreter, package_path, profile, write
-from wrapping import amount
+from kits.pythons import interpreter, package_path, profile, write
+from kits.wrapping import amount
 
 pytestmark = pytest.mark.sanitize_with(python=["debian", "newest"])
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from pythons import EACH_HOOK, interpreter, profile
+from kits.pythons import EACH_HOOK, interpreter, profile
 
 pytestmark = pytest.mark.sanitize_with(python="debian")
 

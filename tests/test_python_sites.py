@@ -1,7 +1,7 @@
 """A call of mpi4py has the line of the script as its site."""
 
 from harness import mpirun
-from pythons import EACH_MPI4PY, profile
+from kits.pythons import EACH_MPI4PY, profile
 
 SCRIPT = """\
     from mpi4py import MPI

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from harness import PROJECT, calls, mpirun, need
-from pythons import MAIN, write
+from kits.pythons import MAIN, write
 
 pytestmark = pytest.mark.slow(seconds=50)
 

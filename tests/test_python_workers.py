@@ -3,7 +3,7 @@
 import pytest
 
 from harness import mpirun
-from pythons import (
+from kits.pythons import (
     EACH_HOOK,
     EACH_MPI4PY,
     MAIN,

@@ -8,12 +8,11 @@ from pathlib import Path
 
 import pytest
 
-import spooling
-import wire
 from harness import wait_for
 from harness.scenarios import tell
-from shared_node import ALICE, BOB
-from wire import ACK, ERROR, one_region, record
+from kits import spooling, wire
+from kits.shared_node import ALICE, BOB
+from kits.wire import ACK, ERROR, one_region, record
 
 FIRST = "1000001"
 MIB = 2**20

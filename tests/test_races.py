@@ -6,7 +6,7 @@ import pytest
 
 from harness import calls
 from harness.scenarios import final_report
-from wire import Control
+from kits.wire import Control
 
 FILTERS = ["exclude hot", "exclude hot [ region attempt : 2 : 9 ]\nexclude name-1.*", ""]
 ORDERS = [

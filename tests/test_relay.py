@@ -10,8 +10,8 @@ import pytest
 
 from harness import Cluster, calls, mpirun, wait_for
 from harness.scenarios import tell
-from tree import join_by_ticket, log, member, rank, seen, start, warnings
-from wire import Control
+from kits.tree import join_by_ticket, log, member, rank, seen, start, warnings
+from kits.wire import Control
 
 
 def grow(box):

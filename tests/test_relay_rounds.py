@@ -7,7 +7,7 @@ import time
 import pytest
 
 from harness import calls, wait_for
-from played import (
+from kits.played import (
     CLOSE,
     NAME,
     PATH,
@@ -18,7 +18,7 @@ from played import (
     UPDATE,
     played_child,
 )
-from wire import FRAME, NODE, REGION, THREAD, TOTALS, number, record, uint
+from kits.wire import FRAME, NODE, REGION, THREAD, TOTALS, number, record, uint
 
 SECOND, SLICE = 10**9, 10**8
 RUNNING, EXITED = 0, 1

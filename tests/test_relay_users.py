@@ -6,8 +6,8 @@ import pytest
 
 from harness import calls, wait_for
 from harness.scenarios import tell
-from shared_node import ALICE, BOB, OLIVE, User, open_up
-from tree import member
+from kits.shared_node import ALICE, BOB, OLIVE, User, open_up
+from kits.tree import member
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,7 @@
 
 from harness import calls
 from harness.scenarios import script
-from pythons import EACH_HOOK, interpreter, package_path, profile, total_calls, write
+from kits.pythons import EACH_HOOK, interpreter, package_path, profile, total_calls, write
 
 SECOND_OF_THREE = ["step!", "work", "step!"]
 

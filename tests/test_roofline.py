@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 from harness import mpirun, regions, shared_path, wait_for
-from wrapping import measure
+from kits.wrapping import measure
 
 ROOFS = ["--roof", "peak=100", "--roof", "peak single=200", "--roof", "DRAM=10", "--roof", "L2=1e4"]
 ODD_NAME = '<b>&"x"</b>\x01'

@@ -10,8 +10,8 @@ import pytest
 
 from harness import calls, mpirun, wait_for
 from harness.cluster import Cluster
-from spanning import command_lines, leftovers, shares_no_piece, variable, write_script
-from troubles import KILLING
+from kits.spanning import command_lines, leftovers, shares_no_piece, variable, write_script
+from kits.troubles import KILLING
 
 
 @pytest.fixture(scope="module")

@@ -8,9 +8,9 @@ from collections import Counter
 
 import pytest
 
-import wire
 from harness import PROGRAMS, mpirun, need, paths, regions, shared_path, wait_for
-from wire import ACK, ERROR, NAME, SAMPLES, SPOT, THREAD, Client, one_region, record
+from kits import wire
+from kits.wire import ACK, ERROR, NAME, SAMPLES, SPOT, THREAD, Client, one_region, record
 
 MAIN = record(THREAD, 0, 1, "main")
 

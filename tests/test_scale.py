@@ -5,8 +5,8 @@ import random
 from pytest import approx
 
 from harness import regions
-from wire import ACK, FRAME, NAME, NODE, REGION, THREAD, TOTALS, Client, one_region
-from wire import record as row
+from kits.wire import ACK, FRAME, NAME, NODE, REGION, THREAD, TOTALS, Client, one_region
+from kits.wire import record as row
 
 KERNELS = 100
 KERNEL_NS = 500_000

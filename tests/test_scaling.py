@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from comparing import plant, profile
 from harness import regions
+from kits.comparing import plant, profile
 
 
 def column(rows, key):

@@ -13,7 +13,7 @@ import pytest
 
 from harness import PROJECT, calls, need, wait_for
 from harness.scenarios import final_report, tell
-from shared_node import BOB, SERVICE
+from kits.shared_node import BOB, SERVICE
 
 
 def unit(box, name):
@@ -200,7 +200,9 @@ def test_every_key_is_in_the_sample_file_with_a_value_that_reads(box):
     (box.work / "all.conf").write_text(re.sub(r"^#(?=\w)", "", sample, flags=re.MULTILINE))
     result = box.run("perfd", "--check-config", "--config", "all.conf", check=False)
     assert not re.search(r"all\.conf:\d", result.stderr)
-    keys = re.findall(r'^ +\{"([\w-]+)"', (PROJECT / "daemon/config_keys.c").read_text(), re.M)
+    keys = re.findall(
+        r'^ +\{"([\w-]+)"', (PROJECT / "daemon/config/config_keys.c").read_text(), re.M
+    )
     assert sorted(set(re.findall(r"^#([\w-]+) = ", sample, re.MULTILINE))) == sorted(keys)
     assert "is in order" in box.run("perfd", "--check-config").stdout
 

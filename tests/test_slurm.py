@@ -11,7 +11,7 @@ import pytest
 from harness import calls, need, wait_for
 from harness.cluster import Cluster
 from harness.slurm import Slurm
-from spanning import (
+from kits.spanning import (
     TCP,
     command_lines,
     counts,

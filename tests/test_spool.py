@@ -5,9 +5,9 @@ import stat
 
 import pytest
 
-import wire
 from harness import wait_for
-from spooling import (
+from kits import wire
+from kits.spooling import (
     GOES_ON,
     MARK,
     OPENS,
@@ -18,7 +18,7 @@ from spooling import (
     Tracer,
     read_spool,
 )
-from wire import ACK, ERROR, RESEND, Client, one_region, record
+from kits.wire import ACK, ERROR, RESEND, Client, one_region, record
 
 A_NAME = record(TRACE_NAME, 1, wire.REGION, "work", "", 0, 0)
 

@@ -9,7 +9,7 @@ import pytest
 
 from harness import calls, wait_for
 from harness.scenarios import final_report, live_report, tell
-from spooling import read_spool
+from kits.spooling import read_spool
 
 MIB = 2**20
 

@@ -7,7 +7,7 @@ import struct
 
 import pytest
 
-from limiting import capped, refusal
+from kits.limiting import capped, refusal
 from test_store import make_experiment
 
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n"

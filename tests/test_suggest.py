@@ -7,8 +7,8 @@ import random
 
 import pytest
 
-from suggesting import HOT, Call, body, by_name, is_recorded, play, score, suggest, suggested
-from wire import ACK, Client
+from kits.suggesting import HOT, Call, body, by_name, is_recorded, play, score, suggest, suggested
+from kits.wire import ACK, Client
 
 pytestmark = pytest.mark.usefixtures("daemon")
 

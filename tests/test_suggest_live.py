@@ -3,7 +3,7 @@
 import pytest
 
 from harness import PROGRAMS, calls, mpirun, wait_for
-from suggesting import by_name, score, suggest, suggested
+from kits.suggesting import by_name, score, suggest, suggested
 
 ROUND = 200_000
 # The sanitizers, or a loaded machine, make short calls long.

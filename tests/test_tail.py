@@ -11,7 +11,7 @@ from perfetto.protos.perfetto.trace.perfetto_trace_pb2 import Trace, TrackEvent
 
 from harness import mpirun, regions, shared_path
 from harness.scenarios import tell
-from streams import NOWHERE, definitions, piece, step_word, tracing
+from kits.streams import NOWHERE, definitions, piece, step_word, tracing
 
 
 @pytest.fixture(scope="module")

@@ -8,9 +8,9 @@ import warnings
 
 import pytest
 
-import medley
 from harness import PROJECT, paths, regions, shared_path
-from tau_files import random_calls, text, timers_of, write
+from kits import medley
+from kits.tau_files import random_calls, text, timers_of, write
 
 SETS = [
     "cpi-mpi",

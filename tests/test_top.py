@@ -9,7 +9,7 @@ import pytest
 
 from harness import calls, mpirun, wait_for, wait_gone
 from harness.terminal import Terminal
-from simulating import build_simulator
+from kits.simulating import build_simulator
 
 HOSTILE = '<b>"q"\x1b]2;owned\x07\x1b[31m\u202e漢字'
 

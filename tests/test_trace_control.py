@@ -11,7 +11,7 @@ import pytest
 from harness import calls, mpirun, need, wait_for
 from harness.processes import descendants, wait_gone
 from harness.scenarios import figures, live_report, script, tell
-from wire import Control
+from kits.wire import Control
 
 EVENT = re.compile(r'^(ENTER|LEAVE) +(\d+) +(\d+) +Region: "(.*)" <', re.MULTILINE)
 

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-import kokkos_kit
 from harness import PROGRAMS, calls, mpirun, need, paths, shared_path
+from kits import kokkos_kit
 
 COLUMNS = ("bytes_received", "collective_bytes", "one_sided_bytes")
 HOOKED = ("-O2", "-finstrument-functions", "-pthread", "-w")

@@ -4,8 +4,8 @@ import pytest
 
 from harness import Result, need, wait_for
 from harness.scenarios import tell
-from shared_node import ALICE, BOB, User, open_up
-from wire import Control
+from kits.shared_node import ALICE, BOB, User, open_up
+from kits.wire import Control
 
 
 @pytest.fixture

@@ -7,12 +7,12 @@ import sqlite3
 import pytest
 import zmq
 
-import wire
 from harness import calls, wait_for
 from harness.scenarios import tell
-from played import played_child
+from kits import wire
+from kits.played import played_child
+from kits.wire import Client, Control, one_region, record
 from promises import RELEASES, stored
-from wire import Client, Control, one_region, record
 
 
 def raise_schema(folder):

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from harness import calls, mpirun, wait_gone
 from harness.browser import serve
-from web_page import card, click_plot, path, view, visit_all
+from kits.web_page import card, click_plot, path, view, visit_all
 
 pytestmark = pytest.mark.slow
 

@@ -11,8 +11,8 @@ from playwright.sync_api import expect
 
 from harness import PROJECT, calls, mpirun, regions, wait_for
 from harness.browser import serve
-from played_job import played
-from web_page import card, click_plot, path, view, visit_all
+from kits.played_job import played
+from kits.web_page import card, click_plot, path, view, visit_all
 
 pytestmark = pytest.mark.slow
 

@@ -12,9 +12,9 @@ from playwright.sync_api import expect
 
 from harness import PROGRAMS, mpirun, wait_for
 from harness.browser import ask, serve
-from printed_trace import PrintedTrace
-from simulating import build_simulator
-from web_page import card
+from kits.printed_trace import PrintedTrace
+from kits.simulating import build_simulator
+from kits.web_page import card
 
 REPEAT = 0x8000
 ROOT = "(root)"

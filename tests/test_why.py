@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 from harness import PROGRAMS, mpirun
-from troubles import Job, command, line_of, places
+from kits.troubles import Job, command, line_of, places
 
 PYTHON = "/usr/bin/python3"
 

@@ -7,9 +7,9 @@ import signal
 import pytest
 import zmq
 
-import wire
 from harness import calls, regions, wait_for
-from wire import (
+from kits import wire
+from kits.wire import (
     ACK,
     COUNTER,
     ERROR,

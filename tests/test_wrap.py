@@ -5,7 +5,7 @@ import json
 import pytest
 
 from harness import calls, regions
-from wrapping import SOURCES, build_library, measure, unchanged
+from kits.wrapping import SOURCES, build_library, measure, unchanged
 
 HEADER = SOURCES / "shapes.h"
 

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from harness import PROJECT, calls, mpirun, need, regions
-from pythons import package_path
-from wrapping import SOURCES, amount, build_library, measure, unchanged
+from kits.pythons import package_path
+from kits.wrapping import SOURCES, amount, build_library, measure, unchanged
 
 PYTHON = "/usr/bin/python3"
 LIB = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")

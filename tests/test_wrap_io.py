@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from harness import calls, mpirun, need, regions
-from wrapping import amount, measure
+from kits.wrapping import amount, measure
 
 BUILDS = {
     "plain": (),

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "cli/base/installation.h"
 #include "cli/compilers/exclusions.h"
-#include "cli/installation.h"
 #include "client-lib/compiler/link/marker.h"
 
 /* gcc leaves out a function if its file's name contains one of these. */

@@ -2,8 +2,8 @@
 #ifndef PERFD_COMPILERS_ADDITIONS_H
 #define PERFD_COMPILERS_ADDITIONS_H
 
+#include "cli/base/filter_file.h"
 #include "cli/compilers/finishing.h"
-#include "cli/filter_file.h"
 
 struct wishes {
     bool with_system_headers;

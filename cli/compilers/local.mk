@@ -14,8 +14,8 @@ cli_compilers_perfd_instrument_SOURCES = \
 	client-lib/compiler/elf_file.c client-lib/compiler/elf_file.h \
 	client-lib/compiler/lines.c client-lib/compiler/lines.h \
 	client-lib/common/spelling.c client-lib/common/spelling.h \
-	cli/filter_file.c cli/filter_file.h \
-	cli/installation.c cli/installation.h
+	cli/base/filter_file.c cli/base/filter_file.h \
+	cli/base/installation.c cli/base/installation.h
 cli_compilers_perfd_instrument_CPPFLAGS = $(cli_perfctl_CPPFLAGS)
 cli_compilers_perfd_instrument_CFLAGS = $(TOOL_CFLAGS)
 cli_compilers_perfd_instrument_LDFLAGS = $(AM_LDFLAGS) -Wl,--as-needed

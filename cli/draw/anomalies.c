@@ -1,8 +1,8 @@
 /* Two heat maps of rank by time: the raw scores, and below them the abnormal cells. */
+#include "cli/base/heat_scale.h"
 #include "cli/draw/axes.h"
 #include "cli/draw/charts.h"
 #include "cli/draw/labels.h"
-#include "cli/heat_scale.h"
 #include "lib/base/fields.h"
 
 #define WIDTH 560

@@ -1,6 +1,6 @@
 #include "cli/nodes/handover.h"
 
-#include "cli/fields.h"
+#include "cli/base/fields.h"
 
 #define POLL_US 10000
 #define ASK_TIMEOUT_MS 5000

@@ -2,7 +2,7 @@
 #ifndef PERFD_CLI_NODES_HANDOVER_H
 #define PERFD_CLI_NODES_HANDOVER_H
 
-#include "cli/connection.h"
+#include "cli/source/connection.h"
 
 /* Waits for the user's last processes to end and for the parent to acknowledge, each for a limited
  * time. Returns the daemon's last status, or NULL if it has gone. The parent of a job that

@@ -4,14 +4,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/command.h"
-#include "cli/fields.h"
-#include "cli/filter_file.h"
-#include "cli/nodes/launcher.h"
-#include "cli/nodes/parcel.h"
-#include "cli/nodes/ticket.h"
-#include "cli/run_child.h"
-#include "cli/run_environment.h"
+#include "cli/base/command.h"
+#include "cli/base/fields.h"
+#include "cli/base/filter_file.h"
+#include "cli/launchers/launcher.h"
+#include "cli/launchers/parcel.h"
+#include "cli/launchers/ticket.h"
+#include "cli/run/run_child.h"
+#include "cli/run/run_environment.h"
 #include "lib/wire/launcher.h"
 
 #define ASK_TIMEOUT_MS 10000

@@ -4,13 +4,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/command.h"
-#include "cli/fields.h"
+#include "cli/base/command.h"
+#include "cli/base/fields.h"
+#include "cli/launchers/parcel.h"
 #include "cli/nodes/outpost.h"
-#include "cli/nodes/parcel.h"
-#include "cli/run_child.h"
-#include "cli/run_environment.h"
-#include "cli/run_filter.h"
+#include "cli/run/run_child.h"
+#include "cli/run/run_environment.h"
+#include "cli/run/run_filter.h"
 
 #define ASK_TIMEOUT_MS 10000
 #define RECONNECT_MS 2000

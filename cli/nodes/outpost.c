@@ -9,9 +9,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/fields.h"
+#include "cli/base/fields.h"
 #include "cli/nodes/handover.h"
-#include "cli/private_daemon.h"
+#include "cli/source/private_daemon.h"
 #include "lib/base/folders.h"
 #include "lib/wire/procfs.h"
 

@@ -6,7 +6,7 @@
 #ifndef PERFD_CLI_NODES_OUTPOST_H
 #define PERFD_CLI_NODES_OUTPOST_H
 
-#include "cli/connection.h"
+#include "cli/source/connection.h"
 
 struct outpost {
     char *dir;                     /* the daemon's runtime directory */

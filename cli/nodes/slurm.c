@@ -5,14 +5,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/command.h"
-#include "cli/fields.h"
+#include "cli/base/command.h"
+#include "cli/base/fields.h"
+#include "cli/launchers/parcel.h"
+#include "cli/launchers/ticket.h"
 #include "cli/nodes/handover.h"
-#include "cli/nodes/parcel.h"
-#include "cli/nodes/ticket.h"
-#include "cli/nodes/unfinished.h"
-#include "cli/run_environment.h"
-#include "cli/source.h"
+#include "cli/run/run_environment.h"
+#include "cli/run/unfinished.h"
+#include "cli/source/source.h"
 #include "lib/store/experiment.h"
 #include "lib/wire/launcher.h"
 #include "lib/wire/scheduler.h"

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/arguments.h"
-#include "cli/command.h"
-#include "cli/order.h"
+#include "cli/base/arguments.h"
+#include "cli/base/command.h"
+#include "cli/source/order.h"
 #include "cli/top/courier.h"
 #include "cli/top/top.h"
 

@@ -1,8 +1,8 @@
 /* What one key does to a running job. */
-#include "cli/filter_suggest.h"
-#include "cli/order.h"
+#include "cli/filter/filter_suggest.h"
+#include "cli/source/order.h"
 #include "cli/top/question.h"
-#include "lib/analysis/score_rules.h"
+#include "lib/analysis/suggest/score_rules.h"
 
 /* Takes `body`. Returns `done`, or why that is not so. */
 static char *send_order(struct source *source, const char *request, json_t *body, const char *text,

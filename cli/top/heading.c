@@ -1,7 +1,7 @@
 /* The first three lines: the job, its verdict or a rank's stack, and the pages. */
-#include "cli/phrases.h"
+#include "cli/base/phrases.h"
 #include "cli/top/top.h"
-#include "cli/why_text.h"
+#include "cli/views/why_text.h"
 
 #define PATIENCE_S 3
 

@@ -1,7 +1,7 @@
 #include "cli/top/outline.h"
 
-#include "lib/analysis/layout.h"
-#include "lib/analysis/result.h"
+#include "lib/analysis/core/layout.h"
+#include "lib/analysis/core/result.h"
 
 /* Item 0 stands above the rows, and item N is row N - 1. */
 struct item {

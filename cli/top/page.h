@@ -2,7 +2,7 @@
 #ifndef PERFD_CLI_TOP_PAGE_H
 #define PERFD_CLI_TOP_PAGE_H
 
-#include "cli/fields.h"
+#include "cli/base/fields.h"
 #include "cli/top/screen.h"
 #include "lib/base/units.h"
 

@@ -1,5 +1,5 @@
-#include "cli/job_options.h"
-#include "cli/phrases.h"
+#include "cli/admin/job_options.h"
+#include "cli/base/phrases.h"
 #include "cli/top/page.h"
 
 static struct word state_text(struct spot_in_table spot)

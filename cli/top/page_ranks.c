@@ -1,4 +1,4 @@
-#include "cli/phrases.h"
+#include "cli/base/phrases.h"
 #include "cli/top/page.h"
 
 static double rank_value(struct spot_in_table spot)

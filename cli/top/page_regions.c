@@ -1,7 +1,7 @@
 /* Regions, flat and as a call tree. */
-#include "cli/filter_phrases.h"
-#include "cli/phrases.h"
-#include "cli/report_samples.h"
+#include "cli/base/filter_phrases.h"
+#include "cli/base/phrases.h"
+#include "cli/report/report_samples.h"
 #include "cli/top/page.h"
 
 static double share_value(struct spot_in_table spot)

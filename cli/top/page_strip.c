@@ -1,6 +1,6 @@
 /* Ranks by time, with the scores of `perfctl anomalies`, merged until all fit the screen. */
-#include "cli/anomalies_map.h"
-#include "cli/heat_scale.h"
+#include "cli/anomalies/anomalies_map.h"
+#include "cli/base/heat_scale.h"
 #include "cli/top/page.h"
 
 #define LABEL_WIDTH 11

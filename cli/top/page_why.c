@@ -1,9 +1,9 @@
 /* What `perfctl why` prints, folded to the screen's width. */
 #include <stdlib.h>
 
-#include "cli/phrases.h"
+#include "cli/base/phrases.h"
 #include "cli/top/page.h"
-#include "cli/why_text.h"
+#include "cli/views/why_text.h"
 #include "lib/base/text.h"
 
 static void add_folded(json_t *rows, const char *line, int width)

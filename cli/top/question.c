@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
-#include "cli/functions.h"
-#include "cli/job_list.h"
-#include "cli/sites.h"
-#include "cli/view.h"
+#include "cli/source/functions.h"
+#include "cli/source/job_list.h"
+#include "cli/source/view.h"
+#include "cli/symbols/sites.h"
 
 #define JOBS_MAX 200
 #define LIVE_WINDOW_S 5

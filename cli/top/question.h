@@ -2,7 +2,7 @@
 #ifndef PERFD_CLI_TOP_QUESTION_H
 #define PERFD_CLI_TOP_QUESTION_H
 
-#include "cli/source.h"
+#include "cli/source/source.h"
 #include "cli/top/page.h"
 
 #define ALL_RANKS (-2)

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "cli/heat_scale.h"
-#include "cli/output.h"
+#include "cli/base/heat_scale.h"
+#include "cli/base/output.h"
 
 #define ESCAPE_DELAY_MS 50
 

@@ -1,9 +1,9 @@
-#include "cli/digest.h"
-#include "cli/earlier.h"
-#include "cli/fields.h"
-#include "cli/functions.h"
+#include "cli/base/fields.h"
+#include "cli/compare/digest.h"
+#include "cli/compare/earlier.h"
+#include "cli/source/functions.h"
 #include "cli/web/questions.h"
-#include "lib/analysis/diff.h"
+#include "lib/analysis/compare/diff.h"
 #include "lib/base/text.h"
 
 #define REGIONS_MAX 40

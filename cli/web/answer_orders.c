@@ -1,7 +1,7 @@
 /* What the page can do to a running job, and the check of a filter before that. */
-#include "cli/fields.h"
-#include "cli/filter_warnings.h"
-#include "cli/order.h"
+#include "cli/base/fields.h"
+#include "cli/filter/filter_warnings.h"
+#include "cli/source/order.h"
 #include "cli/web/questions.h"
 #include "lib/base/text.h"
 

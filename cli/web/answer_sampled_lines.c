@@ -1,8 +1,8 @@
 /* The samples of compiled functions by source line, with the text around those lines. */
-#include "cli/fields.h"
-#include "cli/functions.h"
-#include "cli/sites.h"
-#include "cli/source_text.h"
+#include "cli/base/fields.h"
+#include "cli/source/functions.h"
+#include "cli/symbols/sites.h"
+#include "cli/symbols/source_text.h"
 #include "cli/web/questions.h"
 #include "lib/base/text.h"
 

@@ -1,4 +1,4 @@
-#include "cli/fields.h"
+#include "cli/base/fields.h"
 #include "cli/web/questions.h"
 #include "lib/timeline/index.h"
 #include "lib/timeline/moment.h"

@@ -1,6 +1,6 @@
 #include "cli/web/embedded.h"
 
-#include "cli/fields.h"
+#include "cli/base/fields.h"
 #include "cli/web/questions.h"
 #include "lib/base/units.h"
 

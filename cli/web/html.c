@@ -1,8 +1,8 @@
 /* perfctl html: the page of `perfctl web` as one file. */
 #include <stdlib.h>
 
-#include "cli/arguments.h"
-#include "cli/command.h"
+#include "cli/base/arguments.h"
+#include "cli/base/command.h"
 #include "cli/web/embedded.h"
 #include "cli/web/page.h"
 #include "lib/base/units.h"

@@ -1,9 +1,9 @@
 #include "cli/web/questions.h"
 
-#include "cli/fields.h"
-#include "cli/functions.h"
-#include "cli/sites.h"
-#include "cli/view.h"
+#include "cli/base/fields.h"
+#include "cli/source/functions.h"
+#include "cli/source/view.h"
+#include "cli/symbols/sites.h"
 #include "lib/base/text.h"
 
 static json_t *answer_view(const struct view *view, struct web_subject *subject, json_t *request,

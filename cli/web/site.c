@@ -4,7 +4,7 @@
 #include <event2/buffer.h>
 #include <sys/random.h>
 
-#include "cli/fields.h"
+#include "cli/base/fields.h"
 #include "cli/web/page.h"
 #include "lib/filter/filter.h"
 #include "lib/http/server.h"

@@ -1,6 +1,6 @@
 #include "cli/web/subject.h"
 
-#include "cli/fields.h"
+#include "cli/base/fields.h"
 #include "lib/timeline/index.h"
 
 static char *lasting_name(const struct web_subject *subject, const json_t *job)

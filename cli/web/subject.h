@@ -2,7 +2,7 @@
 #ifndef PERFD_CLI_WEB_SUBJECT_H
 #define PERFD_CLI_WEB_SUBJECT_H
 
-#include "cli/source.h"
+#include "cli/source/source.h"
 
 struct web_subject {
     char *name;    /* as for source_open */

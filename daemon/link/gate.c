@@ -1,7 +1,7 @@
 #include "daemon/link/gate.h"
 
-#include "daemon/log.h"
-#include "daemon/zmq_parts.h"
+#include "daemon/base/log.h"
+#include "daemon/base/zmq_parts.h"
 
 #define REPEAT_US (INT64_C(60) * G_USEC_PER_SEC)
 

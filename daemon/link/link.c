@@ -2,11 +2,11 @@
 
 #include <unistd.h>
 
+#include "daemon/base/log.h"
 #include "daemon/link/listener.h"
 #include "daemon/link/tcp.h"
 #include "daemon/link/ticket.h"
 #include "daemon/link/uplink.h"
-#include "daemon/log.h"
 #include "lib/base/text.h"
 
 #define LISTEN_AGAIN_MS 2000

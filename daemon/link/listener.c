@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
+#include "daemon/base/zmq_parts.h"
 #include "daemon/link/gate.h"
 #include "daemon/link/tcp.h"
-#include "daemon/zmq_parts.h"
 
 struct listener {
     struct daemon *daemon;

@@ -1,7 +1,7 @@
 #include "daemon/link/peer.h"
 
+#include "daemon/base/zmq_parts.h"
 #include "daemon/parts.h"
-#include "daemon/zmq_parts.h"
 #include "lib/base/host.h"
 #include "lib/base/text.h"
 

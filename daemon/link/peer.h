@@ -4,7 +4,7 @@
 #ifndef PERFD_DAEMON_LINK_PEER_H
 #define PERFD_DAEMON_LINK_PEER_H
 
-#include "daemon/daemon.h"
+#include "daemon/base/state.h"
 #include "daemon/link/plug.h"
 #include "lib/base/heap_writer.h"
 #include "lib/keys/keys.h"

@@ -1,7 +1,7 @@
 #include "daemon/link/plug.h"
 
-#include "daemon/daemon.h"
-#include "daemon/zmq_parts.h"
+#include "daemon/base/state.h"
+#include "daemon/base/zmq_parts.h"
 
 #define TURN_US 10000
 

@@ -1,8 +1,8 @@
 #include "daemon/link/uplink.h"
 
+#include "daemon/base/log.h"
+#include "daemon/base/zmq_parts.h"
 #include "daemon/link/tcp.h"
-#include "daemon/log.h"
-#include "daemon/zmq_parts.h"
 
 #define PAUSE_MIN_MS 50
 #define PAUSE_MAX_MS 1000

@@ -1,6 +1,6 @@
 #include "daemon/relay/asking.h"
 
-#include "daemon/jobs.h"
+#include "daemon/jobs/jobs.h"
 #include "daemon/link/link.h"
 #include "daemon/link/tabs.h"
 #include "daemon/relay/outflow.h"

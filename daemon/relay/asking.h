@@ -3,9 +3,9 @@
 #ifndef PERFD_DAEMON_RELAY_ASKING_H
 #define PERFD_DAEMON_RELAY_ASKING_H
 
-#include "daemon/control.h"
+#include "daemon/control/control.h"
+#include "daemon/jobs/live_job.h"
 #include "daemon/link/peer.h"
-#include "daemon/live_job.h"
 
 #define COPY_IDS_AFTER UINT64_C(900000000)
 

@@ -3,8 +3,8 @@
 #ifndef PERFD_DAEMON_RELAY_CLOCKS_H
 #define PERFD_DAEMON_RELAY_CLOCKS_H
 
+#include "daemon/jobs/live_job.h"
 #include "daemon/link/peer.h"
-#include "daemon/live_job.h"
 #include "lib/clock/fit.h"
 
 /* For parts.c. */

@@ -1,7 +1,7 @@
 /* The records of a process as a whole: counters, notes, its filter, lines, and its answers to
  * orders. */
-#include "daemon/message.h"
 #include "daemon/relay/encode.h"
+#include "daemon/reports/message.h"
 
 static void put_chosen(struct wire_writer *out, uint32_t name, const struct counter *counter)
 {

@@ -2,9 +2,9 @@
 #ifndef PERFD_DAEMON_RELAY_INFLOW_H
 #define PERFD_DAEMON_RELAY_INFLOW_H
 
+#include "daemon/jobs/sources.h"
 #include "daemon/link/peer.h"
 #include "daemon/relay/fields.h"
-#include "daemon/sources.h"
 
 /* How much of the job's orders the child has been sent. */
 struct orders_told {

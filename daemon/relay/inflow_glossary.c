@@ -1,6 +1,6 @@
 /* A child's definitions, as those of the job. */
-#include "daemon/applier.h"
 #include "daemon/relay/inflow.h"
+#include "daemon/reports/applier.h"
 
 static struct applier applier_of(const struct inflow *inflow)
 {

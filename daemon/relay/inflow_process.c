@@ -1,7 +1,7 @@
 /* A child's processes, as those of the job. */
-#include "daemon/apply.h"
 #include "daemon/relay/inflow.h"
 #include "daemon/relay/times.h"
+#include "daemon/reports/apply.h"
 #include "lib/model/history.h"
 #include "lib/model/hosts.h"
 

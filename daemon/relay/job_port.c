@@ -1,6 +1,6 @@
 #include "daemon/relay/job_port.h"
 
-#include "daemon/jobs.h"
+#include "daemon/jobs/jobs.h"
 #include "daemon/link/listener.h"
 #include "daemon/link/ticket.h"
 #include "daemon/relay/replica.h"

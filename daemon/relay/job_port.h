@@ -2,7 +2,7 @@
 #ifndef PERFD_DAEMON_RELAY_JOB_PORT_H
 #define PERFD_DAEMON_RELAY_JOB_PORT_H
 
-#include "daemon/live_job.h"
+#include "daemon/jobs/live_job.h"
 
 /* The job's ticket, which stays the same while its port is open. That is opened if need be: as
  * `ticket` says, or with that NULL, anew on `address` ("*" for all). */

@@ -1,13 +1,13 @@
 #include "daemon/relay/outflow.h"
 
-#include "daemon/jobs.h"
+#include "daemon/jobs/jobs.h"
+#include "daemon/jobs/sources.h"
 #include "daemon/link/link.h"
 #include "daemon/relay/brief.h"
 #include "daemon/relay/clocks.h"
 #include "daemon/relay/readings.h"
 #include "daemon/relay/spool_up.h"
 #include "daemon/relay/unsent.h"
-#include "daemon/sources.h"
 #include "lib/model/hosts.h"
 
 #define GATHER_MS 20 /* for the reports of one slice */

@@ -4,8 +4,8 @@
 #ifndef PERFD_DAEMON_RELAY_OUTFLOW_H
 #define PERFD_DAEMON_RELAY_OUTFLOW_H
 
+#include "daemon/jobs/live_job.h"
 #include "daemon/link/peer.h"
-#include "daemon/live_job.h"
 #include "daemon/relay/encode.h"
 #include "daemon/relay/pace.h"
 #include "lib/anomaly/reading.h"

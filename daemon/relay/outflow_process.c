@@ -1,6 +1,6 @@
 /* Which processes go up now, and the records that stand for them. */
+#include "daemon/jobs/sources.h"
 #include "daemon/relay/outflow.h"
-#include "daemon/sources.h"
 
 /* What must not wait for the root to ask: it decides a job's state, or answers an order. */
 static uint64_t standing_of(const struct source *source)

@@ -3,9 +3,9 @@
 #include <endian.h>
 #include <math.h>
 
+#include "daemon/jobs/scoring.h"
 #include "daemon/relay/inflow.h"
 #include "daemon/relay/times.h"
-#include "daemon/scoring.h"
 
 enum reading_flag {
     HAS_EVENTS = 1,

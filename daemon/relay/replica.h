@@ -3,7 +3,7 @@
 #ifndef PERFD_DAEMON_RELAY_REPLICA_H
 #define PERFD_DAEMON_RELAY_REPLICA_H
 
-#include "daemon/live_job.h"
+#include "daemon/jobs/live_job.h"
 #include "daemon/relay/pace.h"
 
 struct inflow;

@@ -1,10 +1,10 @@
 #include "daemon/relay/spool_down.h"
 
-#include "daemon/jobs.h"
+#include "daemon/jobs/jobs.h"
+#include "daemon/jobs/trace_ingest.h"
 #include "daemon/relay/clocks.h"
 #include "daemon/relay/replica.h"
-#include "daemon/trace_ingest.h"
-#include "lib/analysis/trace_use.h"
+#include "lib/analysis/core/trace_use.h"
 #include "lib/spool/mirror.h"
 
 /* With a child that is connected but sends nothing, as on a stuck disk. */

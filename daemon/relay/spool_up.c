@@ -1,12 +1,12 @@
 #include "daemon/relay/spool_up.h"
 
-#include "daemon/jobs.h"
+#include "daemon/jobs/jobs.h"
+#include "daemon/jobs/trace_ingest.h"
 #include "daemon/link/link.h"
 #include "daemon/relay/outflow.h"
 #include "daemon/relay/spool_down.h"
 #include "daemon/relay/upward.h"
-#include "daemon/trace_ingest.h"
-#include "lib/analysis/trace_use.h"
+#include "lib/analysis/core/trace_use.h"
 #include "lib/spool/mirror.h"
 
 #define PAUSE_US 400000 /* between rounds that nobody waits for; less than a beat */

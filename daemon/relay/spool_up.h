@@ -3,8 +3,8 @@
 #ifndef PERFD_DAEMON_RELAY_SPOOL_UP_H
 #define PERFD_DAEMON_RELAY_SPOOL_UP_H
 
+#include "daemon/jobs/live_job.h"
 #include "daemon/link/peer.h"
-#include "daemon/live_job.h"
 
 /* Send whatever is due, if the job has a stream. */
 void spool_up_review(struct live_job *live);

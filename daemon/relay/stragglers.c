@@ -1,6 +1,6 @@
 #include "daemon/relay/stragglers.h"
 
-#include "daemon/sources.h"
+#include "daemon/jobs/sources.h"
 #include "lib/model/hosts.h"
 
 /* How long a job waits for lost hosts: once its `perfctl run` has seen the command end, once a rank

@@ -2,7 +2,7 @@
 #ifndef PERFD_DAEMON_RELAY_STRAGGLERS_H
 #define PERFD_DAEMON_RELAY_STRAGGLERS_H
 
-#include "daemon/live_job.h"
+#include "daemon/jobs/live_job.h"
 
 /* For a job read from disk. */
 void stragglers_adopt(struct live_job *live);

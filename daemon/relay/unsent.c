@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "daemon/jobs.h"
-#include "daemon/log.h"
+#include "daemon/base/log.h"
+#include "daemon/jobs/jobs.h"
 #include "lib/base/host.h"
 #include "lib/store/shelf.h"
 

@@ -3,7 +3,7 @@
 #ifndef PERFD_DAEMON_RELAY_UNSENT_H
 #define PERFD_DAEMON_RELAY_UNSENT_H
 
-#include "daemon/live_job.h"
+#include "daemon/jobs/live_job.h"
 
 void unsent_mark(const struct live_job *live, bool is_unsent);
 

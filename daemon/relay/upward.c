@@ -1,9 +1,9 @@
 #include "daemon/relay/upward.h"
 
-#include "daemon/batch.h"
-#include "daemon/jobs.h"
+#include "daemon/base/log.h"
+#include "daemon/jobs/batch.h"
+#include "daemon/jobs/jobs.h"
 #include "daemon/link/link.h"
-#include "daemon/log.h"
 #include "daemon/relay/outflow.h"
 #include "daemon/relay/replica.h"
 #include "daemon/relay/unsent.h"

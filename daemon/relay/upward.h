@@ -2,8 +2,8 @@
 #ifndef PERFD_DAEMON_RELAY_UPWARD_H
 #define PERFD_DAEMON_RELAY_UPWARD_H
 
+#include "daemon/jobs/live_job.h"
 #include "daemon/link/peer.h"
-#include "daemon/live_job.h"
 
 /* Sends all that the link has room for. */
 void upward_flush(struct daemon *daemon);

@@ -1,8 +1,8 @@
 #include "lib/analysis/analysis.h"
 
-#include "lib/analysis/filter_use.h"
-#include "lib/analysis/result.h"
-#include "lib/analysis/table.h"
+#include "lib/analysis/core/filter_use.h"
+#include "lib/analysis/core/result.h"
+#include "lib/analysis/core/table.h"
 
 struct analysis {
     const char *name;

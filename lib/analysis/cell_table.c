@@ -1,6 +1,6 @@
 #include "lib/analysis/cell_table.h"
 
-#include "lib/analysis/result.h"
+#include "lib/analysis/core/result.h"
 
 struct cells {
     const struct cell_table *table;

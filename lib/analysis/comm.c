@@ -1,7 +1,7 @@
 /* Point-to-point traffic between ranks. */
-#include "lib/analysis/options.h"
-#include "lib/analysis/result.h"
-#include "lib/analysis/table.h"
+#include "lib/analysis/core/options.h"
+#include "lib/analysis/core/result.h"
+#include "lib/analysis/core/table.h"
 
 struct flow {
     int32_t from;

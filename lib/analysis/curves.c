@@ -1,6 +1,6 @@
 /* Each counter over time, on an even grid: the least, mean and most of the processes. */
-#include "lib/analysis/result.h"
-#include "lib/analysis/table.h"
+#include "lib/analysis/core/result.h"
+#include "lib/analysis/core/table.h"
 #include "lib/base/text.h"
 #include "lib/model/history.h"
 

@@ -1,11 +1,11 @@
 /* A job reduced to what comparisons need: its wall time, shared out among its regions. */
-#include "lib/analysis/annotations.h"
-#include "lib/analysis/branches.h"
-#include "lib/analysis/facts.h"
-#include "lib/analysis/leads.h"
-#include "lib/analysis/options.h"
-#include "lib/analysis/result.h"
-#include "lib/analysis/table.h"
+#include "lib/analysis/core/annotations.h"
+#include "lib/analysis/core/branches.h"
+#include "lib/analysis/core/facts.h"
+#include "lib/analysis/core/leads.h"
+#include "lib/analysis/core/options.h"
+#include "lib/analysis/core/result.h"
+#include "lib/analysis/core/table.h"
 #include "lib/base/fields.h"
 #include "lib/base/text.h"
 

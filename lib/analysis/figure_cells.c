@@ -1,7 +1,7 @@
 #include "lib/analysis/figure_cells.h"
 
-#include "lib/analysis/counted.h"
-#include "lib/analysis/result.h"
+#include "lib/analysis/core/counted.h"
+#include "lib/analysis/core/result.h"
 
 struct counter_cells {
     struct cells *inclusive, *exclusive;

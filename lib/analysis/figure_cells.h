@@ -4,8 +4,8 @@
 #define PERFD_ANALYSIS_FIGURE_CELLS_H
 
 #include "lib/analysis/cell_table.h"
-#include "lib/analysis/derived.h"
-#include "lib/analysis/filtered.h"
+#include "lib/analysis/core/derived.h"
+#include "lib/analysis/core/filtered.h"
 
 struct figure_cells;
 

@@ -1,8 +1,8 @@
 /* Every version of a job's filter, and what the rules of the current ones have matched. */
-#include "lib/analysis/filter_use.h"
-#include "lib/analysis/result.h"
-#include "lib/analysis/rule_notes.h"
-#include "lib/analysis/table.h"
+#include "lib/analysis/core/filter_use.h"
+#include "lib/analysis/core/result.h"
+#include "lib/analysis/core/rule_notes.h"
+#include "lib/analysis/core/table.h"
 #include "lib/base/text.h"
 #include "lib/model/job_filters.h"
 

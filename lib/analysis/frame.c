@@ -1,10 +1,10 @@
 #include "lib/analysis/frame.h"
 
+#include "lib/analysis/core/options.h"
+#include "lib/analysis/core/order.h"
+#include "lib/analysis/core/origins.h"
+#include "lib/analysis/core/result.h"
 #include "lib/analysis/figure_cells.h"
-#include "lib/analysis/options.h"
-#include "lib/analysis/order.h"
-#include "lib/analysis/origins.h"
-#include "lib/analysis/result.h"
 #include "lib/base/text.h"
 
 struct frame {

@@ -1,8 +1,8 @@
 /* Hits and time of source lines, with their extremes over the ranks that ran the function. */
-#include "lib/analysis/options.h"
-#include "lib/analysis/rank_list.h"
-#include "lib/analysis/result.h"
-#include "lib/analysis/table.h"
+#include "lib/analysis/core/options.h"
+#include "lib/analysis/core/rank_list.h"
+#include "lib/analysis/core/result.h"
+#include "lib/analysis/core/table.h"
 #include "lib/wire/line_patterns.h"
 
 struct figures {

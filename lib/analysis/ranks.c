@@ -1,12 +1,12 @@
 /* Each measured process: where it runs, how it ended and what it used. */
-#include "lib/analysis/annotations.h"
-#include "lib/analysis/counted.h"
-#include "lib/analysis/derived.h"
-#include "lib/analysis/efficiency.h"
-#include "lib/analysis/filtered.h"
-#include "lib/analysis/result.h"
-#include "lib/analysis/table.h"
-#include "lib/analysis/tally.h"
+#include "lib/analysis/core/annotations.h"
+#include "lib/analysis/core/counted.h"
+#include "lib/analysis/core/derived.h"
+#include "lib/analysis/core/efficiency.h"
+#include "lib/analysis/core/filtered.h"
+#include "lib/analysis/core/result.h"
+#include "lib/analysis/core/table.h"
+#include "lib/analysis/core/tally.h"
 #include "lib/base/text.h"
 
 static const struct {

@@ -1,10 +1,10 @@
 /* Each region's intensity and rate of work. Ceilings are files of the user's, so perfctl adds them.
  */
-#include "lib/analysis/derived.h"
-#include "lib/analysis/options.h"
-#include "lib/analysis/result.h"
-#include "lib/analysis/table.h"
-#include "lib/analysis/work_spans.h"
+#include "lib/analysis/core/derived.h"
+#include "lib/analysis/core/options.h"
+#include "lib/analysis/core/result.h"
+#include "lib/analysis/core/table.h"
+#include "lib/analysis/core/work_spans.h"
 #include "lib/base/fields.h"
 
 /* Who declared a row's work. */

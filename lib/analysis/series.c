@@ -1,7 +1,7 @@
 #include "lib/analysis/series.h"
 
-#include "lib/analysis/result.h"
-#include "lib/analysis/tally.h"
+#include "lib/analysis/core/result.h"
+#include "lib/analysis/core/tally.h"
 #include "lib/base/text.h"
 #include "lib/model/history.h"
 

@@ -3,7 +3,7 @@
 #ifndef PERFD_ANALYSIS_SERIES_H
 #define PERFD_ANALYSIS_SERIES_H
 
-#include "lib/analysis/scope.h"
+#include "lib/analysis/core/scope.h"
 
 /* `row` lasts for the call. Returns false to stop. */
 typedef bool series_visitor(const json_t *row, void *context);

@@ -1,8 +1,8 @@
 /* The addresses at which samples found the costliest functions, outside MPI calls. */
-#include "lib/analysis/branches.h"
-#include "lib/analysis/options.h"
-#include "lib/analysis/result.h"
-#include "lib/analysis/table.h"
+#include "lib/analysis/core/branches.h"
+#include "lib/analysis/core/options.h"
+#include "lib/analysis/core/result.h"
+#include "lib/analysis/core/table.h"
 
 struct hot {
     const char *name;

@@ -1,9 +1,9 @@
 /* One call path on every rank, in columns: small and quick however many ranks there are. */
-#include "lib/analysis/efficiency.h"
-#include "lib/analysis/result.h"
-#include "lib/analysis/sampled_spread.h"
-#include "lib/analysis/table.h"
-#include "lib/analysis/tally.h"
+#include "lib/analysis/core/efficiency.h"
+#include "lib/analysis/core/result.h"
+#include "lib/analysis/core/sampled_spread.h"
+#include "lib/analysis/core/table.h"
+#include "lib/analysis/core/tally.h"
 #include "lib/base/text.h"
 
 struct gathering {

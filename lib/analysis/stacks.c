@@ -1,8 +1,8 @@
 /* Where each thread is, or was last seen. Threads in one state on one call path make a group. */
-#include "lib/analysis/options.h"
-#include "lib/analysis/rank_list.h"
-#include "lib/analysis/result.h"
-#include "lib/analysis/table.h"
+#include "lib/analysis/core/options.h"
+#include "lib/analysis/core/rank_list.h"
+#include "lib/analysis/core/result.h"
+#include "lib/analysis/core/table.h"
 #include "lib/base/text.h"
 
 struct sighting {

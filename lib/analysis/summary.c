@@ -1,9 +1,9 @@
 /* The JOB object that heads every result. */
 #include "lib/analysis/analysis.h"
 
-#include "lib/analysis/result.h"
-#include "lib/analysis/trace_use.h"
-#include "lib/analysis/warnings.h"
+#include "lib/analysis/core/result.h"
+#include "lib/analysis/core/trace_use.h"
+#include "lib/analysis/core/warnings.h"
 #include "lib/wire/scheduler.h"
 
 #define SCHEDULER_IDS_KEPT 64

@@ -1,6 +1,6 @@
 #include "lib/analysis/tail.h"
 
-#include "lib/analysis/rank_list.h"
+#include "lib/analysis/core/rank_list.h"
 #include "lib/base/compare.h"
 #include "lib/model/process.h"
 #include "lib/trace/describe.h"

@@ -1,5 +1,5 @@
 /* The graphs of a job that is not live, one after the other, in memory that does not grow with its
- * length. cli/graphs.h chooses between these for a SOURCE. */
+ * length. cli/source/graphs.h chooses between these for a SOURCE. */
 #ifndef PERFD_ANOMALY_WALK_H
 #define PERFD_ANOMALY_WALK_H
 

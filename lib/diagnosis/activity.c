@@ -1,6 +1,6 @@
 #include "lib/diagnosis/activity.h"
 
-#include "lib/analysis/result.h"
+#include "lib/analysis/core/result.h"
 #include "lib/diagnosis/calls.h"
 
 #define RECENT_NS INT64_C(5000000000)

@@ -1,9 +1,9 @@
 /* The analysis "why": every finding in turn, of which the first gives the verdict. */
 #include "lib/diagnosis/diagnosis.h"
 
-#include "lib/analysis/efficiency.h"
-#include "lib/analysis/options.h"
-#include "lib/analysis/table.h"
+#include "lib/analysis/core/efficiency.h"
+#include "lib/analysis/core/options.h"
+#include "lib/analysis/core/table.h"
 #include "lib/base/fields.h"
 #include "lib/diagnosis/finding.h"
 

@@ -2,8 +2,8 @@
 #ifndef PERFD_DIAGNOSIS_DIAGNOSIS_H
 #define PERFD_DIAGNOSIS_DIAGNOSIS_H
 
-#include "lib/analysis/functions.h"
-#include "lib/analysis/result.h"
+#include "lib/analysis/core/functions.h"
+#include "lib/analysis/core/result.h"
 #include "lib/base/units.h"
 #include "lib/diagnosis/wait_graph.h"
 

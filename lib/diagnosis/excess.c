@@ -1,6 +1,6 @@
 #include "lib/diagnosis/excess.h"
 
-#include "lib/analysis/tally.h"
+#include "lib/analysis/core/tally.h"
 #include "lib/base/text.h"
 #include "lib/diagnosis/calls.h"
 #include "lib/diagnosis/finding.h"

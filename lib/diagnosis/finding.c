@@ -1,6 +1,6 @@
 #include "lib/diagnosis/finding.h"
 
-#include "lib/analysis/rank_list.h"
+#include "lib/analysis/core/rank_list.h"
 #include "lib/base/text.h"
 
 static G_GNUC_PRINTF(1, 0) json_t *sentence(const char *format, va_list arguments)

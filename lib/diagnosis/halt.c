@@ -1,5 +1,5 @@
 /* A rank that does not run at all: stopped, dead, or no longer heard from. */
-#include "lib/analysis/lost_hosts.h"
+#include "lib/analysis/core/lost_hosts.h"
 #include "lib/diagnosis/awaited.h"
 #include "lib/diagnosis/calls.h"
 #include "lib/diagnosis/finding.h"

@@ -1,5 +1,5 @@
 /* Whether a job may be ended. Every doubt speaks for letting it run. */
-#include "lib/analysis/lost_hosts.h"
+#include "lib/analysis/core/lost_hosts.h"
 #include "lib/diagnosis/finding.h"
 #include "lib/diagnosis/transit.h"
 

@@ -1,5 +1,5 @@
 /* Ranks that work longer than the others, who wait for them. */
-#include "lib/analysis/efficiency.h"
+#include "lib/analysis/core/efficiency.h"
 #include "lib/base/fields.h"
 #include "lib/diagnosis/excess.h"
 #include "lib/diagnosis/finding.h"

@@ -1,7 +1,7 @@
 #include "lib/diagnosis/loads.h"
 
-#include "lib/analysis/result.h"
-#include "lib/analysis/tally.h"
+#include "lib/analysis/core/result.h"
+#include "lib/analysis/core/tally.h"
 #include "lib/diagnosis/calls.h"
 #include "lib/diagnosis/survey.h"
 

@@ -2,7 +2,7 @@
 #ifndef PERFD_DIAGNOSIS_LOADS_H
 #define PERFD_DIAGNOSIS_LOADS_H
 
-#include "lib/analysis/scope.h"
+#include "lib/analysis/core/scope.h"
 
 struct load {
     const struct member *member;

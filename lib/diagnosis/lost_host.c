@@ -1,6 +1,6 @@
 /* Hosts of which nothing is known any more. Their ranks may be well, so by itself that is no stall:
  * halt.c says so once others wait for them. */
-#include "lib/analysis/lost_hosts.h"
+#include "lib/analysis/core/lost_hosts.h"
 #include "lib/diagnosis/finding.h"
 #include "lib/diagnosis/places.h"
 

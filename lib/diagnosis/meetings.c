@@ -1,6 +1,6 @@
 #include "lib/diagnosis/meetings.h"
 
-#include "lib/analysis/result.h"
+#include "lib/analysis/core/result.h"
 #include "lib/base/compare.h"
 #include "lib/diagnosis/calls.h"
 #include "lib/model/rank_set.h"

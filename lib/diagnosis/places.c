@@ -1,7 +1,7 @@
 #include "lib/diagnosis/places.h"
 
-#include "lib/analysis/lost_hosts.h"
-#include "lib/analysis/rank_list.h"
+#include "lib/analysis/core/lost_hosts.h"
+#include "lib/analysis/core/rank_list.h"
 #include "lib/base/text.h"
 #include "lib/diagnosis/call_text.h"
 #include "lib/diagnosis/calls.h"

@@ -1,6 +1,6 @@
 /* What one process is doing. Where the signs allow two readings, it gets the more active one. */
-#include "lib/analysis/filtered.h"
-#include "lib/analysis/result.h"
+#include "lib/analysis/core/filtered.h"
+#include "lib/analysis/core/result.h"
 #include "lib/diagnosis/calls.h"
 #include "lib/diagnosis/survey.h"
 

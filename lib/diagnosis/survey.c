@@ -1,6 +1,6 @@
 #include "lib/diagnosis/survey.h"
 
-#include "lib/analysis/result.h"
+#include "lib/analysis/core/result.h"
 #include "lib/base/hash.h"
 #include "lib/diagnosis/calls.h"
 

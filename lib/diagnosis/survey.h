@@ -2,7 +2,7 @@
 #ifndef PERFD_DIAGNOSIS_SURVEY_H
 #define PERFD_DIAGNOSIS_SURVEY_H
 
-#include "lib/analysis/scope.h"
+#include "lib/analysis/core/scope.h"
 #include "lib/diagnosis/activity.h"
 
 /* A state that has not lasted this long says nothing. */

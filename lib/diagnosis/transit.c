@@ -1,7 +1,7 @@
 #include "lib/diagnosis/transit.h"
 
-#include "lib/analysis/filtered.h"
-#include "lib/analysis/result.h"
+#include "lib/analysis/core/filtered.h"
+#include "lib/analysis/core/result.h"
 #include "lib/diagnosis/calls.h"
 
 /* Both are far below what any cluster does. */

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "lib/analysis/branches.h"
+#include "lib/analysis/core/branches.h"
 #include "lib/base/compare.h"
 
 struct stacks_state {

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "lib/analysis/origins.h"
-#include "lib/analysis/scope.h"
-#include "lib/analysis/tally.h"
+#include "lib/analysis/core/origins.h"
+#include "lib/analysis/core/scope.h"
+#include "lib/analysis/core/tally.h"
 #include "lib/base/compare.h"
 
 #define EVEN_GROWTH_MAX 16

@@ -1,7 +1,6 @@
 #include "lib/model/process.h"
 
 #include "lib/base/compare.h"
-#include "lib/base/enum_names.h"
 #include "lib/model/history.h"
 
 static const char *const ending_names[WIRE_ENDING_COUNT] = {
@@ -284,29 +283,14 @@ const char *ending_name(enum wire_ending ending)
     return ending_names[ending];
 }
 
-enum wire_ending ending_named(const char *name)
-{
-    return ENUM_NAMED(ending_names, name, WIRE_VANISHED);
-}
-
 const char *operation_name(enum wire_operation operation)
 {
     return operation_names[operation];
 }
 
-enum wire_operation operation_named(const char *name)
-{
-    return ENUM_NAMED(operation_names, name, WIRE_COLLECTIVE);
-}
-
 const char *counter_kind_name(enum wire_counter_kind kind)
 {
     return counter_kind_names[kind];
-}
-
-enum wire_counter_kind counter_kind_named(const char *name)
-{
-    return ENUM_NAMED(counter_kind_names, name, WIRE_SAMPLED);
 }
 
 const char *counter_scope_name(enum wire_scope scope)

@@ -272,20 +272,17 @@ const struct counter *process_system_counter(const struct process *process, cons
 bool process_has_events(const struct process *process);
 bool process_has_library_calls(const struct process *process);
 
-/* "running", "exited", "signalled", "aborted", "execed", "vanished", and back. */
+/* "running", "exited", "signalled", "aborted", "execed", "vanished". */
 const char *ending_name(enum wire_ending ending);
-enum wire_ending ending_named(const char *name);
 
 /* "none", "signal", "debugger". */
 const char *halt_name(enum halt halt);
 
-/* "send", "receive", "collective", "one_sided", "file", and back. */
+/* "send", "receive", "collective", "one_sided", "file". */
 const char *operation_name(enum wire_operation operation);
-enum wire_operation operation_named(const char *name);
 
-/* "cumulative", "gauge", "sampled", "chosen", and back. */
+/* "cumulative", "gauge", "sampled", "chosen". */
 const char *counter_kind_name(enum wire_counter_kind kind);
-enum wire_counter_kind counter_kind_named(const char *name);
 
 /* "thread", "process", "host". */
 const char *counter_scope_name(enum wire_scope scope);

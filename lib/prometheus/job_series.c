@@ -1,8 +1,8 @@
 #include "lib/prometheus/job_series.h"
 
 #include "lib/analysis/analysis.h"
-#include "lib/analysis/efficiency.h"
-#include "lib/analysis/result.h"
+#include "lib/analysis/core/efficiency.h"
+#include "lib/analysis/core/result.h"
 #include "lib/base/fields.h"
 #include "lib/base/units.h"
 #include "lib/model/hosts.h"

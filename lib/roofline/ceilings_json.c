@@ -1,5 +1,5 @@
 /* Ceilings as perfd's JSON, and as the roofline.json of the Empirical Roofline Tool. */
-#include "lib/analysis/result.h"
+#include "lib/analysis/core/result.h"
 #include "lib/roofline/ceilings.h"
 
 #define FORMAT_VERSION 1

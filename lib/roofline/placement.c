@@ -1,6 +1,6 @@
 #include "lib/roofline/placement.h"
 
-#include "lib/analysis/result.h"
+#include "lib/analysis/core/result.h"
 #include "lib/base/fields.h"
 
 /* A measured ceiling is good to about this factor. */

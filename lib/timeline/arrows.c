@@ -1,6 +1,6 @@
 #include "lib/timeline/arrows.h"
 
-#include "lib/analysis/result.h"
+#include "lib/analysis/core/result.h"
 #include "lib/trace/channels.h"
 
 struct end {

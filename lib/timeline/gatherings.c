@@ -1,6 +1,6 @@
 #include "lib/timeline/gatherings.h"
 
-#include "lib/analysis/result.h"
+#include "lib/analysis/core/result.h"
 
 void gatherings_init(struct gatherings *gatherings)
 {

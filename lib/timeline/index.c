@@ -1,6 +1,6 @@
 #include "lib/timeline/index.h"
 
-#include "lib/analysis/result.h"
+#include "lib/analysis/core/result.h"
 #include "lib/base/text.h"
 #include "lib/timeline/indexing.h"
 

@@ -1,6 +1,6 @@
 #include "lib/timeline/lines.h"
 
-#include "lib/analysis/result.h"
+#include "lib/analysis/core/result.h"
 
 #define LINES_MAX 1024
 #define CELLS_MAX 700000 /* in a picture: what a browser paints in a frame or two */

@@ -1,6 +1,6 @@
 #include "lib/timeline/marks.h"
 
-#include "lib/analysis/result.h"
+#include "lib/analysis/core/result.h"
 #include "lib/timeline/arrows.h"
 #include "lib/trace/describe.h"
 

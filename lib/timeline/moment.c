@@ -1,6 +1,6 @@
 #include "lib/timeline/moment.h"
 
-#include "lib/analysis/result.h"
+#include "lib/analysis/core/result.h"
 #include "lib/base/fields.h"
 
 #define CALLS_MAX 64

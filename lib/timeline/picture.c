@@ -1,6 +1,6 @@
 #include "lib/timeline/picture.h"
 
-#include "lib/analysis/result.h"
+#include "lib/analysis/core/result.h"
 #include "lib/base/fields.h"
 #include "lib/timeline/lines.h"
 #include "lib/timeline/marks.h"

@@ -1,6 +1,6 @@
 #include "lib/timeline/span.h"
 
-#include "lib/analysis/result.h"
+#include "lib/analysis/core/result.h"
 #include "lib/base/fields.h"
 
 static struct interval *item_at(const GArray *items, size_t size, guint index)

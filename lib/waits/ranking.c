@@ -1,7 +1,7 @@
 #include "lib/waits/ranking.h"
 
-#include "lib/analysis/rank_list.h"
-#include "lib/analysis/result.h"
+#include "lib/analysis/core/rank_list.h"
+#include "lib/analysis/core/result.h"
 
 /* Charges that differ only in their process. */
 struct group {

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "lib/analysis/options.h"
-#include "lib/analysis/result.h"
+#include "lib/analysis/core/options.h"
+#include "lib/analysis/core/result.h"
 #include "lib/model/rank_set.h"
 #include "lib/trace/steps.h"
 #include "lib/waits/ranking.h"

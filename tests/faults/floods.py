@@ -7,8 +7,8 @@ import socket
 import struct
 import threading
 
-import wire
-from shared_node import dealer_greeting
+from kits import wire
+from kits.shared_node import dealer_greeting
 
 SOCKETS = ("ingest.sock", "trace.sock", "control.sock")
 OPEN_AT_MOST = 60

@@ -4,7 +4,7 @@ import itertools
 from collections import Counter
 
 from harness import PROJECT, calls, wait_for
-from wire import Control
+from kits.wire import Control
 
 from .cases import TOOLS, Do, Enter
 from .reference import Reference

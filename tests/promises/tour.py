@@ -4,7 +4,7 @@ import json
 import shlex
 
 from harness.scenarios import live_report, tell
-from wire import Control
+from kits.wire import Control
 
 from . import schemas
 

@@ -8,8 +8,8 @@
 #include <event2/thread.h>
 #include <glib.h>
 
-#include "daemon/shares.h"
-#include "daemon/workers.h"
+#include "daemon/base/shares.h"
+#include "daemon/base/workers.h"
 
 /* Each of the users always has more to do, at `cost_us[uid]` a turn. */
 static void play(struct shares *shares, int turns, const int64_t *cost_us, int64_t *used_us)

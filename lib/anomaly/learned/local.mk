@@ -10,9 +10,6 @@ lib_libtool_common_a_SOURCES += \
 
 # Only perfctl trains.
 cli_perfctl_SOURCES += \
-	cli/anomalies_model.c cli/anomalies_model.h \
-	cli/anomalies_train.c \
-	cli/run_model.c cli/run_model.h \
 	lib/anomaly/learned/census.c lib/anomaly/learned/census.h \
 	lib/anomaly/learned/lessons.c lib/anomaly/learned/lessons.h \
 	lib/anomaly/learned/margins.c lib/anomaly/learned/margins.h \

@@ -1,5 +1,5 @@
 /* The backtrace of each MPI call path of a job: the machine's, or else its regions. */
-#include "lib/analysis/anomaly_cells.h"
+#include "lib/analysis/anomalies/anomaly_cells.h"
 #include "lib/formats/stad/parts.h"
 
 static const json_t *site_at(const json_t *chain, size_t level)

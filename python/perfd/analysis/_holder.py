@@ -1,4 +1,4 @@
-"""A `perfctl frames`, which has one job in memory. cli/frames.c describes the exchange."""
+"""A `perfctl frames`, which has one job in memory. cli/export/frames.c describes the exchange."""
 
 from __future__ import annotations
 

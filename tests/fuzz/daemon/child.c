@@ -1,5 +1,5 @@
 /* What a child sends to its parent. The jobs that it makes then go through the analyses. */
-#include "daemon/jobs.h"
+#include "daemon/jobs/jobs.h"
 #include "tests/fuzz/aftermath.h"
 #include "tests/fuzz/daemon/played.h"
 #include "tests/fuzz/daemon/targets.h"

@@ -1,5 +1,5 @@
 /* perfd.conf. The files and addresses that it names are not opened. */
-#include "daemon/config.h"
+#include "daemon/config/config.h"
 #include "tests/fuzz/daemon/targets.h"
 
 bool fuzz_config(struct input input)

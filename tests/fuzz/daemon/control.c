@@ -2,7 +2,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "daemon/control_connection.h"
+#include "daemon/control/control_connection.h"
 #include "tests/fuzz/daemon/played.h"
 #include "tests/fuzz/daemon/targets.h"
 

@@ -4,13 +4,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "daemon/intake.h"
-#include "daemon/jobs.h"
+#include "daemon/base/runtime.h"
+#include "daemon/base/workers.h"
+#include "daemon/config/options.h"
+#include "daemon/jobs/intake.h"
+#include "daemon/jobs/jobs.h"
+#include "daemon/jobs/trace_ingest.h"
 #include "daemon/link/peer.h"
-#include "daemon/options.h"
-#include "daemon/runtime.h"
-#include "daemon/trace_ingest.h"
-#include "daemon/workers.h"
 #include "lib/base/folders.h"
 #include "lib/keys/key_maker.h"
 

@@ -1,6 +1,7 @@
-/* Clients' reports: checked and applied as daemon/intake.c does, in any order, and then analysed.
+/* Clients' reports: checked and applied as daemon/jobs/intake.c does, in any order, and then
+ * analysed.
  */
-#include "daemon/apply.h"
+#include "daemon/reports/apply.h"
 #include "lib/model/history.h"
 #include "tests/fuzz/aftermath.h"
 #include "tests/fuzz/daemon/targets.h"

@@ -1,5 +1,5 @@
 /* The short values of options and variables. Each parser gets the same text. */
-#include "daemon/config.h"
+#include "daemon/config/config.h"
 #include "lib/model/rank_set.h"
 #include "lib/wire/counter_names.h"
 #include "lib/wire/line_patterns.h"

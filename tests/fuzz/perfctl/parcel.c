@@ -1,8 +1,8 @@
 /* What `perfctl run` sends to other nodes. An input is its content, which is packed here. */
 #include <zstd.h>
 
-#include "cli/nodes/launcher.h"
-#include "cli/nodes/parcel.h"
+#include "cli/launchers/launcher.h"
+#include "cli/launchers/parcel.h"
 #include "tests/fuzz/perfctl/targets.h"
 
 bool fuzz_parcel(struct input input)

@@ -1,8 +1,0 @@
-#ifndef PERFD_CLI_ANOMALIES_TEXT_H
-#define PERFD_CLI_ANOMALIES_TEXT_H
-
-#include "cli/view.h"
-
-view_printer anomalies_print_text;
-
-#endif

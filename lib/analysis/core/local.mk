@@ -1,0 +1,31 @@
+lib_libtool_common_a_SOURCES += \
+	lib/analysis/core/annotations.c lib/analysis/core/annotations.h \
+	lib/analysis/core/branches.c lib/analysis/core/branches.h \
+	lib/analysis/core/counted.c lib/analysis/core/counted.h \
+	lib/analysis/core/derived.c lib/analysis/core/derived.h \
+	lib/analysis/core/efficiency.c lib/analysis/core/efficiency.h \
+	lib/analysis/core/facts.c lib/analysis/core/facts.h \
+	lib/analysis/core/filter_use.c lib/analysis/core/filter_use.h \
+	lib/analysis/core/filtered.c lib/analysis/core/filtered.h \
+	lib/analysis/core/functions.c lib/analysis/core/functions.h \
+	lib/analysis/core/layout.c lib/analysis/core/layout.h \
+	lib/analysis/core/leads.c lib/analysis/core/leads.h \
+	lib/analysis/core/lost_hosts.c lib/analysis/core/lost_hosts.h \
+	lib/analysis/core/options.c lib/analysis/core/options.h \
+	lib/analysis/core/order.c lib/analysis/core/order.h \
+	lib/analysis/core/origins.c lib/analysis/core/origins.h \
+	lib/analysis/core/overhead.c lib/analysis/core/overhead.h \
+	lib/analysis/core/profile.c lib/analysis/core/profile.h \
+	lib/analysis/core/rank_list.c lib/analysis/core/rank_list.h \
+	lib/analysis/core/result.c lib/analysis/core/result.h \
+	lib/analysis/core/rule_notes.c lib/analysis/core/rule_notes.h \
+	lib/analysis/core/sampled_spread.c lib/analysis/core/sampled_spread.h \
+	lib/analysis/core/samples.c lib/analysis/core/samples.h \
+	lib/analysis/core/scope.c lib/analysis/core/scope.h \
+	lib/analysis/core/score_costs.c lib/analysis/core/score_costs.h \
+	lib/analysis/core/table.h \
+	lib/analysis/core/tally.c lib/analysis/core/tally.h \
+	lib/analysis/core/totals.c lib/analysis/core/totals.h \
+	lib/analysis/core/trace_use.c lib/analysis/core/trace_use.h \
+	lib/analysis/core/warnings.c lib/analysis/core/warnings.h \
+	lib/analysis/core/work_spans.c lib/analysis/core/work_spans.h
