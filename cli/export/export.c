@@ -232,7 +232,7 @@ int command_export(int argc G_GNUC_UNUSED, char **argv)
         {"trace", 0, 0, G_OPTION_ARG_NONE, &wishes.wants_trace,
          "for stad: write each call, from the job's trace", NULL},
         {"force", 0, 0, G_OPTION_ARG_NONE, &wishes.is_forced, "replace what is there", NULL},
-        {NULL},
+        {0},
     };
     struct arguments arguments;
     int status = EXIT_USAGE;

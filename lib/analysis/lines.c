@@ -192,7 +192,7 @@ bool analyse_lines(const struct scope *scope, const json_t *options, json_t *res
         return false;
     if (sums.pattern && !line_patterns_are_valid(sums.pattern))
         return error_set(err, ERROR_INVALID, "a pattern must be " LINE_PATTERNS_RULE);
-    g_autofree struct function *by_listing = sums.by_listing =
+    g_autofree struct function *by_listing G_GNUC_UNUSED = sums.by_listing =
         g_new0(struct function, scope->job->lists.listings->len);
     g_autoptr(GPtrArray) functions = sums.functions =
         g_ptr_array_new_with_free_func(function_clear);
