@@ -19,10 +19,13 @@
 #include "daemon/jobs/trace_ingest.h"
 #include "daemon/link/link.h"
 #include "daemon/metrics/metrics_endpoint.h"
+#include "daemon/parts.h"
 #include "daemon/pruning/retention.h"
+#include "daemon/relay/hooks.h"
 #include "daemon/relay/job_port.h"
 #include "daemon/relay/upward.h"
 #include "daemon/reload.h"
+#include "daemon/requests/requests.h"
 #include "daemon/sockets/admission.h"
 
 /* For one user. A system daemon has twice as many. */
@@ -98,6 +101,8 @@ bool daemon_start(struct daemon *daemon, struct error *err)
 {
     admission_init(daemon->is_system);
     evthread_use_pthreads();
+    daemon->link_parts = &link_parts;
+    daemon->relay = &relay_hooks;
     daemon->started_us = g_get_monotonic_time();
     daemon->base = event_base_new();
     if (!daemon->base)
@@ -118,7 +123,7 @@ bool daemon_start(struct daemon *daemon, struct error *err)
         return error_set(err, ERROR_FAILED, "cannot start threads; see `ulimit -u`");
     if (!use_state_dir(daemon, err) || !(daemon->ingest = ingest_create(daemon, err)) ||
         !(daemon->traces = trace_ingest_create(daemon, err)) ||
-        !(daemon->control = control_create(daemon, err)))
+        !(daemon->control = control_create(daemon, requests_dispatch, err)))
         return false;
 
     trace_ingest_listen(daemon->traces, live_job_count_spool);

@@ -55,16 +55,18 @@ static unsigned side_of(const struct peer *peer)
     return peer->is_parent ? PARENT : CHILD;
 }
 
-void parts_tell(struct peer *peer, enum peer_event event)
+static void tell(struct peer *peer, enum peer_event event)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(hearers); i++)
         if (hearers[i].event == event && hearers[i].of & side_of(peer))
             hearers[i].hear(peer);
 }
 
-void parts_handle(struct peer *peer, unsigned type, struct wire_reader *fields)
+static void handle(struct peer *peer, unsigned type, struct wire_reader *fields)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(frames); i++)
         if (frames[i].type == type && frames[i].from & side_of(peer))
             frames[i].handle(peer, fields);
 }
+
+const struct link_parts link_parts = {tell, handle};

@@ -113,10 +113,9 @@ def cycles(edges: Iterable[tuple[str, str]]) -> Iterator[str]:
 
 
 def between_folders(uses: Iterable[Use]) -> Iterator[tuple[str, str]]:
-    """Without a folder's uses of its own subfolders, which the table judges."""
     for use in uses:
         user, used = Path(use.file).parent, Path(use.used).parent
-        if not used.is_relative_to(user):
+        if used != user:
             yield f"{user}/", f"{used}/"
 
 

@@ -24,7 +24,7 @@ TREE = {
     "lib/model/job.h": '#include "lib/base/text.h"\n',
     "one/one.h": '#include "lib/model/job.h"\n',
     "other/other.c": "",
-    "cli/run.h": '#include "cli/nodes/node.h"\n#include "lib/base/text.h"\n',
+    "cli/run.h": '#include "lib/base/text.h"\n',
     "cli/nodes/node.h": '#include "cli/run.h"\n#include "cli/slurm/slurm.h"\n',
     "cli/slurm/slurm.h": "",
     "tests/test.c": '#include "one/one.h"\n',
@@ -70,13 +70,14 @@ def test_each_backward_use_is_named(tmp_path):
     assert [said for _, _, said in BREAKS if said not in result.stderr] == []
 
 
-def test_cycles_that_the_table_allows_are_named(tmp_path):
+@pytest.mark.parametrize("header", ["cli/slurm/slurm.h", "cli/run.h"])
+def test_cycles_that_the_table_allows_are_named(tmp_path, header):
     additions = [
-        ("cli/slurm/slurm.h", '#include "cli/nodes/node.h"'),
+        (header, '#include "cli/nodes/node.h"'),
         ("python/perfd/_api.py", "from . import begin"),
     ]
     cycles = check(tmp_path, additions).stderr.splitlines()
     assert [set(line.removeprefix("a cycle: ").split(" -> ")) for line in cycles] == [
-        {"cli/nodes/", "cli/slurm/"},
+        {"cli/nodes/", f"{Path(header).parent}/"},
         {"python/perfd/__init__.py", "python/perfd/_api.py"},
     ]

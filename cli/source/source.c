@@ -47,7 +47,7 @@ static void fall_back_to_disk(struct source *source)
 static json_t *ask(struct source *source, const char *name, json_t *options, GBytes **payload,
                    struct error *err)
 {
-    g_autofree char *request = g_strconcat("job.", name, NULL);
+    g_autofree char *request = g_strconcat(ANALYSIS_PREFIX, name, NULL);
     json_auto_t *arguments = options ? json_copy(options) : json_object();
     json_object_set_new(arguments, "job", json_string(source->id));
     json_t *result = connection_request(source->connection, request, arguments, payload, err);

@@ -7,8 +7,8 @@
 #include "cli/source/source_state.h"
 #include "lib/formats/otf2_reader.h"
 #include "lib/spool/copy.h"
+#include "lib/spool/decoder/spool_trace.h"
 #include "lib/spool/spool.h"
-#include "lib/spool/spool_trace.h"
 #include "lib/store/catalog.h"
 #include "lib/trace/anchor.h"
 

@@ -28,6 +28,8 @@ struct daemon {
     struct options *options;
     const struct config *config; /* in the options; a reload changes it in place */
     struct link *link;
+    const struct link_parts *link_parts; /* these two lead up to the relay */
+    const struct relay_hooks *relay;
     unsigned open_answers; /* to requests of children */
     const char *state_dir;
     char *warning;        /* for every new job, or NULL */
@@ -52,6 +54,12 @@ static inline void timer_start(struct event *timer, int64_t ms)
 {
     const struct timeval delay = {(time_t)(ms / 1000), (suseconds_t)(ms % 1000 * 1000)};
     evtimer_add(timer, &delay);
+}
+
+/* Of a time from g_get_monotonic_time. */
+static inline int64_t ms_since(int64_t time_us)
+{
+    return (g_get_monotonic_time() - time_us) / 1000;
 }
 
 #endif

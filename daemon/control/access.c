@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <sys/socket.h>
 
-#include "daemon/requests/requests.h"
 #include "lib/analysis/analysis.h"
 
 /* Besides the analyses. A flush only brings events to the disk sooner. */
@@ -38,8 +37,7 @@ bool access_is_operator(const struct config *config, uid_t uid, const GArray *gr
 
 static bool only_looks(const char *name)
 {
-    return g_strv_contains(only_looking, name) || (g_str_has_prefix(name, ANALYSIS_PREFIX) &&
-                                                   analysis_exists(name + strlen(ANALYSIS_PREFIX)));
+    return g_strv_contains(only_looking, name) || analysis_answers(name);
 }
 
 bool access_needs_operator(const struct request *request, struct error *err)

@@ -42,7 +42,7 @@ static void on_connection(struct evconnlistener *listener G_GNUC_UNUSED, evutil_
     daemon_check_idle(control->daemon);
 }
 
-struct control *control_create(struct daemon *daemon, struct error *err)
+struct control *control_create(struct daemon *daemon, request_handler dispatch, struct error *err)
 {
     int fd = runtime_listen(daemon->runtime, CONTROL_SOCKET, err);
     if (fd < 0)
@@ -50,6 +50,7 @@ struct control *control_create(struct daemon *daemon, struct error *err)
     struct control *control = g_new(struct control, 1);
     *control = (struct control){
         .daemon = daemon,
+        .dispatch = dispatch,
         .connections = g_hash_table_new_full(NULL, NULL, control_connection_destroy, NULL),
         .count_by_uid = g_hash_table_new(NULL, NULL),
         .turns = turns_create(daemon->base, daemon->is_system ? UNANSWERED_PER_USER_MAX : UINT_MAX,

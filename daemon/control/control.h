@@ -26,7 +26,10 @@ struct request {
     unsigned hops;
 };
 
-struct control *control_create(struct daemon *daemon, struct error *err);
+/* Answers the request, at once or later. */
+typedef void (*request_handler)(struct request *request);
+
+struct control *control_create(struct daemon *daemon, request_handler dispatch, struct error *err);
 
 /* Take no more connections or requests. */
 void control_stop(struct control *control);

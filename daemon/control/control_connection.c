@@ -6,7 +6,6 @@
 #include "daemon/control/access.h"
 #include "daemon/control/control_load.h"
 #include "daemon/jobs/quotas.h"
-#include "daemon/requests/requests.h"
 #include "schema/control.h"
 
 static const struct error too_much_waiting = {
@@ -129,7 +128,7 @@ static void handle_payload(struct connection *connection)
         evbuffer_remove(input, bytes, size);
         connection->request.payload = g_bytes_new_take(bytes, size);
         control_load_add_request(&connection->load, size, false);
-        requests_dispatch(begin_request(connection));
+        connection->control->dispatch(begin_request(connection));
     } else if (connection->has_ended) {
         evbuffer_drain(input, size);
         request_fail(begin_request(connection),
@@ -154,7 +153,7 @@ static void handle_line(struct connection *connection, size_t length, size_t lin
         if (connection->awaits_payload)
             handle_payload(connection);
         else
-            requests_dispatch(begin_request(connection));
+            connection->control->dispatch(begin_request(connection));
         return;
     }
     if (request->body)

@@ -9,6 +9,7 @@
 
 struct control {
     struct daemon *daemon;
+    request_handler dispatch;
     struct evconnlistener *listener; /* NULL once it has stopped */
     GHashTable *connections;
     GHashTable *count_by_uid;

@@ -10,8 +10,7 @@
 #include "daemon/base/log.h"
 #include "daemon/jobs/jobs.h"
 #include "daemon/jobs/orders.h"
-#include "daemon/relay/spool_down.h"
-#include "daemon/requests/order_wait.h"
+#include "daemon/jobs/relay_hooks.h"
 #include "lib/analysis/core/trace_use.h"
 #include "lib/base/relocation.h"
 #include "lib/base/text.h"
@@ -153,7 +152,7 @@ static void go_on(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, 
     else if (awaits_processes(work))
         timer_start(work->timer, POLL_MS);
     else
-        spool_down_flush(work->live, start_child, work);
+        work->live->daemon->relay->flush_spools(work->live, start_child, work);
 }
 
 static bool has_window_ended(const struct job *job, int64_t since_ns, int64_t now_ns)

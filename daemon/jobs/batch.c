@@ -1,8 +1,8 @@
 #include "daemon/jobs/batch.h"
 
 #include "daemon/jobs/batch_apply.h"
+#include "daemon/jobs/relay_hooks.h"
 #include "daemon/jobs/sources.h"
-#include "daemon/relay/outflow.h"
 #include "daemon/sockets/gathering.h"
 #include "lib/anomaly/reading.h"
 
@@ -31,9 +31,7 @@ static void release_source(struct source *source)
     const uint32_t count = held->count;
     if (count == 0)
         return;
-    /* A new stream to the parent begins with totals, which must not be taken half-way. */
-    if (!outflow_stream(source->live))
-        outflow_flush(source->live);
+    source->live->daemon->relay->before_batch(source->live);
     for (uint32_t i = 0; i < count; i++)
         reports[i] = (struct report_bytes){
             source->live->batch->bytes->data + held->places[i].offset, held->places[i].size};

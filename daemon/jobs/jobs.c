@@ -5,14 +5,11 @@
 #include "daemon/base/log.h"
 #include "daemon/base/runtime.h"
 #include "daemon/jobs/quotas.h"
+#include "daemon/jobs/relay_hooks.h"
 #include "daemon/jobs/scoring.h"
 #include "daemon/jobs/sources.h"
 #include "daemon/jobs/trace_ingest.h"
 #include "daemon/link/link.h"
-#include "daemon/relay/asking.h"
-#include "daemon/relay/job_port.h"
-#include "daemon/relay/replica.h"
-#include "daemon/relay/upward.h"
 #include "lib/base/host.h"
 #include "lib/spool/spool.h"
 #include "lib/store/catalog.h"
@@ -35,14 +32,13 @@ static bool is_active(const struct live_job *live)
 {
     return live->job->state == JOB_RUNNING || live_job_is_unsaved(live) || live->archive.work ||
            live->archive.runner_is_closing || live->closings || scoring_is_busy(live) ||
-           live->port || upward_is_busy(live);
+           live->daemon->relay->is_busy(live);
 }
 
 static void destroy_job(void *data)
 {
     struct live_job *live = data;
-    job_port_close(live);
-    replica_close(live);
+    live->daemon->relay->drop_children(live);
     trace_ingest_forget(live->daemon->traces, live);
     sources_forget(live->daemon->sources, live);
     live_job_destroy(live);
@@ -148,7 +144,7 @@ struct live_job *jobs_take_up(struct jobs *jobs, uid_t uid, const char *id)
     }
     g_ptr_array_add(jobs->list, live);
     sources_adopt(jobs->daemon->sources, live);
-    replica_adopt(live);
+    jobs->daemon->relay->adopt(live);
     count_spool(live);
     live_job_settle(live);
     return live;

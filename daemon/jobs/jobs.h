@@ -4,6 +4,9 @@
 
 #include "daemon/jobs/live_job.h"
 
+/* The ids of a daemon that has a parent: its jobs are copies of parts of the root's. */
+#define COPY_IDS_AFTER UINT64_C(900000000)
+
 /* What a new job is to be. Text may be NULL. */
 struct job_plan {
     uid_t uid;

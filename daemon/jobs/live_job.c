@@ -9,10 +9,9 @@
 #include "daemon/base/runtime.h"
 #include "daemon/base/workers.h"
 #include "daemon/jobs/jobs.h"
+#include "daemon/jobs/relay_hooks.h"
 #include "daemon/jobs/scoring.h"
 #include "daemon/jobs/sources.h"
-#include "daemon/relay/outflow.h"
-#include "daemon/relay/replica.h"
 #include "lib/analysis/analysis.h"
 #include "lib/clock/now.h"
 #include "lib/spool/writer.h"
@@ -169,11 +168,6 @@ static void finish_checkpoint(void *task)
     jobs_review(live->daemon->jobs);
 }
 
-static int64_t ms_since(int64_t time_us)
-{
-    return (g_get_monotonic_time() - time_us) / 1000;
-}
-
 /* The journal will do for a large job that only runs on. */
 static enum store_depth depth_for(const struct live_job *live)
 {
@@ -215,7 +209,7 @@ static void start_checkpoint(struct live_job *live)
  * as readers need to see that the job is alive. */
 static bool is_in_parents_care(const struct live_job *live)
 {
-    return outflow_stream(live) && depth_for(live) == STORE_JOURNAL &&
+    return live->daemon->relay->is_streaming(live) && depth_for(live) == STORE_JOURNAL &&
            ms_since(live->written_us) < CHECKPOINT_PAUSE_MAX_MS;
 }
 
@@ -267,13 +261,13 @@ struct live_job *live_job_create(struct daemon *daemon, struct job *job, struct 
     job->saved_ns = 0;
     job->epoch_ns = job->epoch_ns ? job->epoch_ns : now_epoch_ns();
     job->revision++;
-    outflow_open(live);
+    daemon->relay->open(live);
     return live;
 }
 
 void live_job_destroy(struct live_job *live)
 {
-    outflow_close(live);
+    live->daemon->relay->close(live);
     archiver_forget(live);
     batch_forget(live);
     scoring_forget(live);
@@ -292,7 +286,7 @@ void live_job_destroy(struct live_job *live)
 
 void live_job_changed(struct live_job *live)
 {
-    outflow_touch(live);
+    live->daemon->relay->note_change(live);
     if (!evtimer_pending(live->checkpoint_timer, NULL))
         timer_start(live->checkpoint_timer, live->pace.pause_ms);
 }
@@ -311,9 +305,9 @@ void live_job_settle(struct live_job *live)
 {
     enum job_state before = live->job->state;
     job_settle(live->job);
-    if (before == JOB_RUNNING && has_ended(live->job) && replica_holds(live))
+    if (before == JOB_RUNNING && has_ended(live->job) && live->daemon->relay->holds(live))
         live->job->state = JOB_RUNNING;
-    outflow_touch(live);
+    live->daemon->relay->note_change(live);
     if (has_ended(live->job))
         scoring_finish(live);
     if (live->job->state != before || !live->is_listed)
@@ -347,6 +341,6 @@ struct job *live_job_snapshot(struct live_job *live)
     sources_stamp_runners(live);
     sources_notice_halts(live);
     if (live->listed_state == JOB_RUNNING)
-        replica_stamp_clocks(live);
+        live->daemon->relay->stamp_clocks(live);
     return job_snapshot(live->job);
 }

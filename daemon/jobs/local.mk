@@ -18,6 +18,7 @@ daemon_perfd_SOURCES += \
 	daemon/jobs/quota_disk.c daemon/jobs/quota_disk.h \
 	daemon/jobs/quota_memory.c daemon/jobs/quota_memory.h \
 	daemon/jobs/quotas.c daemon/jobs/quotas.h \
+	daemon/jobs/relay_hooks.h \
 	daemon/jobs/runners.c daemon/jobs/runners.h \
 	daemon/jobs/scoring.c daemon/jobs/scoring.h \
 	daemon/jobs/scoring_desk.c daemon/jobs/scoring_desk.h \

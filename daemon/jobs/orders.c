@@ -1,8 +1,8 @@
 #include "daemon/jobs/orders.h"
 
 #include "daemon/jobs/ingest.h"
+#include "daemon/jobs/relay_hooks.h"
 #include "daemon/jobs/sources.h"
-#include "daemon/relay/replica.h"
 #include "lib/base/heap_writer.h"
 
 static const struct order_kind *const kinds[ORDER_TYPE_COUNT] = {
@@ -87,7 +87,7 @@ void orders_follow_report(struct source *source, const void *route, size_t route
 
 void orders_issue(struct live_job *live)
 {
-    replica_send_orders(live);
+    live->daemon->relay->send_orders(live);
     for (guint i = 0; i < live->sources->len; i++) {
         struct source *source = live->sources->pdata[i];
         source->orders.is_planned = false;

@@ -7,6 +7,8 @@
 #include "daemon/jobs/live_job.h"
 #include "lib/wire/codec.h"
 
+#define ORDER_TIMEOUT_NS INT64_C(3000000000)
+
 enum order_type {
     ORDER_COUNTERS,
     ORDER_FILTER,

@@ -3,9 +3,9 @@
 #include "daemon/base/workers.h"
 #include "daemon/jobs/alerts.h"
 #include "daemon/jobs/jobs.h"
+#include "daemon/jobs/relay_hooks.h"
 #include "daemon/jobs/scoring_desk.h"
 #include "daemon/jobs/sources.h"
-#include "daemon/relay/outflow.h"
 #include "lib/anomaly/grid.h"
 #include "lib/model/changes.h"
 #include "lib/wire/procfs.h"
@@ -98,7 +98,7 @@ static void done(void *data)
 static void leave(struct scoring *scoring, struct reading *reading)
 {
     if (scoring->live->outflow) {
-        outflow_take_reading(scoring->live->outflow, reading);
+        scoring->live->daemon->relay->take_reading(scoring->live->outflow, reading);
         return;
     }
     const bool is_first = scoring->news_bytes == 0;

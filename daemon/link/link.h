@@ -1,5 +1,5 @@
 /* A daemon's place in a tree: its parent, if it has one, and its children.
- * peer.h is one connection, and parts.h says how to use it. */
+ * peer.h is one connection, and daemon/parts.h says how to use it. */
 #ifndef PERFD_DAEMON_LINK_LINK_H
 #define PERFD_DAEMON_LINK_LINK_H
 

@@ -1,12 +1,16 @@
 #include "daemon/link/peer.h"
 
 #include "daemon/base/zmq_parts.h"
-#include "daemon/parts.h"
 #include "lib/base/host.h"
 #include "lib/base/text.h"
 
 #define TELL_BYTES (64u << 10)
 #define REASON_MAX 512
+
+static void tell(struct peer *peer, enum peer_event event)
+{
+    peer->daemon->link_parts->tell(peer, event);
+}
 
 struct peer *peer_create(struct daemon *daemon, struct plug *plug, GBytes *route,
                          struct event *reap)
@@ -27,7 +31,7 @@ void peer_destroy(struct peer *peer)
 {
     peer_drop(peer, "its daemon has stopped");
     if (peer->host)
-        parts_tell(peer, PEER_DOWN);
+        tell(peer, PEER_DOWN);
     g_datalist_clear(&peer->states);
     g_clear_pointer(&peer->parts, g_byte_array_unref);
     g_bytes_unref(peer->route);
@@ -131,7 +135,7 @@ static void take_greeting(struct peer *peer, struct wire_reader *fields)
         if (!peer->is_parent)
             peer_greet(peer, LINK_WELCOME);
         peer->host = text_valid(host.text, host.length);
-        parts_tell(peer, PEER_UP);
+        tell(peer, PEER_UP);
     }
 }
 
@@ -149,7 +153,7 @@ static void take_beat(struct peer *peer, struct wire_reader *fields)
     if (fields->failed || taken <= peer->taken_bytes)
         return;
     peer->taken_bytes = taken;
-    parts_tell(peer, PEER_HAS_ROOM);
+    tell(peer, PEER_HAS_ROOM);
 }
 
 static void take_bye(struct peer *peer, struct wire_reader *fields)
@@ -170,7 +174,7 @@ static void take_frame(struct peer *peer, unsigned type, struct wire_reader fiel
     else if (type == LINK_BEAT)
         take_beat(peer, &fields);
     else
-        parts_handle(peer, type, &fields);
+        peer->daemon->link_parts->handle(peer, type, &fields);
     if (fields.failed)
         peer_drop(peer, "a frame of type %u is malformed", type);
 }
@@ -212,5 +216,5 @@ void peer_beat(struct peer *peer, bool is_drained)
     if (!peer->host || peer->ending)
         return;
     send_beat(peer);
-    parts_tell(peer, PEER_BEAT);
+    tell(peer, PEER_BEAT);
 }

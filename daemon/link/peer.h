@@ -36,6 +36,20 @@ struct peer {
     uint64_t received_bytes, told_bytes;
 };
 
+enum peer_event {
+    PEER_UP,
+    PEER_DOWN,     /* nothing can be sent any more; forget the peer */
+    PEER_BEAT,     /* every LINK_BEAT_MS */
+    PEER_HAS_ROOM, /* its backlog has shrunk */
+};
+
+/* Whoever uses the link. */
+struct link_parts {
+    void (*tell)(struct peer *peer, enum peer_event event);
+    /* Leaving `fields->failed` set ends the connection. Unknown frames are to be skipped. */
+    void (*handle)(struct peer *peer, unsigned type, struct wire_reader *fields);
+};
+
 /* Never waits, and takes the writer's bytes. A peer that cannot take them goes down. */
 void peer_send(struct peer *peer, enum link_frame type, struct wire_writer *fields);
 

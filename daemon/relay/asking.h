@@ -7,8 +7,6 @@
 #include "daemon/jobs/live_job.h"
 #include "daemon/link/peer.h"
 
-#define COPY_IDS_AFTER UINT64_C(900000000)
-
 /* Called in place of an answer when the parent is lost, or does not know the job. */
 typedef void (*asking_fallback)(struct request *request, void *context);
 

@@ -7,6 +7,7 @@ daemon_perfd_SOURCES += \
 	daemon/relay/encode_threads.c \
 	daemon/relay/fields.h \
 	daemon/relay/glossary.c daemon/relay/glossary.h \
+	daemon/relay/hooks.c daemon/relay/hooks.h \
 	daemon/relay/host_clocks.c daemon/relay/host_clocks.h \
 	daemon/relay/inflow.c daemon/relay/inflow.h \
 	daemon/relay/inflow_glossary.c \

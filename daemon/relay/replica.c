@@ -27,11 +27,6 @@ struct replica {
     bool has_news;       /* for the states of its hosts */
 };
 
-static int64_t ms_since(int64_t time_us)
-{
-    return (g_get_monotonic_time() - time_us) / 1000;
-}
-
 /* Weighing visits every process, so a large job's is rarer. */
 static void weigh(const struct job *job, struct replica *replica)
 {

@@ -3,10 +3,8 @@
 #define PERFD_DAEMON_REQUESTS_ORDER_WAIT_H
 
 #include "daemon/control/control.h"
-#include "daemon/jobs/live_job.h"
+#include "daemon/jobs/orders.h"
 #include "lib/analysis/core/scope.h"
-
-#define ORDER_TIMEOUT_NS INT64_C(3000000000)
 
 enum order_outcome {
     OUTCOME_APPLIED,

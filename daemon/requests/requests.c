@@ -52,8 +52,7 @@ void requests_handle(struct request *request)
             return;
         }
     }
-    if (g_str_has_prefix(request->name, ANALYSIS_PREFIX) &&
-        analysis_exists(request->name + strlen(ANALYSIS_PREFIX))) {
+    if (analysis_answers(request->name)) {
         handle_job_analysis(request);
         return;
     }

@@ -35,7 +35,6 @@ void handle_spool_list(struct request *request);
 void handle_spool_read(struct request *request);
 
 /* For "job.<analysis>". */
-#define ANALYSIS_PREFIX "job."
 void handle_job_analysis(struct request *request);
 
 /* The caller's job with this id; NULL unless it runs. */

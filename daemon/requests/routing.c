@@ -29,8 +29,7 @@ static enum way way_of(const char *name)
     for (size_t i = 0; i < G_N_ELEMENTS(ways); i++)
         if (g_str_equal(name, ways[i].name))
             return ways[i].way;
-    const bool is_analysis =
-        g_str_has_prefix(name, ANALYSIS_PREFIX) && analysis_exists(name + strlen(ANALYSIS_PREFIX));
+    const bool is_analysis = analysis_answers(name);
     return is_analysis ? WAY_QUERY : WAY_OTHER;
 }
 

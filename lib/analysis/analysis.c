@@ -38,9 +38,10 @@ static const struct analysis *analysis_named(const char *name)
     return NULL;
 }
 
-bool analysis_exists(const char *name)
+bool analysis_answers(const char *request)
 {
-    return analysis_named(name) != NULL;
+    return g_str_has_prefix(request, ANALYSIS_PREFIX) &&
+           analysis_named(request + strlen(ANALYSIS_PREFIX));
 }
 
 static bool analyse(const struct analysis *analysis, const struct job *job, const json_t *options,

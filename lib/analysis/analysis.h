@@ -8,8 +8,9 @@
 #include "lib/base/error.h"
 #include "lib/model/job.h"
 
-/* The analysis `name` is the control request "job.<name>". */
-bool analysis_exists(const char *name);
+/* The daemon runs the analysis NAME for the request "job.NAME". */
+#define ANALYSIS_PREFIX "job."
+bool analysis_answers(const char *request);
 
 /* `options` is the request object; keys that an analysis does not know are ignored. Every result
  * is an object with a "job". Returns NULL and fills `err` when an option is wrong. */

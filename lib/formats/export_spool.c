@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "lib/formats/export.h"
-#include "lib/spool/spool_trace.h"
+#include "lib/spool/decoder/spool_trace.h"
 
 static char **copy_warnings(const struct trace *trace)
 {

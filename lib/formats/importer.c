@@ -14,8 +14,8 @@
 #include "lib/formats/otf2_reader.h"
 #include "lib/formats/speedscope.h"
 #include "lib/formats/tau.h"
+#include "lib/spool/decoder/spool_trace.h"
 #include "lib/spool/files.h"
-#include "lib/spool/spool_trace.h"
 #include "lib/trace/profile.h"
 
 static bool spool_probe(const struct import_candidate *candidate)

@@ -31,4 +31,4 @@ lib_libtool_common_a_SOURCES += \
     lib/spool/decoder/thread_cursor.c \
     lib/spool/decoder/value_cursor.c \
     lib/spool/decoder/words.c lib/spool/decoder/words.h \
-    lib/spool/spool_trace.c lib/spool/spool_trace.h
+    lib/spool/decoder/spool_trace.c lib/spool/decoder/spool_trace.h

@@ -1,6 +1,6 @@
 /* Clients' trace messages: written to a spool, which is decoded into a profile or into waits. */
 #include "lib/base/folders.h"
-#include "lib/spool/spool_trace.h"
+#include "lib/spool/decoder/spool_trace.h"
 #include "lib/spool/writer.h"
 #include "lib/trace/profile.h"
 #include "lib/waits/waits.h"

@@ -1,6 +1,6 @@
 /* The spool as a trace: its words decoded as docs/trace-format.md says. */
-#ifndef PERFD_SPOOL_SPOOL_TRACE_H
-#define PERFD_SPOOL_SPOOL_TRACE_H
+#ifndef PERFD_SPOOL_DECODER_SPOOL_TRACE_H
+#define PERFD_SPOOL_DECODER_SPOOL_TRACE_H
 
 #include "lib/base/error.h"
 #include "lib/trace/trace.h"

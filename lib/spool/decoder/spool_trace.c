@@ -1,4 +1,4 @@
-#include "lib/spool/spool_trace.h"
+#include "lib/spool/decoder/spool_trace.h"
 
 #include "lib/base/compare.h"
 #include "lib/spool/decoder/cursors.h"
