@@ -4,6 +4,7 @@
 #define PERFD_DAEMON_RELAY_ENCODE_H
 
 #include "daemon/relay/glossary.h"
+#include "lib/base/hash.h"
 
 /* What the parent has of a process. All zero when it has nothing. */
 struct told {
@@ -36,7 +37,7 @@ static inline bool is_news(const struct encoder *encoder, uint64_t revision)
 
 static inline uint64_t digest_with(uint64_t digest, uint64_t value)
 {
-    digest = (digest ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+    digest = hash_mix(digest, value);
     return digest ^ digest >> 29;
 }
 

@@ -1,11 +1,12 @@
 #include "lib/formats/merge_rows.h"
 
+#include "lib/base/hash.h"
 #include "lib/model/rank_set.h"
 
 static guint row_hash(const void *key)
 {
     const struct walk_row *row = key;
-    return row->parent * 0x9e3779b1u + g_str_hash(row->region->name);
+    return hash_pair(row->parent, g_str_hash(row->region->name));
 }
 
 static gboolean row_equal(const void *left, const void *right)

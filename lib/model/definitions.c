@@ -1,6 +1,7 @@
 #include "lib/model/definitions.h"
 
 #include "lib/base/enum_names.h"
+#include "lib/base/hash.h"
 #include "lib/base/text.h"
 #include "lib/model/path_index.h"
 #include "schema/kind_names.h"
@@ -24,8 +25,7 @@ struct definitions {
 
 static guint mix(const void *a, const void *b, uint64_t c)
 {
-    const uint64_t odd = 0x9e3779b97f4a7c15;
-    return (guint)(((((uintptr_t)a * odd) ^ (uintptr_t)b) * odd + c) * odd >> 32);
+    return hash_triple((uintptr_t)a, (uintptr_t)b, c);
 }
 
 static guint region_hash(const void *key)

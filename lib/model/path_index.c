@@ -2,6 +2,8 @@
  * list of those misses the cache less often than a large hash table does. */
 #include "lib/model/path_index.h"
 
+#include "lib/base/hash.h"
+
 #define LISTED_MAX 8
 #define FIRST_BLOCK 16
 #define BLOCK_MAX 4096
@@ -21,9 +23,7 @@ struct path_index {
 static guint path_hash(const void *key)
 {
     const struct path *path = key;
-    const uint64_t odd = 0x9e3779b97f4a7c15;
-    const uint64_t call = ((uintptr_t)path->parent * odd) ^ (uintptr_t)path->region;
-    return (guint)((call * odd + (uintptr_t)path->site) * odd >> 32);
+    return hash_triple((uintptr_t)path->parent, (uintptr_t)path->region, (uintptr_t)path->site);
 }
 
 static gboolean path_equal(const void *left, const void *right)

@@ -1,5 +1,6 @@
 #include "lib/timeline/indexing.h"
 
+#include "lib/base/hash.h"
 #include "lib/timeline/arrows.h"
 
 struct indexing {
@@ -20,7 +21,7 @@ struct posting {
 static guint hash_path(const void *key)
 {
     const struct call_path *path = key;
-    return path->parent * 0x9e3779b1U + path->doing;
+    return hash_pair(path->parent, path->doing);
 }
 
 static gboolean is_same_path(const void *one, const void *other)

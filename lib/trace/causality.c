@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "lib/base/hash.h"
 #include "lib/trace/channels.h"
 #include "lib/trace/collective_order.h"
 #include "lib/trace/merge.h"
@@ -29,7 +30,7 @@ struct pass {
 static guint hash_end(const void *key)
 {
     const struct message_id *id = key;
-    return id->channel * 0x9e3779b1U + (guint)id->number;
+    return hash_pair(id->channel, id->number);
 }
 
 static gboolean is_same_message(const void *one, const void *other)

@@ -1,5 +1,7 @@
 #include "lib/trace/channels.h"
 
+#include "lib/base/hash.h"
+
 struct channel {
     const char *step; /* the trace's, so equal ones are one pointer */
     uint32_t comm;
@@ -20,12 +22,9 @@ struct channels {
 static guint hash_channel(const void *key)
 {
     const struct channel *channel = key;
-    const uint32_t fields[] = {channel->comm, (uint32_t)channel->sender,
-                               (uint32_t)channel->receiver, (uint32_t)channel->tag};
-    guint hash = g_direct_hash(channel->step);
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-        hash = (hash ^ fields[i]) * 0x9e3779b1U + (hash >> 15);
-    return hash;
+    const unsigned ends =
+        hash_triple((uint32_t)channel->sender, (uint32_t)channel->receiver, (uint32_t)channel->tag);
+    return hash_triple((uintptr_t)channel->step, channel->comm, ends);
 }
 
 static gboolean is_same_channel(const void *one, const void *other)

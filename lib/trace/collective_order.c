@@ -1,6 +1,7 @@
 #include "lib/trace/collective_order.h"
 
 #include "lib/base/compare.h"
+#include "lib/base/hash.h"
 #include "lib/trace/needs.h"
 #include "lib/trace/rosters.h"
 
@@ -48,7 +49,7 @@ struct collective_order {
 static guint hash_key(const void *data)
 {
     const struct key *key = data;
-    return key->owner * 0x9e3779b1U + (guint)key->number;
+    return hash_pair(key->owner, key->number);
 }
 
 static gboolean is_same_key(const void *one, const void *other)

@@ -1,5 +1,6 @@
 #include "lib/trace/profile_tree.h"
 
+#include "lib/base/hash.h"
 #include "lib/trace/trace.h"
 
 #define LEAD_MEMORY 64
@@ -37,7 +38,7 @@ struct call_tree {
 
 static guint hash_child(const void *key)
 {
-    return (guint)((uint64_t)GPOINTER_TO_SIZE(key) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+    return hash_finish(hash_mix(0, GPOINTER_TO_SIZE(key)));
 }
 
 static uint32_t add_node(struct call_tree *tree, uint32_t parent, const struct path *path)

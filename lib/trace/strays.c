@@ -1,5 +1,6 @@
 #include "lib/trace/strays.h"
 
+#include "lib/base/hash.h"
 #include "lib/trace/channels.h"
 #include "lib/trace/numbers.h"
 
@@ -38,7 +39,7 @@ struct strays {
 static guint hash_request(const void *key)
 {
     const struct request *request = key;
-    return (guint)(request->id ^ request->id >> 32) + request->process * 0x9e3779b1U;
+    return hash_pair(request->process, request->id);
 }
 
 static gboolean is_same_request(const void *one, const void *other)

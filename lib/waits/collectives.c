@@ -1,5 +1,6 @@
 #include "lib/waits/collectives.h"
 
+#include "lib/base/hash.h"
 #include "lib/trace/rosters.h"
 #include "lib/waits/collective_rules.h"
 
@@ -25,7 +26,7 @@ struct collectives {
 static guint hash_gathering(const void *key)
 {
     const struct gathering *gathering = key;
-    return gathering->comm * 0x9e3779b1U + (guint)gathering->number;
+    return hash_pair(gathering->comm, gathering->number);
 }
 
 static gboolean is_same_gathering(const void *one, const void *other)

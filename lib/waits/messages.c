@@ -1,5 +1,7 @@
 #include "lib/waits/messages.h"
 
+#include "lib/base/hash.h"
+
 struct envelope {
     uint32_t comm; /* which tells the step too */
     int32_t sender;
@@ -29,9 +31,9 @@ struct messages {
 static guint hash_envelope(const void *key)
 {
     const struct envelope *envelope = key;
-    guint pair = (guint)envelope->sender * 65599 + (guint)envelope->receiver;
-    return ((pair * 8191 + (guint)envelope->tag) * 127 + envelope->comm) * 0x9e3779b1U +
-           envelope->sequence;
+    const unsigned ends = hash_triple((uint32_t)envelope->sender, (uint32_t)envelope->receiver,
+                                      (uint32_t)envelope->tag);
+    return hash_triple(ends, envelope->comm, envelope->sequence);
 }
 
 static gboolean is_same_envelope(const void *a, const void *b)

@@ -2,6 +2,8 @@
 
 #include <glib.h>
 
+#include "lib/base/hash.h"
+
 #define INLINE_SUMS 4
 
 struct sum {
@@ -36,7 +38,7 @@ static void insert(struct sums *sums, struct sum part)
 {
     struct sum *slots = sums->heap ? sums->heap : sums->few;
     uint32_t mask = sums->capacity - 1;
-    uint32_t at = (uint32_t)(((part.key ^ part.key >> 20) * 0x9e3779b97f4a7c15U) >> 32) & mask;
+    uint32_t at = hash_finish(hash_mix(part.key, part.key >> 20)) & mask;
     while (slots[at].ns && slots[at].key != part.key)
         at = (at + 1) & mask;
     sums->count += slots[at].ns == 0;

@@ -1,10 +1,11 @@
 #include "lib/analysis/core/branches.h"
 
+#include "lib/base/hash.h"
+
 static guint branch_hash(const void *key)
 {
     const struct branch *branch = key;
-    return (branch->row * 0x9e3779b1u + branch->function) * 0x85ebca6bu +
-           g_direct_hash(branch->caller);
+    return hash_triple(branch->row, branch->function, (uintptr_t)branch->caller);
 }
 
 static gboolean branch_equal(const void *left, const void *right)

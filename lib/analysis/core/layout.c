@@ -1,5 +1,7 @@
 #include "lib/analysis/core/layout.h"
 
+#include "lib/base/hash.h"
+
 static const struct path *path_at(const struct job *job, uint32_t id)
 {
     return job->lists.paths->pdata[id];
@@ -36,8 +38,7 @@ uint32_t *depth_first(const uint32_t *parents, uint32_t items, const uint32_t *s
 static guint row_hash(const void *key)
 {
     const struct row *row = key;
-    return (row->parent * 0x9e3779b1u + row->region->id) * 0x85ebca6bu +
-           (row->site ? row->site->id + 1 : 0);
+    return hash_triple(row->parent, row->region->id, row->site ? row->site->id + 1 : 0);
 }
 
 static gboolean row_equal(const void *a, const void *b)

@@ -1,4 +1,5 @@
 /* The builder's life, its limits, and what a job's threads share. */
+#include "lib/base/hash.h"
 #include "lib/formats/builder/state.h"
 
 static void free_rank(void *data)
@@ -21,8 +22,7 @@ static void free_thread(void *data)
 static guint thread_hash(const void *key)
 {
     const struct builder_thread *thread = key;
-    const uint64_t odd = 0x9e3779b97f4a7c15;
-    return (guint)(((uint64_t)thread->rank_number * odd + thread->number) * odd >> 32);
+    return hash_pair((uint64_t)thread->rank_number, thread->number);
 }
 
 static gboolean thread_equal(const void *left, const void *right)

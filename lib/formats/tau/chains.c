@@ -1,5 +1,6 @@
 #include "lib/formats/tau/chains.h"
 
+#include "lib/base/hash.h"
 #include "lib/formats/tau/words.h"
 
 #define BLOCK_CHAINS 1024
@@ -18,8 +19,7 @@ struct tau_chains {
 static guint chain_hash(const void *key)
 {
     const struct tau_chain *chain = key;
-    const uint64_t odd = 0x9e3779b97f4a7c15;
-    return (guint)((((uintptr_t)chain->prefix * odd) ^ (uintptr_t)chain->last) * odd >> 32);
+    return hash_pair((uintptr_t)chain->prefix, (uintptr_t)chain->last);
 }
 
 static gboolean chain_equal(const void *left, const void *right)

@@ -1,5 +1,6 @@
 #include "lib/spool/decoder/catalog.h"
 
+#include "lib/base/hash.h"
 #include "lib/model/rank_set.h"
 
 /* A few bytes of text can name any number of ranks. */
@@ -29,8 +30,8 @@ static guint hash_entry(const void *data)
     const struct entry *entry = data;
     uint64_t hash = 0;
     for (int i = 0; i < KEY_PARTS; i++)
-        hash = (hash ^ entry->key[i]) * UINT64_C(0x9e3779b97f4a7c15) + (hash >> 32);
-    return (guint)(hash >> 32);
+        hash = hash_mix(hash, entry->key[i]);
+    return hash_finish(hash);
 }
 
 static gboolean is_same_entry(const void *a, const void *b)
