@@ -15,6 +15,7 @@ lib_libwire_la_SOURCES = \
 	lib/wire/runtime_dir.c lib/wire/runtime_dir.h \
 	lib/wire/scheduler.c lib/wire/scheduler.h \
 	lib/wire/settings.c lib/wire/settings.h \
+	lib/wire/values.h \
 	lib/wire/variables.c lib/wire/variables.h
 
 # Shared by the daemon and perfctl. The other folders of lib/ add their files.

@@ -1,5 +1,7 @@
 #include "daemon/relay/brief.h"
 
+#include "lib/anomaly/call_list.h"
+
 #define KEPT_ANYWAY 6 /* their calls tell how far a rank has got */
 #define KEPT_MAX 32
 #define SHARE_TO_KEEP 0.1f
@@ -66,10 +68,7 @@ static struct graph_call *call_of(struct brief *brief, const struct path *path)
 {
     struct graph_call *calls = (struct graph_call *)brief->calls->data;
     uint32_t *place = &state_of(brief, path)->place;
-    if (*place >= brief->count || calls[*place].path != path) {
-        *place = brief->count++;
-        calls[*place] = (struct graph_call){.path = path};
-    }
+    call_list_place(calls, &brief->count, place, path);
     return &calls[*place];
 }
 

@@ -4,6 +4,7 @@
 
 #include "lib/base/heap_writer.h"
 #include "lib/model/job.h"
+#include "lib/wire/values.h"
 
 /* Leaves room to add two. */
 #define FIELD_AMOUNT_MAX (UINT64_C(1) << 62)
@@ -46,17 +47,9 @@ static inline void put_strings(struct wire_writer *out, unsigned type, const cha
     wire_record_end(out, record);
 }
 
-/* A value that is out of range fails the reader, and gives 0. */
-static inline uint64_t get_below(struct wire_reader *fields, uint64_t limit)
-{
-    const uint64_t value = wire_get_uint(fields);
-    fields->failed |= value >= limit;
-    return fields->failed ? 0 : value;
-}
-
 static inline int64_t get_time(struct wire_reader *fields)
 {
-    return (int64_t)get_below(fields, FIELD_AMOUNT_MAX);
+    return (int64_t)wire_get_below(fields, FIELD_AMOUNT_MAX);
 }
 
 static inline const char *get_text(struct wire_reader *fields, struct job *job)

@@ -42,7 +42,7 @@ static void take_below(GHashTable *clocks, struct host_clock sum, struct wire_re
 {
     const struct wire_string name = wire_get_string(fields);
     const int64_t offset_ns = wire_get_int(fields);
-    const uint64_t error_ns = get_below(fields, CLOCK_NS_MAX);
+    const uint64_t error_ns = wire_get_below(fields, CLOCK_NS_MAX);
     const double drift = wire_get_number(fields);
     sum.has_drift &= wire_get_uint(fields) != 0;
     fields->failed |= name.length == 0 || name.length > LINK_HOST_MAX || fabs(drift) > 1 ||

@@ -218,7 +218,7 @@ static struct live_job *job_announced(struct peer *child, struct wire_reader *fi
                                       int64_t *epoch_ns, struct error *err)
 {
     struct jobs *jobs = child->daemon->jobs;
-    struct job_plan plan = {.uid = (uid_t)get_below(fields, UINT32_MAX)};
+    struct job_plan plan = {.uid = (uid_t)wire_get_below(fields, UINT32_MAX)};
     const int64_t start_ns = get_time(fields), said_ns = wire_get_int(fields);
     fields->failed |= !clock_is_epoch(said_ns);
     *epoch_ns = fields->failed ? 0 : said_ns;

@@ -10,7 +10,7 @@ static struct applier applier_of(const struct inflow *inflow)
 /* 0 if the reader has failed. */
 static uint32_t get_name(const struct inflow *inflow, struct wire_reader *fields)
 {
-    const uint32_t id = (uint32_t)get_below(fields, (uint64_t)inflow->names->len + 1);
+    const uint32_t id = (uint32_t)wire_get_below(fields, (uint64_t)inflow->names->len + 1);
     fields->failed |= id == 0;
     return id;
 }
@@ -50,14 +50,14 @@ void inflow_take_site(struct inflow *inflow, struct wire_reader *fields)
 
 const struct site *inflow_get_site(const struct inflow *inflow, struct wire_reader *fields)
 {
-    const uint64_t number = get_below(fields, (uint64_t)inflow->sites->len + 1);
+    const uint64_t number = wire_get_below(fields, (uint64_t)inflow->sites->len + 1);
     return number ? inflow->sites->pdata[number - 1] : NULL;
 }
 
 void inflow_take_path(struct inflow *inflow, struct wire_reader *fields)
 {
     const struct applier applier = applier_of(inflow);
-    const struct path *parent = inflow->paths->pdata[get_below(fields, inflow->paths->len)];
+    const struct path *parent = inflow->paths->pdata[wire_get_below(fields, inflow->paths->len)];
     const uint32_t region = get_name(inflow, fields);
     const struct site *site = inflow_get_site(inflow, fields);
     if (!fields->failed)

@@ -52,12 +52,12 @@ static void read_description(struct inflow *inflow, struct wire_reader *fields,
                              struct process *process)
 {
     struct job *job = inflow->live->job;
-    process->parent_id = get_below(fields, INT64_MAX);
-    process->is_runner = get_below(fields, 2);
-    process->pid = (pid_t)get_below(fields, INT32_MAX);
+    process->parent_id = wire_get_below(fields, INT64_MAX);
+    process->is_runner = wire_get_below(fields, 2);
+    process->pid = (pid_t)wire_get_below(fields, INT32_MAX);
     process->birth = wire_get_uint(fields);
     process->start_ns = process->latest_ns = time_from_child(inflow, get_time(fields));
-    process->slice_ns = (int64_t)get_below(fields, FIELD_AMOUNT_MAX >> 8);
+    process->slice_ns = (int64_t)wire_get_below(fields, FIELD_AMOUNT_MAX >> 8);
     process->host = inflow_host(inflow, get_text(fields, job));
     process->cpu = get_optional(fields, job);
     process->command = get_text(fields, job);
@@ -82,8 +82,8 @@ static struct source *find_or_add(struct inflow *inflow, struct process *process
 
 void inflow_take_process(struct inflow *inflow, struct wire_reader *fields)
 {
-    const guint index = (guint)get_below(fields, INDEX_MAX);
-    struct process *process = process_create(get_below(fields, (uint64_t)INT64_MAX + 1));
+    const guint index = (guint)wire_get_below(fields, INDEX_MAX);
+    struct process *process = process_create(wire_get_below(fields, (uint64_t)INT64_MAX + 1));
     read_description(inflow, fields, process);
     struct source *source = fields->failed ? NULL : find_or_add(inflow, process);
     fields->failed = !source;
@@ -100,18 +100,18 @@ void inflow_take_process(struct inflow *inflow, struct wire_reader *fields)
 static void read_report(struct inflow *inflow, struct wire_reader *fields, struct report *report)
 {
     struct header_record *header = &report->message.header;
-    header->sequence = get_below(fields, FIELD_AMOUNT_MAX);
+    header->sequence = wire_get_below(fields, FIELD_AMOUNT_MAX);
     header->flags = wire_get_uint(fields) & ~(uint64_t)WIRE_FULL; /* names are the stream's */
     report->latest_ns = time_from_child(inflow, get_time(fields));
-    report->interval_ns = (int64_t)get_below(fields, FIELD_AMOUNT_MAX >> 8);
-    header->rank = (int32_t)get_below(fields, MESSAGE_INDEX_MAX + 1) - 1;
-    header->size = (int32_t)get_below(fields, MESSAGE_INDEX_MAX);
-    header->ending = (enum wire_ending)get_below(fields, WIRE_ENDING_COUNT);
+    report->interval_ns = (int64_t)wire_get_below(fields, FIELD_AMOUNT_MAX >> 8);
+    header->rank = (int32_t)wire_get_below(fields, MESSAGE_INDEX_MAX + 1) - 1;
+    header->size = (int32_t)wire_get_below(fields, MESSAGE_INDEX_MAX);
+    header->ending = (enum wire_ending)wire_get_below(fields, WIRE_ENDING_COUNT);
     header->status = (int32_t)wire_get_uint(fields);
-    header->dropped_events = get_below(fields, FIELD_AMOUNT_MAX);
-    report->halt = (enum halt)get_below(fields, HALT_COUNT);
+    header->dropped_events = wire_get_below(fields, FIELD_AMOUNT_MAX);
+    report->halt = (enum halt)wire_get_below(fields, HALT_COUNT);
     report->lost_ns = time_from_child(inflow, get_time(fields));
-    report->filter_term = (uint32_t)get_below(fields, MESSAGE_INDEX_MAX);
+    report->filter_term = (uint32_t)wire_get_below(fields, MESSAGE_INDEX_MAX);
     report->seconds_per_tick = wire_get_number(fields);
     fields->failed |= report->seconds_per_tick < 0;
     report->message.body = *fields;

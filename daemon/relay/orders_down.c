@@ -121,8 +121,8 @@ static void take_trace_switch(const struct taker *taker, uint32_t version,
     struct trace_switch change = {version, .set_ns = get_time(fields)};
     change.is_on = wire_get_uint(fields);
     change.waits = wire_get_uint(fields);
-    change.keep_ns = (int64_t)get_below(fields, (uint64_t)INT64_MAX + 1);
-    change.stop_ns = (int64_t)get_below(fields, (uint64_t)INT64_MAX + 1);
+    change.keep_ns = (int64_t)wire_get_below(fields, (uint64_t)INT64_MAX + 1);
+    change.stop_ns = (int64_t)wire_get_below(fields, (uint64_t)INT64_MAX + 1);
     change.ranks = get_optional(fields, job);
     if (!fields->failed && (count == 0 || version > job_trace_switch_at(job, count - 1)->version))
         job_add_trace_switch(job, change);
@@ -151,7 +151,7 @@ static void take_orders(struct job *job, struct wire_reader *records)
     for (uint64_t type; wire_next_record(records, &type, &fields);) {
         if (type >= G_N_ELEMENTS(takers) || !takers[type])
             continue;
-        const uint32_t version = (uint32_t)get_below(&fields, UINT32_MAX);
+        const uint32_t version = (uint32_t)wire_get_below(&fields, UINT32_MAX);
         fields.failed |= version == 0;
         takers[type](&taker, version, &fields);
         records->failed |= fields.failed;
@@ -170,7 +170,7 @@ void orders_take_from_parent(struct peer *parent, struct wire_reader *fields)
         outflow->root_id = g_utf8_make_valid(id.text, (gssize)MIN(id.length, ID_BYTES_MAX));
     }
     outflow->refused_us = 0;
-    outflow->pace.period_ms = (uint32_t)get_below(fields, UINT32_MAX);
+    outflow->pace.period_ms = (uint32_t)wire_get_below(fields, UINT32_MAX);
     outflow->pace.is_brief = wire_get_uint(fields);
     live->job->trace_flushes = (uint16_t)wire_get_uint(fields);
     take_orders(live->job, fields);

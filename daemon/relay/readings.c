@@ -1,11 +1,11 @@
 #include "daemon/relay/readings.h"
 
-#include <endian.h>
 #include <math.h>
 
 #include "daemon/jobs/scoring.h"
 #include "daemon/relay/inflow.h"
 #include "daemon/relay/times.h"
+#include "lib/anomaly/call_list.h"
 
 enum reading_flag {
     HAS_EVENTS = 1,
@@ -24,17 +24,8 @@ enum call_flag {
 
 static inline void put_floats(struct wire_writer *out, const float *values, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        uint32_t bits;
-        memcpy(&bits, &values[i], sizeof bits);
-        bits = htole32(bits);
-        if (out->failed || out->capacity - out->size < sizeof bits) {
-            wire_put_bytes(out, &bits, sizeof bits);
-            continue;
-        }
-        memcpy(out->data + out->size, &bits, sizeof bits); /* unlike that, it is no call */
-        out->size += sizeof bits;
-    }
+    for (size_t i = 0; i < count; i++)
+        wire_put_float(out, values[i]);
 }
 
 static void put_call(struct wire_writer *out, const struct graph_call *call)
@@ -88,15 +79,7 @@ void reading_put(struct wire_writer *out, struct glossary *glossary, const struc
 /* NAN stands for what is unknown. */
 static float get_float(struct wire_reader *fields)
 {
-    uint32_t bits;
-    float value;
-    fields->failed |= fields->end - fields->at < (ptrdiff_t)sizeof bits;
-    if (fields->failed)
-        return 0;
-    memcpy(&bits, fields->at, sizeof bits);
-    fields->at += sizeof bits;
-    bits = le32toh(bits);
-    memcpy(&value, &bits, sizeof value);
+    const float value = wire_get_float(fields);
     return CLAMP(value, 0, AMOUNT_MAX);
 }
 
@@ -108,7 +91,7 @@ static float get_known(struct wire_reader *fields)
 
 static struct graph_call get_call(const struct inflow *inflow, struct wire_reader *fields)
 {
-    const uint64_t head = get_below(fields, (uint64_t)inflow->paths->len << 4);
+    const uint64_t head = wire_get_below(fields, (uint64_t)inflow->paths->len << 4);
     struct graph_call call = {inflow->paths->pdata[head >> 4], .is_estimated = head & IS_ESTIMATED,
                               .is_aside = head & IS_ASIDE};
     call.seconds = get_known(fields);
@@ -119,12 +102,6 @@ static struct graph_call get_call(const struct inflow *inflow, struct wire_reade
     return call;
 }
 
-static int compare_paths(const void *left, const void *right)
-{
-    const struct graph_call *a = left, *b = right;
-    return (a->path->id > b->path->id) - (a->path->id < b->path->id);
-}
-
 /* Each daemon numbers paths in the order in which it has met them, which is nearly always one. */
 static void get_calls(const struct inflow *inflow, struct wire_reader *fields,
                       struct graph_call *calls, uint32_t count)
@@ -132,10 +109,10 @@ static void get_calls(const struct inflow *inflow, struct wire_reader *fields,
     bool is_sorted = true;
     for (uint32_t i = 0; i < count; i++) {
         calls[i] = get_call(inflow, fields);
-        is_sorted &= i == 0 || compare_paths(&calls[i - 1], &calls[i]) < 0;
+        is_sorted &= i == 0 || call_list_order(&calls[i - 1], &calls[i]) < 0;
     }
     if (!is_sorted)
-        qsort(calls, count, sizeof *calls, compare_paths);
+        qsort(calls, count, sizeof *calls, call_list_order);
 }
 
 static void get_figures(struct inflow *inflow, struct wire_reader *fields, struct reading *reading)
@@ -155,7 +132,7 @@ static void get_figures(struct inflow *inflow, struct wire_reader *fields, struc
         counters[i].amount = get_known(fields);
     }
     for (uint32_t i = 0; i < node->edge_count; i++) {
-        edges[i].to = (uint32_t)get_below(fields, INT32_MAX);
+        edges[i].to = (uint32_t)wire_get_below(fields, INT32_MAX);
         edges[i].messages = get_known(fields);
         edges[i].bytes = get_known(fields);
     }
@@ -176,15 +153,15 @@ static struct reading get_head(struct inflow *inflow, struct wire_reader *fields
         flags & IS_LAST,
         flags & WAS_HELD,
         .node = {.host = process->host, .has_open_calls = flags & HAS_OPEN_CALLS}};
-    head.node.state = (enum node_state)get_below(fields, NODE_EXACT + 1);
-    head.node.rank = (int32_t)get_below(fields, INT32_MAX) - 1;
+    head.node.state = (enum node_state)wire_get_below(fields, NODE_EXACT + 1);
+    head.node.rank = (int32_t)wire_get_below(fields, INT32_MAX) - 1;
     head.start_ns = get_time(fields);
     head.start_ns += time_lead_in_slices(inflow, head.start_ns, source_slice_ns(source));
     head.end_ns = head.start_ns + get_time(fields);
     head.node.hot_site = inflow_get_site(inflow, fields);
-    head.node.call_count = (uint32_t)get_below(fields, room);
-    head.node.counter_count = (uint32_t)get_below(fields, room);
-    head.node.edge_count = (uint32_t)get_below(fields, room);
+    head.node.call_count = (uint32_t)wire_get_below(fields, room);
+    head.node.counter_count = (uint32_t)wire_get_below(fields, room);
+    head.node.edge_count = (uint32_t)wire_get_below(fields, room);
     return head;
 }
 

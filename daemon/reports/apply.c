@@ -1,6 +1,7 @@
 #include "daemon/reports/apply.h"
 
 #include "daemon/reports/applier.h"
+#include "lib/base/compare.h"
 #include "lib/wire/scheduler.h"
 
 /* The program's, with room for the system's and for threads that raced past the client's limit. */
@@ -198,19 +199,13 @@ static void set_stack(struct thread *thread, uint32_t top)
         g_array_index(thread->stack, uint32_t, --depth) = index;
 }
 
-static int compare_indexes(const void *left, const void *right)
-{
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
-}
-
 /* The first frame is the innermost, and settles which nodes are on the stack. */
 static void apply_frame(struct applier *applier, const struct record *record)
 {
     GArray *stack = applier->thread->stack;
     if (stack->len == 0)
         set_stack(applier->thread, record->frame.node);
-    if (g_array_binary_search(stack, &record->frame.node, compare_indexes, NULL))
+    if (g_array_binary_search(stack, &record->frame.node, compare_uint32, NULL))
         set_open_ticks(applier, record->frame.node, record->frame.open_ticks);
 }
 

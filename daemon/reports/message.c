@@ -6,26 +6,20 @@
 #include "daemon/reports/message_totals.h"
 #include "lib/filter/filter.h"
 #include "lib/wire/launcher.h"
+#include "lib/wire/values.h"
 
 /* Leaves room to add, and to turn into a signed number. */
 #define AMOUNT_MAX (UINT64_C(1) << 62)
 #define FILTERED_INDEX_MAX (UINT32_C(1) << 24)
 
-static inline uint64_t get_below(struct wire_reader *fields, uint64_t limit)
-{
-    uint64_t value = wire_get_uint(fields);
-    fields->failed |= value >= limit;
-    return fields->failed ? 0 : value;
-}
-
 static uint32_t get_index(struct wire_reader *fields)
 {
-    return (uint32_t)get_below(fields, MESSAGE_INDEX_MAX);
+    return (uint32_t)wire_get_below(fields, MESSAGE_INDEX_MAX);
 }
 
 static uint64_t get_amount(struct wire_reader *fields)
 {
-    return get_below(fields, AMOUNT_MAX);
+    return wire_get_below(fields, AMOUNT_MAX);
 }
 
 static int32_t get_int32(struct wire_reader *fields, int32_t min)
@@ -46,7 +40,7 @@ static void read_header(struct wire_reader *fields, struct header_record *header
     header->wall_ns = get_amount(fields);
     header->rank = get_int32(fields, NO_RANK);
     header->size = (int32_t)get_index(fields);
-    header->ending = (enum wire_ending)get_below(fields, WIRE_VANISHED);
+    header->ending = (enum wire_ending)wire_get_below(fields, WIRE_VANISHED);
     header->status = get_int32(fields, INT32_MIN);
     header->dropped_events = get_amount(fields);
     fields->failed |= header->process_id == 0 || header->process_id > INT64_MAX ||
@@ -60,9 +54,9 @@ static void read_process(struct wire_reader *fields, struct process_record *proc
     process->command = wire_get_string(fields);
     process->output = wire_get_string(fields);
     process->clock = wire_get_string(fields);
-    process->parent_id = get_below(fields, INT64_MAX);
+    process->parent_id = wire_get_below(fields, INT64_MAX);
     process->start_ns = get_amount(fields);
-    process->slice_ns = get_below(fields, AMOUNT_MAX >> 8);
+    process->slice_ns = wire_get_below(fields, AMOUNT_MAX >> 8);
     process->pid = (pid_t)get_index(fields);
     fields->failed |= process->token.length == 0 || process->token.length >= LAUNCH_TOKEN_MAX;
 }
@@ -102,7 +96,7 @@ static void read_totals(struct wire_reader *fields, struct record *record)
 {
     record->totals.node = get_index(fields);
     record->totals.calls = get_amount(fields);
-    record->totals.timed_calls = get_below(fields, record->totals.calls + 1);
+    record->totals.timed_calls = wire_get_below(fields, record->totals.calls + 1);
     record->totals.closed_ticks = get_amount(fields);
     record->totals.min_ticks = get_amount(fields);
     record->totals.max_ticks = get_amount(fields);
@@ -122,7 +116,7 @@ static void read_metric(struct wire_reader *fields, struct record *record)
     record->metric.amount = wire_get_number(fields);
     record->metric.is_counter = fields->at < fields->end;
     record->metric.read_ticks = record->metric.is_counter ? get_amount(fields) : 0;
-    record->metric.is_estimated = record->metric.is_counter && get_below(fields, 2);
+    record->metric.is_estimated = record->metric.is_counter && wire_get_below(fields, 2);
 }
 
 static void read_frame(struct wire_reader *fields, struct record *record)
@@ -133,8 +127,8 @@ static void read_frame(struct wire_reader *fields, struct record *record)
 
 static void read_wait(struct wire_reader *fields, struct record *record)
 {
-    record->wait.total = (uint32_t)get_below(fields, UINT32_MAX);
-    record->wait.operation = (enum wire_operation)get_below(fields, WIRE_OPERATION_COUNT);
+    record->wait.total = (uint32_t)wire_get_below(fields, UINT32_MAX);
+    record->wait.operation = (enum wire_operation)wire_get_below(fields, WIRE_OPERATION_COUNT);
     /* These are the program's arguments, and a wrong one must not cost it the report. */
     record->wait.peer = get_int32(fields, INT32_MIN);
     record->wait.peer = MAX(record->wait.peer, WIRE_NONE);
@@ -145,7 +139,7 @@ static void read_wait(struct wire_reader *fields, struct record *record)
     record->wait.comm_name = get_index(fields);
     record->wait.comm_members = get_index(fields);
     record->wait.count =
-        fields->at < fields->end ? (uint32_t)get_below(fields, UINT64_C(1) << 32) : 0;
+        fields->at < fields->end ? (uint32_t)wire_get_below(fields, UINT64_C(1) << 32) : 0;
     record->wait.posted_by = fields->at < fields->end ? get_index(fields) : 0;
 }
 
@@ -182,7 +176,7 @@ static void read_samples(struct wire_reader *fields, struct record *record)
 static void read_counter(struct wire_reader *fields, struct record *record)
 {
     record->counter.name = get_index(fields);
-    record->counter.kind = (enum wire_counter_kind)get_below(fields, WIRE_CHOSEN);
+    record->counter.kind = (enum wire_counter_kind)wire_get_below(fields, WIRE_CHOSEN);
     record->counter.value = wire_get_number(fields);
     if (record->counter.kind != WIRE_SAMPLED && record->type != WIRE_GAUGE_SAMPLES)
         return;
@@ -204,7 +198,7 @@ static void read_filter(struct wire_reader *fields, struct record *record)
 {
     record->filter.version = get_index(fields);
     record->filter.applied_ns = get_amount(fields);
-    record->filter.is_off = get_below(fields, 2);
+    record->filter.is_off = wire_get_below(fields, 2);
     record->filter.first_on_ns = get_amount(fields);
     record->filter.last_off_ns = get_amount(fields);
     record->filter.refused_version = get_index(fields);
@@ -220,13 +214,13 @@ static void read_first_filter(struct wire_reader *fields, struct record *record)
 
 static void read_hits(struct wire_reader *fields, struct record *record)
 {
-    record->hits.rule = (uint32_t)get_below(fields, FILTER_RULES_MAX);
+    record->hits.rule = (uint32_t)wire_get_below(fields, FILTER_RULES_MAX);
     record->hits.calls = get_amount(fields);
 }
 
 static void read_filtered(struct wire_reader *fields, struct record *record)
 {
-    record->filtered.index = (uint32_t)get_below(fields, FILTERED_INDEX_MAX);
+    record->filtered.index = (uint32_t)wire_get_below(fields, FILTERED_INDEX_MAX);
     record->filtered.region = get_index(fields);
     record->filtered.since_ns = get_amount(fields);
     record->filtered.calls = get_amount(fields);
@@ -236,9 +230,9 @@ static void read_listing(struct wire_reader *fields, struct record *record)
 {
     record->listing.function = get_index(fields);
     record->listing.file = get_index(fields);
-    record->listing.first_line = (uint32_t)get_below(fields, WIRE_LINE_MAX);
+    record->listing.first_line = (uint32_t)wire_get_below(fields, WIRE_LINE_MAX);
     fields->failed |= record->listing.first_line == 0;
-    record->listing.line_count = (uint32_t)get_below(fields, WIRE_LINE_MAX);
+    record->listing.line_count = (uint32_t)wire_get_below(fields, WIRE_LINE_MAX);
     record->listing.text = get_index(fields);
 }
 
@@ -247,19 +241,19 @@ static void read_line(struct wire_reader *fields, struct record *record)
     record->line.number = get_index(fields);
     record->line.hits = get_amount(fields);
     record->line.ticks = get_amount(fields);
-    record->line.mpi_ticks = get_below(fields, record->line.ticks + 1);
+    record->line.mpi_ticks = wire_get_below(fields, record->line.ticks + 1);
 }
 
 static void read_lines_state(struct wire_reader *fields, struct record *record)
 {
     record->lines_state.version = get_index(fields);
-    record->lines_state.can_measure = get_below(fields, 2);
+    record->lines_state.can_measure = wire_get_below(fields, 2);
 }
 
 static void read_trace_state(struct wire_reader *fields, struct record *record)
 {
     record->trace_state.version = get_index(fields);
-    record->trace_state.is_on = get_below(fields, 2);
+    record->trace_state.is_on = wire_get_below(fields, 2);
     const uint64_t keep_ns = wire_get_uint(fields);
     record->trace_state.keep_ns = (int64_t)MIN(keep_ns, INT64_MAX);
     record->trace_state.events = get_amount(fields);
@@ -276,10 +270,10 @@ static void read_counted(struct wire_reader *fields, struct record *record)
     record->counted.name = get_index(fields);
     record->counted.total = wire_get_number(fields);
     record->counted.ns = get_amount(fields);
-    record->counted.scope = (enum wire_scope)get_below(fields, WIRE_SCOPE_COUNT);
-    record->counted.is_on = get_below(fields, 2);
-    record->counted.is_estimated = get_below(fields, 2);
-    record->counted.is_partial = get_below(fields, 2);
+    record->counted.scope = (enum wire_scope)wire_get_below(fields, WIRE_SCOPE_COUNT);
+    record->counted.is_on = wire_get_below(fields, 2);
+    record->counted.is_estimated = wire_get_below(fields, 2);
+    record->counted.is_partial = wire_get_below(fields, 2);
     record->counted.trouble = wire_get_string(fields);
 }
 

@@ -57,7 +57,7 @@ static struct answer *read_request(struct peer *child, struct wire_reader *field
     *answer = (struct answer){
         {child->daemon, .answer = send_answer}, child, .number = wire_get_uint(fields)};
     request->hops = (unsigned)wire_get_uint(fields);
-    const uid_t uid = (uid_t)get_below(fields, UINT32_MAX);
+    const uid_t uid = (uid_t)wire_get_below(fields, UINT32_MAX);
     request->asker = request->uid = child->grant.token ? child->grant.uid : uid;
     request->is_operator = wire_get_uint(fields) && !child->grant.token;
     const bool has_payload = wire_get_uint(fields);

@@ -1,6 +1,6 @@
 #include "lib/anomaly/call_sums.h"
 
-#include "lib/base/compare.h"
+#include "lib/anomaly/call_list.h"
 
 struct call_sums {
     GArray *calls;  /* the first `count` are in use */
@@ -59,11 +59,8 @@ static inline struct graph_call *call_of(struct call_sums *sums, const struct pa
         make_room(sums, path);
     struct graph_call *calls = (struct graph_call *)sums->calls->data;
     uint32_t *place = &g_array_index(sums->places, uint32_t, path->id);
-    if (*place >= sums->count || calls[*place].path != path) {
-        *place = sums->count++;
-        calls[*place] = (struct graph_call){.path = path};
+    if (call_list_place(calls, &sums->count, place, path))
         sums->is_out_of_order |= *place && calls[*place - 1].path->id > path->id;
-    }
     return &calls[*place];
 }
 
@@ -180,12 +177,6 @@ static void take_timings(struct call_sums *sums, const GArray *timings)
     }
 }
 
-static int compare_paths(const void *left, const void *right)
-{
-    const struct graph_call *a = left, *b = right;
-    return COMPARE(a->path->id, b->path->id);
-}
-
 const GArray *call_sums_finish(struct call_sums *sums, const GArray *timings)
 {
     end_other_thread(sums);
@@ -196,6 +187,6 @@ const GArray *call_sums_finish(struct call_sums *sums, const GArray *timings)
         call->seconds = graph_amount(call->seconds);
     }
     if (sums->is_out_of_order)
-        g_array_sort(sums->calls, compare_paths);
+        g_array_sort(sums->calls, call_list_order);
     return sums->calls;
 }

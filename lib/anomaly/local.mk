@@ -1,6 +1,7 @@
 lib_libtool_common_a_SOURCES += \
 	lib/anomaly/blame.c lib/anomaly/blame.h \
 	lib/anomaly/blend.c lib/anomaly/blend.h \
+	lib/anomaly/call_list.h \
 	lib/anomaly/call_sums.c lib/anomaly/call_sums.h \
 	lib/anomaly/cause.c lib/anomaly/cause.h \
 	lib/anomaly/circles.c lib/anomaly/circles.h \

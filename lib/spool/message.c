@@ -3,6 +3,7 @@
 #include <glib.h>
 
 #include "lib/spool/packing.h"
+#include "lib/wire/values.h"
 
 /* Leaves room to add, and to turn into a signed number. */
 #define AMOUNT_MAX (UINT64_C(1) << 62)
@@ -10,13 +11,6 @@
 #define HEADER_SIZE_MAX 1024
 #define PROCESS_TEXTS 4
 #define PROCESS_NUMBERS 5 /* before the count of events */
-
-static uint64_t get_below(struct wire_reader *fields, uint64_t limit)
-{
-    uint64_t value = wire_get_uint(fields);
-    fields->failed |= value >= limit;
-    return fields->failed ? 0 : value;
-}
 
 static struct wire_string between(const uint8_t *from, const uint8_t *to)
 {
@@ -28,24 +22,24 @@ static void read_header(struct wire_reader *fields, struct spool_message *messag
     message->process_id = wire_get_uint(fields);
     message->sequence = wire_get_uint(fields);
     message->flags = wire_get_uint(fields);
-    message->ticks = get_below(fields, AMOUNT_MAX);
-    message->monotonic_ns = (int64_t)get_below(fields, AMOUNT_MAX);
-    get_below(fields, AMOUNT_MAX); /* the wall clock */
+    message->ticks = wire_get_below(fields, AMOUNT_MAX);
+    message->monotonic_ns = (int64_t)wire_get_below(fields, AMOUNT_MAX);
+    wire_get_below(fields, AMOUNT_MAX); /* the wall clock */
     const int64_t rank = wire_get_int(fields);
-    get_below(fields, INT32_MAX); /* the size */
-    message->keep_ns = (int64_t)get_below(fields, AMOUNT_MAX);
+    wire_get_below(fields, INT32_MAX); /* the size */
+    message->keep_ns = (int64_t)wire_get_below(fields, AMOUNT_MAX);
     fields->failed |= message->sequence == 0 || rank < -1 || rank > INT32_MAX;
 }
 
 static void read_piece_fields(struct wire_reader *fields, struct spool_piece *piece)
 {
     const uint8_t *start = fields->at;
-    piece->stream = (uint32_t)get_below(fields, SPOOL_STREAMS_MAX);
-    piece->before = get_below(fields, AMOUNT_MAX);
-    piece->events = get_below(fields, TRACE_PIECE_WORDS_MAX + 1);
-    get_below(fields, 2); /* whether it has a REWIND */
-    piece->ticks = get_below(fields, AMOUNT_MAX);
-    piece->place = get_below(fields, INDEX_MAX);
+    piece->stream = (uint32_t)wire_get_below(fields, SPOOL_STREAMS_MAX);
+    piece->before = wire_get_below(fields, AMOUNT_MAX);
+    piece->events = wire_get_below(fields, TRACE_PIECE_WORDS_MAX + 1);
+    wire_get_below(fields, 2); /* whether it has a REWIND */
+    piece->ticks = wire_get_below(fields, AMOUNT_MAX);
+    piece->place = wire_get_below(fields, INDEX_MAX);
     piece->fields = between(start, fields->at);
 }
 
@@ -60,11 +54,11 @@ static void read_piece(struct wire_reader *fields, struct spool_piece *piece)
 
 static void read_mark(struct wire_reader *fields, struct spool_mark *mark)
 {
-    mark->stream = (uint32_t)get_below(fields, SPOOL_STREAMS_MAX);
-    mark->kind = (enum trace_mark)get_below(fields, MARK_CLOSES + 1);
-    mark->before = get_below(fields, AMOUNT_MAX);
-    mark->ticks = get_below(fields, AMOUNT_MAX);
-    mark->place = get_below(fields, INDEX_MAX);
+    mark->stream = (uint32_t)wire_get_below(fields, SPOOL_STREAMS_MAX);
+    mark->kind = (enum trace_mark)wire_get_below(fields, MARK_CLOSES + 1);
+    mark->before = wire_get_below(fields, AMOUNT_MAX);
+    mark->ticks = wire_get_below(fields, AMOUNT_MAX);
+    mark->place = wire_get_below(fields, INDEX_MAX);
 }
 
 /* 0 if the record ends before it. */
@@ -74,7 +68,7 @@ static uint64_t read_sent_events(struct wire_reader fields)
         wire_get_string(&fields);
     for (int i = 0; i < PROCESS_NUMBERS; i++)
         wire_get_uint(&fields);
-    return get_below(&fields, AMOUNT_MAX);
+    return wire_get_below(&fields, AMOUNT_MAX);
 }
 
 static bool bad_fields(const char *name, struct error *err)
