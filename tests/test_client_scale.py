@@ -105,6 +105,15 @@ def test_past_the_memory_bound_every_call_is_accounted_for(box, shapes, scenario
     assert "PERFD_MEMORY" in warning
 
 
+def test_a_region_begun_without_memory_may_end_with_it(box, shapes):
+    box.run(shapes, "late-tree", env={"PERFD_MEMORY": "64K"})
+    report = final_report(box)
+    assert "late" not in calls(report)
+    assert sum(calls(report).values()) + report["job"]["dropped_events"] == 203
+    [warning] = report["job"]["warnings"]
+    assert "PERFD_MEMORY" in warning
+
+
 def test_paths_known_before_the_overflow_keep_counting(box, shapes):
     box.run(shapes, "names", 20_000, 0, env={"PERFD_MEMORY": "64K"})
     report = final_report(box)

@@ -6,6 +6,10 @@
 #include "client-lib/core/judge.h"
 #include "client-lib/core/skips.h"
 
+/* Open regions that this thread began while there was no memory for its tree. It may get the tree
+ * of a thread that has ended before it ends them. */
+static FAST_TLS uint32_t begun_without_tree;
+
 static bool is_overflow(const struct perfd_node *node)
 {
     return node->region == &client.overflow;
@@ -60,6 +64,7 @@ void detour_begin(const struct perfd_name *region)
         book(thread, region, NULL, &judgement);
     if (before && PEEK(this_thread->current) == before)
         skips_add(this_thread, region, judgement.instance);
+    begun_without_tree += !before;
 }
 
 struct perfd_node *detour_enter_judged(struct thread *thread, const struct perfd_name *region,
@@ -180,6 +185,14 @@ static bool end_named(struct thread *thread, const struct perfd_name *region)
     return false;
 }
 
+static bool end_begun_without_tree(void)
+{
+    if (!begun_without_tree)
+        return false;
+    begun_without_tree--;
+    return true;
+}
+
 static void end(struct thread *thread, const struct perfd_name *region, const char *text)
 {
     struct perfd_node *node = PEEK(thread->current), *owner = without_parameters(node);
@@ -188,7 +201,7 @@ static void end(struct thread *thread, const struct perfd_name *region, const ch
         skips_cut(thread, node->skipped - 1);
     else if (!skip && is_overflow(owner)) /* it stands for whichever region is ended next */
         detour_close_through(thread, owner);
-    else if (!end_named(thread, region))
+    else if (!end_named(thread, region) && !end_begun_without_tree())
         flag_stray_end(thread, text);
 }
 
@@ -211,8 +224,10 @@ static void take_functions_up(struct thread *thread)
 void detour_end(const struct perfd_name *region, const char *text)
 {
     struct thread *thread = threads_self();
-    if (!thread)
+    if (!thread) {
+        end_begun_without_tree();
         return;
+    }
     drops_settle();
     set_functions_aside(thread);
     end(thread, region, text);

@@ -6,7 +6,7 @@
 
 static pthread_barrier_t barrier;
 static pthread_key_t key;
-static atomic_int stop;
+static atomic_int stop, holding;
 
 static void descend(long depth)
 {
@@ -156,6 +156,39 @@ static void names(char **arguments)
     visit("early", 1);
 }
 
+static void *hold_a_tree(void *unused)
+{
+    visit("holder", 1);
+    atomic_fetch_add(&holding, 1);
+    pthread_barrier_wait(&barrier);
+    return unused;
+}
+
+static void *outlive_the_holders(void *unused)
+{
+    pthread_t holders[200];
+    pthread_barrier_init(&barrier, NULL, COUNT(holders) + 1);
+    for (size_t i = 0; i < COUNT(holders); i++)
+        holders[i] = start_thread(hold_a_tree, NULL);
+    while (atomic_load(&holding) < (int)COUNT(holders))
+        sleep_s(0.001);
+    perfd_begin("late");
+    pthread_barrier_wait(&barrier);
+    for (size_t i = 0; i < COUNT(holders); i++)
+        pthread_join(holders[i], NULL);
+    visit("inside", 1);
+    perfd_end("late");
+    return unused;
+}
+
+/* A thread begins a region while others hold all the memory, and ends it when they are gone. */
+static void late_tree(char **arguments)
+{
+    (void)arguments;
+    visit("early", 1);
+    pthread_join(start_thread(outlive_the_holders, NULL), NULL);
+}
+
 static void branch(long depth)
 {
     for (int side = 0; depth > 0 && side < 2; side++) {
@@ -249,6 +282,7 @@ int main(int argc, char **argv)
         {"timed", timed},
         {"busy", busy},
         {"names", names},
+        {"late-tree", late_tree},
         {"binary-tree", binary_tree},
         {"thread-endings", thread_endings},
         {"jumps", jumps},
