@@ -260,9 +260,13 @@ def test_the_last_seconds_leave_out_what_came_before(box, daemon):
     tell(driver, "visit 7 early", "begin open")
     live_report(box, {"early": 7})
     wait_for(lambda: regions(box.json("report"))["open"]["inclusive_s"] > 1.6, "time to pass")
-    recent = regions(box.json("report", "--last", "1s"))
-    assert "early" not in recent
-    assert recent["open"]["inclusive_s"] == pytest.approx(1, abs=0.25)
+
+    def covers_a_second():
+        """A window starts at a report, and a busy machine may leave a gap between two."""
+        recent = regions(box.json("report", "--last", "1s"))
+        return recent if recent["open"]["inclusive_s"] == pytest.approx(1, abs=0.25) else None
+
+    assert "early" not in wait_for(covers_a_second)
 
 
 def test_process_counters_match_known_amounts(box, daemon):

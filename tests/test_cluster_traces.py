@@ -159,10 +159,17 @@ def test_windows_and_the_recorder_cover_every_host(cluster):
     for process in ranks:
         process.send(script("visit 3 old", *["sleep 0.3", "visit 1 later"] * 6))
     everyone()
-    everyone("visit 4 new")
-    anchor, said = dump(cluster, job, asker=far)
-    found = traced_calls(cluster, anchor)
-    assert (found["inside"], found["old"], found["new"], said) == (21, 0, 12, "")
+
+    def holds_the_newest():
+        """Calls leave the recorder if the dump takes a second to come."""
+        name = f"new_{time.monotonic_ns()}"
+        everyone(f"visit 4 {name}")
+        anchor, said = dump(cluster, job, asker=far)
+        found = traced_calls(cluster, anchor)
+        assert (found["inside"], found["old"], said) == (21, 0, "")
+        return found[name] == 12
+
+    wait_for(holds_the_newest)
     for process in ranks:
         process.wait()
     assert head.wait_job("finished")["dropped_events"] == 0

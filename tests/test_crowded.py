@@ -144,8 +144,22 @@ def test_a_root_gets_the_totals_of_batches(box):
         wait_for(lambda: root.jobs() and shown(root.json("report")) == crowd.totals())
 
 
+def stored_report(box, directory, *options):
+    return box.json("report", directory, *options, env={"PERFD_RUNTIME_DIR": str(box.work)})
+
+
 def stored(box, directory):
-    return shown(box.json("report", directory, env={"PERFD_RUNTIME_DIR": str(box.work)}))
+    return shown(stored_report(box, directory))
+
+
+def stored_by_rank(box, directory):
+    """For each rank, the totals of a crowd that has all come as far."""
+    rows = regions(stored_report(box, directory, "--by-rank"))
+    for rank in range(RANKS):
+        own = {name: rows[name]["by_rank"][str(rank)] for name in NAMES[STEP:]}
+        yield {
+            n: (RANKS * r["calls"], RANKS * round(r["inclusive_s"] * 1e9)) for n, r in own.items()
+        }
 
 
 def test_the_journal_has_what_came_after_the_checkpoint(box, crowd):
@@ -164,9 +178,11 @@ def test_the_journal_has_what_came_after_the_checkpoint(box, crowd):
     for share in (0.999, 0.9, 0.5):
         log = shutil.copy(f"{database}-wal", torn)
         os.truncate(log, int(share * os.path.getsize(log)))
-        if (totals := stored(box, torn)) != crowd.totals():
+        if stored(box, torn) != crowd.totals():
             break
-    assert totals in crowd.past[2:-1]
+    # A write may fall between two ranks' reports of one slice.
+    slices = [crowd.past.index(totals) for totals in stored_by_rank(box, torn)]
+    assert crowd.past.index(checkpoint) <= min(slices) < len(crowd.past) - 1
 
     damaged = shutil.copytree(database.parent, box.work / "damaged")
     with contextlib.closing(sqlite3.connect(damaged / "profile.db")) as db, db:

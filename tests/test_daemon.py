@@ -75,6 +75,7 @@ def test_an_idle_exit_waits_for_running_jobs(box):
 def test_a_system_daemon_writes_to_no_path_that_a_client_names(box):
     box.start_daemon("--system")
     box.run(box.compile("driver.c"), env={"PERFD_OUTPUT": "named"})
+    box.wait_job("finished")
     with Control(box.runtime) as control:
         opened = control.ask("job.open", token="t", output=str(box.work / "asked"))["result"]
     assert not opened["stores"] and not list(box.work.iterdir())

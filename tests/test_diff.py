@@ -10,7 +10,8 @@ import sqlite3
 
 import pytest
 
-from harness import need, regions, shared_path, wait_for
+from harness import need, regions, shared_path
+from harness.scenarios import live_report
 from kits.comparing import plant, profile
 
 CPU = min(os.sched_getaffinity(0))
@@ -240,12 +241,8 @@ def test_a_running_job_with_a_filter_and_a_secret_that_was_asked_for(box):
     job = box.spawn("perfctl", "run", "-o", "b", "--filter", "f", driver, env=env)
     job.send("visit 3 step\nclock ready\n")
     job.expect("ready")
-
-    def with_step():
-        result = box.json("diff", a, "b")
-        work = regions(result)["step"]["work"]
-        return result if work["calls"]["b"] == 3 else None
-
-    result = wait_for(with_step)
+    live_report(box, {"step": 3})
+    result = box.json("diff", a, "b")
+    assert regions(result)["step"]["work"]["calls"]["b"] == 3
     assert set(changes(result)) == {("environment", "APP_KEY_COUNT"), ("filter", "SHA-256")}
     assert any("b is still running" in note for note in result["notes"])

@@ -13,7 +13,7 @@ import pytest
 from faults.jobs import CALLS_IN_A_STAGE, SHAPES, Job
 from faults.limits import first_free_fd
 from harness import Result, calls, descendants, mpirun, need, regions, wait_for, wait_gone
-from harness.scenarios import figures, final_report, live_report, script, tell
+from harness.scenarios import figures, final_report, live_report, script, tell, wait_stored
 from kits import wire
 from kits.false_clock import Clock
 
@@ -69,6 +69,7 @@ def test_a_daemon_restarted_by_hand_takes_up_the_job(box, daemon, stepper, numbe
     job = box.spawn(*stepper)
     take_steps(job, 100, 100)
     identity = live_report(box, {"step": 200})["job"]["id"]
+    wait_stored(box)
     box.stop_daemon(number)
     take_steps(job, 100, 200)
     box.start_daemon()
@@ -83,6 +84,7 @@ def test_a_job_that_ends_with_no_daemon_is_completed_by_the_next(box, daemon, st
     job = box.spawn(*stepper)
     take_steps(job, 100, 100)
     identity = live_report(box, {"step": 200})["job"]["id"]
+    wait_stored(box)
     box.stop_daemon(signal.SIGKILL)
     take_steps(job, 100, 200)
     assert job.wait().stderr == ""
@@ -95,6 +97,7 @@ def test_a_crash_with_no_daemon_is_kept_too(box, daemon, driver):
     program = box.spawn(driver)
     tell(program, "begin open")
     live_report(box, {"open": 1})
+    wait_stored(box)
     box.stop_daemon(signal.SIGKILL)
     tell(program, "visit 4 late")
     program.signal(signal.SIGSEGV)
@@ -247,7 +250,7 @@ def test_a_restarted_daemon_never_shows_a_dead_job_as_running(box, daemon, drive
     """The question waits in the socket, so it is the first thing that the daemon sees to."""
     program = box.spawn(driver)
     tell(program, "visit 5 a")
-    wait_for(lambda: list(box.state.rglob("job.json")), "the job's entry in the catalog")
+    wait_stored(box)
     box.stop_daemon(signal.SIGKILL)
     program.signal(signal.SIGKILL)
     program.wait(check=False)
@@ -267,7 +270,7 @@ def test_a_job_keeps_its_time_when_the_clock_is_set_between_two_daemons(box, dri
     start_s, env = time.monotonic(), clock.env | {"PERFD_JOB": "one"}
     programs = [box.spawn(driver, env=env)]
     tell(programs[0], "visit 1 a")
-    wait_for(lambda: list(box.state.rglob("job.json")), "the job's entry in the catalog")
+    wait_stored(box)
     box.stop_daemon(signal.SIGKILL)
     for seconds in (step_s, 0):
         programs.append(box.spawn(driver, env=env))

@@ -1,5 +1,6 @@
 """On a system daemon nobody reads, steers or forges another's job, and an operator only looks."""
 
+import contextlib
 import ctypes
 import os
 import re
@@ -148,7 +149,10 @@ def test_no_path_or_command_of_a_client_is_touched(node):
 
 def test_a_system_daemon_has_no_port_unless_configured(node):
     def network_sockets():
-        own = {os.readlink(fd) for fd in Path(f"/proc/{node.daemon.pid}/fd").iterdir()}
+        own = set()
+        for fd in Path(f"/proc/{node.daemon.pid}/fd").iterdir():
+            with contextlib.suppress(FileNotFoundError):
+                own.add(os.readlink(fd))
         unix = {line.split()[6] for line in Path("/proc/net/unix").read_text().splitlines()}
         return [link for link in own if link.startswith("socket:") and link[8:-1] not in unix]
 
@@ -156,7 +160,7 @@ def test_a_system_daemon_has_no_port_unless_configured(node):
     control = node.control(ALICE)
     job = control.ask("job.open", token="t")["result"]["id"]
     assert "error" in control.ask("job.listen", job=job)
-    assert network_sockets() == []
+    wait_for(lambda: not network_sockets(), "only Unix sockets")
 
 
 def test_a_users_own_daemon_serves_no_stranger(node):

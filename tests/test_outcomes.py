@@ -8,7 +8,7 @@ import signal
 import pytest
 
 from harness import calls, descendants, mpirun, wait_for, wait_gone
-from harness.scenarios import final_report, live_report, tell
+from harness.scenarios import final_report, live_report, tell, wait_stored
 
 
 @pytest.fixture
@@ -68,8 +68,13 @@ def test_the_removal_of_the_runtime_directory_is_told(box, driver):
 def test_a_job_that_only_waits_is_still_saved(box):
     job = box.spawn("perfctl", "run", "-o", "out", "--", "sh", "-c", "echo ready; read x")
     job.expect("ready")
-    age = "SELECT (saved_ns - start_ns) / 1e9 FROM job"
-    wait_for(lambda: float(box.run("sqlite3", "-readonly", "out/profile.db", age).stdout) > 1.5)
+    query = [
+        "sqlite3",
+        "-readonly",
+        "out/profile.db",
+        "SELECT saved_ns - start_ns > 1.5e9 FROM job",
+    ]
+    wait_for(lambda: box.run(*query, check=False).stdout == "1\n", "a save after 1.5 s")
 
 
 def test_under_a_system_daemon_the_directory_reads_after_everything_is_killed(box, driver):
@@ -87,7 +92,7 @@ def test_a_job_that_ended_while_no_daemon_ran_reads_as_finished(box, daemon, dri
     process = box.spawn(driver)
     tell(process, "visit 1 work")
     live_report(box, {"work": 1})
-    wait_for(lambda: list(box.state.rglob("job.json")))
+    wait_stored(box)
     box.stop_daemon(signal.SIGKILL)
     tell(process, "visit 1 work")
     process.wait()

@@ -33,11 +33,15 @@ def test_the_interpreter_is_one_row(box, python, mode):
     until(0.4, loop)
     """
     _, report = profile(box, python, BUSY + source, run_options=["--sample", mode])
-    names = [sample["name"] for sample in sampled_in(report, "__main__:loop")]
+    samples = sampled_in(report, "__main__:loop")
+    names = [sample["name"] for sample in samples]
     assert "(python)" in names
     assert not [name for name in names if re.match(r"_?Py|(lib)?python", name)]
-    # In a stack, only the C library's start-up code lies between two of its functions.
-    assert names.count("(python)") <= (2 if mode == "stacks" else 1)
+    stack, seen = [], set()
+    for sample in samples:
+        stack[sample["depth"] :] = [sample["name"]]
+        assert stack[-2:] != ["(python)", "(python)"] and tuple(stack) not in seen
+        seen.add(tuple(stack))
 
 
 @pytest.mark.parametrize(

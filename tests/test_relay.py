@@ -1,6 +1,5 @@
 """One job on a tree of daemons: root <- mid <- a, and root <- b."""
 
-import os
 import re
 import signal
 import sqlite3
@@ -264,8 +263,8 @@ def test_a_job_ends_without_a_host_that_stays_away_and_is_mended_if_it_returns(l
     assert root.jobs()[0]["state"] == "finished"
     assert states(root) == [("node", "vanished", True)]
     assert root.json("why")["findings"][0]["kind"] == "lost_host"
-    pid = node.start_daemon("--idle-exit", "200ms", env={"PERFD_TICKET": listening.ticket})
-    wait_for(lambda: not os.path.exists(f"/proc/{pid}/fd/0"), "the node's daemon to leave")
+    until_idle = ["perfd", "--runtime-dir", node.runtime, "--idle-exit", "200ms"]
+    node.run(*until_idle, env={"PERFD_TICKET": listening.ticket})
     report = root.json("report", "results")
     assert (calls(report)["x"], report["job"]["warnings"]) == (5, [])
 

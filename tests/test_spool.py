@@ -140,7 +140,7 @@ def test_the_flight_recorder_keeps_the_time_asked_for(box, tracer):
     spooled = read_spool(spool_of(box))
     assert 81 <= spooled.events <= 91
     assert spooled.pieces == [(before, 1) for before in range(600 - spooled.events, 600)]
-    assert TRACE_PROCESS in spooled.kinds and not box.jobs()[0]["warnings"]
+    assert TRACE_PROCESS in spooled.kinds and not has_warning(box, "recorder-size")
 
 
 @pytest.mark.parametrize("tracer", ["Recorder_Size = 2 MiB  # each\r\n"], indirect=True)

@@ -10,7 +10,7 @@ import pytest
 from perfetto.protos.perfetto.trace.perfetto_trace_pb2 import Trace, TrackEvent
 
 from harness import mpirun, regions, shared_path
-from harness.scenarios import tell
+from harness.scenarios import live_report, tell
 from kits.streams import NOWHERE, definitions, piece, step_word, tracing
 
 
@@ -80,6 +80,7 @@ def test_readings_of_counters_do_not_crowd_out_the_calls(box):
 def test_a_running_job_and_then_the_same_killed(box, mode):
     job = box.spawn("perfctl", "run", "-q", mode, "-o", "out", "--", box.compile("driver.c"))
     tell(job, "begin main", "visit 300000 work", "counter residual 0.5", "begin \x1b[2J")
+    live_report(box, {"main": 1})
     expected = [("leave", "work", 1), ("value", "residual", 1), ("enter", "\x1b[2J", 1)]
     live = box.json("tail", "out", "-n", 3)
     assert brief(live["events"]) == expected

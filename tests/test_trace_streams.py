@@ -9,7 +9,7 @@ import pytest
 
 from harness import calls, mpirun, need, paths, wait_for
 from harness.processes import wait_gone
-from harness.scenarios import tell
+from harness.scenarios import tell, wait_stored
 
 BACKLOG_EVENTS = 8 << 20
 CHUNK_BYTES = 128 << 10
@@ -141,6 +141,7 @@ def test_events_wait_for_a_new_daemon(box, daemon):
     step(process)
     await_streaming(box, directory)
     box.perfctl("tail")
+    wait_stored(box)
     box.stop_daemon(signal.SIGKILL)
     step(process)
     box.start_daemon()
@@ -156,7 +157,7 @@ def test_events_that_die_with_a_daemon_are_counted_though_the_process_has_gone(b
     process = box.spawn(box.compile("driver.c"), env={"PERFD_TRACE": "on"})
     tell(process, "visit 500 a")
     wait_for(lambda: box.json("status")["trace_events"] >= 1000, "the first events")
-    wait_for(lambda: list(box.state.rglob("job.json")), "the job's entry in the catalog")
+    wait_stored(box)
     os.kill(daemon, signal.SIGSTOP)
     tell(process, "visit 5000 a")
     wait_for(lambda: unread_bytes(box) > 40_000, "the others in the daemon's socket")
@@ -175,6 +176,7 @@ def test_events_that_die_with_a_daemon_are_counted(box, daemon):
     step(process)
     await_streaming(box, directory)
     box.perfctl("tail")
+    wait_stored(box)
     stopped = box.daemon_pid()
     os.kill(stopped, signal.SIGSTOP)
     step(process)

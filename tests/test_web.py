@@ -52,7 +52,7 @@ def test_every_view_follows_a_running_job(box, page):
     )
     view(page, "Timeline")
     expect(card(page, "Timeline")).to_contain_text("Messages in view: 600.")
-    click_plot(page.get_by_role("application"), 0.999, 0.5)
+    click_plot(page.get_by_role("application"), 0.98, 0.5)
     expect(card(page, "Timeline").get_by_role("status")).to_contain_text("rank 1: MPI_Bcast for")
     page.keyboard.type("++++++++++")
     expect(card(page, "Timeline")).not_to_contain_text("Messages in view: 600.")

@@ -103,6 +103,14 @@ def test_lines_the_roofline_and_a_comparison_follow_a_python_job(box, page):
     expect(page.locator("main")).to_contain_text(re.compile('"nothing".*Type the job id'))
 
 
+def has_settled(box):
+    """Estimates move until every sample is in, and a rank has more time than its samples claim."""
+    root = regions(box.json("report", "--by-rank")).get("(root)", {})
+    at_rest_s = root.get("unsampled", {}).get("by_rank", {}).get("0", {}).get("estimated_s", 0)
+    states = [rank["state"] for rank in box.json("ranks")["ranks"]]
+    return at_rest_s > 0 and states == ["running", "exited"]
+
+
 def test_a_compiled_function_has_its_samples_by_line_and_by_rank(box, page):
     """The source is saved as on Windows. The truth is the program's clock, and the views in SQL."""
     programs, source = PROJECT / "tests" / "programs", box.work / "hot_lines.c"
@@ -112,7 +120,7 @@ def test_a_compiled_function_has_its_samples_by_line_and_by_rank(box, page):
     program = box.compile(source, mpi="openmpi", link=None)
     job = box.spawn("perfctl", "run", "--", *mpirun(2), program)
     job.expect("done")
-    wait_for(lambda: calls(box.json("report")).get("MPI_Finalize") == 2)
+    wait_for(lambda: has_settled(box), "rank 1 to end and rank 0 to rest")
     query = "SELECT line, estimated_s FROM sampled_lines WHERE name = 'simmer'"
     query += " AND file LIKE '%hot_lines.c'"
     by_line = {row["line"]: row["estimated_s"] for row in box.json("sql", query)["rows"]}
@@ -126,7 +134,7 @@ def test_a_compiled_function_has_its_samples_by_line_and_by_rank(box, page):
         for line, words in ((10, "the <light> line */"), (11, "the heavy line */")):
             expect(cells(page, words).nth(4)).to_have_text(str(line))
             assert seconds(cells(page, words).nth(1).inner_text()) == shown(by_line[line])
-        expect(page.locator(".source")).not_to_contain_text("\\x0d")
+        expect(page.locator("main")).not_to_contain_text("\\x0d")
         view(page, "Call tree")
         path(page, "simmer").click()
         expect(card(page, "Ranks")).to_contain_text(re.compile("in simmer.*rank 1~"))
@@ -138,7 +146,8 @@ def test_a_compiled_function_has_its_samples_by_line_and_by_rank(box, page):
     source.write_bytes(b"\n" + text)
     page.goto(url + "#lines")
     expect(page.locator("main")).to_contain_text("has changed since the program was built")
-    expect(page.locator(".source")).not_to_contain_text("BURN")
+    # A sample may fall in burn.h, which then follows as a second file.
+    expect(page.locator(".source").first).not_to_contain_text("BURN")
 
 
 def test_a_file_that_is_no_source_stays_out_of_the_report(box):

@@ -46,3 +46,8 @@ def live_report(box: Sandbox, expected: dict[str, int], **options: Any) -> Any:
         return None
 
     return wait_for(shows, f"a report with {expected}")
+
+
+def wait_stored(box: Sandbox) -> None:
+    """Until then, a daemon that follows a killed one takes the only job for a new one."""
+    wait_for(lambda: list(box.state.rglob("job.json")), "the job's entry in the catalog")
