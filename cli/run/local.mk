@@ -12,7 +12,9 @@ cli_perfctl_SOURCES += \
 	cli/run/run_hang.c cli/run/run_hang.h \
 	cli/run/run_job.c cli/run/run_job.h \
 	cli/run/run_model.c cli/run/run_model.h \
+	cli/run/run_options.c cli/run/run_options.h \
 	cli/run/run_settings.c cli/run/run_settings.h \
 	cli/run/run_trace.c cli/run/run_trace.h \
+	cli/run/run_words.c cli/run/run_words.h \
 	cli/run/unfinished.c cli/run/unfinished.h \
 	cli/run/witness.c cli/run/witness.h
