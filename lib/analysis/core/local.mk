@@ -5,6 +5,7 @@ lib_libtool_common_a_SOURCES += \
 	lib/analysis/core/derived.c lib/analysis/core/derived.h \
 	lib/analysis/core/efficiency.c lib/analysis/core/efficiency.h \
 	lib/analysis/core/facts.c lib/analysis/core/facts.h \
+	lib/analysis/core/figures.c lib/analysis/core/figures.h \
 	lib/analysis/core/filter_use.c lib/analysis/core/filter_use.h \
 	lib/analysis/core/filtered.c lib/analysis/core/filtered.h \
 	lib/analysis/core/functions.c lib/analysis/core/functions.h \
