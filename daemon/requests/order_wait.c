@@ -163,3 +163,11 @@ void order_wait(struct request *request, struct live_job *live, struct awaited_o
     };
     timer_start(waiting->timer, POLL_MS);
 }
+
+void order_give(struct request *request, struct live_job *live, struct awaited_order order,
+                int64_t timeout_ns)
+{
+    live_job_store(live, NULL, NULL);
+    orders_issue(live);
+    order_wait(request, live, order, timeout_ns);
+}

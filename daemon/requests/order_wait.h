@@ -32,4 +32,8 @@ struct awaited_order {
 void order_wait(struct request *request, struct live_job *live, struct awaited_order order,
                 int64_t timeout_ns);
 
+/* The same for an order that the job's model has just got, which it first stores and sends. */
+void order_give(struct request *request, struct live_job *live, struct awaited_order order,
+                int64_t timeout_ns);
+
 #endif

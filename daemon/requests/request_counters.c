@@ -67,9 +67,7 @@ static bool set_counters(struct request *request, struct error *err)
         .add_facts = counted_put,
         .facts = json_pack("{ss ss?}", "counters", counters, "regions", regions),
     };
-    live_job_store(live, NULL, NULL);
-    orders_issue(live);
-    order_wait(request, live, order, timeout_ns);
+    order_give(request, live, order, timeout_ns);
     return true;
 }
 

@@ -114,9 +114,7 @@ static bool install(const struct setting *setting, struct error *err)
                            g_bytes_get_size(filter.text) == 0),
     };
     job_add_filter(job, filter);
-    live_job_store(live, NULL, NULL);
-    orders_issue(live);
-    order_wait(setting->request, live, order, setting->timeout_ns);
+    order_give(setting->request, live, order, setting->timeout_ns);
     return true;
 }
 

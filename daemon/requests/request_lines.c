@@ -66,9 +66,7 @@ static bool switch_lines(struct request *request, bool is_on, struct error *err)
         .what = "the switch",
         .facts = json_pack("{ss sb}", "pattern", list, "on", is_on),
     };
-    live_job_store(live, NULL, NULL);
-    orders_issue(live);
-    order_wait(request, live, order, timeout_ns);
+    order_give(request, live, order, timeout_ns);
     return true;
 }
 

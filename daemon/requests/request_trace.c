@@ -118,9 +118,7 @@ static bool switch_trace(struct request *request, bool is_on, struct error *err)
         .facts = facts_of(live->job, &change),
     };
     job_add_trace_switch(live->job, change);
-    live_job_store(live, NULL, NULL);
-    orders_issue(live);
-    order_wait(request, live, order, timeout_ns);
+    order_give(request, live, order, timeout_ns);
     return true;
 }
 
