@@ -89,27 +89,14 @@ static const struct values {
     const char *pattern;
     const char *shell; /* what the shell adds; NULL for nothing */
     void (*offer)(const char *typed);
-    const char *choices;
 } table[] = {
-    {" --against ", "files", offer_baselines, NULL},
-    {" --clock ", .choices = "auto monotonic"},
-    {" --groups ", .choices = "usr python lib com mpi omp kokkos"},
-    {" --hang-action ", .choices = "report kill"},
-    {" --language ", .choices = "c c++"},
-    {" --precision ", .choices = "single double"},
-    {" --resources ", .choices = "threads ranks"},
-    {" --sample ", .choices = "pc stacks"},
-    {" --state ", .choices = "running finished failed killed"},
-    {" --time-unit ", .choices = "s ms us ns"},
-    {"^filter suggest --format ", .choices = "perfd scorep"},
-    {"^filter suggest --sort ", .choices = "overhead visits self per-visit trace max-rank name"},
-    {"^(report|query) --sort ", .choices = "self total calls sent max imbalance longest name"},
+    {" --against ", "files", offer_baselines},
     {" --wrap |^wrap remove NAME", .offer = offer_wrappers},
     {" --counters |COUNTER,", .offer = offer_counters},
     {" FORMAT", .offer = offer_formats},
     {" --(file|header|library) |^import SOURCE", .shell = "files"},
     {"^prune .*JOB", .offer = offer_jobs},
-    {"SOURCE|JOB|RUN|^diff [AB]", "files", offer_jobs, NULL},
+    {"SOURCE|JOB|RUN|^diff [AB]", "files", offer_jobs},
     {" DIR$", .shell = "directories"},
     {" (FILE|MODEL|PATH)$", .shell = "files"},
 };
@@ -123,13 +110,17 @@ static const struct values *values_for(const char *place)
     return &none;
 }
 
-static void offer_values(const struct values *values, const char *typed)
+/* The list of single words with which a description begins, or which follows its colon. */
+static void offer_choices(const char *description, const char *typed)
 {
-    g_auto(GStrv) choices = g_strsplit(values->choices ? values->choices : "", " ", 0);
-    for (char **choice = choices; *choice; choice++)
-        offer_item(typed, *choice, "");
-    if (values->offer)
-        values->offer(typed);
+    g_autoptr(GRegex) aside = g_regex_new("^[^:]*: | \\(.*?\\)", 0, 0, NULL);
+    g_autofree char *list = g_regex_replace_literal(aside, description, -1, 0, "", 0, NULL);
+    g_auto(GStrv) items = g_regex_split_simple(",? or |, ?", list, 0, 0);
+    guint count = 0;
+    while (items[count] && !strchr(items[count], ' '))
+        count++;
+    for (guint i = 0; count > 1 && i < count; i++)
+        offer_item(typed, items[i], "");
 }
 
 void complete_value(const char *command, const GOptionEntry *entry, const char *typed)
@@ -138,13 +129,22 @@ void complete_value(const char *command, const GOptionEntry *entry, const char *
         g_strdup_printf("%s --%s %s", command, entry->long_name, entry->arg_description);
     const struct values *values = values_for(place);
     puts(values->shell ? values->shell : "nothing");
-    offer_values(values, typed);
+    if (values->offer)
+        values->offer(typed);
+    else
+        offer_choices(entry->description, typed);
 }
 
 static const struct values *values_at(const char *command, const char *operand)
 {
     g_autofree char *place = g_strjoin(" ", command, operand, NULL);
     return values_for(place);
+}
+
+static void offer_values(const struct values *values, const char *typed)
+{
+    if (values->offer)
+        values->offer(typed);
 }
 
 void complete_operand(const char *command, const char *operands, unsigned position,

@@ -52,16 +52,30 @@ def test_what_is_offered(box, line, kind, offered):
 
 
 @pytest.mark.plain_only
-def test_every_choice_that_is_offered_is_in_the_help(box):
-    checked = set()
+def test_the_choices_in_the_help_are_offered_and_no_other_words_of_it(box):
+    checked, offered = set(), set()
     for name, text in all_helps(box).items():
         for option, meaning in re.findall(r"^ .{3,5}(--[a-z-]+) \S+  +(.*)", text, re.M):
             if (option, meaning) not in checked:
                 checked.add((option, meaning))
                 rows = box.perfctl("complete", *name.split(), option, "").stdout.splitlines()
-                choices = {row[:-1] for row in rows if row.endswith("\t")}
-                assert choices <= set(re.findall(r"[\w+-]+", meaning)), (name, option)
-    assert len(checked) > 80
+                if choices := [row[:-1] for row in rows if row.endswith("\t")]:
+                    offered.add(" ".join([option, *choices]))
+    assert offered == {
+        "--clock auto monotonic",
+        "--format perfd scorep",
+        "--groups usr python lib com mpi omp kokkos",
+        "--hang-action report kill",
+        "--language c c++",
+        "--precision single double",
+        "--resources threads ranks",
+        "--sample pc stacks",
+        "--sort overhead visits self per-visit trace max-rank name",
+        "--sort self total calls sent max imbalance longest name",
+        "--state running finished failed killed",
+        "--time-unit s ms us ns",
+        "--vector-unit AVX-512 AVX2 AVX SSE2 portable",
+    }
 
 
 @pytest.mark.parametrize("option", ["--rank", "--ranks"])
