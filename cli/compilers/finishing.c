@@ -124,8 +124,9 @@ static bool add_marks(const GString *marks, const char *given_path, struct error
     g_autofree char *marks_path = g_strdup_printf("%s.%d.marks", path, (int)getpid());
     g_autoptr(GError) error = NULL;
     GStatBuf status;
-    if (!g_file_set_contents_full(marks_path, marks->str, -1, G_FILE_SET_CONTENTS_NONE, 0600,
-                                  &error))
+    if (!g_file_set_contents_full(
+            marks_path, marks->str, -1,
+            G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0600, &error))
         return error_set(err, ERROR_FAILED, "%s", error->message);
     bool is_done = run_objcopy(marks_path, path, copy, err);
     if (is_done && (g_stat(path, &status) || g_chmod(copy, status.st_mode) || g_rename(copy, path)))

@@ -238,7 +238,9 @@ bool trial_write(struct trial *trial, const char *name, const char *text, struct
 {
     g_autoptr(GError) failure = NULL;
     g_autofree char *path = g_build_filename(trial->directory, name, NULL);
-    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, &failure) ||
+    return g_file_set_contents_full(
+               path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
+               0600, &failure) ||
            error_set(err, ERROR_FAILED, "%s", failure->message);
 }
 

@@ -43,7 +43,9 @@ static void leave_note(const char *notes)
     g_autofree char *note = g_strdup_printf(
         "%c%c%s", g_strcmp0(g_getenv("SLURM_PROCID"), "0") == 0 ? HAS_FIRST_TASK : HAS_OTHER_TASKS,
         is_named ? IS_DIRECTORY : IS_PARENT, place);
-    g_file_set_contents_full(path, note, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+    g_file_set_contents_full(path, note, -1,
+                             G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
+                             0600, NULL);
 }
 
 /* Without a variable that Slurm cannot take whole, the task must have none of them. */
