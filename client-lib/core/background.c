@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "client-lib/core/client.h"
+#include "client-lib/core/float_traps.h"
 #include "lib/wire/procfs.h"
 
 #define STACK_BYTES ((size_t)256 << 10)
@@ -44,9 +45,11 @@ static int start_with_signals_blocked(pthread_t *thread, const pthread_attr_t *a
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
+    const uint64_t float_modes = float_traps_hold(); /* a thread inherits them */
     is_starting = true;
     int error = pthread_create(thread, attributes, run, data);
     is_starting = false;
+    float_traps_restore(float_modes);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return error;
 }

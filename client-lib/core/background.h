@@ -6,7 +6,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* Start one with a small stack and all signals blocked. Returns 0 or an errno. */
+/* Start one with a small stack, all signals blocked and no floating-point traps. Returns 0 or an
+ * errno. */
 int background_start(pthread_t *thread, void *(*run)(void *), void *data);
 
 /* Whether the caller is inside background_start. */

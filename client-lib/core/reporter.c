@@ -9,6 +9,7 @@
 
 #include "client-lib/core/background.h"
 #include "client-lib/core/client.h"
+#include "client-lib/core/float_traps.h"
 #include "client-lib/core/futex.h"
 #include "client-lib/core/kept_files.h"
 
@@ -234,7 +235,9 @@ static void await_last_report(struct reporter *reporter, uint64_t deadline_ns, b
         atomic_store(&reporter->deadline_ns, deadline_ns);
     uint32_t ticket = atomic_fetch_add(&reporter->requested, is_news) + is_news;
     if (change_state(REPORTER_ABSENT, REPORTER_STANDING_IN)) {
+        const uint64_t float_modes = float_traps_hold();
         serve(reporter);
+        float_traps_restore(float_modes);
         disconnect(reporter);
         atomic_store(&reporter->state, REPORTER_ABSENT);
         return;
