@@ -142,6 +142,7 @@ client_lib_libperfd_la_SOURCES = \
 	client-lib/core/memory_left.h \
 	client-lib/core/usage.c \
 	client-lib/core/usage.h \
+	client-lib/core/usage_io.c \
 	client-lib/core/warnings.c \
 	client-lib/core/warnings.h \
 	client-lib/core/zmtp.c \

@@ -2,10 +2,11 @@
 
 import os
 import signal
+import time
 
 import pytest
 
-from harness import regions
+from harness import regions, wait_for
 from harness.scenarios import figures, final_report, live_report, tell, without_perfd
 
 
@@ -62,6 +63,34 @@ def test_unused_memory_is_not_mapped(box, program):
 def test_a_peak_between_two_slices_is_seen(box, program):
     [row] = box.json("ranks", box.record(program, "peak"))["ranks"]
     assert row["peak_rss_bytes"] > 60 << 20 > row["rss_bytes"]
+
+
+def test_a_child_that_traps_floating_point_exceptions_lives(box):
+    program = box.compile("trapping.c", flags=["-lm"])
+    assert box.perfctl("run", "--", program, env={"PERFD_SLICE": "10ms"}).stdout == "0\n"
+
+
+def test_the_bytes_of_a_child_are_not_its_parents_too(box, daemon, program):
+    def rows():
+        return sorted(box.json("ranks")["ranks"], key=lambda row: row["forked"])
+
+    job = box.spawn(program, "io")
+    box.wait_job("running")
+    for count in (1, 2):
+        job.expect("ready", count)
+        ready_s = time.time()
+        wait_for(lambda s=ready_s: box.jobs()[0]["start_time"] + rows()[0]["wall_s"] > s + 0.3)
+        job.send()
+    job.wait()
+    box.wait_job("finished")
+    for key in ("io_read_bytes", "io_written_bytes"):
+        assert [round(row[key] / (1 << 20), 1) for row in rows()] == [3, 1, 1]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can choose its groups")
+def test_a_user_in_many_groups_has_figures_of_memory(box, program):
+    directory = box.record(program, "peak", extra_groups=range(10**9, 10**9 + 500))
+    assert box.json("ranks", directory)["ranks"][0]["peak_rss_bytes"] > 60 << 20
 
 
 def test_a_library_loaded_by_another_thread_lets_the_process_end(box):

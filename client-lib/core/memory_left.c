@@ -28,13 +28,9 @@ static const struct hierarchy {
 
 static double number_in(struct usage *usage, const char *folder, const char *file, const char *key)
 {
-    char path[PATH_BYTES + 32], text[2048], *end;
+    char path[PATH_BYTES + 32], text[2048];
     snprintf(path, sizeof path, "%s/%s", folder, file);
-    const char *at = usage_read_text(usage, path, text, sizeof text) ? strstr(text, key) : NULL;
-    if (!at)
-        return NAN;
-    const double number = (double)strtoull(at + strlen(key), &end, 10);
-    return end > at + strlen(key) ? number : NAN;
+    return usage_read_text(usage, path, text, sizeof text) ? usage_number_after(text, key) : NAN;
 }
 
 static double lesser(double known, double other)

@@ -31,16 +31,17 @@ bool usage_read_text(struct usage *usage, const char *path, char *text, size_t s
     return book_read(usage, procfs_read(path, text, size));
 }
 
-static bool read_kept(struct usage *usage, const char *path, char *text, size_t size)
+bool usage_read_kept(struct usage *usage, const char *path, char *text, size_t size)
 {
     return book_read(usage, kept_files_read(path, text, size));
 }
 
-/* The number that follows the first `marker`. */
-static double number_after(const char *text, const char *marker)
+double usage_number_after(const char *text, const char *marker)
 {
     const char *at = strstr(text, marker);
-    return at ? (double)strtoull(at + strlen(marker), NULL, 10) : NAN;
+    char *end = NULL;
+    const double number = at ? (double)strtoull(at + strlen(marker), &end, 10) : NAN;
+    return end && *end && end > at + strlen(marker) ? number : NAN;
 }
 
 /* Threads keep their order from sweep to sweep, so the search starts where this one should be. */
@@ -61,10 +62,11 @@ static void sweep_task(struct usage *usage, pid_t tid)
     char path[64], text[128];
     snprintf(path, sizeof path, "/proc/self/task/%d/schedstat", (int)tid);
     /* A kernel that keeps no such statistics says "0 0 0". */
-    if (sweep->current_count == TASKS_MAX || !read_kept(usage, path, text, sizeof text) ||
+    if (sweep->current_count == TASKS_MAX || !usage_read_kept(usage, path, text, sizeof text) ||
         strcmp(text, "0 0 0\n") == 0 || !strchr(text, ' '))
         return;
-    uint64_t waited_ns = (uint64_t)number_after(text, " "), before_ns = waited_before(sweep, tid);
+    uint64_t waited_ns = (uint64_t)usage_number_after(text, " "),
+             before_ns = waited_before(sweep, tid);
     sweep->total_ns += waited_ns >= before_ns ? waited_ns - before_ns : waited_ns;
     sweep->current[sweep->current_count++] = (struct task_wait){tid, waited_ns};
     sweep->is_known = true;
@@ -118,18 +120,18 @@ static bool has_grown(const struct usage *usage, const double *values, enum usag
 /* The file with the peak costs many times more, and without page faults there is no new one. */
 static void read_memory(struct usage *usage, double *values)
 {
-    char text[2048];
+    static char text[16 << 10]; /* all of the user's groups are listed first */
     if (usage->latest[USAGE_PEAK_RSS] > 0 && !has_grown(usage, values, USAGE_MINOR_FAULTS) &&
         !has_grown(usage, values, USAGE_MAJOR_FAULTS) &&
-        read_kept(usage, "/proc/thread-self/statm", text, sizeof text)) {
-        values[USAGE_RSS] = number_after(text, " ") * getpagesize();
+        usage_read_kept(usage, "/proc/thread-self/statm", text, sizeof text)) {
+        values[USAGE_RSS] = usage_number_after(text, " ") * getpagesize();
         values[USAGE_PEAK_RSS] = usage->latest[USAGE_PEAK_RSS];
         if (values[USAGE_RSS] <= values[USAGE_PEAK_RSS])
             return;
     }
-    read_kept(usage, "/proc/thread-self/status", text, sizeof text);
-    values[USAGE_RSS] = number_after(text, "VmRSS:") * 1024;
-    values[USAGE_PEAK_RSS] = number_after(text, "VmHWM:") * 1024;
+    usage_read_kept(usage, "/proc/thread-self/status", text, sizeof text);
+    values[USAGE_RSS] = usage_number_after(text, "VmRSS:") * 1024;
+    values[USAGE_PEAK_RSS] = usage_number_after(text, "VmHWM:") * 1024;
 }
 
 static void read_all(struct usage *usage, bool in_reporter_thread, double *values)
@@ -146,12 +148,7 @@ static void read_all(struct usage *usage, bool in_reporter_thread, double *value
     values[USAGE_INVOLUNTARY_SWITCHES] = (double)(all.ru_nivcsw - own.ru_nivcsw);
     values[USAGE_RUN_QUEUE] =
         run_queue_seconds(usage, in_reporter_thread ? (pid_t)syscall(SYS_gettid) : 0);
-
-    char text[512];
-    double own_read_bytes = (double)usage->own_read_bytes;
-    read_kept(usage, "/proc/self/io", text, sizeof text);
-    values[USAGE_IO_READ] = number_after(text, "rchar: ") - own_read_bytes;
-    values[USAGE_IO_WRITTEN] = number_after(text, "wchar: ");
+    usage_read_io(usage, &values[USAGE_IO_READ]);
     read_memory(usage, values);
 }
 

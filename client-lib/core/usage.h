@@ -38,6 +38,21 @@ struct run_queue_sweep {
     bool is_known;
 };
 
+/* In the order of their counters. */
+enum {
+    IO_READ,
+    IO_WRITTEN,
+    IO_DIRECTIONS
+};
+
+/* Whose the bytes are that the kernel counts for the process. */
+struct io_shares {
+    double own[IO_DIRECTIONS];
+    double of_ended_threads[IO_DIRECTIONS]; /* a part of those */
+    double of_children[IO_DIRECTIONS];
+    long children_faults; /* when theirs were set apart */
+};
+
 struct usage {
     double baseline[USAGE_COUNT];
     double latest[USAGE_COUNT];
@@ -46,13 +61,21 @@ struct usage {
     unsigned memory_left_age; /* in samples */
     uint64_t own_read_bytes;
     struct run_queue_sweep sweep;
+    struct io_shares io;
 };
 
 /* Count from now, since exec does not reset the kernel's figures; or from the fork, which does. */
 void usage_begin(struct usage *usage, bool since_fork);
 
-/* procfs_read, whose bytes do not count as the program's. */
+/* procfs_read and kept_files_read, whose bytes do not count as the program's. */
 bool usage_read_text(struct usage *usage, const char *path, char *text, size_t size);
+bool usage_read_kept(struct usage *usage, const char *path, char *text, size_t size);
+
+/* The number that follows the first `marker`. NAN if there is none, or the text was cut in it. */
+double usage_number_after(const char *text, const char *marker);
+
+/* Without those of the children that the process has waited for; NAN where they cannot be read. */
+void usage_read_io(struct usage *usage, double bytes[IO_DIRECTIONS]);
 
 /* Fills `usage->latest`, with NAN for what cannot be read here. */
 void usage_sample(struct usage *usage, bool in_reporter_thread);

@@ -1,5 +1,6 @@
 /* Things that a program can do which perfd's handlers, thread or memory might get in the way of. */
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -152,6 +153,35 @@ static void many_brief_threads(char **arguments)
         pthread_join(start_thread(work_briefly, NULL), NULL);
 }
 
+static void *copy_a_mebibyte(void *unused)
+{
+    static char bytes[1 << 20];
+    const int fd = open("/dev/zero", O_RDWR);
+    CHECK(read(fd, bytes, sizeof bytes) > 0 && write(fd, bytes, sizeof bytes) > 0);
+    close(fd);
+    return unused;
+}
+
+/* The parent moves one mebibyte in a thread that ends and two itself, and each child moves one. */
+static void children_move_bytes(char **arguments)
+{
+    (void)arguments;
+    visit("work", 1);
+    pthread_join(start_thread(copy_a_mebibyte, NULL), NULL);
+    hold();
+    for (int i = 0; i < 2; i++) {
+        const pid_t child = fork();
+        if (child == 0) {
+            visit("work", 1);
+            copy_a_mebibyte(NULL);
+            exit(0);
+        }
+        CHECK(wait_status(child) == 0);
+        hold();
+        copy_a_mebibyte(NULL);
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
@@ -164,6 +194,7 @@ int main(int argc, char **argv)
         {"jump", jump_out_of_a_handler},
         {"busy", two_busy_threads},
         {"brief", many_brief_threads},
+        {"io", children_move_bytes},
         {"load", load_in_a_thread_and_leave},
     };
     (void)argc;
