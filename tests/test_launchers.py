@@ -61,3 +61,10 @@ def test_the_commands_of_a_batch_script_are_separate_jobs(box, daemon, script, i
     for _ in range(2):
         box.run(box.compile("driver.c"), input="visit 1 work\n", env=script)
     assert [job["scheduler_id"] for job in box.jobs()] == [identity] * 2
+
+
+def test_a_requeued_job_does_not_go_on_with_its_first_attempt(box, daemon):
+    for attempt, rank in (({}, 0), ({"SLURM_RESTART_COUNT": 1}, 1)):
+        env = SLURM_STEP | attempt | {"SLURM_PROCID": rank}
+        box.run(box.compile("driver.c"), input=f"visit {rank + 5} work\n", env=env)
+    assert [calls(box.json("report", job["id"]))["work"] for job in box.jobs()] == [6, 5]

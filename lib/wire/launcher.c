@@ -25,6 +25,7 @@ struct launcher {
 static bool confirm_hydra(struct launch *launch);
 static bool confirm_pmi(struct launch *launch);
 static bool confirm_no_shell(struct launch *launch);
+static bool confirm_slurm(struct launch *launch);
 static bool confirm_pbs_task(struct launch *launch);
 
 /* Innermost first: mpirun inside a Slurm job leaves Slurm's variables in place. Slurm and Flux can
@@ -44,7 +45,7 @@ static const struct launcher launchers[] = {
      0,
      "SLURM_STEP_NUM_TASKS",
      {"SLURM_STEP_ID", "SLURM_JOB_ID"},
-     confirm_no_shell},
+     confirm_slurm},
     {"pals", "PALS_RANKID", 0, "PMI_SIZE", {"PALS_APID", NULL}, confirm_no_shell},
     {"jsrun", "JSM_NAMESPACE_RANK", 0, "JSM_NAMESPACE_SIZE", {"PMIX_NAMESPACE", "LSB_JOBID"}, NULL},
     {"pmix", "PMIX_RANK", 0, NULL, {"PMIX_NAMESPACE", NULL}, confirm_no_shell},
@@ -149,6 +150,16 @@ static bool confirm_no_shell(struct launch *launch)
 {
     (void)launch;
     return !is_interactive_shell();
+}
+
+/* A job that is requeued keeps its id, and numbers its steps from 0 again. */
+static bool confirm_slurm(struct launch *launch)
+{
+    const size_t used = strlen(launch->token);
+    const int restarts = number_in("SLURM_RESTART_COUNT");
+    if (restarts > 0)
+        snprintf(launch->token + used, sizeof launch->token - used, ":restart%d", restarts);
+    return confirm_no_shell(launch);
 }
 
 static bool detect(const struct launcher *launcher, struct launch *launch)
