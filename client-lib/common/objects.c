@@ -122,6 +122,7 @@ static void read_entry(struct dynamic *dynamic, const ElfW(Dyn) * entry, uintptr
     case DT_GNU_HASH:  dynamic->gnu_hash = pointer; break;
     case DT_VERSYM:    dynamic->versions = pointer; break;
     case DT_VERDEF:    dynamic->version_names = pointer; break;
+    case DT_VERNEED:   dynamic->version_needs = pointer; break;
     case DT_RELA:      dynamic->relocations = pointer; break;
     case DT_JMPREL:    dynamic->calls = pointer; break;
     case DT_RELASZ:    dynamic->relocation_bytes = value; break;

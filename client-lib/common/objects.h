@@ -46,6 +46,7 @@ struct dynamic {
     const uint32_t *hash, *gnu_hash;
     const ElfW(Half) * versions;
     const ElfW(Verdef) * version_names;
+    const ElfW(Verneed) * version_needs;
     const ElfW(Rela) * relocations, *calls;
     size_t relocation_bytes, relative_count, call_bytes, soname;
 };

@@ -6,25 +6,16 @@
 #include <setjmp.h>
 #include <stdatomic.h>
 
+#include "client-lib/common/jump_buffer.h"
 #include "client-lib/core/adapter.h"
 
 #if defined(__x86_64__) && defined(__GLIBC__)
 
-#define SP_INDEX 6
-#define SP_ROTATION 17
 #define OWN_FRAME_BYTES_MAX 4096
 
 typedef void jump_function(struct __jmp_buf_tag *, int);
 
 static atomic_bool can_read_buffers;
-
-/* glibc scrambles the saved pointer with a key in the thread's descriptor. */
-static uintptr_t saved_sp(const struct __jmp_buf_tag *buffer)
-{
-    uintptr_t key, word = (uintptr_t)buffer->__jmpbuf[SP_INDEX];
-    __asm__("mov %%fs:0x30, %0" : "=r"(key));
-    return (word >> SP_ROTATION | word << (64 - SP_ROTATION)) ^ key;
-}
 
 static jump_function *hidden(jump_function *_Atomic *known, const char *name)
 {
@@ -45,7 +36,7 @@ static jump_function *hidden(jump_function *_Atomic *known, const char *name)
         struct __jmp_buf_tag buffer[1], int value)                                                 \
     {                                                                                              \
         if (atomic_load(&can_read_buffers))                                                        \
-            perfd_functions_landing(saved_sp(buffer), PERFD_AT_SETJMP);                            \
+            perfd_functions_landing(jump_buffer_sp(buffer), PERFD_AT_SETJMP);                      \
         hidden(&hidden_##name, #name)(buffer, value);                                              \
         __builtin_unreachable();                                                                   \
     }
@@ -67,8 +58,8 @@ __attribute__((constructor)) static void prepare(void)
     hidden(&hidden___longjmp_chk, "__longjmp_chk");
     jmp_buf trial;
     if (_setjmp(trial) == 0)
-        atomic_store(&can_read_buffers,
-                     (uintptr_t)__builtin_dwarf_cfa() - saved_sp(trial) < OWN_FRAME_BYTES_MAX);
+        atomic_store(&can_read_buffers, (uintptr_t)__builtin_dwarf_cfa() - jump_buffer_sp(trial) <
+                                            OWN_FRAME_BYTES_MAX);
 }
 
 #endif

@@ -1,7 +1,5 @@
 #include "client-lib/core/chunks.h"
 
-#include <errno.h>
-
 #include "client-lib/core/client.h"
 
 /* A tenth of a second of events at the highest rate, which is how late a daemon may be when the job
@@ -33,10 +31,7 @@ struct trace_chunk *chunks_take(struct chunks *chunks)
         if (atomic_compare_exchange_weak(&chunks->spare, &stack,
                                          with_top(stack, PEEK(chunk->next))))
             return chunk;
-    int saved_errno = errno;
-    struct trace_chunk *chunk = pages_map(CHUNK_BYTES);
-    errno = saved_errno;
-    return chunk;
+    return pages_map(CHUNK_BYTES);
 }
 
 void chunks_seal(struct chunks *chunks, struct trace_chunk *chunk)

@@ -119,11 +119,6 @@ static void read_distant(struct meter *meter)
         read_papi(meter, BANK_DISTANT);
 }
 
-static void read_taps_as_reporter(struct meter *meter)
-{
-    taps_read(meter, HELD_BY_REPORTER);
-}
-
 void meter_read(struct meter *meter, unsigned banks)
 {
     const struct plan *plan = meter->plan;
@@ -138,7 +133,7 @@ void meter_read(struct meter *meter, unsigned banks)
     if (banks & 1u << BANK_KERNEL && is_own && meter->tap_owner >= TAPS_OF_THREAD)
         taps_read(meter, HELD_BY_THREAD);
     else if (banks & 1u << BANK_KERNEL && meter->tap_owner != TAPS_CLOSED)
-        meter_ask(meter, read_taps_as_reporter);
+        meter_ask(meter, taps_read_as_reporter);
     if (banks & 1u << BANK_DIRECT)
         read_papi(meter, BANK_DIRECT);
     if (banks & 1u << BANK_DISTANT)

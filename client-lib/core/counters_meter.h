@@ -105,6 +105,7 @@ void taps_close(struct meter *meter);
 void taps_close_held(struct meter *meter, enum holder holder);
 void taps_close_stale(struct meter *meter);
 void taps_read(struct meter *meter, enum holder holder);
+meter_errand taps_read_as_reporter;
 
 /* For the reporter, after a reading: open what it was too busy to, or lost when it started again.
  */

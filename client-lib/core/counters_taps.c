@@ -201,7 +201,7 @@ static bool read_tap(struct meter *meter, size_t index, enum holder holder)
     return true;
 }
 
-static void read_as_reporter(struct meter *meter)
+void taps_read_as_reporter(struct meter *meter)
 {
     taps_read(meter, HELD_BY_REPORTER);
 }
@@ -216,7 +216,7 @@ void taps_read(struct meter *meter, enum holder holder)
     if (has_all || holder == HELD_BY_REPORTER)
         return;
     /* The copies still count, until the step that is under way has opened new ones. */
-    meter_ask(meter, read_as_reporter);
+    meter_ask(meter, taps_read_as_reporter);
     if (isnan(meter->now[FIRST_KERNEL_INPUT].count))
         perfd_warn(
             "closed-counter",

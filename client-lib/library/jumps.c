@@ -2,28 +2,10 @@
 #undef _FORTIFY_SOURCE /* which would rename these functions */
 #include <setjmp.h>
 
+#include "client-lib/common/jump_buffer.h"
 #include "client-lib/library/frames.h"
 
 typedef void (*jump_function)(struct __jmp_buf_tag *, int);
-
-/* The C library scrambles the stack pointer in a jmp_buf with a secret of the process. */
-#if defined(__x86_64__)
-static uintptr_t stack_pointer_in(const struct __jmp_buf_tag *buffer)
-{
-    uintptr_t secret, word = (uintptr_t)buffer->__jmpbuf[6];
-    __asm__("movq %%fs:0x30, %0" : "=r"(secret));
-    return (word >> 17 | word << 47) ^ secret;
-}
-#else
-static __attribute__((noinline)) uintptr_t stack_pointer_in(const struct __jmp_buf_tag *buffer)
-{
-    jmp_buf own;
-    uintptr_t here;
-    _setjmp(own);
-    __asm__ volatile("mov %0, sp" : "=r"(here));
-    return buffer->__jmpbuf[13] ^ own->__jmpbuf[13] ^ here;
-}
-#endif
 
 #define JUMPS(X) X(longjmp) X(_longjmp) X(siglongjmp) X(__longjmp_chk)
 
@@ -37,7 +19,7 @@ static __attribute__((noinline)) uintptr_t stack_pointer_in(const struct __jmp_b
     }                                                                                              \
     INTERPOSED void name(jmp_buf buffer, int value)                                                \
     {                                                                                              \
-        frames_unwind_to(stack_pointer_in(buffer));                                                \
+        frames_unwind_to(jump_buffer_sp(buffer));                                                  \
         find_##name()(buffer, value);                                                              \
         __builtin_unreachable();                                                                   \
     }

@@ -5,6 +5,7 @@ client_lib_libperfd_openmp_la_CFLAGS = $(CLIENT_CFLAGS)
 client_lib_libperfd_openmp_la_LDFLAGS = $(CLIENT_LINK) -version-info 0:0:0
 client_lib_libperfd_openmp_la_LIBADD = client-lib/libperfd.la -ldl
 client_lib_libperfd_openmp_la_SOURCES = \
+	client-lib/common/objects.c client-lib/common/objects.h \
 	client-lib/openmp/constructs.c \
 	client-lib/openmp/constructs.h \
 	client-lib/openmp/gomp.c \

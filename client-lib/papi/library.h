@@ -9,7 +9,7 @@
 /* clang-format off */
 #define PAPI_CALLS(X)                                                                              \
     X(add_event) X(cleanup_eventset) X(create_eventset) X(destroy_eventset) X(disable_component)   \
-    X(enum_cmp_event) X(enum_event) X(event_name_to_code) X(get_component_index)                   \
+    X(enum_cmp_event) X(event_name_to_code) X(get_component_index)                                 \
     X(get_component_info) X(get_event_component) X(get_event_info) X(library_init) X(read)         \
     X(register_thread) X(start) X(stop) X(strerror) X(thread_init)
 /* clang-format on */

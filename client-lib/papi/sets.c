@@ -30,7 +30,8 @@ static bool is_among(const char *word, const char *const *words)
 
 static void close_set(const struct papi *papi, struct set *set)
 {
-    papi->stop(set->handle, NULL);
+    long long last_counts[COUNTERS_AT_ONCE_MAX];
+    papi->stop(set->handle, last_counts);
     papi->cleanup_eventset(set->handle);
     papi->destroy_eventset(&set->handle);
     set->count = 0;
