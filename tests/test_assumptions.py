@@ -1,4 +1,4 @@
-"""What ZeroMQ, SQLite and systemd may do by their manuals, and seldom do."""
+"""What ZeroMQ, SQLite, OTF2 and systemd may do by their manuals, and seldom do."""
 
 import os
 import signal
@@ -64,6 +64,14 @@ def test_a_misspelt_column_in_double_quotes_is_no_string(box):
     assert box.json("sql", directory, query.format("calls"))["rows"] == [{"n": 2}]
     refused = box.perfctl("sql", directory, query.format("call"), check=False)
     assert refused.returncode == 1 and "no such column: call (text goes in" in refused.stderr
+
+
+def test_a_warning_of_libotf2_is_no_failure(box, hindered):
+    driver = box.compile("driver.c")
+    box.perfctl("run", "--trace", "-o", "out", "--", driver, input=script("visit 2 x"))
+    export = ["export", "out", "--format", "otf2", "-o", "again.otf2"]
+    assert "only a warning" in box.perfctl(*export, env=hindered | {"OTF2_WARNS": 1}).stderr
+    assert calls(box.json("report", "again.otf2"))["x"] == 2
 
 
 @pytest.mark.plain_only

@@ -93,6 +93,7 @@ def test_what_is_not_counted_of_mpi_4_is_said(box):
     amounts = measured(experiment)
     assert [amounts[rank, "MPI_Start", "collective_bytes"] for rank in (0, 1)] == [5 * 12] * 2
     assert amounts[0, "MPI_Allreduce_init", "calls"] == amounts[0, "MPI_Session_init", "calls"] == 1
+    assert query(experiment, "SELECT sum(is_thread_multiple) FROM process") == [(2,)]
     comm = box.json("comm")
     assert sorted((pair["from"], pair["bytes"]) for pair in comm["pairs"]) == [(0, 12), (1, 12)]
     warnings = "\n".join(comm["job"]["warnings"])

@@ -151,6 +151,15 @@ def test_prterun_is_told_to_pass_the_keys_on_unless_it_stands_for_mpirun(cluster
     assert line.startswith(f"{added}-H n1 /bin/sh -c ")
 
 
+@pytest.mark.parametrize("components", [None, 2])
+def test_one_node_of_slurms_may_be_only_a_component_of_the_job(cluster, components):
+    launcher = shutil.copy("/bin/echo", cluster.box.work / "prte")
+    allocation = {"SLURM_JOB_ID": 5, "SLURMD_NODENAME": "head", "SLURM_JOB_NUM_NODES": 1}
+    env = allocation | {"SLURM_HET_SIZE": components}
+    line = cluster.head.perfctl("run", "--", launcher, "app", env=env).stdout
+    assert ("PERFD_PARCEL" in line) == bool(components)
+
+
 def test_a_failure_keeps_its_status_and_killed_ranks_leave_nothing(cluster, stepper):
     head, n2 = cluster.head, cluster.nodes[1]
     job = head.spawn("perfctl", "run", "--", *cluster.mpirun(), stepper)

@@ -173,6 +173,9 @@ static void assert_image_is_same(struct fixture *f)
     succeeds(f, read);
     assert_same(f->job, read);
     job_destroy(read);
+    sqlite3_int64 limit = -1; /* only asks */
+    sqlite3_file_control(db, "main", SQLITE_FCNTL_SIZE_LIMIT, &limit);
+    assert_true(limit > 1 << 30);
 }
 
 static void random_jobs_come_back_exactly(void **state)
