@@ -4,7 +4,7 @@ import contextlib
 import os
 import resource
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 
 import hypothesis
@@ -16,6 +16,7 @@ pytest.register_assert_rewrite("harness")
 from harness import PROJECT, Installation, Sandbox, processes, selection  # noqa: E402
 from harness.browser import chromium, watched_page  # noqa: E402
 from kits.shared_node import Node, copy_for_all  # noqa: E402
+from promises.answers import checked_json  # noqa: E402
 
 hypothesis.settings.register_profile(
     "perfd",
@@ -31,6 +32,18 @@ hypothesis.settings.load_profile("perfd")
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
     selection.mark_repeats(items, has_all_cases=not any("[" in word for word in config.args))
     selection.put_long_files_first(items)
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--schemas", action="store_true", help="give every test the marker `schemas`")
+
+
+@pytest.hookimpl(wrapper=True)  # not a fixture, which those of a whole file would come before
+def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, object, object]:
+    with pytest.MonkeyPatch.context() as patch:
+        if item.config.getoption("schemas") or item.get_closest_marker("schemas"):
+            patch.setattr(processes.Result, "json", checked_json)
+        return (yield)
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,7 @@ import signal
 import subprocess
 import time
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -98,6 +98,7 @@ class Result:
     returncode: int  # negative for a signal
     stdout: str
     stderr: str
+    command: Sequence[str] = field(default=(), compare=False, repr=False)
 
     def json(self) -> Any:
         return json.loads(self.stdout)
@@ -173,4 +174,4 @@ class Process:
             raise AssertionError(f"still running after {timeout} s: {self}\n{_threads(self.pid)}")
         status = self.popen.wait()
         assert status == 0 or not check, f"ended with status {status}: {self}"
-        return Result(status, self.stdout, self.stderr)
+        return Result(status, self.stdout, self.stderr, shlex.split(self.command))

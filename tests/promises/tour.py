@@ -74,7 +74,7 @@ ON_THE_MACHINE = {
     "wrap list": [""],
     "doctor": [""],
 }
-OTHER_NAMES = ["query", "counters", "trace"]  # of report, counters list and trace status
+OTHER_NAMES = {"query": "report", "counters": "counters-list", "trace": "trace-status"}
 
 WHERE = {"rank": "0", "step": 0}
 WINDOW = WHERE | {"last_s": 3.0}
