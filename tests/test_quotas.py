@@ -62,6 +62,9 @@ def test_one_connection_cannot_have_any_number_of_processes_watched(node):
     for client.id in range(1, 9):
         answers.append(client.report(*one_region(1, 1), full=True))
     assert answers == [ACK] * 6 + [ERROR] * 2
+    assert "(quota-connections)" in node.alice.refusal("perfctl", "run", "--", "echo")
+    assert [job["id"] for job in node.alice.jobs()] == [FIRST]
+    assert node.alice.json("status")["quotas"]["jobs"]["used"] == 1
 
 
 def resident_bytes(pid):

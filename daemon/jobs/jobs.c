@@ -299,6 +299,14 @@ struct live_job *jobs_start(struct jobs *jobs, const struct job_plan *plan, stru
     return live;
 }
 
+void jobs_abandon(struct jobs *jobs, struct live_job *live)
+{
+    const uid_t uid = live->job->uid;
+    g_autofree char *id = g_strdup(live->job->id);
+    g_ptr_array_remove(jobs->list, live);
+    catalog_release(jobs->daemon->state_dir, uid, id);
+}
+
 bool jobs_are_active(const struct jobs *jobs)
 {
     for (guint i = 0; i < jobs->list->len; i++)

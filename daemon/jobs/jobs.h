@@ -57,6 +57,9 @@ bool jobs_may_write_for(const struct jobs *jobs, uid_t uid);
 /* The caller adds a process, and settles the job. */
 struct live_job *jobs_start(struct jobs *jobs, const struct job_plan *plan, struct error *err);
 
+/* Undoes jobs_start, for a job that has got no process. It would count as running for ever. */
+void jobs_abandon(struct jobs *jobs, struct live_job *live);
+
 /* Call when a job has changed state or been stored. */
 void jobs_review(struct jobs *jobs);
 

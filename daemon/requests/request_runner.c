@@ -133,6 +133,8 @@ void handle_job_open(struct request *request)
     struct source *runner =
         live ? runners_enrol(live, request->pid, rank, plan.command, &err) : NULL;
     if (!runner) {
+        if (live && !existing)
+            jobs_abandon(request->daemon->jobs, live);
         model_destroy(model);
         request_fail(request, &err);
         return;
