@@ -126,7 +126,6 @@ bool daemon_start(struct daemon *daemon, struct error *err)
         !(daemon->control = control_create(daemon, requests_dispatch, err)))
         return false;
 
-    trace_ingest_listen(daemon->traces, live_job_count_spool);
     daemon->link = link_create(daemon);
     jobs_recover(daemon->jobs);
     daemon->pending = pending_create(daemon);

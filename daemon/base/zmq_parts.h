@@ -31,4 +31,11 @@ static inline int part_send_message(void *socket, zmq_msg_t *message)
     return (int)TEMP_FAILURE_RETRY(zmq_msg_send(message, socket, ZMQ_DONTWAIT));
 }
 
+/* `context` may be NULL. */
+static inline void parts_end_context(void *context)
+{
+    if (context)
+        TEMP_FAILURE_RETRY(zmq_ctx_term(context));
+}
+
 #endif

@@ -14,12 +14,11 @@ struct config_type {
 extern const struct config_type config_path;      /* a relative one starts at the file */
 extern const struct config_type config_directory; /* absolute */
 extern const struct config_type config_address;   /* for config_split_address */
-extern const struct config_type config_text;
-extern const struct config_type config_size;     /* bytes, 1M or more */
-extern const struct config_type config_duration; /* nanoseconds, above 0 */
-extern const struct config_type config_count;    /* 1 or more */
-extern const struct config_type config_group;    /* for config_gid */
-extern const struct config_type config_few;      /* 0 to 100 */
+extern const struct config_type config_size;      /* bytes, 1M or more */
+extern const struct config_type config_duration;  /* nanoseconds, above 0 */
+extern const struct config_type config_count;     /* 1 or more */
+extern const struct config_type config_group;     /* for config_gid */
+extern const struct config_type config_few;       /* 0 to 100 */
 
 enum config_flag {
     CONFIG_RELOADS = 1,    /* takes effect on a reload: read it anew at each use, on the loop */

@@ -41,11 +41,6 @@ static char *parse_address(const char *value, const char *dir G_GNUC_UNUSED)
     return config_split_address(value, &host, &port) ? g_strdup(value) : NULL;
 }
 
-static char *parse_text(const char *value, const char *dir G_GNUC_UNUSED)
-{
-    return value[0] ? g_strdup(value) : NULL;
-}
-
 static bool parse_large_size(const char *value, uint64_t *bytes)
 {
     return parse_size(value, bytes) && *bytes >= SIZE_MIN;
@@ -84,7 +79,6 @@ static bool parse_few(const char *value, uint64_t *count)
 const struct config_type config_path = {"a path", parse_path, NULL};
 const struct config_type config_directory = {"an absolute path", parse_directory, NULL};
 const struct config_type config_address = {"HOST:PORT", parse_address, NULL};
-const struct config_type config_text = {"some text", parse_text, NULL};
 const struct config_type config_size = {"a size of 1M or more, such as 500M", NULL,
                                         parse_large_size};
 const struct config_type config_duration = {AGE_RULE, NULL, parse_time};

@@ -3,14 +3,6 @@
 #include <errno.h>
 #include <sys/socket.h>
 
-#include "lib/analysis/analysis.h"
-
-/* Besides the analyses. A flush only brings events to the disk sooner. */
-static const char *const only_looking[] = {
-    "daemon.status", "job.list",   "job.save",    "filter.show",
-    "spool.list",    "spool.read", "trace.flush", NULL,
-};
-
 GArray *access_groups_of_peer(int fd)
 {
     GArray *groups = g_array_new(FALSE, FALSE, sizeof(gid_t));
@@ -35,11 +27,6 @@ bool access_is_operator(const struct config *config, uid_t uid, const GArray *gr
     return uid == 0;
 }
 
-static bool only_looks(const char *name)
-{
-    return g_strv_contains(only_looking, name) || analysis_answers(name);
-}
-
 bool access_needs_operator(const struct request *request, struct error *err)
 {
     return request->is_operator ||
@@ -47,7 +34,7 @@ bool access_needs_operator(const struct request *request, struct error *err)
                      "only an operator may see another user's jobs (`operators` in perfd.conf)");
 }
 
-bool access_settle_owner(struct request *request, struct error *err)
+bool access_settle_owner(struct request *request, enum access access, struct error *err)
 {
     const json_t *named = json_object_get(request->body, "owner");
     const json_int_t owner = json_is_integer(named) ? json_integer_value(named) : -1;
@@ -57,7 +44,7 @@ bool access_settle_owner(struct request *request, struct error *err)
         return error_set(err, ERROR_INVALID, "\"owner\" must be a uid");
     if (!access_needs_operator(request, err))
         return false;
-    if (!only_looks(request->name))
+    if (access != ACCESS_OPERATOR)
         return error_set(err, ERROR_INVALID,
                          "an operator may look at another user's job, but not change it");
     request->uid = (uid_t)owner;

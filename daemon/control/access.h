@@ -4,6 +4,11 @@
 
 #include "daemon/control/control.h"
 
+enum access {
+    ACCESS_OWNER,
+    ACCESS_OPERATOR, /* too, since it only looks */
+};
+
 /* The gid_t of each group that the peer of `fd` was in when it connected, on the kernel's word. */
 GArray *access_groups_of_peer(int fd);
 
@@ -11,7 +16,7 @@ GArray *access_groups_of_peer(int fd);
 bool access_is_operator(const struct config *config, uid_t uid, const GArray *groups);
 
 /* Makes `request->uid` that of the request's "owner", if it names one and may. */
-bool access_settle_owner(struct request *request, struct error *err);
+bool access_settle_owner(struct request *request, enum access access, struct error *err);
 
 /* False, with the refusal in `err`, unless an operator asks. */
 bool access_needs_operator(const struct request *request, struct error *err);

@@ -59,8 +59,7 @@ static void tell_of_dump(const struct archiving *work, const char *failure)
               : g_strdup_printf("the job outlived a process that crashed or was killed; the flight "
                                 "recorder's events of that time are in crash-%u/" OTF2_ANCHOR_FILE,
                                 work->crash);
-    job_warn(work->live->job, warning);
-    live_job_changed(work->live);
+    live_job_warn(work->live, warning);
 }
 
 static void finish(struct archiving *work, const char *failure)
@@ -75,8 +74,7 @@ static void finish(struct archiving *work, const char *failure)
             " was not written: %s. Try again with `perfctl export %s --format otf2`",
             cause, live->job->id);
         log_line("job %s: %s", live->job->id, warning);
-        job_warn(live->job, warning);
-        live_job_changed(live);
+        live_job_warn(live, warning);
     }
     archiver_forget(live);
     archiver_review(live);

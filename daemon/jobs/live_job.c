@@ -291,6 +291,16 @@ void live_job_changed(struct live_job *live)
         timer_start(live->checkpoint_timer, live->pace.pause_ms);
 }
 
+bool live_job_warn(struct live_job *live, const char *text)
+{
+    const guint before = live->job->warnings->len;
+    job_warn(live->job, text);
+    if (live->job->warnings->len == before)
+        return false;
+    live_job_changed(live);
+    return true;
+}
+
 void live_job_count_spool(struct live_job *live, const struct spool_counts *counts)
 {
     struct job *job = live->job;

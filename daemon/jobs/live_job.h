@@ -61,6 +61,9 @@ void live_job_destroy(struct live_job *live);
 /* The model has been edited: write it within a second, or later in a large job. */
 void live_job_changed(struct live_job *live);
 
+/* Returns whether the warning is new. */
+bool live_job_warn(struct live_job *live, const char *text);
+
 struct spool_counts;
 
 /* Its spool has grown, or been trimmed. */

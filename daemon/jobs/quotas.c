@@ -44,14 +44,8 @@ static void warn_jobs(const struct daemon *daemon, uid_t uid, const char *effect
     const GPtrArray *jobs = jobs_all(daemon->jobs);
     for (guint i = 0; i < jobs->len; i++) {
         struct live_job *live = jobs->pdata[i];
-        if (live->job->uid != uid || live->job->state != JOB_RUNNING)
-            continue;
-        const guint before = live->job->warnings->len;
-        job_warn(live->job, text);
-        if (live->job->warnings->len == before)
-            continue;
-        log_about(uid, "job %s of uid %u: %s", live->job->id, uid, text);
-        live_job_changed(live);
+        if (live->job->uid == uid && live->job->state == JOB_RUNNING && live_job_warn(live, text))
+            log_about(uid, "job %s of uid %u: %s", live->job->id, uid, text);
     }
 }
 

@@ -90,8 +90,7 @@ static bool has_room(struct live_job *live, struct error *err)
         err, ERROR_LIMIT,
         "a job may have %d processes at one daemon, and later ones are missing from its figures",
         PROCESSES_PER_JOB_MAX);
-    job_warn(live->job, err->message);
-    live_job_changed(live);
+    live_job_warn(live, err->message);
     return false;
 }
 

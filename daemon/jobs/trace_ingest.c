@@ -28,7 +28,6 @@ struct trace_ingest {
     GHashTable *by_live;
     GHashTable *sums; /* struct spool_counts, by uid */
     unsigned last_number;
-    spool_listener listener;
 };
 
 static struct traced_job *traced_job_for(struct trace_ingest *traces, struct live_job *live)
@@ -76,10 +75,7 @@ G_GNUC_PRINTF(2, 3) static void warn(struct live_job *live, const char *format, 
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    const guint before = live->job->warnings->len;
-    job_warn(live->job, text);
-    if (live->job->warnings->len != before)
-        live_job_changed(live);
+    live_job_warn(live, text);
 }
 
 static void warn_about(const struct traced_job *traced, const struct spool_state *state)
@@ -132,8 +128,7 @@ static void take_state(struct trace_ingest *traces, const struct note *note)
         return;
     add_to_sums(traces, traced, &note->state.counts);
     traced->counts = note->state.counts;
-    if (traces->listener)
-        traces->listener(traced->live, &traced->counts);
+    live_job_count_spool(traced->live, &traced->counts);
 }
 
 static void read_notes(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *data)
@@ -199,11 +194,6 @@ void trace_ingest_destroy(struct trace_ingest *traces)
     g_hash_table_unref(traces->by_live);
     g_hash_table_unref(traces->sums);
     g_free(traces);
-}
-
-void trace_ingest_listen(struct trace_ingest *traces, spool_listener listener)
-{
-    traces->listener = listener;
 }
 
 /* What the spooler is not to see comes straight back. */

@@ -6,17 +6,11 @@
 #include "daemon/jobs/live_job.h"
 #include "lib/spool/writer.h"
 
-typedef void (*spool_listener)(struct live_job *live, const struct spool_counts *counts);
-
 struct trace_ingest *trace_ingest_create(struct daemon *daemon, struct error *err);
 void trace_ingest_destroy(struct trace_ingest *traces);
 
 /* Write what has arrived, read no more, and end every flush. */
 void trace_ingest_stop(struct trace_ingest *traces);
-
-/* `listener` hears when a job's counts have changed: a few times a second, when a process has had
- * its events acknowledged, and before a flush ends. */
-void trace_ingest_listen(struct trace_ingest *traces, spool_listener listener);
 
 /* Call `done` from the loop, once all that has been received for the job is written or given up.
  * If the job has ended, that takes in what its processes sent before they were killed. */

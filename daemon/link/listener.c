@@ -157,8 +157,7 @@ void listener_close(struct listener *listener)
     g_hash_table_unref(listener->peers);
     plug_close_watched(&listener->plug, &listener->monitor);
     gate_close(&listener->gate);
-    while (listener->zmq && zmq_ctx_term(listener->zmq) != 0 && errno == EINTR)
-        continue;
+    parts_end_context(listener->zmq);
     event_free(listener->reap);
     event_free(listener->beat);
     g_free(listener->token);

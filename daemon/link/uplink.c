@@ -156,7 +156,7 @@ static void reap(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, v
 static void beat(struct uplink *uplink, struct attempt *attempt, bool is_late)
 {
     const bool is_drained = attempt->plug.readable && plug_drain(&attempt->plug) && !is_late;
-    const int64_t silent_ms = (g_get_monotonic_time() - attempt->peer->heard_us) / 1000;
+    const int64_t silent_ms = ms_since(attempt->peer->heard_us);
     if (attempt->peer->host) {
         uplink->pause_ms = 0;
         g_clear_pointer(&uplink->trouble, g_free);
@@ -207,8 +207,7 @@ void uplink_close(struct uplink *uplink)
     if (uplink->chosen)
         plug_set(&uplink->chosen->plug, ZMQ_LINGER, TCP_FAREWELL_MS);
     g_ptr_array_unref(uplink->attempts);
-    while (uplink->zmq && zmq_ctx_term(uplink->zmq) != 0 && errno == EINTR)
-        continue;
+    parts_end_context(uplink->zmq);
     event_free(uplink->reap);
     event_free(uplink->timer);
     g_strfreev(uplink->plan.addresses);

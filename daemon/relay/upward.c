@@ -38,7 +38,7 @@ int64_t upward_patience_ms(struct daemon *daemon)
         return 0;
     if (link_parent(daemon->link))
         return peer_state(link_parent(daemon->link), REST) ? 0 : LINK_BEAT_MS;
-    const int64_t away_ms = (g_get_monotonic_time() - link_parent_lost_us(daemon->link)) / 1000;
+    const int64_t away_ms = ms_since(link_parent_lost_us(daemon->link));
     return CLAMP(PATIENCE_MS - away_ms, 0, LINK_BEAT_MS);
 }
 

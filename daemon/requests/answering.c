@@ -6,7 +6,6 @@
 #include "daemon/relay/fields.h"
 #include "daemon/requests/query.h"
 #include "daemon/requests/requests.h"
-#include "daemon/requests/routing.h"
 #include "lib/analysis/analysis.h"
 #include "lib/store/job_choice.h"
 
@@ -98,8 +97,9 @@ static void answer_for_ticket(struct request *request, const struct grant *grant
     const bool is_that_job = live && (request->token ? g_str_equal(request->token, grant->token)
                                       : id           ? g_str_equal(id, asking_public_id(live))
                                                      : true);
+    const enum way way = request_kind_named(request->name)->way;
     const bool is_list = g_str_equal(request->name, "job.list");
-    if (!is_that_job || !(is_list || routing_is_about_one_job(request->name))) {
+    if (!is_that_job || !(is_list || way == WAY_QUERY || way == WAY_ORDER)) {
         request_answer(request, NULL);
         return;
     }
@@ -147,7 +147,7 @@ void answering_take_request(struct peer *child, struct wire_reader *fields)
                                                            "yours from this host; try again"});
     else if (!fields->failed && child->grant.token)
         answer_for_ticket(request, &child->grant);
-    else if (!fields->failed && routing_may_come_from_child(request->name) &&
+    else if (!fields->failed && request_kind_named(request->name)->way != WAY_HERE &&
              resolve_token(request))
         requests_dispatch(request);
     else

@@ -63,8 +63,7 @@ static bool must_wait(const struct closing *closing)
     const bool awaits_hosts =
         !live->outflow && !live->daemon->is_stopping && replica_is_awaited(live);
     return closing->is_last && live->job->state == JOB_RUNNING &&
-           (g_get_monotonic_time() - closing->start_us) / 1000 <
-               (awaits_hosts ? OTHER_HOSTS_WAIT_MS : closing->wait_ms);
+           ms_since(closing->start_us) < (awaits_hosts ? OTHER_HOSTS_WAIT_MS : closing->wait_ms);
 }
 
 static void await_survivors(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED,

@@ -1,26 +1,51 @@
 #include "daemon/requests/requests.h"
 
-#include "daemon/control/access.h"
 #include "daemon/jobs/jobs.h"
-#include "daemon/requests/routing.h"
 #include "lib/analysis/analysis.h"
 #include "schema/control.h"
 
-static const struct {
-    const char *name;
-    void (*handle)(struct request *request);
-} requests[] = {
-    {"daemon.status", handle_daemon_status}, {"job.list", handle_job_list},
-    {"job.open", handle_job_open},           {"job.close", handle_job_close},
-    {"job.save", handle_job_save},           {"filter.set", handle_filter_set},
-    {"filter.clear", handle_filter_clear},   {"filter.show", handle_filter_show},
-    {"lines.on", handle_lines_on},           {"lines.off", handle_lines_off},
-    {"counters.set", handle_counters_set},   {"trace.start", handle_trace_start},
-    {"trace.stop", handle_trace_stop},       {"trace.flush", handle_trace_flush},
-    {"spool.list", handle_spool_list},       {"spool.read", handle_spool_read},
-    {"job.prune", handle_job_prune},         {"job.users", handle_job_users},
-    {"job.listen", handle_job_listen},       {"job.await", handle_job_await},
+static const struct request_kind kinds[] = {
+    {"daemon.status", handle_daemon_status, WAY_HERE, ACCESS_OPERATOR},
+    {"job.open", handle_job_open, WAY_HERE, ACCESS_OWNER},
+    {"job.close", handle_job_close, WAY_HERE, ACCESS_OWNER},
+    {"job.listen", handle_job_listen, WAY_HERE, ACCESS_OWNER},
+    {"job.prune", handle_job_prune, WAY_HERE, ACCESS_OWNER},
+    {"job.list", handle_job_list, WAY_OTHER, ACCESS_OPERATOR},
+    {"job.users", handle_job_users, WAY_OTHER, ACCESS_OWNER},
+    {"job.await", handle_job_await, WAY_QUERY, ACCESS_OWNER},
+    {"job.save", handle_job_save, WAY_QUERY, ACCESS_OPERATOR},
+    {"filter.show", handle_filter_show, WAY_QUERY, ACCESS_OPERATOR},
+    {"spool.list", handle_spool_list, WAY_QUERY, ACCESS_OPERATOR},
+    {"spool.read", handle_spool_read, WAY_QUERY, ACCESS_OPERATOR},
+    {"filter.set", handle_filter_set, WAY_ORDER, ACCESS_OWNER},
+    {"filter.clear", handle_filter_clear, WAY_ORDER, ACCESS_OWNER},
+    {"lines.on", handle_lines_on, WAY_ORDER, ACCESS_OWNER},
+    {"lines.off", handle_lines_off, WAY_ORDER, ACCESS_OWNER},
+    {"counters.set", handle_counters_set, WAY_ORDER, ACCESS_OWNER},
+    {"trace.start", handle_trace_start, WAY_ORDER, ACCESS_OWNER},
+    {"trace.stop", handle_trace_stop, WAY_ORDER, ACCESS_OWNER},
+    {"trace.flush", handle_trace_flush, WAY_ORDER,
+     ACCESS_OPERATOR}, /* only brings events to disk */
 };
+
+static void refuse_unknown(struct request *request)
+{
+    struct error err;
+    error_set(&err, ERROR_INVALID, "unknown request \"%.100s\"; this is perfd " PACKAGE_VERSION,
+              request->name);
+    request_fail(request, &err);
+}
+
+const struct request_kind *request_kind_named(const char *name)
+{
+    static const struct request_kind analysis = {NULL, handle_job_analysis, WAY_QUERY,
+                                                 ACCESS_OPERATOR};
+    static const struct request_kind unknown = {NULL, refuse_unknown, WAY_OTHER, ACCESS_OWNER};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (strcmp(name, kinds[i].name) == 0)
+            return &kinds[i];
+    return analysis_answers(name) ? &analysis : &unknown;
+}
 
 /* Unknown keys are ignored, so whoever relies on a later one names its protocol. */
 static bool knows_protocol(const struct request *request, struct error *err)
@@ -36,30 +61,13 @@ static bool knows_protocol(const struct request *request, struct error *err)
 void requests_dispatch(struct request *request)
 {
     struct error err;
-    if (!knows_protocol(request, &err) || !access_settle_owner(request, &err)) {
+    const struct request_kind *kind = request_kind_named(request->name);
+    if (!knows_protocol(request, &err) || !access_settle_owner(request, kind->access, &err)) {
         request_fail(request, &err);
         return;
     }
-    if (!routing_takes(request))
-        requests_handle(request);
-}
-
-void requests_handle(struct request *request)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(requests); i++) {
-        if (strcmp(request->name, requests[i].name) == 0) {
-            requests[i].handle(request);
-            return;
-        }
-    }
-    if (analysis_answers(request->name)) {
-        handle_job_analysis(request);
-        return;
-    }
-    struct error err;
-    error_set(&err, ERROR_INVALID, "unknown request \"%.100s\"; this is perfd " PACKAGE_VERSION,
-              request->name);
-    request_fail(request, &err);
+    if (!routing_takes(request, kind->way))
+        kind->handle(request);
 }
 
 bool request_text(const struct request *request, const char *key, const char **text,

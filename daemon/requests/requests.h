@@ -3,11 +3,21 @@
 #ifndef PERFD_DAEMON_REQUESTS_REQUESTS_H
 #define PERFD_DAEMON_REQUESTS_REQUESTS_H
 
-#include "daemon/control/control.h"
+#include "daemon/control/access.h"
+#include "daemon/requests/routing.h"
 
-/* The first may pass the request on to the parent. */
+struct request_kind {
+    const char *name;
+    request_handler handle;
+    enum way way;
+    enum access access;
+};
+
+/* Never NULL: that of an unknown name refuses. */
+const struct request_kind *request_kind_named(const char *name);
+
+/* It may pass the request on to the parent. */
 void requests_dispatch(struct request *request);
-void requests_handle(struct request *request);
 
 /* The string under `key`, or NULL if it is absent or null. False for any other type. */
 bool request_text(const struct request *request, const char *key, const char **text,

@@ -4,12 +4,14 @@
 
 #include "daemon/control/control.h"
 
+enum way {
+    WAY_OTHER, /* to the root, or else answered here */
+    WAY_QUERY, /* the same, and about one job */
+    WAY_ORDER, /* to the root or not at all, since that alone makes versions */
+    WAY_HERE,
+};
+
 /* False if this daemon is to handle it; else it has been passed up, or refused. */
-bool routing_takes(struct request *request);
-
-bool routing_may_come_from_child(const char *name);
-
-/* Whether the holder of a job's ticket may ask it. */
-bool routing_is_about_one_job(const char *name);
+bool routing_takes(struct request *request, enum way way);
 
 #endif

@@ -66,8 +66,7 @@ void router_close(struct router *router)
         zmq_close(router->socket);
     if (router->lanes)
         lanes_close(router->lanes);
-    while (router->context && zmq_ctx_term(router->context) != 0 && errno == EINTR)
-        continue;
+    parts_end_context(router->context);
     g_clear_pointer(&router->lanes, lanes_destroy);
 }
 
