@@ -70,21 +70,6 @@ static const char examples[] =
     "  perfctl help report                  the options of one command\n"
     "\nMore: man perfctl\n";
 
-void say(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    output_line(stderr, "perfctl: %s", message);
-}
-
-int fail(const struct error *err)
-{
-    say("%s", err->message);
-    return EXIT_FAILURE;
-}
-
 static void print_usage(FILE *out)
 {
     fputs("Usage: perfctl COMMAND [OPTION...] [SOURCE]\n"

@@ -5,11 +5,6 @@
 
 #include "lib/model/job_filters.h"
 
-bool filter_file_fail(const char *name, const struct filter_error *error, struct error *err)
-{
-    return filter_error_explain(error, name, err);
-}
-
 static bool read_stream(struct filter_file *file, FILE *in, struct error *err)
 {
     if (in) {
@@ -49,7 +44,7 @@ struct filter_file *filter_file_open(const char *path, const struct filter_optio
         return NULL;
     if ((file->filter = filter_parse(file->text, file->size, options, &error)))
         return g_steal_pointer(&file);
-    filter_file_fail(file->name, &error, err);
+    filter_error_explain(&error, file->name, err);
     return NULL;
 }
 

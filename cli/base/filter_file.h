@@ -28,7 +28,4 @@ void filter_file_destroy(struct filter_file *file);
 typedef struct filter_file filter_file;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(filter_file, filter_file_destroy)
 
-/* Fills `err` with "name:line:column: cause (suggestion)". Returns false. */
-bool filter_file_fail(const char *name, const struct filter_error *error, struct error *err);
-
 #endif

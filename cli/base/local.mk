@@ -1,6 +1,6 @@
 cli_perfctl_SOURCES += \
 	cli/base/arguments.c cli/base/arguments.h \
-	cli/base/command.h \
+	cli/base/command.c cli/base/command.h \
 	cli/base/fields.h \
 	cli/base/filter_file.c cli/base/filter_file.h \
 	cli/base/filter_phrases.c cli/base/filter_phrases.h \

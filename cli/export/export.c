@@ -121,10 +121,9 @@ static char *path_for(const struct exporter *exporter, const char *output)
 static bool export_named(const char *name, const struct wishes *wishes, struct outcome *outcome,
                          struct error *err)
 {
-    struct source *source = source_open(name, err);
+    struct source *source = source_open_in(name, wishes->time_unit_s, err);
     if (!source)
         return false;
-    source_set_time_unit(source, wishes->time_unit_s);
     const struct exporter *exporter = wishes->exporter;
     const char *experiment =
         !wishes->output && exporter->belongs_to_experiment ? source_directory(source) : NULL;

@@ -89,9 +89,7 @@ static int next_connection(void)
 static int serve(const char *name, double time_unit_s)
 {
     struct error err;
-    struct source *source = source_open(name, &err);
-    if (source)
-        source_set_time_unit(source, time_unit_s);
+    struct source *source = source_open_in(name, time_unit_s, &err);
     struct job *job = source ? source_job(source, &err) : NULL;
     source_close(source);
     if (!job)

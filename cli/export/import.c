@@ -35,9 +35,7 @@ static bool is_free(const char *dir, struct error *err)
 static struct job *read_run(const char *name, double time_unit_s, bool must_have_ended,
                             struct error *err)
 {
-    struct source *source = source_open(name, err);
-    if (source)
-        source_set_time_unit(source, time_unit_s);
+    struct source *source = source_open_in(name, time_unit_s, err);
     struct job *job = source ? source_job(source, err) : NULL;
     source_close(source);
     if (job && must_have_ended && job->state == JOB_RUNNING) {

@@ -61,9 +61,7 @@ int command_save(int argc G_GNUC_UNUSED, char **argv)
     if (!arguments_parse(&arguments, &usage, entries, argv))
         return EXIT_USAGE;
     struct error err;
-    struct source *source = source_open(arguments.operands[0], &err);
-    if (source)
-        source_set_time_unit(source, arguments.time_unit_s);
+    struct source *source = source_open_in(arguments.operands[0], arguments.time_unit_s, &err);
     struct job *job = source ? source_job(source, &err) : NULL;
     bool saved =
         job && save_job(job, arguments.operands[1], &err) &&

@@ -6,9 +6,9 @@
 
 #include "lib/base/text.h"
 #include "lib/formats/export_spool.h"
+#include "lib/trace/anchor.h"
 
 #define EXIT_USAGE 2
-#define EXIT_NO_EVENTS 3
 
 static void print_line(FILE *out, const char *text)
 {
@@ -28,7 +28,7 @@ int main(int argc, char **argv)
     g_auto(GStrv) warnings = NULL;
     if (!export_spool(argv[1], argv[2], NULL, &warnings, &err)) {
         print_line(stderr, err.message);
-        return err.code == ERROR_NOT_FOUND ? EXIT_NO_EVENTS : EXIT_FAILURE;
+        return err.code == ERROR_NOT_FOUND ? WRITE_OTF2_NO_EVENTS : EXIT_FAILURE;
     }
     for (char **warning = warnings; *warning; warning++)
         print_line(stdout, *warning);

@@ -14,13 +14,12 @@
 #include "lib/analysis/suggest/score_preview.h"
 #include "lib/base/text.h"
 #include "lib/base/units.h"
+#include "lib/model/job_filters.h"
 
 static json_t *fetch(const char *name, double time_unit_s, const char *analysis, json_t *request,
                      struct error *err)
 {
-    struct source *source = source_open(name, err);
-    if (source)
-        source_set_time_unit(source, time_unit_s);
+    struct source *source = source_open_in(name, time_unit_s, err);
     json_t *result = source ? source_analyse(source, analysis, request, err) : NULL;
     source_close(source);
     return result;
@@ -211,7 +210,7 @@ static char *read_given(const char *path, struct error *err)
     if (!file)
         return NULL;
     if (strlen(file->text) < file->size && !filter_parse(file->text, file->size, NULL, &error)) {
-        filter_file_fail(file->name, &error, err);
+        filter_error_explain(&error, file->name, err);
         return NULL;
     }
     return preview_text_of(file->text, file->size);

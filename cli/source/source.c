@@ -68,6 +68,14 @@ void source_set_time_unit(struct source *source, double unit_s)
         say("warning: --time-unit was ignored, since only another tool's file can lack a unit");
 }
 
+struct source *source_open_in(const char *name, double unit_s, struct error *err)
+{
+    struct source *source = source_open(name, err);
+    if (source)
+        source_set_time_unit(source, unit_s);
+    return source;
+}
+
 static bool read_if_foreign(struct source *source, struct error *err)
 {
     if (source->foreign && !source->job)

@@ -14,6 +14,10 @@ struct source;
 
 /* `name` NULL is the latest job. */
 struct source *source_open(const char *name, struct error *err);
+
+/* The same, and then source_set_time_unit. */
+struct source *source_open_in(const char *name, double unit_s, struct error *err);
+
 void source_close(struct source *source);
 
 /* Whether it is another tool's file or folder. */

@@ -153,10 +153,9 @@ static json_t *fetch(const struct view *view, const char *name, double time_unit
 {
     if (view->prepare && !view->prepare(request, err))
         return NULL;
-    struct source *source = source_open(name, err);
+    struct source *source = source_open_in(name, time_unit_s, err);
     if (!source)
         return NULL;
-    source_set_time_unit(source, time_unit_s);
     json_t *result = analyse(view, source, request, err);
     source_close(source);
     return complete(view, result, request, err);

@@ -7,6 +7,7 @@
 
 #include "cli/symbols/module.h"
 #include "lib/base/text.h"
+#include "lib/base/text_file.h"
 
 #define BYTES_MAX (16 << 20)
 #define UNREADABLE "cannot be read on this host"
@@ -44,14 +45,10 @@ static const char *fault_of(const char *link, const char *module, double start_t
 static char **lines_of(const char *bytes, size_t size)
 {
     g_autofree char *text = text_valid(bytes, size);
-    const size_t mark = g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
-    g_autoptr(GString) plain = g_string_sized_new(size);
-    for (const char *at = text + mark; *at; at++)
-        if (at[0] != '\r' || at[1] != '\n')
-            g_string_append_c(plain, *at == '\r' ? '\n' : *at);
-    if (g_str_has_suffix(plain->str, "\n"))
-        g_string_truncate(plain, plain->len - 1);
-    return g_strsplit(plain->str, "\n", 0);
+    g_autofree char *plain = text_plain_lines(text);
+    if (g_str_has_suffix(plain, "\n"))
+        plain[strlen(plain) - 1] = '\0';
+    return g_strsplit(plain, "\n", 0);
 }
 
 char **source_text_read(const char *path, const char *module, double start_time,

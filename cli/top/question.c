@@ -46,8 +46,8 @@ static bool open_source(struct answerer *answerer, const struct question *questi
         answerer_clear(answerer);
         answerer->name = g_strdup(question->source);
     }
-    if (!answerer->source && (answerer->source = source_open(answerer->name, err)))
-        source_set_time_unit(answerer->source, question->time_unit_s);
+    if (!answerer->source)
+        answerer->source = source_open_in(answerer->name, question->time_unit_s, err);
     return answerer->source;
 }
 

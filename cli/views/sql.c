@@ -30,10 +30,9 @@ static const char list_views[] =
 
 static GBytes *image_of(const char *name, double time_unit_s, struct error *err)
 {
-    struct source *source = source_open(name, err);
+    struct source *source = source_open_in(name, time_unit_s, err);
     if (!source)
         return NULL;
-    source_set_time_unit(source, time_unit_s);
     GBytes *image = source_image(source, err);
     source_close(source);
     return image;

@@ -4,6 +4,7 @@
 
 #include "cli/base/command.h"
 #include "cli/base/output.h"
+#include "lib/base/text_file.h"
 #include "lib/store/database.h"
 
 #define TEXT_MAX (1 << 20)
@@ -36,9 +37,7 @@ char *statement_read_stdin(void)
         return NULL;
     }
     /* SQLite would let a comment run on past a line that ends in CR alone. */
-    GString *plain = g_string_new(g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text);
-    g_string_replace(plain, "\r\n", "\n", 0);
-    return g_strdelimit(g_string_free(plain, FALSE), "\r", '\n');
+    return text_plain_lines(text);
 }
 
 static bool is_among(const char *name, const char *const *names)

@@ -20,7 +20,6 @@
 #define POLL_MS 20
 #define COMPLAINT_BYTES_MAX 4096
 #define NICENESS 10 /* the job may own every core */
-#define EXIT_NO_EVENTS 3
 #define CRASH_DUMPS_MAX 5
 
 struct archiving {
@@ -103,7 +102,7 @@ static void await_child(struct archiving *work)
     const char *text = g_strchomp(work->complaint->str), *line = strrchr(text, '\n');
     if (WIFSIGNALED(status))
         finish(work, g_strsignal(WTERMSIG(status)));
-    else if (WEXITSTATUS(status) == 0 || WEXITSTATUS(status) == EXIT_NO_EVENTS)
+    else if (WEXITSTATUS(status) == 0 || WEXITSTATUS(status) == WRITE_OTF2_NO_EVENTS)
         finish(work, NULL);
     else
         finish(work, line ? line + 1 : text);

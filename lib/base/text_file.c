@@ -46,3 +46,12 @@ char *text_file_read(const char *path, struct error *err)
         fclose(in);
     return text;
 }
+
+char *text_plain_lines(const char *text)
+{
+    GString *plain = g_string_new(NULL);
+    for (const char *at = g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text; *at; at++)
+        if (at[0] != '\r' || at[1] != '\n')
+            g_string_append_c(plain, *at == '\r' ? '\n' : *at);
+    return g_string_free(plain, FALSE);
+}

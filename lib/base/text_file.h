@@ -10,4 +10,7 @@
  * g_free. NULL when the file cannot be read, is too large or is no text. */
 char *text_file_read(const char *path, struct error *err);
 
+/* Any text with no byte order mark, and "\n" for each CRLF or lone CR. Free it with g_free. */
+char *text_plain_lines(const char *text);
+
 #endif

@@ -5,4 +5,7 @@
 #define OTF2_SUFFIX ".otf2"
 #define OTF2_ANCHOR_FILE "traces" OTF2_SUFFIX /* in the experiment directory */
 
+/* The exit status of write-otf2, which the daemon runs, for a spool with no events. */
+#define WRITE_OTF2_NO_EVENTS 3
+
 #endif
