@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import signal
 
 import pytest
@@ -336,6 +337,8 @@ def test_patterns(box):
     assert set(functions(box, "__main__:step")) == {"step"}
     assert "Grid.step" in box.perfctl("lines", "Grid.*").stdout
     assert 'matches "none"' in box.perfctl("lines", "out", "none").stdout
+    assert "Grid.step" in box.perfctl("lines", f"1@{os.geteuid()}").stdout
+    assert "no job" in box.perfctl("lines", "1234.0", check=False).stderr
 
 
 def test_refusals(box):

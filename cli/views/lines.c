@@ -149,11 +149,13 @@ static void print_csv(const json_t *result, const json_t *request G_GNUC_UNUSED)
     table_finish(table);
 }
 
-/* No function's name is a number or has a slash or a dash in it. */
+/* No function's name is a job's id, such as 42, 42@alice or 1234.0, or has a slash or a dash in it.
+ */
 static bool is_pattern(const char *word)
 {
     g_autofree char *store = g_build_filename(word, STORE_FILE, NULL);
-    return word[strspn(word, "0123456789")] && !strchr(word, '/') &&
+    const char *rest = word + (g_ascii_isdigit(word[0]) ? strspn(word, G_CSET_DIGITS "._+") : 0);
+    return *rest && *rest != '@' && !strchr(word, '/') &&
            (!strchr(word, '-') || strchr(word, '[')) && !g_str_has_suffix(word, ".db") &&
            !g_file_test(store, G_FILE_TEST_EXISTS);
 }
