@@ -120,16 +120,6 @@ static json_t *summarise(const struct course *course, const char *file)
                      expm1f(model->rank_usual[POST_OTHER] + model->rank_margin), "runs", runs);
 }
 
-static void print_csv(const json_t *runs)
-{
-    static const char *const keys[] = {"ranks", "seconds", "abnormal_share", "run", NULL};
-    struct table *table = table_create(stdout, OUTPUT_CSV);
-    table_columns(table, keys);
-    for (size_t i = 0; i < json_array_size(runs); i++)
-        table_values(table, json_array_get(runs, i), keys);
-    table_finish(table);
-}
-
 static void print_text(const json_t *summary)
 {
     const json_t *runs = json_object_get(summary, "runs");
@@ -169,7 +159,8 @@ static bool train(struct course *course, const char *file, enum output_format fo
     if (format == OUTPUT_JSON)
         output_json(summary);
     else if (format == OUTPUT_CSV)
-        print_csv(json_object_get(summary, "runs"));
+        table_print_csv(json_object_get(summary, "runs"),
+                        (const char *const[]){"ranks", "seconds", "abnormal_share", "run", NULL});
     else
         print_text(summary);
     return true;

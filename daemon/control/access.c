@@ -44,7 +44,7 @@ bool access_settle_owner(struct request *request, enum access access, struct err
         return error_set(err, ERROR_INVALID, "\"owner\" must be a uid");
     if (!access_needs_operator(request, err))
         return false;
-    if (access != ACCESS_OPERATOR)
+    if (access != ACCESS_ANY_JOB)
         return error_set(err, ERROR_INVALID,
                          "an operator may look at another user's job, but not change it");
     request->uid = (uid_t)owner;

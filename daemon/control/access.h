@@ -5,8 +5,8 @@
 #include "daemon/control/control.h"
 
 enum access {
-    ACCESS_OWNER,
-    ACCESS_OPERATOR, /* too, since it only looks */
+    ACCESS_OWN_JOB,
+    ACCESS_ANY_JOB, /* for an operator, since the request only looks */
 };
 
 /* The gid_t of each group that the peer of `fd` was in when it connected, on the kernel's word. */

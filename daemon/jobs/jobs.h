@@ -35,6 +35,9 @@ struct live_job *jobs_find_token(struct jobs *jobs, uid_t uid, const char *token
 /* The job with this token from the catalog, back in memory; NULL if there is none. */
 struct live_job *jobs_revive(struct jobs *jobs, uid_t uid, const char *token);
 
+/* The same for an id, which must not be in memory. */
+struct live_job *jobs_take_up(struct jobs *jobs, uid_t uid, const char *id);
+
 /* Whether it runs, or is still to be stored or archived. */
 bool jobs_is_busy(const struct live_job *live);
 
@@ -47,9 +50,6 @@ void jobs_let_go(struct jobs *jobs, struct live_job *live);
 /* How many have ended in `state`, but for those that go to a parent. One counts when it is let go,
  * since until then it may change. */
 uint64_t jobs_ended(const struct jobs *jobs, enum job_state state);
-
-/* The same for an id, which must not be in memory. */
-struct live_job *jobs_take_up(struct jobs *jobs, uid_t uid, const char *id);
 
 /* Whether this daemon writes into directories that `uid` names. */
 bool jobs_may_write_for(const struct jobs *jobs, uid_t uid);

@@ -36,8 +36,9 @@ struct live_job {
     struct replica *replica;
     struct job_port *port;
 
-    /* The rest is live_job.c's. */
     int claim_fd;
+
+    /* The rest is checkpoints.c's. */
     struct store *store;
     uint64_t stored_revision; /* of the last checkpoint, as is the next */
     int64_t stored_us;

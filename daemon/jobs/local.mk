@@ -4,9 +4,13 @@ daemon_perfd_SOURCES += \
 	daemon/jobs/batch.c daemon/jobs/batch.h \
 	daemon/jobs/batch_apply.c daemon/jobs/batch_apply.h \
 	daemon/jobs/checkpoint_pace.c daemon/jobs/checkpoint_pace.h \
+	daemon/jobs/checkpoints.c daemon/jobs/checkpoints.h \
 	daemon/jobs/ingest.c daemon/jobs/ingest.h \
 	daemon/jobs/intake.c daemon/jobs/intake.h \
 	daemon/jobs/jobs.c daemon/jobs/jobs.h \
+	daemon/jobs/jobs_revive.c \
+	daemon/jobs/jobs_start.c \
+	daemon/jobs/jobs_state.h \
 	daemon/jobs/litter.c daemon/jobs/litter.h \
 	daemon/jobs/live_job.c daemon/jobs/live_job.h \
 	daemon/jobs/order_counters.c \

@@ -4,28 +4,28 @@
 #include "lib/analysis/analysis.h"
 #include "schema/control.h"
 
+/* A flush counts as looking, since it only brings events to the disk sooner. */
 static const struct request_kind kinds[] = {
-    {"daemon.status", handle_daemon_status, WAY_HERE, ACCESS_OPERATOR},
-    {"job.open", handle_job_open, WAY_HERE, ACCESS_OWNER},
-    {"job.close", handle_job_close, WAY_HERE, ACCESS_OWNER},
-    {"job.listen", handle_job_listen, WAY_HERE, ACCESS_OWNER},
-    {"job.prune", handle_job_prune, WAY_HERE, ACCESS_OWNER},
-    {"job.list", handle_job_list, WAY_OTHER, ACCESS_OPERATOR},
-    {"job.users", handle_job_users, WAY_OTHER, ACCESS_OWNER},
-    {"job.await", handle_job_await, WAY_QUERY, ACCESS_OWNER},
-    {"job.save", handle_job_save, WAY_QUERY, ACCESS_OPERATOR},
-    {"filter.show", handle_filter_show, WAY_QUERY, ACCESS_OPERATOR},
-    {"spool.list", handle_spool_list, WAY_QUERY, ACCESS_OPERATOR},
-    {"spool.read", handle_spool_read, WAY_QUERY, ACCESS_OPERATOR},
-    {"filter.set", handle_filter_set, WAY_ORDER, ACCESS_OWNER},
-    {"filter.clear", handle_filter_clear, WAY_ORDER, ACCESS_OWNER},
-    {"lines.on", handle_lines_on, WAY_ORDER, ACCESS_OWNER},
-    {"lines.off", handle_lines_off, WAY_ORDER, ACCESS_OWNER},
-    {"counters.set", handle_counters_set, WAY_ORDER, ACCESS_OWNER},
-    {"trace.start", handle_trace_start, WAY_ORDER, ACCESS_OWNER},
-    {"trace.stop", handle_trace_stop, WAY_ORDER, ACCESS_OWNER},
-    {"trace.flush", handle_trace_flush, WAY_ORDER,
-     ACCESS_OPERATOR}, /* only brings events to disk */
+    {"daemon.status", handle_daemon_status, WAY_HERE, ACCESS_ANY_JOB},
+    {"job.open", handle_job_open, WAY_HERE, ACCESS_OWN_JOB},
+    {"job.close", handle_job_close, WAY_HERE, ACCESS_OWN_JOB},
+    {"job.listen", handle_job_listen, WAY_HERE, ACCESS_OWN_JOB},
+    {"job.prune", handle_job_prune, WAY_HERE, ACCESS_OWN_JOB},
+    {"job.list", handle_job_list, WAY_OTHER, ACCESS_ANY_JOB},
+    {"job.users", handle_job_users, WAY_OTHER, ACCESS_OWN_JOB},
+    {"job.await", handle_job_await, WAY_QUERY, ACCESS_OWN_JOB},
+    {"job.save", handle_job_save, WAY_QUERY, ACCESS_ANY_JOB},
+    {"filter.show", handle_filter_show, WAY_QUERY, ACCESS_ANY_JOB},
+    {"spool.list", handle_spool_list, WAY_QUERY, ACCESS_ANY_JOB},
+    {"spool.read", handle_spool_read, WAY_QUERY, ACCESS_ANY_JOB},
+    {"filter.set", handle_filter_set, WAY_ORDER, ACCESS_OWN_JOB},
+    {"filter.clear", handle_filter_clear, WAY_ORDER, ACCESS_OWN_JOB},
+    {"lines.on", handle_lines_on, WAY_ORDER, ACCESS_OWN_JOB},
+    {"lines.off", handle_lines_off, WAY_ORDER, ACCESS_OWN_JOB},
+    {"counters.set", handle_counters_set, WAY_ORDER, ACCESS_OWN_JOB},
+    {"trace.start", handle_trace_start, WAY_ORDER, ACCESS_OWN_JOB},
+    {"trace.stop", handle_trace_stop, WAY_ORDER, ACCESS_OWN_JOB},
+    {"trace.flush", handle_trace_flush, WAY_ORDER, ACCESS_ANY_JOB},
 };
 
 static void refuse_unknown(struct request *request)
@@ -39,8 +39,8 @@ static void refuse_unknown(struct request *request)
 const struct request_kind *request_kind_named(const char *name)
 {
     static const struct request_kind analysis = {NULL, handle_job_analysis, WAY_QUERY,
-                                                 ACCESS_OPERATOR};
-    static const struct request_kind unknown = {NULL, refuse_unknown, WAY_OTHER, ACCESS_OWNER};
+                                                 ACCESS_ANY_JOB};
+    static const struct request_kind unknown = {NULL, refuse_unknown, WAY_OTHER, ACCESS_OWN_JOB};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         if (strcmp(name, kinds[i].name) == 0)
             return &kinds[i];
