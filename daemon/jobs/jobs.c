@@ -1,5 +1,7 @@
 #include "daemon/jobs/jobs.h"
 
+#include <malloc.h>
+
 #include "daemon/jobs/jobs_state.h"
 #include "daemon/jobs/relay_hooks.h"
 #include "daemon/jobs/scoring.h"
@@ -26,11 +28,13 @@ static void destroy_job(void *data)
     live_job_destroy(live);
 }
 
-/* Lets go of the jobs that have not changed from one sweep to the next. */
+/* Lets go of the jobs that have not changed from one sweep to the next. malloc would keep their
+ * memory for good, and the node's next job may need it. */
 static void sweep(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, void *data)
 {
     struct jobs *jobs = data;
-    for (guint i = jobs->list->len; i-- > 0;) {
+    const guint count = jobs->list->len;
+    for (guint i = count; i-- > 0;) {
         struct live_job *live = jobs->list->pdata[i];
         void *revision = GSIZE_TO_POINTER(live->job->revision);
         if (jobs_is_busy(live))
@@ -41,6 +45,8 @@ static void sweep(evutil_socket_t fd G_GNUC_UNUSED, short events G_GNUC_UNUSED, 
         }
         jobs_let_go(jobs, live);
     }
+    if (jobs->list->len < count)
+        malloc_trim(0);
     jobs_review(jobs);
 }
 
