@@ -13,6 +13,7 @@
 
 #define CACHE_LINE_BYTES 64
 #define SHORT_INDEX_MAX (1 << 14) /* of two bytes */
+#define SHORT_RECORD_MAX (2 + 0x7f)
 #define PREFETCH_BYTES 16384
 #define BYTES_OF_CHANGE 8 /* in a report; few take less */
 
@@ -39,14 +40,19 @@ static struct marks marks_of(const struct cutter *cutter, const uint8_t *record)
     if (!cutter->latest->pdata[thread])
         cutter->latest->pdata[thread] = g_malloc0_n(node_count, 2);
     return (struct marks){outline_owners(cutter->outline, (uint32_t)thread),
-                          cutter->latest->pdata[thread], node_count};
+                          cutter->latest->pdata[thread], MIN(node_count, SHORT_INDEX_MAX)};
+}
+
+static inline size_t node_of(const uint8_t *record)
+{
+    return record[2] < 0x80 ? record[2] : record[2] - 0x80U + (record[3] << 7);
 }
 
 /* For a PROGRESS or TOTALS record in the report of that number. */
 static inline bool is_outdated(struct marks marks, const uint8_t *record, uint8_t number)
 {
-    const size_t node = record[2] < 0x80 ? record[2] : (record[2] & 0x7fU) | record[3] << 7;
-    if (node >= marks.node_count || node >= SHORT_INDEX_MAX)
+    const size_t node = node_of(record);
+    if (node >= marks.node_count)
         return false;
     uint8_t *latest = &marks.latest[2 * node + (record[0] == WIRE_TOTALS)];
     if (*latest > number)
@@ -54,6 +60,20 @@ static inline bool is_outdated(struct marks marks, const uint8_t *record, uint8_
     if (marks.owners[node] != node)
         *latest = number;
     return false;
+}
+
+/* Most come in runs. Returns the first record from `at` on that needs a closer look. */
+static const uint8_t *skip_outdated(struct marks marks, const uint8_t *at, const uint8_t *end,
+                                    uint8_t number)
+{
+    const uint8_t *last = at;
+    for (; end - at > SHORT_RECORD_MAX && at[0] == WIRE_PROGRESS && (int8_t)at[1] >= 2;
+         last = at, at += 2 + at[1]) {
+        const size_t node = node_of(at);
+        if (node >= marks.node_count || marks.latest[2 * node] <= number)
+            break;
+    }
+    return *at == WIRE_METRIC ? last : at;
 }
 
 static uint8_t *move_down(uint8_t *to, const uint8_t *from, const uint8_t *end)
@@ -81,7 +101,7 @@ G_GNUC_NO_INLINE static void cut(const struct cutter *cutter, struct report_byte
                 continue;
             if (kept != at)
                 to = move_down(to, kept, at);
-            kept = next;
+            kept = next = skip_outdated(marks, next, end, number);
         } else if (at[0] == WIRE_THREAD) {
             marks = marks_of(cutter, at);
         }
@@ -102,8 +122,10 @@ static void cut_outdated(const struct outline *outline, struct report_bytes *rep
     g_autoptr(GPtrArray) latest = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_set_size(latest, (int)outline->threads->len);
     const struct cutter cutter = {outline, latest};
+    prefetch(&reports[count - 1]);
     for (uint8_t number = (uint8_t)count; number > 0; number--) {
-        prefetch(&reports[number - 1]);
+        if (number > 1)
+            prefetch(&reports[number - 2]);
         cut(&cutter, &reports[number - 1], number);
     }
 }

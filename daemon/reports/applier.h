@@ -6,9 +6,9 @@
 #include "daemon/reports/node_gains.h"
 #include "lib/model/job.h"
 
-/* Spots come before counters in a report and after them in order of key, so the kinds of change
- * from there on have a lot of their own, and little is left to sort. */
-#define NOTE_LOTS 2
+/* The kinds of change do not come in order of key, but each comes in rising or falling order. So
+ * they have lots of their own, and little is left to sort. */
+#define NOTE_LOTS 4
 
 struct applier {
     struct job *job;

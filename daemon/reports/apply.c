@@ -65,15 +65,21 @@ static void flush_notes(struct applier *applier, GArray *to)
     }
 }
 
-void applier_note(struct applier *applier, struct change change)
+static inline void note(struct applier *applier, struct change change)
 {
     if (!change.count && !change.total && change.amount == 0)
         return;
-    const int lot = change.type >= CHANGE_SPOT;
+    const int lot = (change.type > CHANGE_VALUE) + (change.type > CHANGE_COUNTER) +
+                    (change.type > CHANGE_SAMPLES);
     if (applier->note_counts[lot] == CHANGES_FEW)
         flush_notes(applier,
                     applier->changes ? applier->changes : (applier->changes = changes_create()));
     applier->notes[lot][applier->note_counts[lot]++] = change;
+}
+
+void applier_note(struct applier *applier, struct change change)
+{
+    note(applier, change);
 }
 
 static struct node *edit_node(struct applier *applier, uint32_t index)
@@ -179,10 +185,10 @@ static void apply_metric(struct applier *applier, const struct record *record)
     const struct metric *metric = applier_metric(applier, record->metric.name);
     struct value *value = thread_value(applier->thread, record->metric.node, metric);
     edit_node(applier, record->metric.node);
-    applier_note(applier, (struct change){
-                              CHANGE_VALUE, applier->thread_index, record->metric.node, metric->id,
-                              .count = (int64_t)(record->metric.read_ticks - value->read_ticks),
-                              .amount = record->metric.amount - value->amount});
+    note(applier,
+         (struct change){CHANGE_VALUE, applier->thread_index, record->metric.node, metric->id,
+                         .count = (int64_t)(record->metric.read_ticks - value->read_ticks),
+                         .amount = record->metric.amount - value->amount});
     value->amount = record->metric.amount;
     value->is_counter = record->metric.is_counter;
     value->is_estimated = record->metric.is_estimated;
@@ -242,10 +248,9 @@ static void apply_wait(struct applier *applier, const struct record *record)
 static void apply_pair(struct applier *applier, const struct record *record)
 {
     struct pair *pair = thread_pair(applier->thread, record->pair.peer);
-    applier_note(applier,
-                 (struct change){CHANGE_PAIR, applier->thread_index, (uint32_t)pair->peer,
-                                 .count = (int64_t)(record->pair.messages - pair->messages),
-                                 .total = (int64_t)(record->pair.bytes - pair->bytes)});
+    note(applier, (struct change){CHANGE_PAIR, applier->thread_index, (uint32_t)pair->peer,
+                                  .count = (int64_t)(record->pair.messages - pair->messages),
+                                  .total = (int64_t)(record->pair.bytes - pair->bytes)});
     pair->messages = record->pair.messages;
     pair->bytes = record->pair.bytes;
     pair->revision = applier->process->revision;
@@ -272,10 +277,9 @@ static void apply_spot(struct applier *applier, const struct record *record)
 static void apply_samples(struct applier *applier, const struct record *record)
 {
     struct spot *spot = thread_spot(applier->thread, record->samples.spot);
-    applier_note(applier,
-                 (struct change){CHANGE_SPOT, applier->thread_index, record->samples.spot,
-                                 .count = (int64_t)(record->samples.count - spot->samples),
-                                 .total = (int64_t)(record->samples.cpu_ns - spot->cpu_ns)});
+    note(applier, (struct change){CHANGE_SPOT, applier->thread_index, record->samples.spot,
+                                  .count = (int64_t)(record->samples.count - spot->samples),
+                                  .total = (int64_t)(record->samples.cpu_ns - spot->cpu_ns)});
     spot->samples = record->samples.count;
     spot->cpu_ns = record->samples.cpu_ns;
     spot->revision = applier->process->revision;
@@ -313,13 +317,13 @@ static void apply_counter(struct applier *applier, const struct record *record)
         counter->max = record->counter.max;
     }
     bool is_cumulative = counter->kind == WIRE_CUMULATIVE;
-    applier_note(applier, (struct change){
-                              .type = is_cumulative ? CHANGE_COUNTER : CHANGE_SAMPLES,
-                              .index = (uint32_t)(counter - (struct counter *)counters->data),
-                              .count = (int64_t)(counter->samples - before.samples),
-                              .amount = is_cumulative ? counter->value - before.value
-                                                      : counter->sum - before.sum,
-                          });
+    note(applier,
+         (struct change){
+             .type = is_cumulative ? CHANGE_COUNTER : CHANGE_SAMPLES,
+             .index = (uint32_t)(counter - (struct counter *)counters->data),
+             .count = (int64_t)(counter->samples - before.samples),
+             .amount = is_cumulative ? counter->value - before.value : counter->sum - before.sum,
+         });
 }
 
 /* The element whose first field is `key`, added if there is none and there is room; else NULL. */

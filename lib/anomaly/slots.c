@@ -20,7 +20,7 @@ static void clear_slot(void *slot)
 
 GArray *slots_create(void)
 {
-    GArray *slots = g_array_new(FALSE, FALSE, sizeof(struct slot));
+    GArray *slots = g_array_sized_new(FALSE, FALSE, sizeof(struct slot), 1);
     g_array_set_clear_func(slots, clear_slot);
     return slots;
 }
@@ -33,39 +33,46 @@ static bool has_room(const GArray *slots, const struct graph_node *node,
     return slots->len < (matters ? SLOTS_MAX : SLOTS_FOR_ANY);
 }
 
-static void begin_slice(GArray *slots, uint64_t slice)
+/* True if a slot has left. */
+static bool begin_slice(GArray *slots, uint64_t slice)
 {
-    for (guint i = slots->len; i-- > 0;) {
-        struct slot *slot = slot_at(slots, i);
+    const guint count = slots->len;
+    for (struct slot *slot = slot_at(slots, 0), *end = slot + count; slot < end; slot++) {
         slot->before.open_calls = slot->now.open_calls;
         slot->before.open_s = slot->now.open_s;
         slot->now = (struct graph_call){0};
         slot->inside = (struct inside){0};
-        if (slots->len >= SLOTS_FOR_ANY && slice - slot->latest_slice > UNUSED_SLICES)
-            g_array_remove_index(slots, i);
     }
+    for (guint i = count; slots->len >= SLOTS_FOR_ANY && i-- > 0;)
+        if (slice - slot_at(slots, i)->latest_slice > UNUSED_SLICES)
+            g_array_remove_index(slots, i);
+    return slots->len < count;
 }
 
-static float seat_calls(GArray *slots, const struct graph_node *node, uint64_t slice)
+/* Returns how many of the calls have a slot, and adds up the seconds of the others. */
+static uint32_t seat_calls(GArray *slots, const struct graph_node *node, uint64_t slice,
+                           float *unseated_s)
 {
-    float unseated_s = 0;
+    uint32_t seated = 0;
     guint at = 0;
     for (const struct graph_call *call = node->calls; call < node->calls + node->call_count;
          call++) {
-        while (at < slots->len && slot_at(slots, at)->path->id < call->path->id)
+        while (at < slots->len && slot_at(slots, at)->path != call->path &&
+               slot_at(slots, at)->path->id < call->path->id)
             at++;
         if (at == slots->len || slot_at(slots, at)->path != call->path) {
             if (!has_room(slots, node, call)) {
-                unseated_s += call->seconds;
+                *unseated_s += call->seconds;
                 continue;
             }
             const struct slot slot = {call->path, call_role_of(call->path->region),
                                       .first_slice = slice};
             g_array_insert_val(slots, at, slot);
         }
-        slot_at(slots, at)->now = *call;
+        slot_at(slots, at++)->now = *call;
+        seated++;
     }
-    return unseated_s;
+    return seated;
 }
 
 static int compare_with_slot(const void *path, const void *slot)
@@ -91,7 +98,8 @@ static void find_parents(GArray *slots)
     }
 }
 
-static void tell_parent(struct slot *parent, const struct slot *slot, const struct graph_call *call)
+static inline void tell_parent(struct slot *parent, const struct slot *slot,
+                               const struct graph_call *call)
 {
     struct inside *inside = &parent->inside;
     if (!parent->has_children)
@@ -110,18 +118,25 @@ static void tell_parent(struct slot *parent, const struct slot *slot, const stru
         inside->strange_calls += call->calls;
 }
 
-static void tell_parents(GArray *slots, const struct graph_node *node)
+static void tell_parents(GArray *slots)
+{
+    for (struct slot *slot = slot_at(slots, 0), *end = slot + slots->len; slot < end; slot++)
+        if (slot->now.path && slot->parent)
+            tell_parent(slot->parent, slot, &slot->now);
+}
+
+static void tell_parents_of_unseated(GArray *slots, const struct graph_node *node)
 {
     guint at = 0;
-    for (uint32_t i = 0; i < node->call_count; i++) {
-        const struct graph_call *call = &node->calls[i];
+    for (const struct graph_call *call = node->calls; call < node->calls + node->call_count;
+         call++) {
         while (at < slots->len && slot_at(slots, at)->path->id < call->path->id)
             at++;
-        const struct slot *slot =
-            at < slots->len && slot_at(slots, at)->path == call->path ? slot_at(slots, at) : NULL;
-        struct slot *parent = slot ? slot->parent : slot_of(slots, call->path->parent);
+        if (at < slots->len && slot_at(slots, at)->path == call->path)
+            continue;
+        struct slot *parent = slot_of(slots, call->path->parent);
         if (parent)
-            tell_parent(parent, slot, call);
+            tell_parent(parent, NULL, call);
     }
 }
 
@@ -140,7 +155,8 @@ static void notice_strange_code(struct slot *slot)
 static void follow(struct slot *slot, uint64_t slice)
 {
     const bool is_present = slot->now.path != NULL;
-    const float weight = 1 / MIN((float)(slice - slot->first_slice + 1), RECENT);
+    const uint64_t age = slice - slot->first_slice + 1;
+    const float weight = age < (uint64_t)RECENT ? 1 / (float)age : 1 / RECENT;
     slot->slices += is_present;
     slot->latest_slice = is_present ? slice : slot->latest_slice;
     slot->presence += ((float)is_present - slot->presence) / RECENT;
@@ -165,8 +181,8 @@ static bool is_held_up(const GArray *slots)
 static void find_rates(GArray *slots, uint64_t slice)
 {
     const bool skips_absent = is_held_up(slots);
-    for (guint i = 0; i < slots->len; i++) {
-        struct slot *slot = slot_at(slots, i);
+    struct slot *const first = slot_at(slots, 0), *const end = first + slots->len;
+    for (struct slot *slot = first; slot < end; slot++) {
         if (skips_absent && !slot->now.path)
             slot->first_slice++;
         else
@@ -179,8 +195,7 @@ static void find_rates(GArray *slots, uint64_t slice)
         if (slot->parent && slot->role != ROLE_POLL)
             slot->parent->inside.most_rate = MAX(slot->parent->inside.most_rate, slot->rate);
     }
-    for (guint i = 0; i < slots->len; i++) {
-        const struct slot *slot = slot_at(slots, i);
+    for (const struct slot *slot = first; slot < end; slot++) {
         struct inside *inside = slot->parent ? &slot->parent->inside : NULL;
         if (inside && slot->role != ROLE_POLL && slot->presence > 0.5f &&
             slot->rate >= REGULAR_SHARE * inside->most_rate &&
@@ -191,10 +206,15 @@ static void find_rates(GArray *slots, uint64_t slice)
 
 float slots_take(GArray *slots, const struct graph_node *node, uint64_t slice)
 {
-    begin_slice(slots, slice);
-    const float unseated_s = seat_calls(slots, node, slice);
-    find_parents(slots);
-    tell_parents(slots, node);
+    const bool has_lost_any = begin_slice(slots, slice);
+    const guint count = slots->len;
+    float unseated_s = 0;
+    const uint32_t seated = seat_calls(slots, node, slice, &unseated_s);
+    if (has_lost_any || slots->len > count)
+        find_parents(slots);
+    tell_parents(slots);
+    if (seated < node->call_count)
+        tell_parents_of_unseated(slots, node);
     find_rates(slots, slice);
     return unseated_s;
 }

@@ -1,5 +1,7 @@
 #include "lib/model/change_key.h"
 
+#define INSERTED_MAX 16 /* about the spots that a slice has samples of */
+
 GArray *changes_create(void)
 {
     return g_array_new(FALSE, FALSE, sizeof(struct change));
@@ -16,6 +18,23 @@ static bool is_combined(const struct change *list, guint count)
         if (compare(&list[i - 1], &list[i]) >= 0)
             return false;
     return true;
+}
+
+static bool is_falling(const struct change *list, guint count)
+{
+    for (guint i = 1; i < count; i++)
+        if (compare(&list[i - 1], &list[i]) <= 0)
+            return false;
+    return true;
+}
+
+static void reverse(struct change *list, guint count)
+{
+    for (struct change *last = list + count - 1; list < last; list++, last--) {
+        const struct change first = *list;
+        *list = *last;
+        *last = first;
+    }
 }
 
 /* GLib's sort takes several times as long over a report's few values, pairs and counters. Those
@@ -41,6 +60,10 @@ guint changes_combine_list(struct change *list, guint count)
 {
     if (is_combined(list, count))
         return count;
+    if (is_falling(list, count)) {
+        reverse(list, count);
+        return count;
+    }
     if (count <= CHANGES_FEW)
         sort_few(list, count);
     else
@@ -77,13 +100,38 @@ static guint add_alike(GArray *sum, const GArray *more)
     return count;
 }
 
-/* The rest is merged from the back. Equal keys leave a gap, which is closed at the end. */
-void changes_add(GArray *sum, const GArray *more)
+/* The first from `low` on whose key is not below that of `change`. */
+static guint place_of(const GArray *sum, guint low, const struct change *change)
 {
-    const guint alike = add_alike(sum, more);
+    const struct change *list = (const struct change *)sum->data;
+    const struct change_key key = change_key_of(change);
+    for (guint count = sum->len - low; count > 0;) {
+        const guint half = count / 2;
+        const struct change_key middle = change_key_of(&list[low + half]);
+        const bool is_below =
+            (middle.high < key.high) | ((middle.high == key.high) & (middle.low < key.low));
+        low += is_below * (count - half);
+        count = half;
+    }
+    return low;
+}
+
+static void insert_rest(GArray *sum, const GArray *more, guint alike)
+{
+    for (guint next = alike, at = alike; next < more->len; next++) {
+        const struct change *change = &g_array_index(more, struct change, next);
+        at = place_of(sum, at, change);
+        if (at < sum->len && has_same_key(&g_array_index(sum, struct change, at), change))
+            change_add(&g_array_index(sum, struct change, at), change);
+        else
+            g_array_insert_vals(sum, at, change, 1);
+    }
+}
+
+/* From the back. Equal keys leave a gap, which is closed at the end. */
+static void merge_rest(GArray *sum, const GArray *more, guint alike)
+{
     guint old = sum->len, next = more->len, end = old + next - alike;
-    if (next == alike)
-        return;
     struct change *list = (struct change *)g_array_set_size(sum, end)->data;
     while (next > alike) {
         const struct change *change = &g_array_index(more, struct change, next - 1);
@@ -94,4 +142,13 @@ void changes_add(GArray *sum, const GArray *more)
         next -= order <= 0;
     }
     g_array_remove_range(sum, old, end - old);
+}
+
+void changes_add(GArray *sum, const GArray *more)
+{
+    const guint alike = add_alike(sum, more);
+    if (more->len - alike <= INSERTED_MAX)
+        insert_rest(sum, more, alike);
+    else
+        merge_rest(sum, more, alike);
 }

@@ -145,6 +145,46 @@ static void packed_changes_merge_as_unpacked_ones_combine(void **state)
     }
 }
 
+/* The first `alike` nodes, and then others, which rise, fall or come in no order. */
+static GArray *alike_changes(GRand *random, uint32_t alike)
+{
+    GArray *changes = changes_create();
+    const uint32_t count = alike + g_rand_int_range(random, 0, 40), order = g_rand_int(random) % 3;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t index = i < alike || order == 0 ? i
+                               : order == 1            ? 99 - i
+                                                       : g_rand_int(random) % 100;
+        g_array_append_val(changes, ((struct change){CHANGE_NODE, .index = index,
+                                                     .count = g_rand_int_range(random, 1, 999)}));
+    }
+    return changes;
+}
+
+static void added_changes_have_the_sum_of_each_key_in_order(void **state)
+{
+    (void)state;
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    for (uint32_t round = 0; round < 500; round++) {
+        int64_t counts[100] = {0};
+        g_autoptr(GArray) sum = changes_create();
+        for (int report = 0; report < 5; report++) {
+            g_autoptr(GArray) more = alike_changes(random, round % 2 * round % 20);
+            for (guint i = 0; i < more->len; i++)
+                counts[g_array_index(more, struct change, i).index] +=
+                    g_array_index(more, struct change, i).count;
+            changes_combine(more);
+            changes_add(sum, more);
+        }
+        g_autoptr(GArray) expected = changes_create();
+        for (uint32_t i = 0; i < G_N_ELEMENTS(counts); i++)
+            if (counts[i])
+                g_array_append_val(expected,
+                                   ((struct change){CHANGE_NODE, .index = i, .count = counts[i]}));
+        assert_int_equal(sum->len, expected->len);
+        assert_memory_equal(sum->data, expected->data, sum->len * sizeof(struct change));
+    }
+}
+
 static void the_processes_of_a_job_share_a_bound(void **state)
 {
     (void)state;
@@ -237,6 +277,7 @@ int main(void)
         cmocka_unit_test(a_day_of_small_slices_stays_bounded_and_exact),
         cmocka_unit_test(large_slices_are_bounded_in_bytes),
         cmocka_unit_test(packed_changes_merge_as_unpacked_ones_combine),
+        cmocka_unit_test(added_changes_have_the_sum_of_each_key_in_order),
         cmocka_unit_test(the_processes_of_a_job_share_a_bound),
         cmocka_unit_test(the_first_to_end_badly_decides_the_state),
     };

@@ -26,6 +26,20 @@ static void add_process(struct job *job, const struct message *message)
     job_add_process(job, process);
 }
 
+/* The quick way through the usual records must read them as the general one does. */
+static void compare_with_general_way(const struct message *message)
+{
+    struct wire_reader body = message->body;
+    for (uint32_t i = 0; i < message->decoded_count; i++) {
+        struct record record;
+        memcpy(&record, &message->decoded[i], sizeof record);
+        fuzz_require(message_next(&body, &record, NULL) &&
+                         memcmp((const uint8_t *)&record, (const uint8_t *)&message->decoded[i],
+                                sizeof record) == 0,
+                     "decoding a record in two ways", NULL);
+    }
+}
+
 static bool take(struct job *job, GArray **names, GBytes *bytes)
 {
     static struct message message;
@@ -33,6 +47,7 @@ static bool take(struct job *job, GArray **names, GBytes *bytes)
     if (!message_open(&message, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), &err))
         return false;
     message_decode_ahead(&message);
+    compare_with_general_way(&message);
     const uint32_t index = index_of(job, message.header.process_id);
     const struct process *known = index < job->processes->len ? job->processes->pdata[index] : NULL;
     const bool is_full = message.header.flags & WIRE_FULL;
