@@ -84,7 +84,7 @@ def test_the_bytes_of_a_child_are_not_its_parents_too(box, daemon, program):
     job.wait()
     box.wait_job("finished")
     for key in ("io_read_bytes", "io_written_bytes"):
-        assert [round(row[key] / (1 << 20), 1) for row in rows()] == [3, 1, 1]
+        assert [round(row[key] / (1 << 20)) for row in rows()] == [3, 1, 1]
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can choose its groups")

@@ -14,6 +14,8 @@ from harness import need, regions, shared_path
 from harness.scenarios import live_report
 from kits.comparing import plant, profile
 
+pytestmark = pytest.mark.schemas
+
 CPU = min(os.sched_getaffinity(0))
 SECRETS = {
     "AWS_SECRET_ACCESS_KEY": "hush-1",

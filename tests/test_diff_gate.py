@@ -8,6 +8,8 @@ import pytest
 from harness import regions
 from kits.comparing import profile
 
+pytestmark = pytest.mark.schemas
+
 
 @pytest.mark.parametrize(
     ("earlier", "wall_s", "limit_s", "verdict"),

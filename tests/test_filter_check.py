@@ -8,6 +8,8 @@ import pytest
 
 from harness import shared_path
 
+pytestmark = pytest.mark.schemas
+
 FILTER = """\
 # what to keep
 axpy.*

@@ -7,6 +7,8 @@ import pytest
 from harness import calls, mpirun, regions
 from harness.scenarios import live_report, script, tell
 
+pytestmark = pytest.mark.schemas
+
 WINDOW = "global_start [region step:3]\nglobal_stop [region step:4]\n"
 FUNCTIONS = """
 #include <perfd.h>

@@ -63,6 +63,7 @@ def test_the_commands_of_a_batch_script_are_separate_jobs(box, daemon, script, i
     assert [job["scheduler_id"] for job in box.jobs()] == [identity] * 2
 
 
+@pytest.mark.schemas
 def test_a_requeued_job_does_not_go_on_with_its_first_attempt(box, daemon):
     for attempt, rank in (({}, 0), ({"SLURM_RESTART_COUNT": 1}, 1)):
         env = SLURM_STEP | attempt | {"SLURM_PROCID": rank}

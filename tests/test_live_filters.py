@@ -104,6 +104,7 @@ def test_set_waits_for_every_rank_and_show_sums_their_hits(box, join):
     assert [row["hits"] for row in csv_rows(box, "filter", "show")] == ["12", "0"]
 
 
+@pytest.mark.schemas
 def test_ranks_that_refuse_or_keep_silent_are_named(box, join):
     clients = [join(rank) for rank in range(3)]
     setting = start_set(box, "--json", "--timeout", "2s")

@@ -58,6 +58,7 @@ def test_windows_files_and_requests(box, mpi):
     assert ranks[3]["waits_total"] == 40
 
 
+@pytest.mark.schemas
 def test_communicator_ids_are_shared_by_exactly_their_members(box, mpi):
     holders = defaultdict(list)
     for rank, call in sorted(stuck_in(box, mpi, "identities", *["MPI_Waitall"] * 4).items()):

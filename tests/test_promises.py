@@ -2,11 +2,13 @@
 
 import json
 import os
+import signal
 
 import pytest
 
-from harness import calls
+from harness import PROJECT, calls
 from harness.browser import fetch, serve
+from harness.scenarios import live_report, tell
 from promises import RELEASES, abi, names, schemas, stored, tour
 
 EACH_RELEASE = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
@@ -134,6 +136,32 @@ def test_each_answer_fits_its_schema_and_each_schema_has_an_answer(kept):
     requests = files["requests.json"]["$defs"].keys() - {"reply"}
     assert {schemas.of_command(name) for name in files["commands.json"]["$defs"]} <= used
     assert {schemas.of_request(name, "result") for name in requests} <= used
+
+
+@pytest.mark.plain_only
+@pytest.mark.schemas
+@pytest.mark.parametrize("source", ["windowed", "empty", "seed", "seed.cali"])
+def test_the_answers_about_an_odd_source_fit_too(box, source):
+    """No ranks, recording mostly off and an end by a signal; no events; TAU's and Caliper's."""
+    if source == "windowed":
+        (box.work / "f").write_text("global_start [ region x : 2 ]\nglobal_stop [ region x : 3 ]\n")
+        options = ["--trace", "--filter", "f", "--counters", "software", "-o", source]
+        job = box.spawn("perfctl", "run", *options, "--", box.compile("driver.c"))
+        tell(job, "visit 5 x", "begin open")
+        live_report(box, {"x": 2})
+        job.signal(signal.SIGTERM)
+        job.wait(check=False)
+    elif source == "empty":
+        source = box.record("true")
+    else:
+        source = PROJECT / "tests" / "fuzz" / source
+    views = "report ranks comm stacks why tail anomalies waits lines slices"
+    commands = [*views.split(), "filter show", "filter suggest", "trace status", "counters show"]
+    commands += ["roofline --roof peak=9 --roof DRAM=9", "report --tree --by-rank --sites"]
+    commands += [f"{view} --last 1s" for view in ("report", "why", "stacks", "anomalies")]
+    asked = [[*command.split(), source] for command in commands] + [["diff", source, source]]
+    results = [box.perfctl(*words, "--json", check=False) for words in asked]
+    assert len([result.json() for result in results if result.stdout]) >= 10
 
 
 @pytest.mark.plain_only

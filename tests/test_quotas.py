@@ -24,6 +24,7 @@ def assert_served(user):
     assert user.jobs()[0]["warnings"] == []
 
 
+@pytest.mark.schemas
 def test_jobs(node):
     node.start("quota-jobs = 2\n")
     clients = [node.client(ALICE, token) for token in "abc"]

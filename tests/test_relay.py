@@ -29,6 +29,7 @@ def states(own):
     return [(row["host"], row["state"], row["host_lost"]) for row in own.json("ranks")["ranks"]]
 
 
+@pytest.mark.schemas
 def test_every_host_sees_the_whole_job_under_one_id(tree):
     first = rank(tree.a, 0, 2, "visit 5 solve", job="whole")
     second = rank(tree.b, 1, 2, "visit 7 solve", job="whole")

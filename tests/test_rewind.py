@@ -37,6 +37,7 @@ def test_the_trace_loses_what_is_discarded_and_the_profile_nothing(box):
     assert calls(box.json("report", "out")) == {"work": 200_002}
 
 
+@pytest.mark.schemas
 def test_regions_that_cross_the_edge_of_a_discarded_stretch_are_cut_there(box):
     drive(
         box,

@@ -10,7 +10,7 @@ import pytest
 from kits.suggesting import HOT, Call, body, by_name, is_recorded, play, score, suggest, suggested
 from kits.wire import ACK, Client
 
-pytestmark = pytest.mark.usefixtures("daemon")
+pytestmark = [pytest.mark.usefixtures("daemon"), pytest.mark.schemas]
 
 BYTES = 24
 

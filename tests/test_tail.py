@@ -13,6 +13,8 @@ from harness import mpirun, regions, shared_path
 from harness.scenarios import live_report, tell
 from kits.streams import NOWHERE, definitions, piece, step_word, tracing
 
+pytestmark = pytest.mark.schemas
+
 
 @pytest.fixture(scope="module")
 def ring(module_box):

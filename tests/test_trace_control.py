@@ -182,6 +182,7 @@ def test_a_process_that_starts_later_is_traced_too(box, driver):
     assert Archive(box, "out").counts("late") == [7]
 
 
+@pytest.mark.schemas
 def test_a_timed_window_ends_by_itself_and_leaves_its_archive(box, driver):
     process = start_driver(box, driver)
     started = trace(box, "start", "--for", "700ms", "--json").json()

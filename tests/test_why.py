@@ -13,6 +13,8 @@ import pytest
 from harness import PROGRAMS, mpirun
 from kits.troubles import Job, command, line_of, places
 
+pytestmark = pytest.mark.schemas
+
 PYTHON = "/usr/bin/python3"
 
 # By name: the scenario, its ranks and its MPI; then the verdict, its kind and those at fault.
