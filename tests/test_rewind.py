@@ -1,5 +1,7 @@
 """Keeping and discarding stretches of a trace, from C, Fortran and Python."""
 
+import pytest
+
 from harness import calls
 from harness.scenarios import script
 from kits.pythons import EACH_HOOK, interpreter, package_path, profile, total_calls, write
