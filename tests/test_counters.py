@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import mpirun, need, paths, regions, wait_for
+from harness.scenarios import live_report
 
 ITEMS = "sde:::lib::items"
 FAULTS = ("page_faults", "perf::PAGE-FAULTS")
@@ -32,6 +33,7 @@ def preloading(box, library):
 def start(box, program, *options, **more):
     job = box.spawn("perfctl", "run", NO_SAMPLES, *options, "--", program, **more)
     do(job, "define " + WARM.strip())
+    live_report(box, {"warm": 1})
     return job
 
 

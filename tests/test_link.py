@@ -53,7 +53,7 @@ def test_a_key_gets_in_only_while_it_is_listed(module_box, root):
     assert calls(final_report(root))["x"] == 3
     root.allowed.write_text("perfd-public oops\n")
     wait_for(lambda: not child.json("status")["parent"]["connected"], "the key to be revoked")
-    assert f"{root.allowed}:1: the key is damaged" in log(root)
+    wait_for(lambda: f"{root.allowed}:1: the key is damaged" in log(root), "the reason")
     root.allowed.write_text("")
     child.stop_daemon()
 

@@ -19,6 +19,7 @@ from harness import (
     shared_path,
     wait_gone,
 )
+from harness.scenarios import live_report
 from kits import kokkos_kit
 
 ARCHIVE = ["traces", "traces.def", "traces.otf2"]
@@ -229,6 +230,7 @@ def kill_everything(box, visits):
     job = box.spawn("perfctl", *command, env={"PERFD_TRACE_WAIT": 1})
     job.send(f"begin outer\nvisit {visits} inner\nsay done\n")
     job.expect("done")
+    live_report(box, {"outer": 1})
     export(box, "job", "-o", "live")
     victims = [job.popen.pid, box.daemon_pid(), *descendants(job.popen.pid)]
     for number in (signal.SIGSTOP, signal.SIGKILL):

@@ -20,18 +20,19 @@ SCRIPT = [
     *["sleep 0.02", "end main", "counter residual 4", "counter residual 2", "metadata mesh fine"],
     *(f"visit 1 {name}" for name in AWKWARD),
 ]
+NO_SAMPLES = {"PERFD_NO_SAMPLE": 1}  # a chance sample would add a row of its own
 
 
 @pytest.fixture(scope="module")
 def marked(module_box):
-    return module_box.record(module_box.compile("driver.c"), input="\n".join(SCRIPT) + "\n")
+    program = module_box.compile("driver.c")
+    return module_box.record(program, input="\n".join(SCRIPT) + "\n", env=NO_SAMPLES)
 
 
 @pytest.fixture(scope="module")
 def ring(module_box):
     program = module_box.compile("ring.c", link=None, mpi="openmpi")
-    # A chance sample would add a row of its own.
-    return module_box.record(*mpirun(3), program, env={"PERFD_NO_SAMPLE": 1})
+    return module_box.record(*mpirun(3), program, env=NO_SAMPLES)
 
 
 def sheet(box, command, *arguments):

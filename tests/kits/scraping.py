@@ -75,5 +75,9 @@ class Prometheus:
         rows = self.ask("query", query=expression)["result"]
         return [(row["metric"], float(row["value"][1])) for row in rows]
 
+    def rows(self, expression):
+        """Those, once there are any: a scrape that took too long leaves none until the next."""
+        return wait_for(lambda: self.query(expression), expression)
+
     def value(self, expression):
-        return next((value for _, value in self.query(expression)), None)
+        return self.rows(expression)[0][1]

@@ -1,18 +1,29 @@
 """Trees of real daemons on loopback. Each has its own directories, keys and PERFD_HOST."""
 
+import contextlib
 import copy
 import socket
+from pathlib import Path
 from types import SimpleNamespace
 
 from harness import calls, wait_for
 from harness.scenarios import tell
 from kits.wire import Control
 
+CLAIMS = []
+
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """A port that stays free: the kernel hands out none so low, and other workers see the claim."""
+    lowest = int(Path("/proc/sys/net/ipv4/ip_local_port_range").read_text().split()[0])
+    claim = socket.socket(socket.AF_UNIX)
+    CLAIMS.append(claim)
+    for port in range(max(lowest, 16384) - 1, 1024, -1):
+        with contextlib.suppress(OSError), socket.socket() as probe:
+            probe.bind(("127.0.0.1", port))
+            claim.bind(f"\0perfd-test-port-{port}")
+            return port
+    raise AssertionError("no port is free")
 
 
 def host(box, name):
@@ -38,7 +49,8 @@ def member(box, name, parent=None, listens=False, starts=True):
         own.allowed.write_text("")
         lines += [f"listen = {own.address}", f"allowed-keys = {own.allowed}"]
     if parent:
-        parent.allowed.write_text(parent.allowed.read_text() + own.public.read_text())
+        with parent.allowed.open("a") as allowed:
+            allowed.write(own.public.read_text())
         lines += [f"parent = {parent.address}", f"parent-key = {parent.public}"]
     own.config.write_text("\n".join(lines) + "\n")
     if starts:
