@@ -5,6 +5,7 @@ import csv
 import io
 import os
 import random
+import re
 import shutil
 import sqlite3
 
@@ -154,6 +155,16 @@ def test_text_and_csv_say_what_the_json_does(module_box, found):
     assert float(whole["change_s"]) == pytest.approx(found["change_s"])
     assert [row["name"] for row in rows] == [row["name"] for row in found["regions"]]
     assert {row["name"]: row["b_calls"] for row in rows}["more"] == "32"
+
+
+def test_long_commands_are_cut_between_words(box):
+    words = [f"argument{number}" for number in range(30)]
+    runs = [box.record("sleep", "--version", *words[:15], own, *words[15:]) for own in "AB"]
+    lines = [line for line in box.perfctl("diff", *runs).stdout.splitlines() if "..." in line]
+    assert len(lines) == 3 and " A argument15" in lines[2] and " B argument15" in lines[2]
+    for line in lines:
+        for before, after in re.findall(r"(\S+) \.\.\.(?= (\S+)|$)", line):
+            assert {before, after} <= {*words, "line:", "->", ""}, line
 
 
 def test_a_run_equals_itself(module_box, after):

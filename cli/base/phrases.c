@@ -45,6 +45,14 @@ struct word phrase_ending(const json_t *process)
     return format_word("%s", text_or(process, "state", "unknown"));
 }
 
+const char *phrase_cut(const char *at, const char *limit)
+{
+    for (const char *place = at; place != limit; place += at < limit ? 1 : -1)
+        if (*place && strchr(" /:,", *place))
+            return place;
+    return at;
+}
+
 char *phrase_command(const json_t *job)
 {
     const char *command = text_or(job, "command", "-");
@@ -52,9 +60,11 @@ char *phrase_command(const json_t *job)
         return g_strdup(command);
     /* The launcher is at the start, and the program at the end. */
     glong length = g_utf8_strlen(command, -1);
-    g_autofree char *start = g_utf8_substring(command, 0, COMMAND_LENGTH_MAX / 3);
+    const char *gap = g_utf8_offset_to_pointer(command, COMMAND_LENGTH_MAX / 3);
     const char *end = g_utf8_offset_to_pointer(command, length - COMMAND_LENGTH_MAX * 2 / 3);
-    return g_strconcat(start, " ... ", end, NULL);
+    gap = phrase_cut(gap, command);
+    end = phrase_cut(end, strchr(end, '\0'));
+    return g_strdup_printf("%.*s ... %s", (int)(gap - command), command, end + (*end == ' '));
 }
 
 static const char *base_name(const char *path)

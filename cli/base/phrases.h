@@ -20,7 +20,10 @@ struct word phrase_process_share(const json_t *process, const char *key);
 /* Of a process or a group of stacks: "running", "silent", "exit 0", "SIGSEGV", "MPI_Abort(3)". */
 struct word phrase_ending(const json_t *process);
 
-/* Of a JOB: the start of its command line. Free it with g_free. */
+/* The first place from `at` towards `limit` that parts words or folders; `at` if there is none. */
+const char *phrase_cut(const char *at, const char *limit);
+
+/* Of a JOB: its command line, without the middle of a long one. Free it with g_free. */
 char *phrase_command(const json_t *job);
 
 /* "exchange (halo.c:41)", "liblammps.so.0+0x3f2a10"; NULL for no site. Free it with g_free. */

@@ -69,6 +69,18 @@ static void print_causes(const json_t *result)
                format_share(share).text);
 }
 
+static char *excerpt(const char *value, size_t departure)
+{
+    const glong first = MAX(g_utf8_strlen(value, (gssize)departure) - VALUE_LENGTH / 3, 0);
+    const glong last = MIN(g_utf8_strlen(value, -1), first + VALUE_LENGTH);
+    const char *start = g_utf8_offset_to_pointer(value, first);
+    const char *end = g_utf8_offset_to_pointer(value, last);
+    start = first ? phrase_cut(start, value + departure) : start;
+    end = *end ? phrase_cut(end, value + departure) : end;
+    return g_strdup_printf("%s%.*s%s%s", first ? "..." : "", (int)(end - start), start,
+                           *end == ' ' ? " " : "", *end ? "..." : "");
+}
+
 /* A long value is shown from just before the place where it departs from the `other`. */
 static char *value_phrase(const json_t *change, const char *side, const char *other_side,
                           bool is_whole)
@@ -84,10 +96,7 @@ static char *value_phrase(const json_t *change, const char *side, const char *ot
     size_t common = 0;
     while (value[common] && value[common] == other[common])
         common++;
-    const glong first = MAX(g_utf8_strlen(value, (gssize)common) - VALUE_LENGTH / 3, 0);
-    const glong length = g_utf8_strlen(value, -1);
-    g_autofree char *part = g_utf8_substring(value, first, MIN(length, first + VALUE_LENGTH));
-    return g_strconcat(first ? "..." : "", part, length > first + VALUE_LENGTH ? "..." : "", NULL);
+    return excerpt(value, common);
 }
 
 static void print_changes(const json_t *changes, bool is_whole)
