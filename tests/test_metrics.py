@@ -70,6 +70,17 @@ def test_tree_breakdown_ranks_csv_and_text_agree(module_box, job):
         assert lines[3][:end].split()[-1] == first
 
 
+def test_a_tree_leaves_its_room_to_names_unless_asked(module_box, job):
+    def headings(*more):
+        return set(module_box.perfctl("report", job, *more).stdout.splitlines()[2].split())
+
+    work = {"FLOPS", "WORK_BYTES", "GFLOPS", "INTENSITY"}
+    assert not work & headings("--tree")
+    assert headings("--tree", *options("double=2*flops")) - headings("--tree") == {"DOUBLE"}
+    for more in ([], ["--tree", "--wide"], ["--tree", "--sort", "gflops"]):
+        assert work <= headings(*more)
+
+
 def test_random_formulas_agree_with_python(module_box, job):
     generator = random.Random(7)
 

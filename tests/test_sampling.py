@@ -213,6 +213,22 @@ def test_stacks_give_the_callers(box):
     assert re.search(r"  by_left\n.*    heavy\n", box.perfctl("report", "out", "--tree").stdout)
 
 
+def test_top_counts_regions_and_sampled_callers_together(box):
+    run(box, box.compile("sampled.c"), "regions", options=["--sample", "stacks"])
+
+    def rows(*options):
+        text = box.perfctl("report", "out", "--tree", *options).stdout
+        return [(float(a), b) for a, b in re.findall(r"^ *([\d.]+) % .* (\S+)$", text, re.M)]
+
+    whole = rows()
+    assert len(whole) > 5
+    for top in (1, 2, 4):
+        kept = rows("--top", top)
+        assert top <= len(kept) <= top + 1 and set(kept) <= set(whole)
+        shares = [sorted(share for share, _ in each)[-top:] for each in (kept, whole)]
+        assert shares[0] == shares[1]
+
+
 def test_stacks_survive_wrong_unwind_tables(box):
     run(box, unmodified(box), "wrong-tables", options=["--sample", "stacks"])
     assert sampled(box.json("report", "out"))["misdescribed"] == about(0.2)

@@ -19,6 +19,9 @@ void report_print_filtered(const json_t *result, const json_t *request);
 /* "regions" or "paths". */
 const json_t *report_rows(const json_t *result);
 
+/* Whether the job has finished, untroubled and unfiltered, without a call to record. */
+bool report_is_plain(const json_t *result);
+
 /* The names under any row's "counters", sorted. They belong to the rows. */
 GPtrArray *report_counter_names(const json_t *rows);
 

@@ -195,6 +195,49 @@ static void keep_top(json_t *rows, long long top)
         json_array_remove(rows, json_array_size(rows) - 1);
 }
 
+static double total_of(const json_t *row)
+{
+    const double total_s = number_at(row, "inclusive_s");
+    return isnan(total_s) ? 0 : total_s;
+}
+
+static int compare_totals(const void *left, const void *right)
+{
+    const double a = total_of(*(json_t *const *)left), b = total_of(*(json_t *const *)right);
+    return (a < b) - (a > b);
+}
+
+/* The `top` costliest rows. In another order than by time, the regions have been chosen by it. */
+static GHashTable *choose_in_tree(const struct style *style, const json_t *rows, long long top)
+{
+    GHashTable *chosen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) rivals = g_ptr_array_new();
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        json_t *row = json_array_get(rows, i);
+        if (style->is_ranked || text_is(row, "kind", "sample"))
+            g_ptr_array_add(rivals, row);
+        else
+            g_hash_table_add(chosen, row);
+    }
+    g_ptr_array_sort(rivals, compare_totals);
+    for (guint i = 0; i < rivals->len && i < top; i++)
+        g_hash_table_add(chosen, rivals->pdata[i]);
+    return chosen;
+}
+
+static void keep_top_of_tree(const struct style *style, json_t *rows, long long top)
+{
+    g_autoptr(GHashTable) chosen = choose_in_tree(style, rows, top);
+    long long next_depth = 0; /* of the next row that stays */
+    for (size_t i = json_array_size(rows); i-- > 0;) {
+        const json_t *row = json_array_get(rows, i);
+        if (g_hash_table_contains(chosen, row) || integer_at(row, "depth") < next_depth)
+            next_depth = integer_at(row, "depth");
+        else
+            json_array_remove(rows, i);
+    }
+}
+
 json_t *report_rows_to_read(const json_t *result, const json_t *request)
 {
     const bool is_tree = flag_at(request, "tree"), is_wide = flag_at(request, "wide");
@@ -209,8 +252,11 @@ json_t *report_rows_to_read(const json_t *result, const json_t *request)
     if (!is_wide && count_samples(result) < SAMPLES_WORTH_SHOWING)
         return json_incref((json_t *)report_rows(result));
     json_t *rows = merge(&style, report_rows(result));
-    if (!is_tree && integer_at(request, "top") > 0)
-        keep_top(rows, integer_at(request, "top"));
+    const long long top = integer_at(request, "top");
+    if (top > 0 && is_tree)
+        keep_top_of_tree(&style, rows, top);
+    else if (top > 0)
+        keep_top(rows, top);
     return rows;
 }
 

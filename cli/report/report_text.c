@@ -28,6 +28,7 @@ struct page {
     bool has_estimates;
     bool has_samples;
     bool has_split_root;
+    bool hides_work;
 };
 
 static bool is_byte_count(const char *counter)
@@ -65,6 +66,19 @@ static GPtrArray *counters_to_show(const json_t *result, const json_t *rows, con
         if (counted_named(result, names->pdata[i]) && !is_read_in_regions(rows, names->pdata[i]))
             g_ptr_array_remove_index(names, i);
     return names;
+}
+
+/* Any program that calls BLAS has these, and with their rates they leave a tree no room. */
+static bool hide_work(GPtrArray *counters, const json_t *request)
+{
+    const guint before = counters->len;
+    if (!flag_at(request, "tree") || flag_at(request, "wide") || text_at(request, "sort"))
+        return false;
+    for (guint i = before; i-- > 0;)
+        if (g_strv_contains((const char *const[]){WIRE_FLOPS, WIRE_WORK_BYTES, NULL},
+                            counters->pdata[i]))
+            g_ptr_array_remove_index(counters, i);
+    return counters->len < before;
 }
 
 static bool has_namesakes(const json_t *rows)
@@ -208,11 +222,30 @@ static const char *root_legend(const struct page *page, const json_t *result)
                : "the time outside all regions and MPI calls";
 }
 
-static void print_legend(const struct page *page, const json_t *result)
+bool report_is_plain(const json_t *result)
+{
+    const json_t *job = json_object_get(result, "job"), *rows = report_rows(result);
+    const bool is_whole = !integer_at(result, "omitted") &&
+                          !json_is_object(json_object_get(result, "window")) &&
+                          !json_array_size(json_object_get(result, "filters"));
+    return is_whole && json_array_size(rows) == 1 && text_is(job, "state", "finished") &&
+           !json_array_size(json_object_get(job, "warnings"));
+}
+
+/* Regions give way to samples too. */
+static double count_omitted(const json_t *result, const json_t *rows)
+{
+    double omitted = number_at(result, "omitted") + (double)json_array_size(report_rows(result));
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        omitted -= !text_is(json_array_get(rows, i), "kind", "sample");
+    return omitted;
+}
+
+static void print_legend(const struct page *page, const json_t *result, const json_t *rows)
 {
     double ranks = number_at(result, "selected_ranks");
     double threads = number_at(result, "selected_threads");
-    double omitted = number_at(result, "omitted");
+    double omitted = count_omitted(result, rows);
     if (omitted > 0)
         printf("(%s not shown)\n", format_plural(omitted, "more row").text);
     putchar('\n');
@@ -230,6 +263,10 @@ static void print_legend(const struct page *page, const json_t *result)
     printf("SELF of (root) is %s.\n", root_legend(page, result));
     if (page->has_estimates)
         puts(ESTIMATE_LEGEND);
+    if (page->hides_work)
+        puts("--wide adds the columns of FLOPs, bytes and their rates.");
+    if (report_is_plain(result))
+        puts("There were no MPI calls or regions. perfctl ranks has CPU time, memory and I/O.");
 }
 
 static void print_overhead(const json_t *overhead)
@@ -263,13 +300,14 @@ void report_print_text(const json_t *result, const json_t *request)
     page.has_call_times = any_known(rows, "longest_s") &&
                           (is_wide || !page.has_spread || text_is(request, "sort", "longest"));
     page.has_kind = is_wide || has_namesakes(report_rows(result));
-    page.metrics =
-        metric_columns_create(result, rows, page.is_tree ? "inclusive" : "exclusive", OUTPUT_TEXT);
+    page.hides_work = hide_work(counters, request);
+    page.metrics = metric_columns_create(result, page.hides_work && !counters->len ? NULL : rows,
+                                         page.is_tree ? "inclusive" : "exclusive", OUTPUT_TEXT);
     add_columns(&page);
     for (size_t i = 0; i < json_array_size(rows); i++)
         add_row(&page, json_array_get(rows, i));
     table_finish(page.table);
-    print_legend(&page, result);
+    print_legend(&page, result, rows);
     metrics_print_legend(&page.metrics, result, rows);
     metric_columns_clear(&page.metrics);
     print_overhead(json_object_get(result, "overhead"));
