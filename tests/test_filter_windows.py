@@ -88,7 +88,7 @@ def test_calls_that_are_missed_on_the_hot_path_are_reported(box):
 )
 def test_an_empty_profile_is_put_down_to_the_filter(box, driver, rules, cause):
     summary = run(box, rules, driver, input=script("visit 3 step"))
-    assert cause in summary and "plain process" not in summary
+    assert cause in summary and "plain program" not in summary
 
 
 def test_set_tells_that_recording_is_off_and_that_a_start_is_too_late(box, driver):

@@ -172,7 +172,8 @@ def test_a_plain_program_is_recorded_as_a_process(box):
 def test_a_launch_that_never_initialises_mpi_says_so(box):
     result = box.perfctl("run", "--", *mpirun(2), sys.executable, "-c", "pass")
     assert box.jobs()[0]["state"] == "finished"
-    assert re.search(r"\bMPI\b", result.stderr)
+    for text in (result.stderr, box.perfctl("report").stdout):
+        assert "MPI calls or regions" in text and "warning" not in text
 
 
 def test_a_static_program_runs_and_gets_a_word_of_explanation(box):

@@ -31,7 +31,7 @@ def create(box, *arguments, **options):
 
 def tree(box, directory):
     report = box.json("report", directory, "--tree")
-    assert [text for text in report["job"]["warnings"] if "plain process" not in text] == []
+    assert report["job"]["warnings"] == []
     return {"/".join(path): count for path, count in calls(report).items()}
 
 

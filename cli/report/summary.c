@@ -7,6 +7,7 @@
 #include "cli/base/phrases.h"
 #include "cli/base/table.h"
 #include "cli/counters/counters.h"
+#include "cli/report/report.h"
 #include "cli/report/report_samples.h"
 
 #define ROWS_SHOWN 5
@@ -115,6 +116,8 @@ void summary_print(FILE *out, const json_t *report, const char *source)
         print_costliest(out, report, rows);
     counted_print_brief(out, report);
     print_filtering(out, report);
+    if (report_is_plain(report))
+        output_line(out, "perfctl: measured as a plain program, without MPI calls or regions");
     print_warnings(out, "perfctl: ", job);
     if (integer_at(job, "processes") == 0)
         return;

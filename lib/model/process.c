@@ -267,17 +267,6 @@ bool process_has_events(const struct process *process)
     return false;
 }
 
-bool process_has_library_calls(const struct process *process)
-{
-    for (guint i = 0; i < process->threads->len; i++) {
-        const struct thread *thread = process->threads->pdata[i];
-        for (guint n = 0; n < thread->nodes->len; n++)
-            if (is_library_call(&g_array_index(thread->nodes, struct node, n)))
-                return true;
-    }
-    return false;
-}
-
 const char *ending_name(enum wire_ending ending)
 {
     return ending_names[ending];

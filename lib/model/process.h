@@ -270,7 +270,6 @@ const struct counter *process_system_counter(const struct process *process, cons
 /* Whether it used MPI or perfd's API, unlike a helper program that only had the library loaded.
  * Calls of a wrapped library do not count, since any `cat` in a job script makes them. */
 bool process_has_events(const struct process *process);
-bool process_has_library_calls(const struct process *process);
 
 /* "running", "exited", "signalled", "aborted", "execed", "vanished". */
 const char *ending_name(enum wire_ending ending);

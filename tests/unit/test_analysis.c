@@ -331,8 +331,6 @@ static void an_empty_job_has_empty_answers(void **state G_GNUC_UNUSED)
     expect("stacks", "[]");
     expect_one_warning("no process reported");
     add_rank(NO_RANK, 10);
-    expect_one_warning("plain process");
-    job->state = JOB_RUNNING;
     run("summary", "{}");
     expect("job/warnings", "[]");
 }

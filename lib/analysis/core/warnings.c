@@ -83,14 +83,6 @@ static void warn_of_troubles(json_t *warnings, const struct scope *whole, const 
     }
 }
 
-static bool has_library_calls(const struct scope *whole)
-{
-    for (guint i = 0; i < whole->members->len; i++)
-        if (process_has_library_calls(scope_member(whole, i)->process))
-            return true;
-    return false;
-}
-
 static bool has_recorded_calls(const struct process *process)
 {
     for (guint i = 0; i < process->threads->len; i++)
@@ -131,9 +123,6 @@ static void warn_of_nothing_recorded(json_t *warnings, const struct scope *whole
                        "program, and does not measure shells and launchers");
     else if (cause)
         warn(warnings, "%s; compare perfctl filter show with the names in perfctl report", cause);
-    else if (!process_has_events(scope_member(whole, 0)->process) && !has_library_calls(whole))
-        warn(warnings, "no MPI call or region was seen, so the job was recorded as a plain "
-                       "process; perfctl ranks shows its CPU time, memory and I/O");
 }
 
 static void warn_of_lost_runner(json_t *warnings, const struct job *job)
