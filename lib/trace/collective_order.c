@@ -2,15 +2,9 @@
 
 #include "lib/base/compare.h"
 #include "lib/base/hash.h"
-#include "lib/trace/needs.h"
-#include "lib/trace/rosters.h"
+#include "lib/trace/assemblies.h"
 
 #define UNKNOWN_NS (-1)
-
-struct key {
-    uint64_t number;
-    uint32_t owner;
-};
 
 struct part {
     int64_t begin_ns, end_ns;
@@ -18,20 +12,15 @@ struct part {
 };
 
 struct gathering {
-    struct key key; /* the collective's number, and its communicator */
-    const struct roster *roster;
-    enum trace_collective operation;
-    uint32_t root; /* a member, or TRACE_NONE */
-    bool moves_data;
-    bool is_at_odds; /* the parts are not of one collective */
+    struct assembly assembly;
     int64_t first_end_ns;
     GArray *parts;
-    GList link;
 };
 
 /* A nonblocking collective, which any thread of its process may complete. */
 struct posting {
-    struct key key; /* the request, and the process */
+    uint64_t request;
+    uint32_t process;
     int64_t begin_ns;
 };
 
@@ -42,20 +31,19 @@ struct collective_order {
     GPtrArray *rosters;
     GPtrArray *entries; /* by location: when each of its open calls began */
     GHashTable *postings;
-    GHashTable *unfinished;
-    GQueue oldest_first;
+    struct assemblies unfinished;
 };
 
-static guint hash_key(const void *data)
+static guint hash_posting(const void *key)
 {
-    const struct key *key = data;
-    return hash_pair(key->owner, key->number);
+    const struct posting *posting = key;
+    return hash_pair(posting->process, posting->request);
 }
 
-static gboolean is_same_key(const void *one, const void *other)
+static gboolean is_same_posting(const void *one, const void *other)
 {
-    const struct key *a = one, *b = other;
-    return a->number == b->number && a->owner == b->owner;
+    const struct posting *a = one, *b = other;
+    return a->request == b->request && a->process == b->process;
 }
 
 struct collective_order *collective_order_create(const struct trace *trace, const uint32_t *hosts,
@@ -68,9 +56,9 @@ struct collective_order *collective_order_create(const struct trace *trace, cons
         .shifts = shifts,
         .rosters = rosters_create(),
         .entries = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
-        .postings = g_hash_table_new_full(hash_key, is_same_key, g_free, NULL),
-        .unfinished = g_hash_table_new(hash_key, is_same_key),
+        .postings = g_hash_table_new_full(hash_posting, is_same_posting, g_free, NULL),
     };
+    assemblies_init(&self->unfinished);
     for (guint i = 0; i < trace->locations->len; i++)
         g_ptr_array_add(self->entries, g_array_new(FALSE, FALSE, sizeof(int64_t)));
     return self;
@@ -95,8 +83,8 @@ static void add_marks(GArray *marks, const struct gathering *gathering, bool of_
 {
     for (guint i = 0; i < gathering->parts->len; i++) {
         const struct part *part = &g_array_index(gathering->parts, struct part, i);
-        if ((part->member >= gathering->roster->first_group_size) == of_second_group &&
-            (!of_root || part->member == gathering->root))
+        if ((part->member >= gathering->assembly.roster->first_group_size) == of_second_group &&
+            (!of_root || part->member == gathering->assembly.root))
             add_mark(marks, part, is_end);
     }
 }
@@ -118,18 +106,16 @@ static void tell(struct collective_order *self, const struct gathering *gatherin
 
 static void finish(struct collective_order *self, struct gathering *gathering)
 {
-    const struct roster *roster = gathering->roster;
-    const struct need need =
-        need_of(gathering->operation, roster->is_window, gathering->moves_data);
+    const struct roster *roster = gathering->assembly.roster;
+    const struct need need = assembly_need(&gathering->assembly);
     const bool has_two_groups = roster->first_group_size < roster->size;
-    if (need.shape != NEED_UNKNOWN && !need.may_leave_early && !gathering->is_at_odds) {
+    if (need.shape != NEED_UNKNOWN && !need.may_leave_early) {
         g_array_sort(gathering->parts, compare_members);
         tell(self, gathering, need.shape, false, has_two_groups);
         if (has_two_groups)
             tell(self, gathering, need.shape, true, false);
     }
-    g_queue_unlink(&self->oldest_first, &gathering->link);
-    g_hash_table_remove(self->unfinished, gathering);
+    assemblies_close(&self->unfinished, &gathering->assembly);
     g_array_unref(gathering->parts);
     g_free(gathering);
 }
@@ -137,28 +123,22 @@ static void finish(struct collective_order *self, struct gathering *gathering)
 static void finish_before(struct collective_order *self, int64_t time_ns)
 {
     for (struct gathering *oldest;
-         (oldest = g_queue_peek_head(&self->oldest_first)) && oldest->first_end_ns < time_ns;)
+         (oldest = assemblies_oldest(&self->unfinished)) && oldest->first_end_ns < time_ns;)
         finish(self, oldest);
 }
 
 static struct gathering *gathering_for(struct collective_order *self, const struct roster *roster,
                                        const struct trace_event *event)
 {
-    const struct gathering like = {
-        .key = {event->collective.number, event->collective.comm},
-        .roster = roster,
-        .operation = event->collective.operation,
-        .root = TRACE_NONE,
-        .first_end_ns = event->time_ns,
-    };
-    struct gathering *gathering = g_hash_table_lookup(self->unfinished, &like);
+    const uint64_t number = event->collective.number;
+    struct gathering *gathering =
+        assemblies_find(&self->unfinished, event->collective.comm, number);
     if (gathering)
         return gathering;
-    gathering = g_memdup2(&like, sizeof like);
+    gathering = g_new(struct gathering, 1);
+    gathering->first_end_ns = event->time_ns;
     gathering->parts = g_array_new(FALSE, FALSE, sizeof(struct part));
-    gathering->link.data = gathering;
-    g_queue_push_tail_link(&self->oldest_first, &gathering->link);
-    g_hash_table_add(self->unfinished, gathering);
+    assemblies_open(&self->unfinished, &gathering->assembly, roster, event, number);
     return gathering;
 }
 
@@ -174,11 +154,7 @@ static void seat(struct collective_order *self, uint32_t location, const struct 
         return;
     struct gathering *gathering = gathering_for(self, roster, event);
     g_array_append_val(gathering->parts, part);
-    gathering->is_at_odds |= gathering->operation != event->collective.operation;
-    gathering->moves_data |= event->collective.bytes_sent || event->collective.bytes_received;
-    if (gathering->root == TRACE_NONE)
-        gathering->root = roster_member(roster, event->collective.root);
-    if (gathering->parts->len == roster->size)
+    if (assembly_join(&gathering->assembly, event))
         finish(self, gathering);
 }
 
@@ -190,7 +166,7 @@ static int64_t innermost_entry_ns(const GArray *entries)
 
 static void post(struct collective_order *self, uint32_t location, uint64_t request)
 {
-    const struct posting posting = {{request, TRACE_LOCATION(self->trace, location)->process},
+    const struct posting posting = {request, TRACE_LOCATION(self->trace, location)->process,
                                     innermost_entry_ns(self->entries->pdata[location])};
     g_hash_table_add(self->postings, g_memdup2(&posting, sizeof posting));
 }
@@ -199,10 +175,10 @@ static int64_t take_begin_ns(struct collective_order *self, uint32_t location, u
 {
     if (!request)
         return innermost_entry_ns(self->entries->pdata[location]);
-    const struct key key = {request, TRACE_LOCATION(self->trace, location)->process};
-    const struct posting *posting = g_hash_table_lookup(self->postings, &key);
+    const struct posting like = {request, TRACE_LOCATION(self->trace, location)->process, 0};
+    const struct posting *posting = g_hash_table_lookup(self->postings, &like);
     const int64_t begin_ns = posting ? posting->begin_ns : UNKNOWN_NS;
-    g_hash_table_remove(self->postings, &key);
+    g_hash_table_remove(self->postings, &like);
     return begin_ns;
 }
 
@@ -221,6 +197,7 @@ void collective_order_take(struct collective_order *self, uint32_t location,
         post(self, location, event->request);
     } else if (event->type == TRACE_COLLECTIVE_END) {
         const int64_t begin_ns = take_begin_ns(self, location, event->collective.request);
+        /* A guess from their order could move the clocks for calls that never met. */
         if (event->collective.comm != TRACE_NONE && event->collective.number)
             seat(self, location, event, begin_ns);
     }
@@ -232,6 +209,6 @@ void collective_order_destroy(struct collective_order *self)
     g_ptr_array_unref(self->rosters);
     g_ptr_array_unref(self->entries);
     g_hash_table_unref(self->postings);
-    g_hash_table_unref(self->unfinished);
+    assemblies_clear(&self->unfinished);
     g_free(self);
 }

@@ -1,6 +1,7 @@
 lib_libtool_common_a_SOURCES += \
     lib/base/progress.h \
     lib/trace/anchor.h \
+    lib/trace/assemblies.c lib/trace/assemblies.h \
     lib/trace/causality.c lib/trace/causality.h \
     lib/trace/chain.c lib/trace/chain.h \
     lib/trace/channels.c lib/trace/channels.h \

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "lib/trace/needs.h"
+#include "lib/base/compare.h"
 
 struct group {
     uint32_t first;
@@ -38,7 +38,7 @@ static int compare_starts(const void *one, const void *other)
     const struct call *b = *(struct call *const *)other;
     if (a->begin_ns != b->begin_ns)
         return a->begin_ns < b->begin_ns ? -1 : 1;
-    return (a->process < b->process) - (a->process > b->process);
+    return COMPARE(b->process, a->process);
 }
 
 static struct call *later(struct call *a, struct call *b)
@@ -99,16 +99,18 @@ static void all_wait_for_all(const struct meeting *meeting, struct group waiters
 static void all_wait_for_root(const struct meeting *meeting, struct group waiters,
                               struct group awaited, const struct rule *rule)
 {
-    for (uint32_t i = waiters.first; has(awaited, meeting->root) && i < waiters.end; i++)
+    for (uint32_t i = waiters.first; has(awaited, meeting->assembly.root) && i < waiters.end; i++)
         (rule->may_leave_early ? call_may_have_needed : call_needed)(
-            finish_of(meeting, i), start_of(meeting, meeting->root), rule->pattern);
+            finish_of(meeting, i), start_of(meeting, meeting->assembly.root), rule->pattern);
 }
 
 static void root_waits_for_all(const struct meeting *meeting, struct group waiters,
                                struct group awaited, const struct rule *rule)
 {
-    if (has(waiters, meeting->root))
-        all_wait_for_all(meeting, (struct group){meeting->root, meeting->root + 1}, awaited, rule);
+    if (has(waiters, meeting->assembly.root))
+        all_wait_for_all(meeting,
+                         (struct group){meeting->assembly.root, meeting->assembly.root + 1},
+                         awaited, rule);
 }
 
 static void each_waits_for_lower(const struct meeting *meeting, struct group waiters,
@@ -128,27 +130,18 @@ static const struct rule rules[] = {
     [EACH_NEEDS_LOWER] = {each_waits_for_lower, PATTERN_EARLY_SCAN, false},
 };
 
-static bool moves_data(const struct meeting *meeting)
-{
-    for (uint32_t i = 0; i < meeting->size; i++)
-        if (meeting->parts[i] && (meeting->parts[i]->event.collective.bytes_sent ||
-                                  meeting->parts[i]->event.collective.bytes_received))
-            return true;
-    return false;
-}
-
 void meeting_judge(const struct meeting *meeting)
 {
-    const struct need need =
-        need_of(meeting->operation, meeting->is_on_window, moves_data(meeting));
+    const struct roster *roster = meeting->assembly.roster;
+    const struct need need = assembly_need(&meeting->assembly);
     if (need.shape == NEED_UNKNOWN)
         return;
     struct rule rule = rules[need.shape];
     rule.may_leave_early = need.may_leave_early;
-    if (meeting->operation == COLLECTIVE_BARRIER)
-        rule.pattern = meeting->is_on_window ? PATTERN_FENCE : PATTERN_BARRIER;
-    const struct group first = {0, meeting->first_group_size};
-    const struct group second = {meeting->first_group_size, meeting->size};
+    if (meeting->assembly.operation == COLLECTIVE_BARRIER)
+        rule.pattern = roster->is_window ? PATTERN_FENCE : PATTERN_BARRIER;
+    const struct group first = {0, roster->first_group_size};
+    const struct group second = {roster->first_group_size, roster->size};
     if (second.first == second.end) {
         rule.judge(meeting, first, first, &rule);
     } else {
