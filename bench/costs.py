@@ -4,11 +4,11 @@ import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from launches import KOKKOS
 from workbench import Figure, Workbench, sized
 
 ROUNDS = sized(21, 3)
 CALLS = 100_000
-KOKKOS = ["-isystem", "/usr/include/trilinos", "-ltrilinos_kokkoscore", "-ldl"]
 PYTHON_LOOP = """
 import sys, time
 

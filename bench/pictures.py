@@ -4,12 +4,9 @@ import argparse
 import io
 import math
 import os
-import re
 import shutil
-import subprocess
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -83,17 +80,6 @@ PICTURES: dict[Callable[[Workbench], str], list[Picture]] = {
 }
 
 
-@contextmanager
-def served(bench: Workbench, source: str) -> Iterator[str]:
-    with subprocess.Popen(
-        ["perfctl", "web", source], cwd=bench.dir, env=bench.env, stdout=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            yield re.findall(r"http://\S+", server.stdout.readline() if server.stdout else "")[0]
-        finally:
-            server.terminate()
-
-
 def settle(page: Page) -> None:
     page.locator("main:not(:empty):not(:has(.loading, [aria-busy=true]))").wait_for(timeout=120_000)
 
@@ -142,7 +128,7 @@ def main() -> None:
         sources = [record(bench) for record in PICTURES]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
         for source, pictures in zip(sources, PICTURES.values(), strict=True):
-            with served(bench, source) as url:
+            with bench.served(source) as url:
                 for picture in pictures:
                     path = folder / f"web-{picture.name}.png"
                     take(browser, url, picture).save(path, optimize=True)

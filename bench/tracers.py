@@ -3,14 +3,13 @@
 import contextlib
 import os
 import re
-import resource
 import shutil
 import subprocess
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from workbench import Figure, Workbench, need, ratio, sized
+from workbench import Figure, Workbench, cpu_of_children_s, need, ratio, sized
 
 ROUNDS = sized(5, 1)
 PAIRS = sized(2_000_000, 200_000)
@@ -24,9 +23,8 @@ def build(bench: Workbench, name: str, *flags: str, compiler: str = "cc", link: 
 
 def spent_ns(bench: Workbench) -> float:
     """The CPU time of the daemon, and of all the commands so far with their children."""
-    commands = resource.getrusage(resource.RUSAGE_CHILDREN)
     daemon_clock = ~bench.daemon.pid << 3 | 2  # as clock_getcpuclockid makes it
-    return (commands.ru_utime + commands.ru_stime) * 1e9 + time.clock_gettime_ns(daemon_clock)
+    return cpu_of_children_s() * 1e9 + time.clock_gettime_ns(daemon_clock)
 
 
 def timed(bench: Workbench, *command: object) -> Times:

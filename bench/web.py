@@ -1,8 +1,6 @@
 """The page in Chromium: its first view of 10,000 ranks, and a pan or zoom on 50 million events."""
 
-import re
 import statistics
-import subprocess
 import time
 from collections.abc import Iterator
 from itertools import count
@@ -28,15 +26,9 @@ def visit(
 ) -> dict[str, list[float]]:
     """Starts a server and a browser. "start" is the time until the server prints its address."""
     start_s = time.monotonic()
-    with subprocess.Popen(
-        ["perfctl", "web", source], cwd=bench.dir, env=bench.env, stdout=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            url = re.findall(r"http://\S+", server.stdout.readline() if server.stdout else "")[0]
-            started = {"start": [time.monotonic() - start_s]}
-            return started | bench.rounds(python, HERE / "web_browser.py", f"{url}#{view}", *steps)
-        finally:
-            server.terminate()
+    with bench.served(source) as url:
+        started = {"start": [time.monotonic() - start_s]}
+        return started | bench.rounds(python, HERE / "web_browser.py", f"{url}#{view}", *steps)
 
 
 def first_views(bench: Workbench, python: Path) -> Iterator[Figure]:

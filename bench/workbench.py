@@ -3,13 +3,15 @@
 import json
 import math
 import os
+import re
 import resource
 import shlex
 import shutil
 import statistics
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from subprocess import PIPE
@@ -148,6 +150,18 @@ class Workbench:
 
     def ask(self, *arguments: object) -> Any:
         return json.loads(self.run("perfctl", *arguments, "--json"))
+
+    @contextmanager
+    def served(self, source: str) -> Iterator[str]:
+        """The address of `perfctl web`."""
+        with subprocess.Popen(
+            ["perfctl", "web", source], cwd=self.dir, env=self.env, stdout=PIPE, text=True
+        ) as server:
+            try:
+                greeting = server.stdout.readline() if server.stdout else ""
+                yield re.findall(r"http://\S+", greeting)[0]
+            finally:
+                server.terminate()
 
     def compile(self, source: str, *flags: str, compiler: str = "cc", link: str = "") -> Path:
         """Build a file of bench/; `link` is a pkg-config package."""
