@@ -155,7 +155,7 @@ interface Roof {
     gflops?: Figure;
     gbytes_per_s?: Figure;
 }
-interface Line {
+interface SourceLine {
     line: number;
     text: string | null;
     hits: Figure;
@@ -168,7 +168,7 @@ interface LinedFunction {
     line: number;
     has_source: boolean;
     time_s: Figure;
-    lines: Line[];
+    lines: SourceLine[];
 }
 interface SampledFile {
     estimated_s: number;

@@ -11,7 +11,7 @@ const fileHeading = (path) => h("h3", { title: path }, path.split("/").pop());
 
 /** @param {LinedFunction} measured */
 function measuredTable(measured) {
-    const hasRun = (/** @type {Line} */ line) => !!(line.hits || line.time_s);
+    const hasRun = (/** @type {SourceLine} */ line) => !!(line.hits || line.time_s);
     const lines = measured.lines.filter((line) => measured.has_source || hasRun(line)),
         most = largest(lines.map((line) => line.time_s));
     return table(
