@@ -22,6 +22,7 @@ char *catalog_state_dir(const char *runtime_dir, bool chosen);
 /* The user's own, which need not exist; NULL for a user with no home. Free it with g_free. */
 char *catalog_user_state_dir(void);
 
+#define SYSTEM_STATE_DIR "/var/lib/perfd"
 #define SYSTEM_IDS_AFTER 1000000 /* apart from those of the user's own daemons */
 
 /* Take a new id, or give back one that was never used. */

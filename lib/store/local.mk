@@ -3,6 +3,8 @@ lib_libtool_common_a_SOURCES += \
     lib/store/anomalies.c lib/store/anomalies.h \
     lib/store/catalog.c lib/store/catalog.h \
     lib/store/catalog_index.c lib/store/catalog_index.h \
+    lib/store/catalog_records.c \
+    lib/store/catalog_state_dir.c \
     lib/store/catalog_summaries.c \
     lib/store/cells.h \
     lib/store/cursor.c lib/store/cursor.h \
