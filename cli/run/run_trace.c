@@ -7,7 +7,7 @@
 #include "cli/export/export.h"
 #include "cli/run/run_apart.h"
 #include "cli/source/job_spool.h"
-#include "lib/spool/copy.h"
+#include "lib/base/folders.h"
 #include "lib/spool/spool.h"
 #include "lib/trace/anchor.h"
 
@@ -32,7 +32,7 @@ static int write_archive(const void *context)
     g_autofree char *spool = g_build_filename(job->directory, SPOOL_DIR, NULL);
     g_autofree char *anchor = g_build_filename(job->directory, OTF2_ANCHOR_FILE, NULL);
     if (!job->daemon_stores && !fetch_spool(job, spool, &err))
-        spool_copy_remove(spool); /* or it would be taken for the whole trace */
+        folder_remove(spool); /* or it would be taken for the whole trace */
     else if (export_experiment_trace(spool, anchor, &err))
         return WRITTEN;
     if (err.code == ERROR_NOT_FOUND)
@@ -45,7 +45,7 @@ bool run_trace_write(const struct run_job *job)
 {
     g_autofree char *spool = g_build_filename(job->directory, SPOOL_DIR, NULL);
     if (!job->daemon_stores)
-        spool_copy_remove(spool); /* what a killed runner had begun to copy */
+        folder_remove(spool); /* what a killed runner had begun to copy */
     return write_archive(job) != FAILED;
 }
 

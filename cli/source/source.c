@@ -6,7 +6,7 @@
 #include "cli/symbols/naming.h"
 #include "cli/symbols/symbols.h"
 #include "lib/analysis/analysis.h"
-#include "lib/spool/copy.h"
+#include "lib/base/folders.h"
 #include "lib/store/catalog.h"
 #include "lib/store/database.h"
 #include "lib/store/store.h"
@@ -21,7 +21,7 @@ void source_close(struct source *source)
     foreign_close(source->foreign);
     naming_destroy(source->naming);
     if (source->spool_is_copy)
-        spool_copy_remove(source->spool);
+        folder_remove(source->spool);
     g_free(source->spool);
     g_free(source->kept_in);
     g_free(source->id);

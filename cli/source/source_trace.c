@@ -5,8 +5,8 @@
 #include "cli/source/foreign.h"
 #include "cli/source/job_spool.h"
 #include "cli/source/source_state.h"
+#include "lib/base/folders.h"
 #include "lib/formats/otf2_reader.h"
-#include "lib/spool/copy.h"
 #include "lib/spool/decoder/spool_trace.h"
 #include "lib/spool/spool.h"
 #include "lib/store/catalog.h"
@@ -39,7 +39,7 @@ static bool fetch_spool(struct source *source, struct error *err)
     if (source->spool_is_copy)
         source->spool = g_steal_pointer(&copy);
     else
-        spool_copy_remove(copy);
+        folder_remove(copy);
     return source->spool_is_copy;
 }
 

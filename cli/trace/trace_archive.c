@@ -8,18 +8,16 @@
 #include "lib/store/experiment.h"
 #include "lib/trace/anchor.h"
 
-#define ANCHOR_SUFFIX ".otf2"
-
 static bool names_anchor(struct archive_place place)
 {
-    return place.output && g_str_has_suffix(place.output, ANCHOR_SUFFIX);
+    return place.output && g_str_has_suffix(place.output, OTF2_SUFFIX);
 }
 
 /* An archive X.otf2 is also X.def and the folder X. */
 static bool is_anchor_free(const char *anchor, struct error *err)
 {
-    static const char *const suffixes[] = {ANCHOR_SUFFIX, ".def", ""};
-    const int stem = (int)(strlen(anchor) - strlen(ANCHOR_SUFFIX));
+    static const char *const suffixes[] = {OTF2_SUFFIX, ".def", ""};
+    const int stem = (int)(strlen(anchor) - strlen(OTF2_SUFFIX));
     for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++) {
         g_autofree char *path = g_strdup_printf("%.*s%s", stem, anchor, suffixes[i]);
         if (g_file_test(path, G_FILE_TEST_EXISTS))

@@ -4,6 +4,7 @@
 #include "cli/base/fields.h"
 #include "cli/base/table.h"
 #include "cli/source/view.h"
+#include "lib/base/compare.h"
 #include "lib/base/units.h"
 
 /* As many columns as fit a terminal. */
@@ -51,7 +52,7 @@ static int compare_bytes(const void *a, const void *b)
 {
     double left = number_at(*(const json_t *const *)a, "bytes");
     double right = number_at(*(const json_t *const *)b, "bytes");
-    return (left < right) - (left > right);
+    return COMPARE(right, left);
 }
 
 static void print_list(const json_t *pairs, double all_bytes)

@@ -5,6 +5,7 @@
 
 #include "cli/base/fields.h"
 #include "cli/base/table.h"
+#include "lib/base/compare.h"
 #include "lib/base/units.h"
 
 #define PATH_DEPTH 4
@@ -109,7 +110,7 @@ static int compare_caused(const void *a, const void *b)
 {
     double left = number_at(*(const json_t *const *)a, "caused_s");
     double right = number_at(*(const json_t *const *)b, "caused_s");
-    return (left < right) - (left > right);
+    return COMPARE(right, left);
 }
 
 static void print_ranks(const struct page *page, const GPtrArray *ranks)

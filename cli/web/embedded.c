@@ -2,6 +2,7 @@
 
 #include "cli/base/fields.h"
 #include "cli/web/questions.h"
+#include "lib/base/compare.h"
 #include "lib/base/units.h"
 
 #define SPREAD_PATHS_MAX 300
@@ -42,7 +43,7 @@ static int by_time(const void *a, const void *b)
 {
     const double left = number_at(*(json_t *const *)a, "inclusive_s"),
                  right = number_at(*(json_t *const *)b, "inclusive_s");
-    return (left < right) - (left > right);
+    return COMPARE(right, left);
 }
 
 static void embed_spreads(json_t *answers, struct web_subject *subject, const json_t *paths,

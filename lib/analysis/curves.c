@@ -61,7 +61,7 @@ static void read_slices(const struct plot *plot, const struct process *process,
 {
     g_autoptr(GArray) changes = changes_create();
     for (guint s = 0; s < process->slices->len; s++) {
-        const struct slice *slice = &g_array_index(process->slices, struct slice, s);
+        const struct slice *slice = history_at(process, s);
         share_out(plot, slice, &owns[process->counters->len], 0,
                   seconds_of(slice->end_ns - slice->start_ns));
         changes_unpack(slice->changes, g_array_set_size(changes, 0));

@@ -2,6 +2,7 @@
 
 #include "lib/analysis/core/result.h"
 #include "lib/diagnosis/calls.h"
+#include "lib/model/history.h"
 
 #define RECENT_NS INT64_C(5000000000)
 /* Less CPU time than either of these in a slice is a sleeper's housekeeping. */
@@ -174,7 +175,7 @@ struct activity activity_of(const struct process *process, bool only_recent)
     g_autoptr(GArray) changes = changes_create();
     struct activity activity = {0};
     for (guint i = process->slices->len; i-- > 0 && !activity.mpi_ns;) {
-        const struct slice *slice = &g_array_index(process->slices, struct slice, i);
+        const struct slice *slice = history_at(process, i);
         const bool is_recent = process->latest_ns - slice->end_ns < RECENT_NS;
         if (only_recent && !is_recent)
             break;

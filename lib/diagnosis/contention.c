@@ -44,12 +44,7 @@ static const struct load *most_starved(const struct scope *scope, const GArray *
 static double cpus_in(const char *binding)
 {
     g_autoptr(GArray) set = binding ? rank_set_parse(binding) : NULL;
-    double count = 0;
-    for (guint i = 0; set && i < set->len; i++) {
-        const struct rank_range *range = &g_array_index(set, struct rank_range, i);
-        count += (double)range->last - range->first + 1;
-    }
-    return count;
+    return set ? (double)rank_set_size(set) : 0;
 }
 
 /* Those that ran at the same time as `worst`, with its CPUs. */

@@ -4,6 +4,7 @@
 #include "lib/diagnosis/calls.h"
 #include "lib/diagnosis/finding.h"
 #include "lib/diagnosis/places.h"
+#include "lib/model/history.h"
 
 /* After a daemon's restart all are silent, and come back within a slice or two. */
 #define REPORTS_MEANWHILE_MIN 5
@@ -72,8 +73,7 @@ static bool has_reported_since(const struct process *process, int64_t time_ns)
 {
     const guint count = process->slices->len;
     return count >= REPORTS_MEANWHILE_MIN &&
-           g_array_index(process->slices, struct slice, count - REPORTS_MEANWHILE_MIN).start_ns >
-               time_ns;
+           history_at(process, count - REPORTS_MEANWHILE_MIN)->start_ns > time_ns;
 }
 
 static void report_silent(struct diagnosis *diagnosis, const bool *is_suspect G_GNUC_UNUSED,

@@ -3,6 +3,7 @@
 #include "lib/base/text.h"
 #include "lib/diagnosis/calls.h"
 #include "lib/diagnosis/finding.h"
+#include "lib/model/history.h"
 
 #define SAMPLES_MIN 5
 
@@ -12,7 +13,7 @@ static GArray *recent_changes(const struct subject *subject)
     const int64_t start_ns = process->latest_ns - (int64_t)(subject->activity.recent.span_s * 1e9);
     GArray *changes = changes_create();
     for (guint i = process->slices->len; i-- > 0;) {
-        const struct slice *slice = &g_array_index(process->slices, struct slice, i);
+        const struct slice *slice = history_at(process, i);
         if (slice->start_ns / 2 + slice->end_ns / 2 < start_ns)
             break;
         changes_unpack(slice->changes, changes);

@@ -15,11 +15,7 @@ GArray *members_of(const struct survey *survey, uint32_t step, const char *membe
 {
     GArray *subjects = subjects_create();
     g_autoptr(GArray) set = members ? rank_set_parse(members) : NULL;
-    int64_t size = 0;
-    for (guint i = 0; set && i < set->len; i++) {
-        const struct rank_range *range = &g_array_index(set, struct rank_range, i);
-        size += ((int64_t)range->last - range->first) / range->stride + 1;
-    }
+    const int64_t size = set ? rank_set_size(set) : 0;
     /* Whichever is shorter is gone through: the communicator or the survey. */
     for (uint32_t i = 0; size > survey_count(survey) && i < survey_count(survey); i++) {
         const int32_t rank = survey_at(survey, i)->member->rank;

@@ -1,6 +1,8 @@
 /* Memory that grows steadily, and the time until there is none. */
 #include "lib/diagnosis/finding.h"
 
+#include "lib/model/history.h"
+
 #define POINTS 7
 #define SPAN_MIN_NS (2 * SETTLED_NS)
 #define SPAN_MAX_NS (3600 * SETTLED_NS)
@@ -26,7 +28,7 @@ static guint slice_ending_by(const struct process *process, int64_t time_ns)
     guint low = 0, high = process->slices->len - 1;
     while (low < high) {
         const guint middle = (low + high + 1) / 2;
-        if (g_array_index(process->slices, struct slice, middle).end_ns <= time_ns)
+        if (history_at(process, middle)->end_ns <= time_ns)
             low = middle;
         else
             high = middle - 1;
@@ -37,8 +39,7 @@ static guint slice_ending_by(const struct process *process, int64_t time_ns)
 /* A slice has the sum of its samples, the last of which was taken at its end. */
 static struct point point_at(const struct process *process, uint32_t counter, int64_t time_ns)
 {
-    const struct slice *slice =
-        &g_array_index(process->slices, struct slice, slice_ending_by(process, time_ns));
+    const struct slice *slice = history_at(process, slice_ending_by(process, time_ns));
     g_autoptr(GArray) changes = changes_create();
     changes_unpack(slice->changes, changes);
     for (guint i = 0; i < changes->len; i++) {

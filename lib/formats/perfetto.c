@@ -8,6 +8,7 @@
 #include "lib/formats/perfetto_fields.h"
 #include "lib/formats/perfetto_tracks.h"
 #include "lib/formats/protobuf.h"
+#include "lib/formats/sink.h"
 #include "lib/model/definitions.h"
 #include "lib/trace/channels.h"
 #include "lib/trace/describe.h"
@@ -267,9 +268,9 @@ static bool put_trace(struct writing *writing, struct error *err)
 bool perfetto_write(struct trace *trace, const char *path, struct progress *progress,
                     struct error *err)
 {
-    FILE *file = fopen(path, "we");
+    FILE *file = sink_open(path, err);
     if (!file)
-        return error_set(err, ERROR_FAILED, "%s", g_strerror(errno));
+        return false;
     g_autoptr(GArray) named_in = g_array_new(FALSE, TRUE, sizeof(uint32_t));
     g_autoptr(GHashTable) counters = g_hash_table_new(NULL, NULL);
     struct writing writing = {
@@ -282,8 +283,7 @@ bool perfetto_write(struct trace *trace, const char *path, struct progress *prog
         .counters = counters,
     };
     bool is_written = put_trace(&writing, err);
-    if (fclose(file) != 0 && is_written)
-        is_written = error_set(err, ERROR_FAILED, "%s", g_strerror(errno));
+    is_written &= sink_close(file, is_written ? err : NULL);
     channels_destroy(writing.channels);
     g_bytes_unref(heap_writer_finish(&writing.out));
     return is_written;

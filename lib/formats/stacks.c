@@ -4,6 +4,7 @@
 
 #include "lib/analysis/core/branches.h"
 #include "lib/base/compare.h"
+#include "lib/formats/merge_rows.h"
 
 struct stacks_state {
     struct layout layout; /* only what branches need: the walk's row of each path */
@@ -13,26 +14,6 @@ struct stacks_state {
     uint32_t first_function; /* the frame of function 0 */
     GArray *trail;           /* uint32_t: frames */
 };
-
-static uint32_t *rows_of_paths(const struct walk *walk)
-{
-    g_autofree gint64 *keys = g_new(gint64, walk->row_count);
-    g_autoptr(GHashTable) rows = g_hash_table_new(g_int64_hash, g_int64_equal);
-    const gint64 regions = walk->job->lists.regions->len;
-    for (uint32_t i = 1; i < walk->row_count; i++) {
-        keys[i] = walk->rows[i].parent * regions + walk->rows[i].region->id;
-        g_hash_table_insert(rows, &keys[i], GUINT_TO_POINTER(i));
-    }
-    const GPtrArray *paths = walk->job->lists.paths;
-    uint32_t *row_of = g_new0(uint32_t, paths->len);
-    for (guint id = 1; id < paths->len; id++) {
-        const struct path *path = paths->pdata[id];
-        const gint64 key = row_of[path->parent->id] * regions + path->region->id;
-        const uint32_t row = GPOINTER_TO_UINT(g_hash_table_lookup(rows, &key));
-        row_of[id] = row ? row : NO_INDEX;
-    }
-    return row_of;
-}
 
 static void list_frames(struct stacks *stacks)
 {
@@ -61,7 +42,7 @@ bool stacks_init(struct stacks *stacks, const struct job *job, struct error *err
     struct stacks_state *state = g_new0(struct stacks_state, 1);
     *stacks = (struct stacks){walk_create(job, false),
                               g_array_new(FALSE, FALSE, sizeof(struct stack_frame)), state};
-    state->layout = (struct layout){.is_tree = true, .row_of = rows_of_paths(stacks->walk)};
+    state->layout = (struct layout){.is_tree = true, .row_of = merge_path_rows(stacks->walk)};
     state->frame_of = g_new0(uint32_t, job->lists.regions->len);
     state->trail = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     functions_init(&state->functions, job, NULL);

@@ -6,11 +6,6 @@
 #define SLICES_ALWAYS_KEPT 40
 #define SLICE_UPKEEP_BYTES 100 /* beside its packed changes */
 
-static struct slice *slice_at(const struct process *process, guint index)
-{
-    return &g_array_index(process->slices, struct slice, index);
-}
-
 static size_t bytes_of(const struct slice *slice)
 {
     return g_bytes_get_size(slice->changes) + SLICE_UPKEEP_BYTES;
@@ -40,13 +35,13 @@ static void coarsen(struct process *process, double coarseness)
 {
     guint kept = 1;
     for (guint i = 1; i < process->slices->len; i++) {
-        struct slice *older = slice_at(process, kept - 1), *newer = slice_at(process, i);
+        struct slice *older = history_at(process, kept - 1), *newer = history_at(process, i);
         double length_ns = (double)(newer->end_ns - older->start_ns);
         double age_ns = (double)(process->latest_ns - newer->end_ns);
         if (length_ns <= coarseness * (age_ns + 1))
             absorb(process, older, newer);
         else
-            *slice_at(process, kept++) = *newer;
+            *history_at(process, kept++) = *newer;
     }
     g_array_set_size(process->slices, kept);
 }
@@ -56,14 +51,14 @@ static void take_share(struct job *job, struct process *process)
 {
     job->long_histories++;
     for (guint i = 0; i + 1 < process->slices->len; i++)
-        process->history_bytes += bytes_of(slice_at(process, i));
+        process->history_bytes += bytes_of(history_at(process, i));
 }
 
 void history_append(struct job *job, struct process *process, GArray *changes)
 {
     guint count = process->slices->len;
     const struct slice slice = {
-        .start_ns = count ? slice_at(process, count - 1)->end_ns : process->start_ns,
+        .start_ns = count ? history_at(process, count - 1)->end_ns : process->start_ns,
         .end_ns = process->latest_ns,
         .changes = changes_pack(changes),
         .revision = process->revision,

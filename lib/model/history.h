@@ -13,6 +13,11 @@ struct slice {
     uint64_t revision;
 };
 
+static inline struct slice *history_at(const struct process *process, guint index)
+{
+    return &g_array_index(process->slices, struct slice, index);
+}
+
 /* Append the slice that ends at the process's latest report. Reorders `changes`.
  * Neighbours are merged, the older the more: past 2,048 slices or, in more than 40, past 512 KiB or
  * the process's share of the job's 16 MiB. */

@@ -82,7 +82,7 @@ void process_unref(struct process *process)
     if (!g_atomic_ref_count_dec(&process->references))
         return;
     for (guint i = 0; i < process->slices->len; i++)
-        g_bytes_unref(g_array_index(process->slices, struct slice, i).changes);
+        g_bytes_unref(history_at(process, i)->changes);
     g_ptr_array_unref(process->threads);
     g_array_unref(process->counters);
     g_array_unref(process->metadata);

@@ -128,6 +128,14 @@ static void append_range(GString *text, const struct rank_range *range)
             g_string_append_printf(text, ",%d", range->first + i * range->stride);
 }
 
+int64_t rank_set_size(const GArray *set)
+{
+    int64_t size = 0;
+    for (guint i = 0; i < set->len; i++)
+        size += range_size(&g_array_index(set, struct rank_range, i));
+    return size;
+}
+
 char *rank_set_phrase(const GArray *set)
 {
     g_autoptr(GString) text = g_string_new(NULL);

@@ -29,6 +29,9 @@ void rank_set_add_range(GArray *set, int32_t first, int32_t last);
 
 bool rank_set_has(const GArray *set, int32_t rank);
 
+/* A rank counts for each range that has it. */
+int64_t rank_set_size(const GArray *set);
+
 /* "rank 3", "ranks 0-3,8", "no rank"... cut short if it is long. Free it with g_free. */
 char *rank_set_phrase(const GArray *set);
 

@@ -33,8 +33,7 @@ static uint64_t process_weight(const struct process *process)
     for (guint i = 0; i < process->threads->len; i++)
         bytes += thread_weight(process->threads->pdata[i]);
     for (guint i = 0; i < process->slices->len; i++)
-        bytes +=
-            BLOCK_BYTES + g_bytes_get_size(g_array_index(process->slices, struct slice, i).changes);
+        bytes += BLOCK_BYTES + g_bytes_get_size(history_at(process, i)->changes);
     return bytes;
 }
 

@@ -119,11 +119,6 @@ struct run {
     guint end;
 };
 
-static const struct slice *slice_at(const struct process *process, guint index)
-{
-    return &g_array_index(process->slices, struct slice, index);
-}
-
 static int64_t middle_of(const struct slice *slice)
 {
     return slice->start_ns / 2 + slice->end_ns / 2;
@@ -133,15 +128,15 @@ static int64_t middle_of(const struct slice *slice)
 static struct run slices_in(const struct process *process, struct span wanted, struct span *covered)
 {
     guint end = process->slices->len;
-    while (end && middle_of(slice_at(process, end - 1)) > wanted.end_ns)
+    while (end && middle_of(history_at(process, end - 1)) > wanted.end_ns)
         end--;
-    if (!end || slice_at(process, end - 1)->end_ns <= wanted.start_ns)
+    if (!end || history_at(process, end - 1)->end_ns <= wanted.start_ns)
         return (struct run){0};
     guint first = end - 1;
-    while (first && middle_of(slice_at(process, first - 1)) > wanted.start_ns)
+    while (first && middle_of(history_at(process, first - 1)) > wanted.start_ns)
         first--;
-    covered->start_ns = MIN(covered->start_ns, slice_at(process, first)->start_ns);
-    covered->end_ns = MAX(covered->end_ns, slice_at(process, end - 1)->end_ns);
+    covered->start_ns = MIN(covered->start_ns, history_at(process, first)->start_ns);
+    covered->end_ns = MAX(covered->end_ns, history_at(process, end - 1)->end_ns);
     return (struct run){first, end};
 }
 
@@ -150,7 +145,7 @@ static GArray *changes_in(const struct process *process, struct run run)
     GArray *changes = changes_create();
     guint combined = 0;
     for (guint i = run.end; i-- > run.first;) {
-        changes_unpack(slice_at(process, i)->changes, changes);
+        changes_unpack(history_at(process, i)->changes, changes);
         if (changes->len > 4 * combined + 4096) {
             changes_combine(changes);
             combined = changes->len;

@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/base/compare.h"
+#include "lib/base/folders.h"
 #include "lib/spool/files.h"
 
 #define COPY_BYTES (64 << 20)
@@ -20,10 +22,10 @@ static int compare_files(const void *left, const void *right)
 {
     const struct spool_file *a = left, *b = right;
     if (a->process != b->process)
-        return a->process < b->process ? -1 : 1;
+        return COMPARE(a->process, b->process);
     if (stage_of(a) != stage_of(b))
         return stage_of(a) - stage_of(b);
-    return (a->number < b->number) - (a->number > b->number);
+    return COMPARE(b->number, a->number);
 }
 
 GStrv spool_copy_order(const char *dir, struct error *err)
@@ -72,19 +74,9 @@ bool spool_copy(const char *from, const char *to, struct error *err)
         g_autofree char *original = g_build_filename(from, *name, NULL);
         g_autofree char *copy = g_build_filename(to, *name, NULL);
         if (!copy_file(original, copy, err)) {
-            spool_copy_remove(to);
+            folder_remove(to);
             return false;
         }
     }
     return true;
-}
-
-void spool_copy_remove(const char *dir)
-{
-    g_autoptr(GDir) listing = g_dir_open(dir, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *path = g_build_filename(dir, name, NULL);
-        unlink(path);
-    }
-    rmdir(dir);
 }

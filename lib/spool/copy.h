@@ -13,6 +13,4 @@ GStrv spool_copy_order(const char *dir, struct error *err);
 /* Into the new folder `to`, which is gone again after a failure. */
 bool spool_copy(const char *from, const char *to, struct error *err);
 
-void spool_copy_remove(const char *dir);
-
 #endif

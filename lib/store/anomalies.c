@@ -1,7 +1,5 @@
 #include "lib/store/anomalies.h"
 
-#define SLICE_MAX_NS (INT64_MAX / 64)
-
 struct stored_anomalies anomalies_stored(const struct anomaly_log *log)
 {
     return log ? (struct stored_anomalies){true, log->revision, log->rows->len}

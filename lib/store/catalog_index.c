@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/base/compare.h"
 #include "lib/store/index_line.h"
 
 #define INDEX_FILE "index"
@@ -73,7 +74,7 @@ bool catalog_index_add(struct shelf shelf, uint64_t id)
 static int compare_id(const void *id, const void *row)
 {
     const uint64_t left = *(const uint64_t *)id, right = ((const struct index_row *)row)->id;
-    return (left < right) - (left > right);
+    return COMPARE(right, left);
 }
 
 static struct index_row *find(const GArray *rows, uint64_t id)

@@ -6,6 +6,10 @@
 #include "lib/store/database.h"
 #include "lib/store/tables.h"
 
+/* So that a time plus a few slices fits in 64 bits. */
+#define TIME_MAX_NS (INT64_MAX / 4 * 3)
+#define SLICE_MAX_NS (INT64_MAX / 64)
+
 struct cursor {
     struct job *job; /* gets the text, and has the definitions that rows may refer to */
     int64_t keys[TABLE_KEYS_MAX];

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/base/folders.h"
 #include "lib/store/store.h"
 
 #define HEADER_READ_VERSION 19 /* the offset of the byte that is 2 in WAL mode */
@@ -200,14 +201,8 @@ bool files_begin_reading(struct reading *reading, const char *path, struct error
 void files_end_reading(struct reading *reading)
 {
     g_clear_pointer(&reading->db, sqlite3_close);
-    if (!reading->scratch_dir)
-        return;
-    for (size_t i = 0; i < G_N_ELEMENTS(all_suffixes); i++) {
-        g_autofree char *name =
-            g_strconcat(reading->scratch_dir, "/" STORE_FILE, all_suffixes[i], NULL);
-        unlink(name);
-    }
-    rmdir(reading->scratch_dir);
+    if (reading->scratch_dir)
+        folder_remove(reading->scratch_dir);
     g_clear_pointer(&reading->scratch_dir, g_free);
 }
 

@@ -12,10 +12,6 @@
 /* No clock is this coarse, and below it any number of ticks is a finite time. */
 #define SECONDS_PER_TICK_MAX 1e10
 
-/* So that a time plus a few slices fits in 64 bits. */
-#define TIME_MAX_NS (INT64_MAX / 4 * 3)
-#define SLICE_MAX_NS (INT64_MAX / 64)
-
 static bool is_index(int64_t index, uint32_t length)
 {
     return index >= 0 && index < length;

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/base/compare.h"
 #include "lib/base/folders.h"
 #include "lib/store/store.h"
 
@@ -46,7 +47,7 @@ static char *path_in(struct shelf shelf, const char *folder, uint64_t id)
 static int compare_descending(const void *a, const void *b)
 {
     uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
-    return (left < right) - (left > right);
+    return COMPARE(right, left);
 }
 
 static GArray *list_numbers(const char *dir, uint64_t min, uint64_t max)

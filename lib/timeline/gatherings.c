@@ -65,7 +65,7 @@ static guint gather(struct gatherings *gatherings, const struct trace *trace, gu
     const struct arrival *head = ARRIVAL(gatherings, first);
     const struct trace_comm *comm = TRACE_COMM(trace, head->comm);
     struct gathered all = {{head->entered_ns, head->entered_ns, 0}, first, .latest = first};
-    all.members = comm->members->len + (comm->other_members ? comm->other_members->len : 0);
+    all.members = trace_comm_size(comm);
     bool is_one = true;
     for (const struct arrival *each = head;
          first + all.count < gatherings->arrivals->len && each->comm == head->comm &&

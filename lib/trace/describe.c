@@ -120,8 +120,7 @@ static void add_comm(struct details *details, const struct trace *trace, uint32_
     const struct trace_comm *comm = TRACE_COMM(trace, index);
     if (comm->name && *comm->name)
         add(details, (struct detail){"comm", DETAIL_TEXT, .text = comm->name});
-    add_count(details, "comm_size",
-              (uint64_t)comm->members->len + (comm->other_members ? comm->other_members->len : 0));
+    add_count(details, "comm_size", trace_comm_size(comm));
 }
 
 static void add_message(struct details *details, const struct trace *trace,

@@ -176,9 +176,8 @@ static void finish_series(struct strays *strays)
     }
     for (guint i = 0; i < strays->collectives->len; i++) {
         const struct trace_comm *comm = TRACE_COMM(strays->trace, i);
-        guint size = comm->members->len + (comm->other_members ? comm->other_members->len : 0);
         uint32_t parties = series_at(strays->collectives, i)->parties;
-        if (parties && parties != size)
+        if (parties && parties != trace_comm_size(comm))
             strays->is_matched = false;
     }
 }

@@ -49,6 +49,11 @@ struct trace_comm {
     bool is_window;
 };
 
+static inline uint32_t trace_comm_size(const struct trace_comm *comm)
+{
+    return comm->members->len + (comm->other_members ? comm->other_members->len : 0);
+}
+
 struct trace_metric {
     const char *name;
     enum wire_counter_kind kind;

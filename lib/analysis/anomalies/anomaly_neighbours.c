@@ -4,17 +4,12 @@
 
 #define SLICES_AHEAD 600 /* within which a rank that has made no call must go on */
 
-static const struct slice *slice_at(const struct process *process, guint index)
-{
-    return &g_array_index(process->slices, struct slice, index);
-}
-
 static guint first_ending_after(const struct process *process, int64_t time_ns)
 {
     guint low = 0, high = process->slices->len;
     while (low < high) {
         const guint middle = low + (high - low) / 2;
-        if (slice_at(process, middle)->end_ns > time_ns)
+        if (history_at(process, middle)->end_ns > time_ns)
             high = middle;
         else
             low = middle + 1;
@@ -52,7 +47,7 @@ GArray *anomaly_neighbours(const struct process *process, int64_t time_ns, const
     const guint first = first_ending_after(process, time_ns);
     for (guint i = first; !neighbours->len && i < MIN(process->slices->len, first + SLICES_AHEAD);
          i++)
-        add_calls(process, slice_at(process, i), name, neighbours);
+        add_calls(process, history_at(process, i), name, neighbours);
     double calls = 0;
     for (guint i = 0; i < neighbours->len; i++)
         calls += g_array_index(neighbours, struct neighbour, i).share;

@@ -2,8 +2,8 @@
 
 #include "lib/base/hash.h"
 #include "lib/formats/otf2_reader.h"
+#include "lib/trace/anchor.h"
 
-#define ANCHOR_SUFFIX ".otf2"
 #define FIRST_EVENTS 8
 #define COMMAND_MAX 4096
 
@@ -33,7 +33,7 @@ static struct archive *archive_create(const char *anchor)
     struct archive *archive = g_new(struct archive, 1);
     *archive = (struct archive){
         .trace = {.open = cursor_open, .destroy = destroy},
-        .stem = g_strndup(anchor, strlen(anchor) - strlen(ANCHOR_SUFFIX)),
+        .stem = g_strndup(anchor, strlen(anchor) - strlen(OTF2_SUFFIX)),
         .event_files = g_array_new(FALSE, FALSE, sizeof(struct event_file)),
         .processes = g_hash_table_new(NULL, NULL),
         .regions = g_hash_table_new(NULL, NULL),
@@ -116,10 +116,10 @@ static void repeat_warnings(struct archive *archive)
 
 struct trace *otf2_trace_open(const char *anchor, struct error *err)
 {
-    if (!g_str_has_suffix(anchor, ANCHOR_SUFFIX)) {
+    if (!g_str_has_suffix(anchor, OTF2_SUFFIX)) {
         error_set(err, ERROR_INVALID,
                   "%s is the anchor of an OTF2 archive, but to find the other files it must be "
-                  "called NAME" ANCHOR_SUFFIX ", beside NAME.def and the folder NAME",
+                  "called NAME" OTF2_SUFFIX ", beside NAME.def and the folder NAME",
                   anchor);
         return NULL;
     }
