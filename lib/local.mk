@@ -49,6 +49,7 @@ lib_libtool_common_a_SOURCES = \
 	lib/model/job_filters.c lib/model/job_filters.h \
 	lib/model/job_state.c \
 	lib/model/process.c lib/model/process.h \
+	lib/model/process_words.c \
 	lib/model/rank_set.c lib/model/rank_set.h \
 	lib/model/scores.c lib/model/scores.h \
 	lib/model/weight.c lib/model/weight.h \

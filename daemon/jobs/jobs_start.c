@@ -75,7 +75,7 @@ struct live_job *jobs_start(struct jobs *jobs, const struct job_plan *plan, stru
     const char *state_dir = jobs->daemon->state_dir;
     const uint64_t after = ids_after(jobs->daemon);
     g_autofree char *id = has_room_for(jobs, plan->uid, err)
-                              ? catalog_allocate_after(state_dir, plan->uid, after, err)
+                              ? catalog_allocate(state_dir, plan->uid, after, err)
                               : NULL;
     if (!id)
         return NULL;

@@ -26,12 +26,7 @@ static bool make_private(const char *dir, struct error *err)
     return true;
 }
 
-char *catalog_allocate(const char *state_dir, uid_t uid, struct error *err)
-{
-    return catalog_allocate_after(state_dir, uid, 0, err);
-}
-
-char *catalog_allocate_after(const char *state_dir, uid_t uid, uint64_t after, struct error *err)
+char *catalog_allocate(const char *state_dir, uid_t uid, uint64_t after, struct error *err)
 {
     const struct shelf shelf = {state_dir, uid};
     g_autofree char *dir = shelf_path(shelf, "");

@@ -25,9 +25,8 @@ char *catalog_user_state_dir(void);
 #define SYSTEM_STATE_DIR "/var/lib/perfd"
 #define SYSTEM_IDS_AFTER 1000000 /* apart from those of the user's own daemons */
 
-/* Take a new id, or give back one that was never used. */
-char *catalog_allocate(const char *state_dir, uid_t uid, struct error *err);
-char *catalog_allocate_after(const char *state_dir, uid_t uid, uint64_t after, struct error *err);
+/* Take a new id above `after`, or give back one that was never used. */
+char *catalog_allocate(const char *state_dir, uid_t uid, uint64_t after, struct error *err);
 void catalog_release(const char *state_dir, uid_t uid, const char *id);
 
 /* The directory that holds the job's database. */

@@ -22,7 +22,7 @@ static void write_results(const char *dir, const struct job *job)
 static void add_job(const char *state_dir, const char *token, const char *directory)
 {
     struct error err;
-    g_autofree char *id = catalog_allocate(state_dir, USER, &err);
+    g_autofree char *id = catalog_allocate(state_dir, USER, 0, &err);
     struct job *job = job_create();
     job->id = id;
     job->uid = USER;
@@ -56,13 +56,13 @@ static void racing_daemons_get_different_ids(void **state)
         if (fork() != 0)
             continue;
         for (int i = 0; i < IDS_EACH; i++)
-            if (!catalog_allocate(*state, USER, NULL))
+            if (!catalog_allocate(*state, USER, 0, NULL))
                 _exit(1);
         _exit(0);
     }
     for (int racer = 0, status; racer < RACERS; racer++)
         assert_true(wait(&status) > 0 && status == 0);
-    g_autofree char *next = catalog_allocate(*state, USER, NULL);
+    g_autofree char *next = catalog_allocate(*state, USER, 0, NULL);
     assert_string_equal(next, "201");
 
     g_autofree char *folder = g_strdup_printf("%s/jobs/%d", (char *)*state, USER);
@@ -76,7 +76,7 @@ static void lists_newest_first_and_keeps_used_ids(void **state)
     for (int i = 1; i <= 10; i++)
         add_job(*state, i == 10 ? "newest" : "older", "");
     catalog_release(*state, USER, "10");
-    g_autofree char *unused = catalog_allocate(*state, USER, NULL);
+    g_autofree char *unused = catalog_allocate(*state, USER, 0, NULL);
     assert_string_equal(unused, "11");
 
     json_auto_t *jobs = list(*state, USER);
@@ -89,7 +89,7 @@ static void lists_newest_first_and_keeps_used_ids(void **state)
     assert_true(users->len == 1 && g_array_index(users, uid_t, 0) == USER);
 
     catalog_release(*state, USER, unused);
-    g_autofree char *again = catalog_allocate(*state, USER, NULL);
+    g_autofree char *again = catalog_allocate(*state, USER, 0, NULL);
     assert_string_equal(again, "11");
 }
 
@@ -97,7 +97,7 @@ static void lists_newest_first_and_keeps_used_ids(void **state)
 static void race_with_removals(const char *state_dir)
 {
     for (int i = 0; i < IDS_EACH * 4; i++) {
-        g_autofree char *id = catalog_allocate(state_dir, USER, NULL);
+        g_autofree char *id = catalog_allocate(state_dir, USER, 0, NULL);
         g_autofree char *proof = g_strdup_printf("%s/took-%s", state_dir, id ? id : "");
         if (!id || symlink("x", proof) != 0 ||
             !shelf_remove((struct shelf){state_dir, USER}, shelf_parse_id(id), NULL))
