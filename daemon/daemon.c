@@ -9,7 +9,6 @@
 #include "daemon/base/supervisor.h"
 #include "daemon/base/workers.h"
 #include "daemon/control/control.h"
-#include "daemon/jobs/batch.h"
 #include "daemon/jobs/ingest.h"
 #include "daemon/jobs/jobs.h"
 #include "daemon/jobs/pending.h"
@@ -37,7 +36,7 @@ static bool is_idle(const struct daemon *daemon)
     return control_connections(daemon->control) == 0 && !jobs_are_active(daemon->jobs);
 }
 
-void daemon_check_idle(struct daemon *daemon)
+static void check_idle(struct daemon *daemon)
 {
     if (!daemon->idle_timer)
         return;
@@ -45,16 +44,6 @@ void daemon_check_idle(struct daemon *daemon)
         evtimer_del(daemon->idle_timer);
     else if (!evtimer_pending(daemon->idle_timer, NULL))
         timer_start(daemon->idle_timer, daemon->idle_exit_ns / 1000000);
-}
-
-void daemon_catch_up(struct daemon *daemon)
-{
-    ingest_drain(daemon->ingest);
-    if (daemon->pending)
-        pending_collect(daemon->pending);
-    const GPtrArray *jobs = jobs_all(daemon->jobs);
-    for (guint i = 0; i < jobs->len; i++)
-        batch_release(jobs->pdata[i]);
 }
 
 static void on_signal(evutil_socket_t number, short events G_GNUC_UNUSED, void *data)
@@ -101,6 +90,7 @@ bool daemon_start(struct daemon *daemon, struct error *err)
 {
     admission_init(daemon->is_system);
     evthread_use_pthreads();
+    daemon->check_idle = check_idle;
     daemon->link_parts = &link_parts;
     daemon->relay = &relay_hooks;
     daemon->started_us = g_get_monotonic_time();
@@ -137,7 +127,7 @@ bool daemon_start(struct daemon *daemon, struct error *err)
     daemon->metrics = metrics_endpoint_create(daemon);
     if (daemon->idle_exit_ns)
         daemon->idle_timer = evtimer_new(daemon->base, leave_when_idle, daemon);
-    daemon_check_idle(daemon);
+    check_idle(daemon);
     return true;
 }
 
@@ -160,7 +150,7 @@ void daemon_run(struct daemon *daemon)
     control_stop(daemon->control);
     metrics_endpoint_stop(daemon->metrics);
     retention_stop(daemon->retention);
-    daemon_catch_up(daemon);
+    jobs_catch_up(daemon);
     ingest_stop(daemon->ingest);
     daemon->is_stopping = true;
     trace_ingest_stop(daemon->traces);

@@ -37,18 +37,15 @@ struct daemon {
     bool is_stopping;     /* no more reports will be read */
     int64_t idle_exit_ns; /* 0: it stays */
     struct spool_limits spool_limits;
+    /* Call when a job or a control connection has come or gone: a private daemon leaves when idle.
+     */
+    void (*check_idle)(struct daemon *daemon);
     struct event *idle_timer;
     struct event *watchdog;
     struct event *signals[3];
     int64_t started_us; /* monotonic */
     double scoring_cpu_s;
 };
-
-/* Call when a job or a control connection has come or gone: a private daemon leaves when idle. */
-void daemon_check_idle(struct daemon *daemon);
-
-/* Read all reports that have arrived, on the socket or in files. */
-void daemon_catch_up(struct daemon *daemon);
 
 static inline void timer_start(struct event *timer, int64_t ms)
 {

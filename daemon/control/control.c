@@ -39,7 +39,7 @@ static void on_connection(struct evconnlistener *listener G_GNUC_UNUSED, evutil_
         control_connection_open(control, fd, &peer);
     else
         close(fd);
-    daemon_check_idle(control->daemon);
+    control->daemon->check_idle(control->daemon);
 }
 
 struct control *control_create(struct daemon *daemon, request_handler dispatch, struct error *err)

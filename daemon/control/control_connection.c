@@ -56,7 +56,7 @@ static void close_connection(struct connection *connection)
 {
     struct control *control = connection->control;
     g_hash_table_remove(control->connections, connection);
-    daemon_check_idle(control->daemon);
+    control->daemon->check_idle(control->daemon);
 }
 
 static void unref_bytes(const void *data G_GNUC_UNUSED, size_t size G_GNUC_UNUSED, void *bytes)

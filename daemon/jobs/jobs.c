@@ -2,7 +2,9 @@
 
 #include <malloc.h>
 
+#include "daemon/jobs/ingest.h"
 #include "daemon/jobs/jobs_state.h"
+#include "daemon/jobs/pending.h"
 #include "daemon/jobs/relay_hooks.h"
 #include "daemon/jobs/scoring.h"
 #include "daemon/jobs/sources.h"
@@ -113,6 +115,16 @@ uint64_t jobs_ended(const struct jobs *jobs, enum job_state state)
     return jobs->endings[state];
 }
 
+void jobs_catch_up(struct daemon *daemon)
+{
+    ingest_drain(daemon->ingest);
+    if (daemon->pending)
+        pending_collect(daemon->pending);
+    const GPtrArray *jobs = jobs_all(daemon->jobs);
+    for (guint i = 0; i < jobs->len; i++)
+        batch_release(jobs->pdata[i]);
+}
+
 bool jobs_are_active(const struct jobs *jobs)
 {
     for (guint i = 0; i < jobs->list->len; i++)
@@ -126,5 +138,5 @@ void jobs_review(struct jobs *jobs)
     for (guint i = 0; i < jobs->list->len && !evtimer_pending(jobs->sweep_timer, NULL); i++)
         if (!jobs_is_busy(jobs->list->pdata[i]))
             timer_start(jobs->sweep_timer, LINGER_MS);
-    daemon_check_idle(jobs->daemon);
+    jobs->daemon->check_idle(jobs->daemon);
 }

@@ -63,6 +63,9 @@ void jobs_abandon(struct jobs *jobs, struct live_job *live);
 /* Call when a job has changed state or been stored. */
 void jobs_review(struct jobs *jobs);
 
+/* Read all reports that have arrived, on the socket or in files. */
+void jobs_catch_up(struct daemon *daemon);
+
 /* Whether any job runs, or is still to be stored or archived. */
 bool jobs_are_active(const struct jobs *jobs);
 

@@ -1,5 +1,6 @@
 #include "daemon/jobs/sources.h"
 
+#include "daemon/jobs/jobs.h"
 #include "daemon/jobs/pending.h"
 #include "daemon/jobs/scoring.h"
 #include "daemon/jobs/watch.h"
@@ -49,7 +50,7 @@ static void on_death(void *data)
 {
     struct source *source = data;
     g_clear_pointer(&source->watch, watch_destroy);
-    daemon_catch_up(source->live->daemon);
+    jobs_catch_up(source->live->daemon);
     pending_collect_process(source->live->daemon->pending, source->id);
     if (source_process(source)->ending == WIRE_RUNNING)
         source_end(source, WIRE_VANISHED, 0);

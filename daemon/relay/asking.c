@@ -100,7 +100,7 @@ bool asking_pass_up(struct request *request, const char *name, asking_fallback f
     g_autofree char *token = NULL;
     if (!link_parent(daemon->link) || !link_relays(daemon->link, request->uid, NULL))
         return false;
-    daemon_catch_up(daemon);
+    jobs_catch_up(daemon);
     upward_flush(daemon);
     struct peer *parent = link_parent(daemon->link);
     if (!parent || !find_token(request, &token))

@@ -1,5 +1,6 @@
 /* job.close, when the command of a `perfctl run` has ended, and job.await, by which a daemon below
  * the root waits for the rest of that job. */
+#include "daemon/jobs/jobs.h"
 #include "daemon/jobs/runners.h"
 #include "daemon/relay/asking.h"
 #include "daemon/relay/replica.h"
@@ -122,7 +123,7 @@ void handle_job_close(struct request *request)
         request_fail(request, &err);
         return;
     }
-    daemon_catch_up(request->daemon);
+    jobs_catch_up(request->daemon);
     bool is_last = runners_close(runner, ending, status);
     runner->live->archive.runner_is_closing |= is_last;
 
