@@ -3,9 +3,8 @@
 #include <stdatomic.h>
 
 #include "client-lib/common/hash.h"
-#include "client-lib/common/objects.h"
+#include "client-lib/common/lookup.h"
 
-#define VERSION_HIDDEN 0x8000
 #define HINT_BITS 6
 
 static bool read_tables(const struct image *image, struct dynamic *tables)
@@ -16,44 +15,11 @@ static bool read_tables(const struct image *image, struct dynamic *tables)
     return object_dynamic(&object, tables);
 }
 
-/* Not strcmp, which may be the program's own and have hooks. */
-static bool is_named(const struct dynamic *tables, size_t index, const char *name)
+static bool is_exported_function(const struct dynamic *tables, uint32_t index, const void *unused)
 {
-    return text_equals(tables->strings + tables->symbols[index].st_name, name);
-}
-
-static bool exports(const struct dynamic *tables, size_t index, const char *name)
-{
-    const ElfW(Sym) *symbol = &tables->symbols[index];
-    return symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
-           !(tables->versions && tables->versions[index] & VERSION_HIDDEN) &&
-           is_named(tables, index, name);
-}
-
-static size_t search_gnu_hash(const struct dynamic *tables, const char *name)
-{
-    const uint32_t *header = tables->gnu_hash, bucket_count = header[0], first = header[1];
-    const uint32_t *buckets = header + 4 + header[2] * (sizeof(ElfW(Addr)) / sizeof *header);
-    uint32_t hash = 5381;
-    for (const char *at = name; *at; at++)
-        hash = hash * 33 + (unsigned char)*at;
-    for (size_t index = bucket_count ? buckets[hash % bucket_count] : 0; index; index++) {
-        const uint32_t link = buckets[bucket_count + index - first];
-        if ((link | 1) == (hash | 1) && exports(tables, index, name))
-            return index;
-        if (link & 1)
-            break;
-    }
-    return 0;
-}
-
-/* Few files have only the old table, so it just gives the number of symbols. */
-static size_t search_all(const struct dynamic *tables, const char *name)
-{
-    for (size_t index = 1; tables->hash && index < tables->hash[1]; index++)
-        if (exports(tables, index, name))
-            return index;
-    return 0;
+    (void)unused;
+    return ELF64_ST_TYPE(tables->symbols[index].st_info) == STT_FUNC &&
+           !(tables->versions && tables->versions[index] & VERSION_HIDDEN);
 }
 
 void *bindings_export(const struct image *image, const char *name)
@@ -61,8 +27,9 @@ void *bindings_export(const struct image *image, const char *name)
     struct dynamic tables;
     if (!read_tables(image, &tables))
         return NULL;
-    size_t index = tables.gnu_hash ? search_gnu_hash(&tables, name) : search_all(&tables, name);
-    return index ? (void *)(image->bias + tables.symbols[index].st_value) : NULL;
+    const ElfW(Sym) *symbol =
+        lookup_symbol(&tables, (struct lookup){.name = name, .accepts = is_exported_function});
+    return symbol ? (void *)(image->bias + symbol->st_value) : NULL;
 }
 
 static size_t relocation_count(const struct dynamic *tables)
@@ -79,7 +46,7 @@ static const ElfW(Rela) *
     const size_t calls = tables->call_bytes / sizeof(ElfW(Rela));
     const ElfW(Rela) *relocation =
         index < calls ? &tables->calls[index] : &tables->relocations[index - calls];
-    return is_named(tables, ELF64_R_SYM(relocation->r_info), name) ? relocation : NULL;
+    return symbol_is_named(tables, ELF64_R_SYM(relocation->r_info), name) ? relocation : NULL;
 }
 
 /* Only the place of the last find is remembered, and it is checked, so an unload cannot mislead. */

@@ -4,7 +4,7 @@ EXTRA_DIST += client-lib/compiler/exports.map
 lib_LTLIBRARIES += client-lib/libperfd-compiler.la
 client_lib_libperfd_compiler_la_SOURCES = \
 	client-lib/common/hash.h \
-	client-lib/common/jump_buffer.h \
+	client-lib/common/jump_buffer.h client-lib/common/lookup.h \
 	client-lib/common/objects.c client-lib/common/objects.h \
 	client-lib/common/spelling.c client-lib/common/spelling.h \
 	client-lib/common/workroom.c client-lib/common/workroom.h \

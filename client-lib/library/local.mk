@@ -6,7 +6,7 @@ client_lib_libperfd_library_la_CFLAGS = $(CLIENT_CFLAGS) -fno-builtin
 client_lib_libperfd_library_la_LDFLAGS = $(CLIENT_LINK) -version-info 0:0:0
 client_lib_libperfd_library_la_LIBADD = client-lib/libperfd.la -ldl
 client_lib_libperfd_library_la_SOURCES = \
-	client-lib/common/jump_buffer.h \
+	client-lib/common/jump_buffer.h client-lib/common/lookup.h \
 	client-lib/common/objects.c client-lib/common/objects.h \
 	client-lib/common/slots.c client-lib/common/slots.h \
 	client-lib/library/call.c client-lib/library/call.h \

@@ -2,16 +2,15 @@
 
 #include <sys/auxv.h>
 
+#include "client-lib/common/lookup.h"
 #include "client-lib/library/library.h"
 #include "client-lib/library/perfd-wrap.h"
 
-#define VERSION_HIDDEN 0x8000
 #define FIRST_VERSION 2
 
 struct query {
     const char *name;
     const char *version;
-    uint32_t gnu_hash;
     unsigned after;
     unsigned startup;
     struct definitions found;
@@ -28,75 +27,31 @@ static const char *version_name(const struct dynamic *dynamic, unsigned index)
     return "";
 }
 
-static bool matches(const struct dynamic *dynamic, uint32_t index, const struct query *query)
+static bool has_version(const struct dynamic *dynamic, uint32_t index, const void *wanted)
 {
-    const ElfW(Sym) *symbol = &dynamic->symbols[index];
-    if (symbol->st_shndx == SHN_UNDEF || ELF64_ST_BIND(symbol->st_info) == STB_LOCAL ||
-        !text_equals(dynamic->strings + symbol->st_name, query->name))
+    if (ELF64_ST_BIND(dynamic->symbols[index].st_info) == STB_LOCAL)
         return false;
     const unsigned version = dynamic->versions ? dynamic->versions[index] : 0;
     if (version < FIRST_VERSION)
         return true;
     if (text_equals(version_name(dynamic, FIRST_VERSION), PERFD_WRAP_VERSION))
         return false;
-    if (query->version)
-        return text_equals(version_name(dynamic, version & ~VERSION_HIDDEN), query->version);
+    if (wanted)
+        return text_equals(version_name(dynamic, version & ~VERSION_HIDDEN), wanted);
     return !(version & VERSION_HIDDEN);
-}
-
-static uint32_t search_gnu_table(const struct dynamic *dynamic, const struct query *query)
-{
-    const uint32_t *table = dynamic->gnu_hash;
-    const uint32_t bucket_count = table[0], first = table[1], filter_words = table[2];
-    const uint32_t *buckets = table + 4 + 2 * filter_words, *chain = buckets + bucket_count;
-    for (uint32_t index = bucket_count ? buckets[query->gnu_hash % bucket_count] : 0; index;
-         index++) {
-        const uint32_t hash = chain[index - first];
-        if ((hash | 1) == (query->gnu_hash | 1) && matches(dynamic, index, query))
-            return index;
-        if (hash & 1)
-            break;
-    }
-    return 0;
-}
-
-static uint32_t search_old_table(const struct dynamic *dynamic, const struct query *query)
-{
-    const uint32_t bucket_count = dynamic->hash[0];
-    const uint32_t *buckets = dynamic->hash + 2, *chain = buckets + bucket_count;
-    uint32_t hash = 0;
-    for (const char *at = query->name; *at; at++) {
-        hash = (hash << 4) + (unsigned char)*at;
-        hash = (hash ^ (hash >> 24 & 0xf0)) & 0x0fffffff;
-    }
-    uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0;
-    while (index && !matches(dynamic, index, query))
-        index = chain[index];
-    return index;
 }
 
 static const ElfW(Sym) * search(const struct object *object, const struct query *query)
 {
     struct dynamic dynamic;
-    if (!object_dynamic(object, &dynamic))
-        return NULL;
-    const uint32_t index = dynamic.gnu_hash ? search_gnu_table(&dynamic, query)
-                           : dynamic.hash   ? search_old_table(&dynamic, query)
-                                            : 0;
-    return index ? &dynamic.symbols[index] : NULL;
-}
-
-static struct query query_for(const char *name, const char *version)
-{
-    struct query query = {.name = name, .version = version, .gnu_hash = 5381};
-    for (; *name; name++)
-        query.gnu_hash = query.gnu_hash * 33 + (unsigned char)*name;
-    return query;
+    return object_dynamic(object, &dynamic)
+               ? lookup_symbol(&dynamic, (struct lookup){query->name, has_version, query->version})
+               : NULL;
 }
 
 void *symbol_in(const struct object *object, const char *name, const char *version)
 {
-    const struct query query = query_for(name, version);
+    const struct query query = {.name = name, .version = version};
     const ElfW(Sym) *symbol = search(object, &query);
     if (!symbol)
         return NULL;
@@ -118,7 +73,7 @@ static bool count_definition(const struct object *object, void *context)
 
 struct definitions symbol_definitions(const void *address, const char *name, const char *version)
 {
-    struct query query = query_for(name, version);
+    struct query query = {.name = name, .version = version};
     struct object own;
     query.after = object_of(address, &own) ? own.order : 0;
     query.startup = objects_at_startup();
