@@ -51,8 +51,7 @@ static void handle_reply(struct delivery *delivery, const uint8_t *message, size
         delivery->needs_full = true;
     if (type == WIRE_ERROR)
         delivery->retry_ns = clock_monotonic_ns() + RETRY_AFTER_REFUSAL_NS;
-    if (type == WIRE_ORDERS && reporter_is_caller() &&
-        atomic_load(&client.reporter.ending).how == WIRE_RUNNING)
+    if (type == WIRE_ORDERS && reporter_is_caller() && reporter_ending() == WIRE_RUNNING)
         orders_obey(&reader);
     while (type == WIRE_ACK && wire_next_record(&reader, &record, &fields)) {
         if (record != WIRE_REPLY)
@@ -182,7 +181,7 @@ static void introduce(struct delivery *delivery, uint64_t deadline_ns)
 static bool build_last(struct delivery *delivery, uint64_t deadline_ns)
 {
     const unsigned flags = WIRE_FULL | WIRE_WANT_ACK;
-    const bool may_go_on = atomic_load(&client.reporter.ending).how == WIRE_EXECED;
+    const bool may_go_on = reporter_ending() == WIRE_EXECED;
     const bool is_built = build(delivery, flags);
     if (tracing_end(&client.tracing, may_go_on,
                     delivery->is_overdue ? 0 : deadline_ns - REPORT_SHARE_NS))

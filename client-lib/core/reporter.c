@@ -91,9 +91,15 @@ static void leave_if_alone(struct reporter *reporter)
     syscall(SYS_exit_group, number);
 }
 
-static bool is_reporting(struct reporter *reporter)
+enum wire_ending reporter_ending(void)
 {
-    return !reporter_is_dormant() && atomic_load(&reporter->ending).how == WIRE_RUNNING;
+    const struct ending ending = atomic_load(&client.reporter.ending);
+    return ending.how;
+}
+
+static bool is_reporting(void)
+{
+    return !reporter_is_dormant() && reporter_ending() == WIRE_RUNNING;
 }
 
 /* Takes and returns the time at which the next report is due. */
@@ -110,7 +116,7 @@ static uint64_t do_round(struct reporter *reporter, uint64_t due_ns)
         due_ns = 0;
     if (clock_monotonic_ns() < due_ns || reporter_is_dormant())
         return due_ns;
-    if (is_reporting(reporter)) {
+    if (is_reporting()) {
         delivery_send_slice(&reporter->delivery);
         tracing_sample_usage(&client.tracing);
     }
@@ -141,7 +147,7 @@ static void *run(void *data)
             round_ns = next_round_ns(reporter, due_ns);
         }
         const uint64_t trace_ns =
-            is_reporting(reporter) ? tracing_work(&client.tracing, round_ns) : UINT64_MAX;
+            is_reporting() ? tracing_work(&client.tracing, round_ns) : UINT64_MAX;
         futex_sleep_while_equal(&reporter->wakeups, wakeups,
                                 trace_ns < round_ns ? trace_ns : round_ns);
     }

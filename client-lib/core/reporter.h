@@ -60,4 +60,7 @@ bool reporter_is_awaited(void);
 
 bool reporter_is_caller(void);
 
+/* WIRE_RUNNING until a last report is asked for. */
+enum wire_ending reporter_ending(void);
+
 #endif

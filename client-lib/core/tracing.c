@@ -56,7 +56,7 @@ void tracing_after_fork(struct tracing *tracing)
     tracing->sender = (struct trace_sender){
         .link = {.keep_ns = link->keep_ns, .seen_ns = client.identity.start.monotonic_ns}};
     tracing->chunks = (struct chunks){0};
-    tracing->samples = (struct stream){0};
+    memset(&tracing->samples, 0, sizeof tracing->samples);
     POKE(tracing->interrupting_events, 0);
     tracing->closed_ticks = tracing->flush_ns = 0;
     tracing->answered_version = tracing->version;
