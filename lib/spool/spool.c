@@ -18,7 +18,7 @@ struct part {
     int error; /* why it cannot be read, or 0 */
 };
 
-struct spooled_process {
+struct written_process {
     GArray *parts; /* struct part: the definitions, and then the segments */
     struct latest latest;
     GBytes *latest_marks; /* or NULL */
@@ -36,7 +36,7 @@ struct spool {
 
 struct spool_cursor {
     const struct spool *spool;
-    const struct spooled_process *process;
+    const struct written_process *process;
     guint next_part;
     const struct part *part; /* being read, or NULL */
     struct frame_reader frames;
@@ -58,7 +58,7 @@ static int raise_descriptor_limit(void)
     return (int)MIN(limit.rlim_cur / 2, INT32_MAX);
 }
 
-static void add_part(struct spool *spool, struct spooled_process *process, struct spool_file file)
+static void add_part(struct spool *spool, struct written_process *process, struct spool_file file)
 {
     struct part part = {.file = file};
     part.fd = spool_file_open(spool->dir, &part.file);
@@ -79,7 +79,7 @@ static void add_part(struct spool *spool, struct spooled_process *process, struc
  * newest back, and last the definitions. */
 static void add_process(struct spool *spool, const struct spool_file *files, guint count)
 {
-    struct spooled_process process = {.parts = g_array_new(FALSE, FALSE, sizeof(struct part))};
+    struct written_process process = {.parts = g_array_new(FALSE, FALSE, sizeof(struct part))};
     process.latest_marks = latest_read(spool->dir, files->process, &process.latest);
     for (guint i = count; i-- > 0;)
         if (spool_file_is_segment(&files[i]))
@@ -114,7 +114,7 @@ struct spool *spool_open(const char *dir, struct error *err)
     spool->held_fd_max = raise_descriptor_limit();
     spool->packer = packer_create();
     spool->body = g_byte_array_new();
-    spool->processes = g_array_new(FALSE, FALSE, sizeof(struct spooled_process));
+    spool->processes = g_array_new(FALSE, FALSE, sizeof(struct written_process));
     for (guint first = 0, count; first < files->len; first += count) {
         count = spool_files_of_process(files, first);
         if (g_array_index(files, struct spool_file, first).kind != SPOOL_CLOCK)
@@ -130,9 +130,9 @@ struct spool *spool_open(const char *dir, struct error *err)
     return spool;
 }
 
-static const struct spooled_process *process_at(const struct spool *spool, uint32_t index)
+static const struct written_process *process_at(const struct spool *spool, uint32_t index)
 {
-    return &g_array_index(spool->processes, struct spooled_process, index);
+    return &g_array_index(spool->processes, struct written_process, index);
 }
 
 void spool_close(struct spool *spool)
@@ -140,7 +140,7 @@ void spool_close(struct spool *spool)
     if (!spool)
         return;
     for (guint i = 0; i < spool->processes->len; i++) {
-        const struct spooled_process *process = process_at(spool, i);
+        const struct written_process *process = process_at(spool, i);
         for (guint k = 0; k < process->parts->len; k++)
             if (g_array_index(process->parts, struct part, k).fd >= 0)
                 close(g_array_index(process->parts, struct part, k).fd);
