@@ -3,23 +3,25 @@
 #include "lib/analysis/core/result.h"
 #include "lib/analysis/core/score_costs.h"
 
-static double recorded_calls_s(const struct profile *profile, double read_s)
+static double recorded_calls_s(const struct job *job, const struct profile *profile, double read_s)
 {
+    const struct row *rows = profile->layout.rows;
+    g_autofree uint64_t *calls_of_name = g_new0(uint64_t, job->lists.regions->len);
+    for (uint32_t row = 1; row < profile->layout.count; row++)
+        calls_of_name[rows[row].region->id] += profile->totals[row].figures.calls;
+
     double sum_s = 0;
-    uint64_t mpi_calls = 0, timed_mpi_calls = 0;
     for (uint32_t row = 1; row < profile->layout.count; row++) {
         const struct figures *figures = &profile->totals[row].figures;
-        const enum wire_kind kind = profile->layout.rows[row].region->kind;
-        if (kind == WIRE_MPI) {
-            mpi_calls += figures->calls;
-            timed_mpi_calls += figures->timed_calls;
-        } else {
-            sum_s +=
-                calls_cost_s(call_costs_of(kind, read_s), figures->calls, figures->timed_calls);
-        }
+        const struct region *region = rows[row].region;
+        const double calls_per_s =
+            (double)calls_of_name[region->id] / profile->totals[0].figures.inclusive_s;
+        const struct call_costs costs = region->kind == WIRE_MPI
+                                            ? mpi_call_costs_of(region->name, calls_per_s, read_s)
+                                            : call_costs_of(region->kind, read_s);
+        sum_s += calls_cost_s(costs, figures->calls, figures->timed_calls);
     }
-    return sum_s + mpi_calls_cost_s(read_s, mpi_calls, timed_mpi_calls,
-                                    profile->totals[0].figures.inclusive_s);
+    return sum_s;
 }
 
 static uint64_t count_samples(const struct process *process)
@@ -38,8 +40,8 @@ json_t *overhead_json(const struct scope *scope, const struct profile *profile)
     if (scope->job->state == JOB_IMPORTED || scope->members->len == 0)
         return NULL;
     const struct clock_costs clocks = clock_costs_calibrated();
-    double calls_s =
-        recorded_calls_s(profile, clock_read_s(&clocks, scope_member(scope, 0)->process->clock));
+    const double read_s = clock_read_s(&clocks, scope_member(scope, 0)->process->clock);
+    double calls_s = recorded_calls_s(scope->job, profile, read_s);
     double samples_s = 0, reporter_s = 0;
     for (guint i = 0; i < scope->members->len; i++) {
         const struct process *process = scope_member(scope, i)->process;

@@ -8,21 +8,24 @@
 #define TSC_READ_NS 12.6
 #define MONOTONIC_READ_NS 24.0
 
-/* From `bench/run applications`. Nearly all MPI calls that are only counted are polls. */
-#define MPI_TIMED_BEYOND_READS_NS 50.0
-#define MPI_POLL_NS 10.0
-#define MPI_COLD_NS 1300.0
+/* From `bench/run applications`. */
+#define MPI_COLD_NS 1800.0
 #define MPI_COLD_BELOW_PER_S 10000
 
-static const struct calibration {
+struct calibration {
     double beyond_reads; /* of a timed call */
     double counted;
     double dropped;
-} calibrations[WIRE_KIND_COUNT] = {
+};
+
+static const struct calibration mpi_poll = {26, 7, 0}, mpi_message = {58, 58, 0};
+
+/* From `bench/run costs`. */
+static const struct calibration calibrations[WIRE_KIND_COUNT] = {
     [WIRE_REGION] = {3, 9, 2},       [WIRE_FUNCTION] = {5, 17, 10},
-    [WIRE_MPI] = {20, 22, 14},       [WIRE_LIBRARY] = {45, 57, 32},
-    [WIRE_OPENMP] = {10, 33, 28},    [WIRE_PARALLEL_FOR] = {45, 60, 38},
-    [WIRE_PYTHON] = {140, 105, 100},
+    [WIRE_MPI] = {28, 30, 40},       [WIRE_LIBRARY] = {70, 85, 50},
+    [WIRE_OPENMP] = {15, 38, 33},    [WIRE_PARALLEL_FOR] = {70, 90, 55},
+    [WIRE_PYTHON] = {230, 240, 230},
 };
 
 static bool read_cost(const json_t *options, const char *key, double *cost_s, struct error *err)
@@ -52,13 +55,17 @@ double clock_read_s(const struct clock_costs *costs, const char *clock)
     return g_strcmp0(clock, "tsc") == 0 ? costs->tsc_s : costs->monotonic_s;
 }
 
+static struct call_costs costs_from(const struct calibration *ns, double read_s)
+{
+    return (struct call_costs){2 * read_s + ns->beyond_reads / 1e9, ns->counted / 1e9,
+                               ns->dropped / 1e9};
+}
+
 /* The kinds with no row are Kokkos's other events, which take the way of a kernel. */
 struct call_costs call_costs_of(enum wire_kind kind, double read_s)
 {
-    const struct calibration *ns =
-        &calibrations[calibrations[kind].dropped > 0 ? kind : WIRE_PARALLEL_FOR];
-    return (struct call_costs){2 * read_s + ns->beyond_reads / 1e9, ns->counted / 1e9,
-                               ns->dropped / 1e9};
+    return costs_from(&calibrations[calibrations[kind].dropped > 0 ? kind : WIRE_PARALLEL_FOR],
+                      read_s);
 }
 
 double calls_cost_s(struct call_costs costs, uint64_t calls, uint64_t timed_calls)
@@ -67,13 +74,19 @@ double calls_cost_s(struct call_costs costs, uint64_t calls, uint64_t timed_call
     return (double)timed * costs.timed_s + (double)(calls - timed) * costs.counted_s;
 }
 
-double mpi_calls_cost_s(double read_s, uint64_t calls, uint64_t timed_calls, double thread_s)
+static bool is_poll(const char *name)
 {
-    const bool are_cold = (double)calls < MPI_COLD_BELOW_PER_S * thread_s;
-    const double timed_s =
-        are_cold ? MPI_COLD_NS / 1e9 : 2 * read_s + MPI_TIMED_BEYOND_READS_NS / 1e9;
-    return calls_cost_s((struct call_costs){.timed_s = timed_s, .counted_s = MPI_POLL_NS / 1e9},
-                        calls, timed_calls);
+    return g_str_has_prefix(name, "MPI_Test") || g_str_equal(name, "MPI_Iprobe") ||
+           g_str_equal(name, "MPI_Improbe");
+}
+
+/* A call that was only counted was hot at the time, however rare its name is in the whole. */
+struct call_costs mpi_call_costs_of(const char *name, double calls_per_s, double read_s)
+{
+    struct call_costs costs = costs_from(is_poll(name) ? &mpi_poll : &mpi_message, read_s);
+    if (calls_per_s < MPI_COLD_BELOW_PER_S)
+        costs.timed_s = MPI_COLD_NS / 1e9;
+    return costs;
 }
 
 double dropped_calls_cost_s(const struct process *process)

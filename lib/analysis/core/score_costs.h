@@ -38,9 +38,9 @@ struct call_costs call_costs_of(enum wire_kind kind, double read_s);
 
 double calls_cost_s(struct call_costs costs, uint64_t calls, uint64_t timed_calls);
 
-/* Of MPI calls as programs make them, in `thread_s` of their threads' time. The others are of the
- * cheapest call in a loop. */
-double mpi_calls_cost_s(double read_s, uint64_t calls, uint64_t timed_calls, double thread_s);
+/* Of an MPI call as programs make it, so often in each second of their threads' time. The others
+ * are of the cheapest call in a loop. */
+struct call_costs mpi_call_costs_of(const char *name, double calls_per_s, double read_s);
 
 /* The calls that a filter dropped are in no row, and still cost something. */
 double dropped_calls_cost_s(const struct process *process);
