@@ -61,6 +61,7 @@ struct frames {
     struct frame *unused;
     struct edge **buckets;
     struct unframed *unframed; /* or NULL */
+    const void *frameless;     /* the latest of those called; NULL if another has been since */
     uint8_t bucket_shift;
     uint8_t state;
     uint32_t edge_count;
@@ -145,6 +146,8 @@ static inline void frames_push(struct frames *frames, struct frame *frame, const
     frame->shape = shape;
     atomic_signal_fence(memory_order_seq_cst);
     frames->top = frame;
+    atomic_signal_fence(memory_order_seq_cst);
+    frames->frameless = NULL;
 }
 
 static inline void frames_pop(struct frames *frames, struct frame *top)

@@ -138,6 +138,7 @@ static void open_call(struct thread *thread, const struct call *call, const stru
         node = edge->node && frames->top != &frames->spare ? edge->node : overflow_row(thread);
     if (frames->top == &frames->spare) {
         frames->calls_in_spare++;
+        frames->frameless = NULL;
         if (node) /* nothing would tell when it ends */
             tree_count_timeless(node);
         return;

@@ -56,14 +56,16 @@ void perfd_function_enter(const void *function, const void *call_site, const voi
                           uintptr_t sp, perfd_function_namer *name)
 {
     struct thread *thread = this_thread;
-    const struct frames *frames = ready_frames(thread);
+    struct frames *frames = ready_frames(thread);
     const struct unframed_function *dropped;
-    if (!LIKELY(frames))
+    if (!LIKELY(frames)) {
         detour_function_enter(function, call_site, hook_site, sp, name);
-    else if ((dropped = unframed(frames, function)))
+    } else if ((dropped = unframed(frames, function))) {
+        frames->frameless = function;
         drops_count(thread, dropped->slot);
-    else
+    } else {
         enter_framed(function, call_site, hook_site, sp, name, thread);
+    }
 }
 
 static __attribute__((noinline)) void exit_framed(const void *function, const void *call_site,
@@ -88,6 +90,8 @@ void perfd_function_exit(const void *function, const void *call_site, const void
                          uintptr_t sp)
 {
     struct thread *thread = this_thread;
+    if (LIKELY(thread && thread->frames) && thread->frames->frameless == function)
+        return;
     const struct frames *frames = ready_frames(thread);
     if (!LIKELY(frames))
         detour_function_exit(function, call_site, hook_site, sp);
