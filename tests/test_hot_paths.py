@@ -163,7 +163,7 @@ def faults_of(count, limit):
                 "strings": 190,
                 "function": 230,
                 "dropped_region": 30,
-                "dropped_function": 97,
+                "dropped_function": 83,
             },
         ),
         (THINNED, {"region": 97, "function": 205}),
@@ -192,7 +192,7 @@ def test_millions_of_calls_make_no_system_call(box, program, options):
 
 def test_mpi_calls(box):
     program = box.compile("hot_paths.c", mpi="openmpi", flags=["-O2", "-DWITH_MPI"])
-    limits = {"test": 130, "testany": 150, "iprobe": 110, "message": 870, "awaited_message": 1620}
+    limits = {"test": 125, "testany": 135, "iprobe": 106, "message": 870, "awaited_message": 1620}
     Counted(box, [program], THINNED, mpirun(1, yields=False)).check(limits)
 
 

@@ -195,15 +195,28 @@ def receives() -> Iterator[Function]:
     )
 
 
+def late(handles: str, results: str, tested: str) -> Poll:
+    """`results` are where a Test call puts its flag or count, and its indices."""
+    return Poll(
+        "struct completion completion;"
+        f" status = completion_begin_late(&completion, {handles}, {results}, status);",
+        "if (!completion_was_in_vain(&completion, error))"
+        f" return completion_end_late(&completion, &call, error, {tested});",
+        f"completion_may_be_late({handles})",
+    )
+
+
+POLLS = {
+    "Test": late("1, request", "flag, NULL", "TESTED_ONE"),
+    "Testany": late("n, handles", "flag, index", "TESTED_ONE"),
+    "Testall": late("n, handles", "flag, NULL", "TESTED_ALL"),
+    "Testsome": late("n, handles", "outcount, indices", "TESTED_SOME"),
+}
+
+
 def completion(name: str, parameters: str, condition: str, complete: str) -> Function:
     """`complete` is how many requests are complete if `condition` holds, and their indices."""
     handles = "n, handles" if "handles" in parameters else "1, request"
-    poll = Poll(
-        "struct completion completion;"
-        f" status = completion_begin_late(&completion, {handles}, status);",
-        f"completion_end_late(&completion, &call, error, !({condition}) ? 0 : {complete}, status);",
-        f"completion_may_be_late({handles})",
-    )
     return Function(
         name,
         parameters,
@@ -211,7 +224,7 @@ def completion(name: str, parameters: str, condition: str, complete: str) -> Fun
         " status = completion_status(&completion, status);",
         after=f"if ({condition}) completion_book(&completion, &call, error, {complete}, status);"
         "\n    completion_end(&completion, &call, error);",
-        poll=poll if name.startswith("Test") else None,
+        poll=POLLS.get(name),
     )
 
 

@@ -79,12 +79,25 @@ static struct noted note_late(uint64_t key, uint64_t last_birth)
     return noted;
 }
 
-void completion_catch_up(struct completion *completion, const struct call *call, int error,
-                         int done, const int *indices, const MPI_Status *statuses)
+static int count_done(const struct completion *completion, int error, enum tested tested)
+{
+    if (tested == TESTED_ONE)
+        return error == MPI_SUCCESS && *completion->outcome;
+    if (tested == TESTED_SOME)
+        return completion_reported(error) ? *completion->outcome : 0;
+    const bool is_done = error == MPI_SUCCESS ? *completion->outcome : completion_reported(error);
+    return is_done ? completion->count : 0;
+}
+
+int completion_end_late(struct completion *completion, const struct call *call, int error,
+                        enum tested tested)
 {
     struct noted *noted = completion->noted = completion->noted_on_stack;
     for (int i = 0; i < completion->count; i++)
         noted[i] = note_late(noted[i].key, completion->requests_made);
-    completion_book(completion, call, error, done, indices, statuses);
+    completion_book(completion, call, error, count_done(completion, error, tested),
+                    completion->indices, completion->statuses);
     completion_end(completion, call, error);
+    perfd_leave(call->node);
+    return error;
 }

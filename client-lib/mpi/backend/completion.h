@@ -16,7 +16,11 @@ struct noted {
 struct completion {
     int count;
     bool needs_status;
-    uint64_t requests_made; /* before a late one's call, in which an error handler may make more */
+    /* These four are a late one's. Kept here, they need no registers saved around its call. */
+    uint64_t requests_made; /* before the call, in which an error handler may make more */
+    const int *outcome;     /* its flag or its count */
+    const int *indices;
+    const MPI_Status *statuses;
     const MPI_Request *handles;
     struct noted *noted;
     MPI_Status *spare;
@@ -104,28 +108,36 @@ HOT bool completion_may_be_late(int count, const MPI_Request *handles)
 
 /* Returns what completion_status would. */
 HOT MPI_Status *completion_begin_late(struct completion *completion, int count,
-                                      const MPI_Request *handles, MPI_Status *status)
+                                      const MPI_Request *handles, const int *outcome,
+                                      const int *indices, MPI_Status *status)
 {
     completion->count = count;
     completion->requests_made = requests_made;
     completion->handles = handles;
+    completion->outcome = outcome;
+    completion->indices = indices;
+    completion->statuses = status = call_status(status, completion->spare_on_stack);
     completion->noted_on_stack[0].key = KEY(handles[0]);
     for (int i = 1; !LIKELY(i >= count); i++) /* most poll for one */
         completion->noted_on_stack[i].key = KEY(handles[i]);
-    return call_status(status, completion->spare_on_stack);
+    return status;
 }
 
-/* completion_book and completion_end in one. */
-__attribute__((cold)) void completion_catch_up(struct completion *completion,
-                                               const struct call *call, int error, int done,
-                                               const int *indices, const MPI_Status *statuses);
-
-HOT void completion_end_late(struct completion *completion, const struct call *call, int error,
-                             int done, const int *indices, const MPI_Status *statuses)
+HOT bool completion_was_in_vain(const struct completion *completion, int error)
 {
-    if (!LIKELY(error == MPI_SUCCESS && done <= 0))
-        completion_catch_up(completion, call, error, done, indices, statuses);
+    return LIKELY(error == MPI_SUCCESS) && LIKELY(!*completion->outcome);
 }
+
+enum tested {
+    TESTED_ONE,
+    TESTED_ALL,
+    TESTED_SOME,
+};
+
+/* completion_book, completion_end and the end of the call in one. Returns `error`. */
+__attribute__((cold)) int completion_end_late(struct completion *completion,
+                                              const struct call *call, int error,
+                                              enum tested tested);
 
 /* Whether a call on several requests has filled its results in. */
 HOT bool completion_reported(int error)
