@@ -7,6 +7,8 @@
 
 /* The table cannot grow, so it is sized for a full arena. Untouched buckets cost no memory. */
 #define ARENA_BYTES_PER_BUCKET 1024
+/* MPI's few hundred names all come as a rank starts, and would each touch another page. */
+#define MPI_BUCKETS 512
 
 void names_init(struct names *names, struct arena *arena)
 {
@@ -31,6 +33,12 @@ static uint32_t hash_of(const char *text, size_t length)
     return (uint32_t)((hash ^ hash >> 32) * HASH_MULTIPLIER >> 32);
 }
 
+static struct perfd_name *_Atomic *bucket_of(struct name_key key, uint32_t hash)
+{
+    const uint32_t index = hash & client.names.mask;
+    return &client.names.buckets[key.kind == WIRE_MPI ? index % MPI_BUCKETS : index];
+}
+
 static struct perfd_name *search(struct perfd_name *name, struct name_key key, uint32_t hash)
 {
     while (name && (name->hash != hash || name->kind != key.kind ||
@@ -44,7 +52,7 @@ struct perfd_name *names_find(struct name_key key)
     if (!client.names.buckets)
         return NULL;
     uint32_t hash = hash_of(key.text, strlen(key.text));
-    return search(atomic_load(&client.names.buckets[hash & client.names.mask]), key, hash);
+    return search(atomic_load(bucket_of(key, hash)), key, hash);
 }
 
 struct source {
@@ -86,7 +94,7 @@ static struct perfd_name *intern(struct name_key key, enum need need, const stru
         return NULL;
     size_t length = strlen(key.text);
     uint32_t hash = hash_of(key.text, length);
-    struct perfd_name *_Atomic *bucket = &client.names.buckets[hash & client.names.mask];
+    struct perfd_name *_Atomic *bucket = bucket_of(key, hash);
     struct perfd_name *head = atomic_load(bucket), *created = NULL;
     do {
         struct perfd_name *found = search(head, key, hash);

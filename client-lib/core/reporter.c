@@ -21,6 +21,8 @@
 #define ROUND_NS BUDGET_ROUND_NS
 #define FILE_WAIT_NS (300 * NS_PER_MS)
 
+static FAST_TLS bool is_reporter;
+
 static void wake_reporter(struct reporter *reporter)
 {
     atomic_fetch_add(&reporter->wakeups, 1);
@@ -127,6 +129,7 @@ static uint64_t do_round(struct reporter *reporter, uint64_t due_ns)
 static void *run(void *data)
 {
     struct reporter *reporter = data;
+    is_reporter = true;
     threads_work_for_perfd(true);
     prctl(PR_SET_NAME, "perfd-reporter");
     atomic_store(&reporter->tid, (pid_t)syscall(SYS_gettid));
@@ -164,7 +167,7 @@ bool reporter_is_awaited(void)
 
 bool reporter_is_caller(void)
 {
-    return atomic_load(&client.reporter.tid) == (pid_t)syscall(SYS_gettid);
+    return is_reporter;
 }
 
 static bool change_state(enum reporter_state from, enum reporter_state to)
@@ -224,6 +227,7 @@ void reporter_after_fork(struct reporter *reporter)
     atomic_store(&reporter->served, atomic_load(&reporter->requested));
     atomic_store(&reporter->awaits_event, false);
     atomic_store(&reporter->tid, 0);
+    is_reporter = false;
     atomic_store(&reporter->state, REPORTER_UNSTARTED);
 }
 

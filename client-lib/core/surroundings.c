@@ -51,12 +51,14 @@ static void describe_cpus(const cpu_set_t *cpus, size_t size, struct lines_buffe
 {
     binding->length = 0;
     binding->is_whole = true;
-    for (size_t first = 0, end; first < 8 * size; first = end + 1) {
+    size_t left = (size_t)CPU_COUNT_S(size, cpus);
+    for (size_t first = 0, end; left > 0; first = end + 1) {
         char range[48];
         for (end = first; CPU_ISSET_S(end, size, cpus);)
             end++;
         if (end == first)
             continue;
+        left -= end - first;
         snprintf(range, sizeof range, end - first > 1 ? "%zu-%zu" : "%zu", first, end - 1);
         append(binding, range, ',');
     }

@@ -106,7 +106,8 @@ static const struct backend *load_backend(const struct object *library, const st
         return NULL;
     }
     for (unsigned function = 0; function < FUNCTION_COUNT; function++)
-        backends_check_order(function);
+        if (backend->wrap_profiling(function)) /* a look-up that fails costs most */
+            backends_check_order(function);
     return backend;
 }
 
