@@ -106,11 +106,20 @@ class Pairs:
         return [1e3 * (run.wall_s - s) for run, s in zip(self.runs, self.bare_s, strict=True)]
 
 
+def awaited_s(bench: Workbench) -> list[float]:
+    """The daemon's CPU time from the first rank's return from `main` to the end of mpirun."""
+    reading = f"{bench.compile('ending.c', compiler='mpicc.openmpi')} {bench.daemon.pid}"
+    job = ["bash", "-c", f"{MPIRUN} {reading} rank && LD_PRELOAD= {reading}"]
+    runs = [bench.rounds("perfctl", "run", "--", *job)["cpu_s"] for _ in range(EMPTY_ROUNDS)]
+    return [max(cpu_s) - min(cpu_s) for cpu_s in runs]
+
+
 @dataclass(frozen=True)
 class Units:
     call_ns: dict[str, list[float]]  # by the keys of UNITS
     signal_percent: float
     empty: Pairs  # of a job that only starts and ends
+    awaited_s: list[float]  # of the daemon's CPU time; that job's lost time has it already
 
     @staticmethod
     def measure(bench: Workbench) -> "Units":
@@ -122,6 +131,7 @@ class Units:
             call_ns | {"timed poll": exact_ns["poll"]},
             max(median(signal_percents(bench, "pc")), 0),
             Pairs.measure(bench, str(program), EMPTY_ROUNDS),
+            awaited_s(bench),
         )
 
     def calls_s(self, run: Run) -> float:
@@ -141,7 +151,7 @@ class Units:
             "calls": 100 * self.calls_s(run) / run.ranks_s,
             "samples": self.signal_percent,
             "reporters": 100 * run.reporters_s / run.ranks_s,
-            "daemon": 100 * run.daemon_s / run.ranks_s,
+            "daemon": 100 * (run.daemon_s - median(self.awaited_s)) / run.ranks_s,
             "start and end": max(median(self.empty.lost_ms()), 0) / 10 / run.wall_s,
         }
 
@@ -154,6 +164,8 @@ class Units:
         yield Figure(
             "a job that only starts and ends: daemon's CPU", "", reporters, daemon_ms, "ms"
         )
+        awaited_ms = [1e3 * seconds for seconds in self.awaited_s]
+        yield Figure("the same: what its ranks wait for of that", "", "", awaited_ms, "ms")
         yield Figure("the same: added to `mpirun`'s time", "", bare, self.empty.lost_ms(), "ms")
 
 
