@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "lib/base/text.h"
+#include "lib/model/job_filters.h"
 
 struct decision {
     const struct filter *filter;
@@ -15,13 +16,8 @@ struct decision {
 
 json_t *filter_rule_json(const struct filter_rule *rule)
 {
-    static const char *const actions[] = {
-        [FILTER_SELECT] = "select",      [FILTER_EXCLUDE] = "exclude",
-        [FILTER_START] = "global_start", [FILTER_STOP] = "global_stop",
-        [FILTER_INCLUDE] = "include",
-    };
-    return json_pack("{sI ss so}", "line", (json_int_t)rule->line, "action", actions[rule->action],
-                     "text", text_json(rule->text));
+    return json_pack("{sI ss so}", "line", (json_int_t)rule->line, "action",
+                     filter_action_text(rule->action), "text", text_json(rule->text));
 }
 
 bool filter_has_switches(const struct filter *filter)

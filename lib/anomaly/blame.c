@@ -5,9 +5,8 @@
 #include "lib/anomaly/links.h"
 
 #define MUTE_SLICES 5 /* as in a finding's sums; one that has gone yields to one that is silent */
-#define UNEVEN_SHARE                                                                               \
-    0.1f /* of unusual code, such as a checkpoint, by which ranks leave it apart                   \
-          */
+/* Of unusual code, such as a checkpoint, by which ranks leave it apart. */
+#define UNEVEN_SHARE 0.1f
 #define SUSPECT_SCORE 4.0f
 #define SUSPECT_SIZE 0.18f
 

@@ -15,7 +15,6 @@ struct circle {
 
     /* Of the slice at hand. */
     uint32_t waiting;
-    float waiting_score;
     float network_score;
     uint32_t longest; /* the rank that waits most for messages, with no rank to explain it */
 };
