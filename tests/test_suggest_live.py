@@ -62,6 +62,8 @@ def test_apply_does_not_reset_a_window_of_recording(box):
     assert refused.returncode == 1
     assert "global_start" in refused.stderr
     assert app.round()["hot"] == 2 * ROUND
+    (box.work / "later.filter").write_text("global_start [ region never ]\n")
+    assert "recording is now off" in suggest(box, "--filter", "later.filter", "--apply").stderr
 
 
 @pytest.mark.parametrize("language", ["perfd", "scorep"])

@@ -115,6 +115,7 @@ static int apply(const struct suggest_options *options, const json_t *result,
         .text = text,
         .size = strlen(text),
         .ranks = text_at(options->request, "rank"),
+        .has_switches = flag_at(preview, "switches_recording"),
     };
     int status = change.job ? filter_change_apply(&change, out, format) : fail(&err);
     if (status == EXIT_SUCCESS && flag_at(preview, "in_force") && flag_at(preview, "counts_calls"))
