@@ -89,6 +89,29 @@ def test_an_assumed_unit_is_said_and_can_be_set_in_every_kind_of_command(box):
     assert "assumed" not in box.perfctl("filter", "suggest", *unit, "stacks").stdout
 
 
+def one_function(box, calls, seconds):
+    (box.work / "one.csv").write_text(
+        "rank,thread,host,node,parent,depth,name,kind,calls,inclusive_s,exclusive_s,"
+        "flops_inclusive,flops_exclusive,path\n"
+        f"0,0,,1,,1,hot,function,{calls},{seconds},{seconds},5,5,hot\n"
+    )
+    return "one.csv"
+
+
+def test_a_function_of_unknown_time_is_not_suggested_as_short(box):
+    timed = box.perfctl("filter", "suggest", one_function(box, 500_000, 0.001)).stdout
+    assert 'exclude "hot"' in timed
+    source = one_function(box, 500_000, "")
+    [row] = box.perfctl("filter", "suggest", "--json", source).json()["regions"]
+    assert (row["exclusive_s"], row["time_per_visit_s"], row["suggested"]) == (None, None, False)
+    assert "The profile has no times" in box.perfctl("filter", "suggest", source).stdout
+
+
+def test_a_roofline_point_has_no_calls_where_the_file_has_none(box):
+    [point] = box.json("roofline", one_function(box, "", 2))["points"]
+    assert (point["flops"], point["calls"]) == (5, None)
+
+
 def test_sums_over_ranks_can_be_compared_but_have_no_balance(box):
     one, many = (shared_path(f"formats/caliper-cali/lulesh-spot-{n}.cali") for n in (1, 27))
     assert "CalcHourglassControlForElems" in box.perfctl("scaling", one, many).stdout

@@ -85,6 +85,13 @@ def test_slices_add_up_to_the_totals(run):
     assert faults.tolist() == run.counters.query("name == 'page_faults'")["total"].tolist()
 
 
+def test_ids_that_a_file_lacks_are_missing(module_box, perfd):
+    (module_box.work / "stacks").write_text("main;work 2000\n")
+    with pytest.warns(match="no unit of time"):
+        threads = perfd.open(module_box.work / "stacks").regions_by_thread
+    assert threads[["pid", "tid"]].isna().all(axis=None)
+
+
 def test_a_selection_is_that_of_the_report(module_box, directory, run):
     part = run.select([0, 2], last_s=0.25)
     expected = module_box.json("report", directory, "--rank", "0,2", "--last", "250ms")

@@ -111,6 +111,7 @@ def test_ids_ranks_and_clocks_are_translated(box):
     assert pairs(box, folder) == expected | {(0, 1): (51, 500), (1, 0): (1, 100)}
     send = regions(box.json("report", folder))["MPI_Send"]
     assert (send["shortest_s"], send["longest_s"]) == pytest.approx((1e-7, 1e-7))
+    assert {row["pid"] for row in box.json("slices", folder)["rows"]} == {None}
 
 
 def test_more_locations_than_descriptors(box):

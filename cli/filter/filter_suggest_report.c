@@ -149,6 +149,8 @@ static void print_verdict(const json_t *result)
     if (integer_at(suggestion, "regions"))
         printf("Dropping %s would save %s.\n",
                format_plural(number_at(suggestion, "regions"), "short, hot region").text, saving);
+    else if (job_lacks(result, "time"))
+        puts("The profile has no times, which a suggestion needs.");
     else if (!integer_at(suggestion, "unwritable"))
         print_nothing(result);
     for (size_t i = 0; i < json_array_size(others); i++)

@@ -149,8 +149,8 @@ static void add_threads(const struct frame *frame, struct tally *tally, guint fi
             json_t *place = add_place(frame, tally, i, i + 1);
             put_count(place, "thread", number++);
             put_text(place, "thread_name", thread->name);
-            put_count(place, "pid", (uint64_t)process->pid);
-            put_count(place, "tid", (uint64_t)thread->tid);
+            put_id(place, "pid", process->pid);
+            put_id(place, "tid", thread->tid);
         }
     }
 }

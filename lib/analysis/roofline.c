@@ -145,7 +145,7 @@ static json_t *point_of(const struct roofline *roofline, const struct work *work
     json_t *point = json_object();
     put_text(point, "name", region->name);
     put_text(point, "kind", region_kind_name(region->kind));
-    put_count(point, "calls", roofline->profile.totals[span->row].figures.calls);
+    put_amount(point, "calls", figures_calls(&roofline->profile.totals[span->row].figures));
     put(point, "inclusive", json_boolean(span->time == WORK_INCLUSIVE));
     put_real(point, "time_s", span->thread_s);
     put_real(point, "elapsed_s", span->elapsed_s);

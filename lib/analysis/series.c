@@ -39,7 +39,7 @@ static json_t *start_row(const struct series *series, const char *name)
 {
     json_t *row = json_object();
     put_rank(row, "rank", series->member->rank);
-    put_count(row, "pid", (uint64_t)series->member->process->pid);
+    put_id(row, "pid", series->member->process->pid);
     put_real(row, "start_s", scope_instant_s(series->scope, series->slice->start_ns));
     put_real(row, "end_s", scope_instant_s(series->scope, series->slice->end_ns));
     put(row, "name", text_json(name));

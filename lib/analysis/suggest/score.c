@@ -111,7 +111,8 @@ static void add_thread(const struct score *score, struct amount *const *sums, gu
         struct amount *sum = sums[region->id];
         if (!sum)
             continue;
-        sum->exclusive_s += (double)exclusive[i] * process->seconds_per_tick;
+        sum->exclusive_s +=
+            node->flags & NODE_UNTIMED ? NAN : (double)exclusive[i] * process->seconds_per_tick;
         if (region->kind == WIRE_ROOT)
             continue;
         sum->visits += region == node->path->region ? node->calls : 0;

@@ -106,7 +106,8 @@ class Reading:
         if self.last_s is None:
             return frame
         since_s = self.overview["job"]["wall_s"] - self.last_s
-        is_latest = frame["end_s"] == frame.groupby("pid")["end_s"].transform("max")
+        processes = [frame[key].fillna(-1) for key in ("rank", "pid")]
+        is_latest = frame["end_s"] == frame.groupby(processes)["end_s"].transform("max")
         moment_s = frame["end_s"].where(is_latest, (frame["start_s"] + frame["end_s"]) / 2)
         recent: pd.DataFrame = frame.loc[(moment_s > since_s).to_numpy(dtype=bool), :]
         return recent.reset_index(drop=True)
