@@ -118,6 +118,19 @@ def test_exec_keeps_the_data_of_both_programs(box, how):
     assert {job["state"] for job in box.jobs()} == {"finished"}
 
 
+@pytest.mark.parametrize("launcher", [[], mpirun(2)], ids=["alone", "ranks"])
+def test_a_program_that_is_not_heard_after_an_exec_has_a_warning(box, launcher):
+    def warnings(*words):
+        script = "import os, sys; os.execvp('env', ['env', *sys.argv[1:]])"
+        box.perfctl("run", "--", *launcher, "/usr/bin/python3", "-c", script, *words, input="")
+        return box.json("report")["job"]["warnings"]
+
+    [warning] = warnings("LD_PRELOAD=", "true")
+    assert "the program after an exec never reported" in warning
+    assert warning.startswith("ranks 0-1: ") == bool(launcher)
+    assert warnings("true") == []
+
+
 @pytest.mark.parametrize("how", ["execl", "execvp", "execve", "fexecve"])
 @pytest.mark.sanitize_first(2)
 def test_after_a_failed_exec_the_job_is_still_live(box, how):

@@ -179,6 +179,45 @@ static void warn_of_processes(json_t *warnings, const struct scope *whole,
          count == 1 ? "its" : "their");
 }
 
+/* Forks aside; NULL if there is none. */
+static const struct process *latest_program(const GArray *everyone, guint first, guint end)
+{
+    const struct process *latest = NULL;
+    for (guint i = first; i < end; i++) {
+        const struct process *process = g_array_index(everyone, struct member, i).process;
+        if (!process->is_runner && !process->parent_id &&
+            (!latest || process->start_ns >= latest->start_ns))
+            latest = process;
+    }
+    return latest;
+}
+
+/* The process itself has ended well, so nothing else tells that the program after it is missing.
+ * One with no rank may have become a launcher, whose ranks then follow it. */
+static void warn_of_execs(json_t *warnings, const struct scope *whole, const GArray *everyone)
+{
+    g_autoptr(GArray) ranks = rank_set_create();
+    bool has_any = false;
+    for (guint first = 0, end = 0; first < everyone->len; first = end) {
+        const int32_t rank = g_array_index(everyone, struct member, first).rank;
+        while (end < everyone->len && g_array_index(everyone, struct member, end).rank == rank)
+            end++;
+        const struct process *last = latest_program(everyone, rank == NO_RANK ? 0 : first, end);
+        if (!last || last->rank != rank || last->ending != WIRE_EXECED ||
+            (whole->job->state == JOB_RUNNING && whole->now_ns - PATIENCE_NS < last->latest_ns))
+            continue;
+        has_any = true;
+        rank_set_add(ranks, rank);
+    }
+    if (!has_any)
+        return;
+    g_autofree char *prefix = prefix_of(whole, ranks);
+    warn(warnings,
+         "%sthe program after an exec never reported (a shell, a static program, or cut off from "
+         "the daemon?); the figures end at that exec",
+         prefix);
+}
+
 static void warn_of_gaps(json_t *warnings, const struct scope *whole, const GArray *everyone)
 {
     g_autoptr(GArray) ranks = rank_set_create();
@@ -295,6 +334,7 @@ json_t *warnings_of(const struct scope *whole)
         "ended with no last report (SIGKILL, out of memory, or an exit past the C library?)");
     warn_of_processes(warnings, whole, has_gone_silent,
                       "went silent (stopped, or starved of CPU time?)");
+    warn_of_execs(warnings, whole, everyone);
     warn_of_gaps(warnings, whole, everyone);
     warn_of_astray(warnings, whole->job);
     warn_of_absent_ranks(warnings, whole, everyone);
