@@ -1,6 +1,7 @@
 #include "client-lib/core/arena.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -28,6 +29,17 @@ void *pages_map(size_t size)
     }
     errno = saved_errno;
     return pages == MAP_FAILED ? NULL : pages;
+}
+
+/* ThreadSanitizer does not see mremap, and would take the next use of the old place for a race. */
+void *pages_grow(void *old, size_t old_size, size_t size)
+{
+    void *pages = pages_map(size);
+    if (pages && old) {
+        memcpy(pages, old, old_size);
+        munmap(old, old_size);
+    }
+    return pages;
 }
 
 void arena_init(struct arena *arena, size_t size)

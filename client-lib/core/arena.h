@@ -32,4 +32,7 @@ void arena_note_refusal(struct arena *arena, size_t size);
 /* Zeroed pages outside the arena, for the reporter's buffers; NULL on failure. */
 void *pages_map(size_t size);
 
+/* More such pages, which begin as the old ones did. Those may be NULL, and stay on failure. */
+void *pages_grow(void *old, size_t old_size, size_t size);
+
 #endif

@@ -1,7 +1,5 @@
 #include "client-lib/core/estimates.h"
 
-#include <sys/mman.h>
-
 #include "client-lib/core/client.h"
 
 /* Times in ticks, each inclusive. Of a path or, summed, of its children. */
@@ -39,8 +37,8 @@ static bool make_room(struct thread *thread, uint32_t count)
     if (ledger && ledger->bytes >= needed)
         return true;
     const size_t bytes = needed + needed / 2;
-    ledger = ledger ? mremap(ledger, ledger->bytes, bytes, MREMAP_MAYMOVE) : pages_map(bytes);
-    if (!ledger || ledger == MAP_FAILED)
+    ledger = pages_grow(ledger, ledger ? ledger->bytes : 0, bytes);
+    if (!ledger)
         return false;
     ledger->bytes = bytes;
     thread->ledger = ledger;

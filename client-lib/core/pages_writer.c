@@ -1,7 +1,5 @@
 #include "client-lib/core/pages_writer.h"
 
-#include <sys/mman.h>
-
 #include "client-lib/core/arena.h"
 
 #define FIRST_BUFFER_BYTES ((size_t)64 << 10)
@@ -13,9 +11,8 @@ static bool grow(struct wire_writer *writer, size_t needed)
         capacity *= 2;
     if (capacity > WIRE_MESSAGE_MAX)
         return false;
-    void *data = writer->data ? mremap(writer->data, writer->capacity, capacity, MREMAP_MAYMOVE)
-                              : pages_map(capacity);
-    if (!data || data == MAP_FAILED)
+    void *data = pages_grow(writer->data, writer->capacity, capacity);
+    if (!data)
         return false;
     writer->data = data;
     writer->capacity = capacity;
