@@ -111,6 +111,22 @@ def test_vfork_spawn_system_and_popen_leave_the_parent_measured(box):
     assert all_calls(box) == {"before": 9, "successor": 4, "after": 4}
 
 
+@pytest.mark.parametrize(("end", "state"), [("return 3", "failed"), ("raise(SIGKILL)", "killed")])
+def test_a_parent_that_leaves_all_regions_to_its_fork_decides_the_state(box, end, state):
+    (box.work / "parent.c").write_text(
+        "#include <perfd.h>\n#include <signal.h>\n#include <stdio.h>\n#include <unistd.h>\n"
+        'int main(void) { if (!fork()) { perfd_begin("a"); perfd_end("a"); return 0; }\n'
+        f"getchar(); {end}; }}\n"
+    )
+    program = box.spawn(box.compile(box.work / "parent.c"))
+    live_report(box, {"a": 1})
+    wait_for(lambda: len(box.json("sql", "SELECT id FROM process")["rows"]) == 2)
+    program.send()
+    program.wait(check=False)
+    report = final_report(box)
+    assert (report["job"]["state"], calls(report)) == (state, {"a": 1})
+
+
 @pytest.mark.parametrize("how", EXECS)
 def test_exec_keeps_the_data_of_both_programs(box, how):
     assert same_as_without_perfd(box, "lifecycle.c", "execs", how).stdout == "[two words]\n[]\n"

@@ -111,10 +111,10 @@ static bool is_dismissed_worker(const struct process *process)
     return process->ending == WIRE_SIGNALLED && process->status == SIGTERM && !process->uses_mpi;
 }
 
-static enum job_state state_after_failure(const struct process *runner, const GPtrArray *measured)
+static enum job_state state_after_failure(const struct process *runner, const GPtrArray *deciding)
 {
     int signal = signal_behind(runner);
-    const struct process *bad = first_to_end_badly(measured, outcome_for_launcher);
+    const struct process *bad = first_to_end_badly(deciding, outcome_for_launcher);
     if (is_crash(signal))
         return JOB_FAILED;
     /* A helper program's ending, such as SIGPIPE in a pipeline, says nothing about the job. */
@@ -136,6 +136,27 @@ static bool outlived(const struct job *job, const struct process *runner)
     return outcome(last) == JOB_FINISHED;
 }
 
+/* The measured processes and their forebears: a program may leave all its regions to its forks. */
+static GPtrArray *deciding_processes(const struct job *job)
+{
+    GPtrArray *deciding = job_measured(job);
+    g_autoptr(GHashTable) others = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (guint i = 0; i < job->processes->len; i++) {
+        struct process *process = job->processes->pdata[i];
+        if (!process->is_runner)
+            g_hash_table_insert(others, &process->id, process);
+    }
+    for (guint i = 0; i < deciding->len; i++)
+        g_hash_table_remove(others, &((struct process *)deciding->pdata[i])->id);
+    for (guint i = 0; i < deciding->len; i++) {
+        void *parent;
+        if (g_hash_table_steal_extended(others, &((struct process *)deciding->pdata[i])->parent_id,
+                                        NULL, &parent))
+            g_ptr_array_add(deciding, parent);
+    }
+    return deciding;
+}
+
 static enum job_state state_of(const struct job *job)
 {
     for (guint i = 0; i < job->processes->len; i++)
@@ -144,11 +165,11 @@ static enum job_state state_of(const struct job *job)
     const struct process *runner = job_deciding_runner(job);
     if (runner && outcome(runner) == JOB_FINISHED)
         return JOB_FINISHED;
-    g_autoptr(GPtrArray) measured = job_measured(job);
+    g_autoptr(GPtrArray) deciding = deciding_processes(job);
     if (runner && runner->ending != WIRE_VANISHED)
-        return state_after_failure(runner, measured);
-    if (first_to_end_badly(measured, outcome))
-        return outcome_for_launcher(first_to_end_badly(measured, outcome_for_launcher));
+        return state_after_failure(runner, deciding);
+    if (first_to_end_badly(deciding, outcome))
+        return outcome_for_launcher(first_to_end_badly(deciding, outcome_for_launcher));
     return !runner || outlived(job, runner) ? JOB_FINISHED : JOB_KILLED;
 }
 
