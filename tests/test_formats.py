@@ -107,6 +107,15 @@ def test_a_function_of_unknown_time_is_not_suggested_as_short(box):
     assert "The profile has no times" in box.perfctl("filter", "suggest", source).stdout
 
 
+def test_a_function_of_unknown_calls_has_no_cost_of_measuring(box):
+    source = one_function(box, "", 2)
+    result = box.perfctl("filter", "suggest", "--json", source).json()
+    for row in (*result["regions"], result["groups"][0]):
+        figures = [row[key] for key in ("visits", "trace_bytes", "estimated_overhead_s")]
+        assert (figures, row["exclusive_s"]) == ([None] * 3, 2)
+    assert "no counts of calls" in box.perfctl("filter", "suggest", source).stdout
+
+
 def test_a_roofline_point_has_no_calls_where_the_file_has_none(box):
     [point] = box.json("roofline", one_function(box, "", 2))["points"]
     assert (point["flops"], point["calls"]) == (5, None)

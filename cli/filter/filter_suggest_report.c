@@ -82,10 +82,11 @@ static void print_model(const json_t *result)
     const json_t *all = all_of(result);
     const char *clock;
     json_t *read_s;
-    printf(
-        "\nMeasuring these calls cost an estimated %s of the threads' time, from calibrated "
-        "costs\nper call",
-        format_share(number_at(all, "estimated_overhead_s") / number_at(all, "exclusive_s")).text);
+    const double share = number_at(all, "estimated_overhead_s") / number_at(all, "exclusive_s");
+    printf("\nMeasuring these calls cost an %s%s of the threads' time, from calibrated "
+           "costs\nper call",
+           isfinite(share) ? "estimated " : "unknown share",
+           isfinite(share) ? format_share(share).text : "");
     json_object_foreach(json_object_get(model, "clock_read_s"), clock, read_s)
     {
         g_autofree char *name = output_escape(clock);
@@ -159,11 +160,21 @@ static void print_verdict(const json_t *result)
                     json_string_value(json_array_get(others, i)));
 }
 
+/* A file may count the calls of only some regions, and then has no sum. */
+static bool has_visits(const json_t *result)
+{
+    const json_t *regions = json_object_get(result, "regions");
+    bool has_any = number_at(all_of(result), "visits") > 0;
+    for (size_t i = 0; i < json_array_size(regions); i++)
+        has_any |= number_at(json_array_get(regions, i), "visits") > 0;
+    return has_any;
+}
+
 void suggest_print_text(const json_t *result, const json_t *request, const char *filter_name)
 {
     const json_t *job = json_object_get(result, "job");
     print_heading(result, request);
-    if (integer_at(all_of(result), "visits")) {
+    if (has_visits(result)) {
         print_groups(result);
         print_regions(result);
         print_model(result);

@@ -96,6 +96,7 @@ static void add_calls(struct amount *sum, const struct node *node, struct call_c
 {
     double overhead_s = calls_cost_s(costs, node->calls, node->timed_calls);
     sum->is_estimated |= node_is_estimated(node);
+    sum->is_uncounted |= (node->flags & NODE_UNCOUNTED) != 0;
     sum->overhead_s += overhead_s;
     sum->saving_s += MAX(overhead_s - (double)node->calls * costs.dropped_s, 0);
 }

@@ -23,6 +23,7 @@ struct amount {
     uint64_t visits;
     double exclusive_s;
     bool is_estimated;
+    bool is_uncounted; /* some calls are unknown, so all that follows from calls is */
     double overhead_s;
     double saving_s;          /* the overhead less what these calls would cost if dropped */
     uint64_t traced;          /* the visits and those of parameter rows */
@@ -61,7 +62,8 @@ enum score_group score_group_named(const char *name);
 
 static inline double amount_per_visit_s(const struct amount *amount)
 {
-    return amount->visits ? amount->exclusive_s / (double)amount->visits : NAN;
+    return amount->visits && !amount->is_uncounted ? amount->exclusive_s / (double)amount->visits
+                                                   : NAN;
 }
 
 #endif

@@ -8,15 +8,19 @@
 
 static json_t *put_figures(json_t *object, const struct amount *amount)
 {
-    put_count(object, "visits", amount->visits);
+    const double known = amount->is_uncounted ? NAN : 1;
+    if (amount->is_uncounted)
+        put(object, "visits", NULL);
+    else
+        put_count(object, "visits", amount->visits);
     put_real(object, "exclusive_s", amount->exclusive_s);
     put_real(object, "time_per_visit_s", amount_per_visit_s(amount));
     put(object, "estimated", json_boolean(amount->is_estimated));
-    put_amount(object, "trace_bytes", (double)amount->traced * TRACE_BYTES_PER_VISIT);
+    put_amount(object, "trace_bytes", known * (double)amount->traced * TRACE_BYTES_PER_VISIT);
     put_amount(object, "max_rank_trace_bytes",
-               (double)amount->max_rank_traced * TRACE_BYTES_PER_VISIT);
-    put_real(object, "estimated_overhead_s", amount->overhead_s);
-    put_real(object, "estimated_saving_s", amount->saving_s);
+               known * (double)amount->max_rank_traced * TRACE_BYTES_PER_VISIT);
+    put_real(object, "estimated_overhead_s", known * amount->overhead_s);
+    put_real(object, "estimated_saving_s", known * amount->saving_s);
     return object;
 }
 
