@@ -7,7 +7,9 @@ AC_DEFUN([PERFD_FIND_SYSTEMD], [
     perfd_systemd=no
     AS_IF([test "x$with_systemd" != xno],
         [PKG_CHECK_MODULES([SYSTEMD], [libsystemd], [perfd_systemd=yes], [:])])
-    AS_CASE([$with_systemd], [/*], [systemdlibdir=$with_systemd], [systemdlibdir='${prefix}/lib'])
+    AS_CASE([$with_systemd], [/*], [systemdlibdir=$with_systemd],
+        [auto|yes|no], [systemdlibdir='${prefix}/lib'],
+        [AC_MSG_ERROR([--with-systemd: $with_systemd is not an absolute path])])
     AS_CASE([$perfd_systemd:$with_systemd],
         [no:auto|no:no], [PERFD_SYSTEMD_SUMMARY="no (the units need libsystemd)"],
         [no:*], [AC_MSG_ERROR([--with-systemd: libsystemd is missing; scripts/deps installs it])],
