@@ -164,6 +164,12 @@ struct word phrase_calls(const json_t *row)
     return isnan(number_at(row, "filtered_since_s")) ? calls : format_word("*%s", calls.text);
 }
 
+struct word phrase_rank_at(const json_t *row, const char *key)
+{
+    return isnan(number_at(row, key)) ? format_word("-")
+                                      : format_word("%lld", integer_at(row, key));
+}
+
 struct word phrase_time(const json_t *row, const char *key)
 {
     bool is_whole_root = text_is(row, "kind", "root") && strcmp(key, "inclusive_s") == 0;

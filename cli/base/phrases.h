@@ -50,4 +50,7 @@ bool has_untimed_calls(const json_t *row);
 /* The CALLS cell of a row of a report, with * if a filter has kept some out. */
 struct word phrase_calls(const json_t *row);
 
+/* A rank is a name, so its digits are not grouped. */
+struct word phrase_rank_at(const json_t *row, const char *key);
+
 #endif

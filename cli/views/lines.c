@@ -4,6 +4,7 @@
 
 #include "cli/base/command.h"
 #include "cli/base/fields.h"
+#include "cli/base/phrases.h"
 #include "cli/base/table.h"
 #include "cli/source/view.h"
 #include "lib/base/units.h"
@@ -68,7 +69,7 @@ static void add_line(struct table *table, const json_t *line, const struct layou
     if (layout->has_ranks) {
         add_figure(table, line, format_seconds(number_at(line, "time_min_s")));
         add_figure(table, line, format_seconds(number_at(line, "time_max_s")));
-        add_figure(table, line, format_count(number_at(line, "max_rank")));
+        add_figure(table, line, phrase_rank_at(line, "max_rank"));
     }
     g_autofree char *text = expand_tabs(text_or(line, "text", ""));
     table_integer(table, integer_at(line, "line"));

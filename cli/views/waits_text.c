@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "cli/base/fields.h"
+#include "cli/base/phrases.h"
 #include "cli/base/table.h"
 #include "lib/base/compare.h"
 #include "lib/base/units.h"
@@ -141,7 +142,7 @@ static void print_critical_path(const struct page *page)
         const json_t *group = json_array_get(groups, i);
         begin_group(page, table, group);
         table_text(table, format_seconds(number_at(group, "max_s")).text);
-        table_textf(table, "(%s)", format_count(number_at(group, "max_rank")).text);
+        table_textf(table, "(%s)", phrase_rank_at(group, "max_rank").text);
         table_text(table, text_at(group, "ranks_text"));
         end_group(page, table, group);
     }
