@@ -8,6 +8,7 @@
 #include "cli/compare/diff_text.h"
 #include "cli/compare/digest.h"
 #include "cli/compare/earlier.h"
+#include "cli/compare/showing.h"
 
 #define TEXT_TOP 10
 

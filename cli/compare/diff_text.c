@@ -5,7 +5,7 @@
 #include "cli/base/fields.h"
 #include "cli/base/phrases.h"
 #include "cli/base/table.h"
-#include "cli/compare/digest.h"
+#include "cli/compare/showing.h"
 
 /* Of the difference: from here on, the run queue is named as a cause. */
 #define CAUSE_SHARE_MIN 0.25

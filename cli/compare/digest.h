@@ -3,7 +3,6 @@
 #define PERFD_CLI_COMPARE_DIGEST_H
 
 #include <jansson.h>
-#include <stdio.h>
 
 #include "lib/base/error.h"
 
@@ -16,13 +15,5 @@ json_t *digests_fetch(char **names, double time_unit_s, struct error *err);
 
 /* Whether both are of one run, under whatever names. */
 bool digests_are_one_run(const json_t *a, const json_t *b);
-
-/* The "notes" of a comparison, a line each after `prefix`. */
-void print_notes(FILE *out, const char *prefix, const json_t *result);
-
-/* Reads the text of --top, if there is one. False after saying what is wrong. */
-bool top_read(const char *text, size_t *top);
-
-void top_keep(json_t *regions, size_t top);
 
 #endif

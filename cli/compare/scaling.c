@@ -9,6 +9,7 @@
 #include "cli/base/table.h"
 #include "cli/compare/digest.h"
 #include "cli/compare/scaling_text.h"
+#include "cli/compare/showing.h"
 
 #define TEXT_TOP 10
 

@@ -4,7 +4,7 @@
 
 #include "cli/base/fields.h"
 #include "cli/base/table.h"
-#include "cli/compare/digest.h"
+#include "cli/compare/showing.h"
 #include "lib/analysis/compare/scaling.h"
 #include "lib/base/units.h"
 

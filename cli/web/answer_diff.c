@@ -1,6 +1,6 @@
 #include "cli/base/fields.h"
-#include "cli/compare/digest.h"
 #include "cli/compare/earlier.h"
+#include "cli/compare/showing.h"
 #include "cli/source/functions.h"
 #include "cli/web/questions.h"
 #include "lib/analysis/compare/diff.h"

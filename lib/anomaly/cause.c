@@ -2,11 +2,6 @@
 
 #include <math.h>
 
-static float beyond(const struct usual *usual, float amount, const struct graph_node *node)
-{
-    return usual_is_known(usual) ? amount - usual->level * node->covered_s : NAN;
-}
-
 static bool has_io_nearby(const struct subject *subject)
 {
     const struct moment *moment = &subject->moments[SERIES_JUDGED];
@@ -19,8 +14,8 @@ enum anomaly_cause likely_cause(const struct subject *subject, const struct grap
 {
     const float half_s = CLAMP(finding->own.lost_s, 0, node->covered_s) / 2;
     const float taken_s = subject->series[BY_RUN_QUEUE].lost_s[SERIES_JUDGED];
-    const float queued_s = beyond(&subject->cpu.queued, node->usage.run_queue_s, node);
-    const float off_cpu_s = -beyond(&subject->cpu.running, node->usage.cpu_s, node);
+    const float queued_s = beyond_usual(&subject->cpu.queued, node->usage.run_queue_s, node);
+    const float off_cpu_s = -beyond_usual(&subject->cpu.running, node->usage.cpu_s, node);
     if (node->state == NODE_SPREAD && !(queued_s > half_s) && !(off_cpu_s < -half_s) &&
         node->usage.cpu_s < node->covered_s / 2)
         return CAUSE_STOPPED;
@@ -30,7 +25,7 @@ enum anomaly_cause likely_cause(const struct subject *subject, const struct grap
         return CAUSE_CPU;
     /* Off the CPU without having slept, as when a hypervisor takes it. */
     if (off_cpu_s > half_s && subject->cpu.running.level > 0.5f)
-        return beyond(&subject->sleeps, node->usage.sleeps, node) >= 0.5f ||
+        return beyond_usual(&subject->sleeps, node->usage.sleeps, node) >= 0.5f ||
                        node->usage.cpu_s < node->covered_s / 10
                    ? CAUSE_IO
                    : CAUSE_CPU;

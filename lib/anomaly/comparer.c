@@ -82,12 +82,6 @@ static void compare_with_peers(struct comparer *self, struct grouped *items)
     }
 }
 
-static float beyond(const struct usual *usual, float amount, const struct graph_node *node)
-{
-    return usual_is_known(usual) && node_has_figures(node) ? amount - usual->level * node->covered_s
-                                                           : NAN;
-}
-
 /* Ranks that spin in MPI queue behind each other. CPU has been taken from the job only as far as
  * its ranks on that host get less of it together. */
 static void measure_run_queues(struct comparer *self, const struct graph *graph,
@@ -98,8 +92,8 @@ static void measure_run_queues(struct comparer *self, const struct graph *graph,
         const struct graph_node *node = &graph->nodes[i];
         const struct subject *subject = subject_at(self, i);
         cpu[i] = queued[i] = (struct grouped){.group = (uintptr_t)node->host};
-        cpu[i].value = beyond(&subject->cpu.running, node->usage.cpu_s, node);
-        queued[i].value = beyond(&subject->cpu.queued, node->usage.run_queue_s, node);
+        cpu[i].value = beyond_usual(&subject->cpu.running, node->usage.cpu_s, node);
+        queued[i].value = beyond_usual(&subject->cpu.queued, node->usage.run_queue_s, node);
     }
     groups_measure(cpu, graph->node_count);
     groups_measure(queued, graph->node_count);

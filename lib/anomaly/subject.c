@@ -72,6 +72,12 @@ void subject_restart(struct subject *subject)
         0;
 }
 
+float beyond_usual(const struct usual *usual, float amount, const struct graph_node *node)
+{
+    return usual_is_known(usual) && node_has_figures(node) ? amount - usual->level * node->covered_s
+                                                           : NAN;
+}
+
 static void learn_usage(struct usual *usual, float amount, float seconds, float least_step)
 {
     if (!isnan(amount) && seconds > 0)

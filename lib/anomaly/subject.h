@@ -50,6 +50,9 @@ struct company {
 void subject_init(struct subject *subject, uint32_t generation);
 void subject_clear(struct subject *subject);
 
+/* By how much the node's amount exceeds what is usual for a second; NAN if either is unknown. */
+float beyond_usual(const struct usual *usual, float amount, const struct graph_node *node);
+
 /* Leaves BY_PEERS and BY_RUN_QUEUE of the slice unknown, for the comparer to fill. */
 void subject_take(struct subject *subject, const struct graph_node *node, bool follows);
 
