@@ -1,5 +1,7 @@
 #include "cli/compare/showing.h"
 
+#include <glib.h>
+
 #include "cli/base/command.h"
 #include "cli/base/output.h"
 

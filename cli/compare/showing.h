@@ -1,4 +1,4 @@
-/* What `diff` and `scaling` have in common in showing a result. */
+/* Showing the notes and the first rows of a comparison. */
 #ifndef PERFD_CLI_COMPARE_SHOWING_H
 #define PERFD_CLI_COMPARE_SHOWING_H
 

@@ -2,7 +2,7 @@
 #include "cli/base/command.h"
 #include "cli/base/fields.h"
 #include "cli/base/table.h"
-#include "cli/compare/digest.h"
+#include "cli/compare/showing.h"
 #include "cli/roofline/roofline.h"
 #include "lib/base/units.h"
 
