@@ -53,6 +53,8 @@ client_lib_libperfd_la_SOURCES = \
 	client-lib/core/first_filter.c \
 	client-lib/core/first_filter.h \
 	client-lib/core/float_traps.h \
+	client-lib/core/fork_gate.c \
+	client-lib/core/fork_gate.h \
 	client-lib/core/forks.c \
 	client-lib/core/forks.h \
 	client-lib/core/frames.c \

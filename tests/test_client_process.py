@@ -81,6 +81,12 @@ def test_fork_while_another_thread_records(box):
     assert calls(final_report(box))["child"] == 40
 
 
+@pytest.mark.plain_only
+def test_a_fork_does_not_inherit_a_lock_from_the_reporters_reading_of_the_clock(box):
+    box.run(box.compile("locked_clock.c"), env={"PERFD_SLICE": "10ms"})
+    assert calls(final_report(box)) == {"parent": 40}
+
+
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL], ids=names)
 def test_a_worker_ended_by_a_signal_keeps_its_data(box, number):
     program = box.spawn(box.compile("lifecycle.c"), "workers-signalled", int(number))

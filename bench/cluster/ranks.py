@@ -21,6 +21,7 @@ SOURCES = (
     "bench/cluster/rank.c",
     "client-lib/core/arena.c",
     "client-lib/core/clock.c",
+    "client-lib/core/fork_gate.c",
     "client-lib/core/zmtp.c",
     "lib/wire/codec.c",
     "lib/wire/procfs.c",

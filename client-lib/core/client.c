@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "client-lib/core/fork_gate.h"
 #include "client-lib/core/forks.h"
 #include "lib/wire/settings.h"
 
@@ -81,11 +82,13 @@ static void before_fork(void)
 {
     forks_prepare();
     reporter_before_fork();
+    fork_gate_close();
 }
 
 static void after_fork(void)
 {
     int saved_errno = errno;
+    fork_gate_after_fork();
     identity_after_fork(&client.identity, client.use_tsc);
     threads_after_fork(&client.threads);
     drops_after_fork(&client.drops);
@@ -137,7 +140,7 @@ static void initialise(void)
     lines_init(&client.lines);
     tracing_init(&client.tracing);
     check_wrappers();
-    pthread_atfork(before_fork, NULL, after_fork);
+    pthread_atfork(before_fork, fork_gate_open, after_fork);
     on_exit(at_exit, NULL);
     PUBLISH(client.is_initialised, true);
 }

@@ -1,7 +1,8 @@
 #include "client-lib/core/clock.h"
 
 #include <string.h>
-#include <time.h>
+
+#include "client-lib/core/fork_gate.h"
 
 #ifdef __x86_64__
 #include <cpuid.h>
@@ -46,7 +47,7 @@ bool clock_tsc_is_trustworthy(void)
 static uint64_t read_clock(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(clock, &now);
+    gated_clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
 }
 

@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "client-lib/core/counters_meter.h"
+#include "client-lib/core/fork_gate.h"
 #include "lib/wire/procfs.h"
 
 /* Of /proc/PID/stat, counted from the one after the name. */
@@ -23,7 +24,7 @@ static clockid_t clock_of(pid_t tid)
 static uint64_t cpu_ns_of(const struct meter *meter)
 {
     struct timespec time;
-    if (clock_gettime(clock_of(PEEK(meter->tid)), &time) != 0)
+    if (gated_clock_gettime(clock_of(PEEK(meter->tid)), &time) != 0)
         return 0;
     return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec + 1;
 }

@@ -10,6 +10,7 @@
 #include "client-lib/core/background.h"
 #include "client-lib/core/client.h"
 #include "client-lib/core/float_traps.h"
+#include "client-lib/core/fork_gate.h"
 #include "client-lib/core/futex.h"
 #include "client-lib/core/kept_files.h"
 
@@ -130,6 +131,7 @@ static void *run(void *data)
 {
     struct reporter *reporter = data;
     is_reporter = true;
+    fork_gate_join();
     threads_work_for_perfd(true);
     prctl(PR_SET_NAME, "perfd-reporter");
     atomic_store(&reporter->tid, (pid_t)syscall(SYS_gettid));
