@@ -28,9 +28,10 @@ struct reading reading_of(const struct perfd_node *node)
     return readings[node->index];
 }
 
-void *pages_map(size_t size)
+void *pages_grow(void *old, size_t old_size, size_t size)
 {
-    return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return old ? mremap(old, old_size, size, MREMAP_MAYMOVE)
+               : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
 static void plant(const uint32_t *parents, unsigned thinned_bits)
