@@ -127,11 +127,16 @@ static uint64_t do_round(struct reporter *reporter, uint64_t due_ns)
     return (clock_monotonic_ns() / client.slice_ns + 1) * client.slice_ns;
 }
 
+void reporter_become(void)
+{
+    is_reporter = true;
+    fork_gate_join();
+}
+
 static void *run(void *data)
 {
     struct reporter *reporter = data;
-    is_reporter = true;
-    fork_gate_join();
+    reporter_become();
     threads_work_for_perfd(true);
     prctl(PR_SET_NAME, "perfd-reporter");
     atomic_store(&reporter->tid, (pid_t)syscall(SYS_gettid));

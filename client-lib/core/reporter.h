@@ -58,6 +58,8 @@ void reporter_hurry(void);
 /* Whether a thread waits for the last report, so that all other work must give way. */
 bool reporter_is_awaited(void);
 
+/* The calling thread is the reporter from now on. */
+void reporter_become(void);
 bool reporter_is_caller(void);
 
 /* WIRE_RUNNING until a last report is asked for. */
