@@ -6,6 +6,10 @@ import socket
 import time
 
 DAY_S = 86400
+UNKNOWN = (
+    *("dropped_events", "trace", "directory", "scheduler", "scheduler_id", "started", "age_s"),
+    *("scheduler_ids", "exit_status", "signal", "steps", "processes", "threads"),
+)
 
 
 def shelf(state, uid=None):
@@ -17,6 +21,7 @@ def add(state, number, days_ago, /, *, uid=None, kib=0, directory="", **keys):
     folder = shelf(state, uid) / str(number)
     folder.mkdir(parents=True)
     job = {"id": str(number), "state": "finished", "ranks": 1, "wall_s": 60.0, "warnings": []}
+    job |= dict.fromkeys(UNKNOWN) | {"lacks": []}
     job |= {"command": "app", "token": f"t{number}", "host": socket.gethostname(), **keys}
     job["start_time"] = time.time() - days_ago * DAY_S - job["wall_s"]
     record = {"summary": job, "token": job["token"], "directory": str(directory)}
