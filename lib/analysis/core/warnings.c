@@ -197,7 +197,6 @@ static const struct process *latest_program(const GArray *everyone, guint first,
 static void warn_of_execs(json_t *warnings, const struct scope *whole, const GArray *everyone)
 {
     g_autoptr(GArray) ranks = rank_set_create();
-    bool has_any = false;
     for (guint first = 0, end = 0; first < everyone->len; first = end) {
         const int32_t rank = g_array_index(everyone, struct member, first).rank;
         while (end < everyone->len && g_array_index(everyone, struct member, end).rank == rank)
@@ -206,10 +205,9 @@ static void warn_of_execs(json_t *warnings, const struct scope *whole, const GAr
         if (!last || last->rank != rank || last->ending != WIRE_EXECED ||
             (whole->job->state == JOB_RUNNING && whole->now_ns - PATIENCE_NS < last->latest_ns))
             continue;
-        has_any = true;
         rank_set_add(ranks, rank);
     }
-    if (!has_any)
+    if (ranks->len == 0)
         return;
     g_autofree char *prefix = prefix_of(whole, ranks);
     warn(warnings,
