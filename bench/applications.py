@@ -2,6 +2,7 @@
 added up, and paired runs only check the sum."""
 
 import math
+import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -16,17 +17,15 @@ PROGRAM_S = sized(72, 0)
 EMPTY_ROUNDS = sized(20, 2)
 UNIT_ROUNDS = sized(300, 10)
 MPIRUN = "mpirun.openmpi -np 2"
-POLLS = ("MPI_Test", "MPI_Iprobe", "MPI_Improbe")
-COLD_BELOW = 10_000  # calls of one name in a second
-CALLS = """SELECT name, sum(calls) AS calls, sum(timed_calls) AS timed FROM node
-JOIN path ON path.id = node.path JOIN region ON region.id = path.region
-WHERE kind = 'mpi' GROUP BY name"""
+PROFILED_ROUNDS = sized(3, 1)
+PERIOD_NS = 100_000
+PERF = ["perf", "record", "-e", "cpu-clock", "-c", PERIOD_NS, "--no-buildid", "-o", "perf.data"]
+OWN_LIBRARY = re.compile(r"/(libperfd[^/]*|mpi-openmpi\.so)\)$")
 UNITS = {
     "poll": "a poll",
     "timed poll": "the same, timed",
-    "updating": "a poll between random updates of 8 MB",
     "hot": "a call of a message",
-    "cold": "the same, cold",
+    "cold": "the same, after 8 MB of other data",
 }
 
 
@@ -52,7 +51,7 @@ PROGRAMS: list[tuple[str, Callable[[Workbench], str], float]] = [
 ]
 
 
-def wall_s(bench: Workbench, command: str, *runner: str) -> float:
+def wall_s(bench: Workbench, command: str, *runner: object) -> float:
     """Of mpirun alone."""
     script = f"TIMEFORMAT=%R; {{ time {MPIRUN} {command} >/dev/null 2>&1; }} 2>&1"
     return float(bench.run(*runner, "bash", "-c", script))
@@ -66,23 +65,31 @@ class Run:
     reporters_s: float
     daemon_s: float
     stated_s: float
-    calls: list[tuple[str, int, int]]  # a name, its calls, and the timed ones
+    calls: int
 
     @staticmethod
-    def measure(bench: Workbench, command: str) -> "Run":
+    def measure(bench: Workbench, command: str, *watcher: object) -> "Run":
         daemon_ns, start_s = ns_and_wakeups(bench.daemon.pid)[0], time.monotonic()
-        seconds = wall_s(bench, command, "perfctl", "run", "--quiet", "--")
+        seconds = wall_s(bench, command, *watcher, "perfctl", "run", "--quiet", "--")
         around_s = time.monotonic() - start_s - seconds
         daemon_ns = ns_and_wakeups(bench.daemon.pid)[0] - daemon_ns
         used = query(bench, "SELECT name, sum(value) AS amount FROM counters GROUP BY name")
-        calls = [
-            (row["name"], row["calls"], row["timed"]) for row in bench.ask("sql", CALLS)["rows"]
-        ]
+        report = bench.ask("report")
+        calls = sum(row["calls"] for row in report["regions"] if row["kind"] == "mpi")
         if not calls:
             raise RuntimeError(f"the MPI calls of {command} were not recorded")
-        stated_s = bench.ask("report")["overhead"]["estimated_s"]
         cpu_s = used["cpu_s"], used["reporter_cpu_s"], daemon_ns / 1e9
-        return Run(seconds, around_s, *cpu_s, stated_s, calls)
+        return Run(seconds, around_s, *cpu_s, report["overhead"]["estimated_s"], calls)
+
+
+def call_ns(bench: Workbench, command: str) -> float:
+    """What a call costs in this program, with its caches: by perf's samples in perfd's code."""
+    calls = Run.measure(bench, command, *PERF, "--").calls
+    lines = bench.run("perf", "script", "-i", "perf.data", "-F", "comm,ip,dso").splitlines()
+    of_ranks = [line for line in lines if line.split()[0] == command.split()[0]]
+    if not of_ranks:
+        raise RuntimeError(f"perf has no samples of {command}")
+    return sum(bool(OWN_LIBRARY.search(line)) for line in of_ranks) * PERIOD_NS / calls
 
 
 @dataclass(frozen=True)
@@ -116,7 +123,7 @@ def awaited_s(bench: Workbench) -> list[float]:
 
 @dataclass(frozen=True)
 class Units:
-    call_ns: dict[str, list[float]]  # by the keys of UNITS
+    loop_ns: dict[str, list[float]]  # by the keys of UNITS
     signal_percent: float
     empty: Pairs  # of a job that only starts and ends
     awaited_s: list[float]  # of the daemon's CPU time; that job's lost time has it already
@@ -125,39 +132,31 @@ class Units:
     def measure(bench: Workbench) -> "Units":
         program = bench.compile("unit_costs.c", compiler="mpicc.openmpi")
         job = ["--", "mpirun.openmpi", "-np", 1, program, UNIT_ROUNDS]
-        call_ns = bench.rounds("perfctl", "run", "--no-sample", *job)
+        loop_ns = bench.rounds("perfctl", "run", "--no-sample", *job)
         exact_ns = bench.rounds("perfctl", "run", "--no-sample", "--exact", *job)
         return Units(
-            call_ns | {"timed poll": exact_ns["poll"]},
+            loop_ns | {"timed poll": exact_ns["poll"]},
             max(median(signal_percents(bench, "pc")), 0),
             Pairs.measure(bench, str(program), EMPTY_ROUNDS),
             awaited_s(bench),
         )
 
-    def calls_s(self, run: Run) -> float:
-        ns = {kind: max(median(rounds), 0) for kind, rounds in self.call_ns.items()}
-        sum_ns = 0.0
-        for name, calls, timed in run.calls:
-            if calls / run.ranks_s < COLD_BELOW:
-                sum_ns += calls * ns["cold"]
-            elif name.startswith(POLLS):
-                sum_ns += (calls - timed) * ns["poll"] + timed * ns["timed poll"]
-            else:
-                sum_ns += calls * ns["hot"]
-        return sum_ns / 1e9
-
-    def percents(self, run: Run) -> dict[str, float]:
+    def percents(self, run: Run, each_ns: float) -> dict[str, float]:
         return {
-            "calls": 100 * self.calls_s(run) / run.ranks_s,
+            "calls": 100 * run.calls * each_ns / 1e9 / run.ranks_s,
             "samples": self.signal_percent,
             "reporters": 100 * run.reporters_s / run.ranks_s,
-            "daemon": 100 * (run.daemon_s - median(self.awaited_s)) / run.ranks_s,
-            "start and end": max(median(self.empty.lost_ms()), 0) / 10 / run.wall_s,
+            "daemon": 100 * run.daemon_s / run.ranks_s,
         }
+
+    def once_percent(self, run: Run) -> float:
+        """The job's start and end, less the daemon's part in them."""
+        lost_s = max(median(self.empty.lost_ms()), 0) / 1e3
+        return 100 * (lost_s / run.wall_s - median(self.awaited_s) / run.ranks_s)
 
     def figures(self) -> Iterator[Figure]:
         for kind, what in UNITS.items():
-            yield Figure(f"added to {what}", "", "", self.call_ns[kind], "ns")
+            yield Figure(f"added to {what}", "", "", self.loop_ns[kind], "ns")
         runs, bare = self.empty.runs, f"bare: {1e3 * median(self.empty.bare_s):.0f} ms"
         reporters = f"reporters: {1e3 * median(run.reporters_s for run in runs):.1f} ms"
         daemon_ms = [1e3 * run.daemon_s for run in runs]
@@ -201,21 +200,31 @@ def against_report(pairs: Pairs, parts: list[dict[str, float]]) -> Figure:
     )
 
 
-def figures(name: str, pairs: Pairs, units: Units, at_most: float) -> Iterator[Figure]:
-    parts = [units.percents(run) for run in pairs.runs]
+def figures(
+    name: str, pairs: Pairs, each_ns: list[float], units: Units, at_most: float
+) -> Iterator[Figure]:
+    parts = [units.percents(run, median(each_ns)) for run in pairs.runs]
     sums = [sum(percents.values()) for percents in parts]
     listed = ", ".join(f"{key} {median(one[key] for one in parts):.2f}" for key in parts[0])
     bare = f"bare: {median(pairs.bare_s):.2f} s"
     yield Figure(f"{name} on 2 ranks, added up", f"{listed} %", bare, sums, "%", at_most)
-    yield against_sum(pairs, median(sums))
+    calls = f"{median(run.calls for run in pairs.runs):,.0f} calls"
+    yield Figure("one of its calls", calls, "", each_ns, "ns")
+    totals = [one + units.once_percent(run) for one, run in zip(sums, pairs.runs, strict=True)]
+    yield Figure("the sum with the job's start and end", "", "", totals, "%")
+    yield against_sum(pairs, median(totals))
     yield against_report(pairs, parts)
     around_ms = [1e3 * run.around_s for run in pairs.runs]
     yield Figure("`perfctl run` before and after it", "", "", around_ms, "ms")
 
 
 def measure(bench: Workbench) -> Iterator[Figure]:
-    need("mpirun.openmpi", "lmp", "hpcc", "elk-lapw")
+    need("mpirun.openmpi", "lmp", "hpcc", "elk-lapw", "perf")
     units = Units.measure(bench)
     yield from units.figures()
     for name, prepare, at_most in PROGRAMS:
-        yield from figures(name, Pairs.measure(bench, prepare(bench), 4, PROGRAM_S), units, at_most)
+        command = prepare(bench)
+        each_ns = [call_ns(bench, command) for _ in range(PROFILED_ROUNDS)]
+        yield from figures(
+            name, Pairs.measure(bench, command, 4, PROGRAM_S), each_ns, units, at_most
+        )

@@ -1,7 +1,6 @@
-/* What a tool adds to the MPI calls of one rank as programs make them: polls by themselves and
- * between random updates of a table, messages in a tight loop, and messages after computing has
- * emptied the caches. Each takes turns with the same by the PMPI_ names. With no rounds it only
- * starts and ends. */
+/* What a tool adds to the MPI calls of one rank in loops: polls, messages, and messages after
+ * computing has emptied all caches. Each takes turns with the same by the PMPI_ names. With no
+ * rounds it only starts and ends. */
 #define _GNU_SOURCE
 #define BENCH_CLOCK CLOCK_MONOTONIC
 #include <mpi.h>
@@ -26,22 +25,6 @@ static double poll_ns(bool is_seen)
     const double start_ns = cpu_ns();
     for (int i = 0; i < POLLS; i++)
         MPI(Testany, 1, &never, &index, &is_done, &status);
-    return (cpu_ns() - start_ns) / POLLS;
-}
-
-/* As in hpcc, half of the updates are another rank's. */
-static double updating_ns(bool is_seen)
-{
-    static uint64_t random = 1;
-    MPI_Status status;
-    int index, is_done;
-    const double start_ns = cpu_ns();
-    for (int i = 0; i < POLLS; i++) {
-        MPI(Testany, 1, &never, &index, &is_done, &status);
-        random = random * UINT64_C(6364136223846793005) + 1;
-        if (random >> 63)
-            data[(random >> 32) % sizeof data]++;
-    }
     return (cpu_ns() - start_ns) / POLLS;
 }
 
@@ -87,7 +70,6 @@ int main(int argc, char **argv)
     compare("cold", cold_ns, rounds);
     compare("hot", hot_ns, rounds);
     compare("poll", poll_ns, 3 * rounds);
-    compare("updating", updating_ns, 3 * rounds);
     MPI_Cancel(&never);
     MPI_Wait(&never, MPI_STATUS_IGNORE);
     MPI_Finalize();
