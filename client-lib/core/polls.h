@@ -38,17 +38,14 @@ INLINE struct perfd_node *polls_enter(const struct perfd_name *region, const voi
     if (!LIKELY(thread) || !LIKELY(!perfd_lane_.open))
         return NULL;
     struct perfd_node *node = *tree_recent(thread, region, site);
-    /* In this order few values are needed at once, so the wrapper saves no registers. */
-    if (!LIKELY(node->site == site) || !LIKELY(node->region == region) ||
-        !LIKELY(node->parent == PEEK(thread->current)) ||
+    const uint64_t calls = PEEK(node->calls), state = PEEK(node->state);
+    if (!LIKELY(state & NODE_UNTIMED) || !LIKELY(calls < PEEK(node->turn_at_call)) ||
+        !tree_is_child(node, PEEK(thread->current), region, site) ||
         !LIKELY(node->epoch == PEEK(*thread->epoch)) ||
         !LIKELY(!(PEEK(*thread->switches) & SWITCHES_OFF)) ||
-        !LIKELY(PEEK(node->state) & NODE_UNTIMED) || !polls_are_at(node, depth, may_settle))
+        !polls_are_at(node, depth, may_settle))
         return NULL;
-    const uint64_t calls = PEEK(node->calls);
-    if (!LIKELY(calls < PEEK(node->turn_at_call)))
-        return NULL;
-    tree_count_and_open(thread, node, calls, PEEK(node->state));
+    tree_count_and_open(thread, node, calls, state);
     return node;
 }
 
