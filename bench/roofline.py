@@ -14,7 +14,7 @@ from workbench import Figure, Workbench, need, sized
 ROUNDS = sized(3, 2)
 SWEEPS = sized(3, 1)  # over all of likwid-bench's kernels, in a round
 EXTRA_TRIALS = sized(160, 0)  # in a round, for the kernels that have yet to meet a quiet moment
-DRAM_TRIES = sized(2, 1)
+DRAM_TRIES = sized(8, 1)
 SUFFIXES = {"AVX-512": "_avx512", "AVX2": "_avx", "AVX": "_avx", "SSE2": "_sse"}
 REGISTERS = {"_avx512": ("zmm", 64), "_avx": ("ymm", 32)}
 
@@ -84,18 +84,23 @@ def sweep(bench: Workbench, ours: Ours, theirs: Theirs) -> None:
         (pair, cores): [trial_of(pair, kernel, cores) for kernel in pair.stock + pair.added]
         for pair, cores in ours
     }
+
+    def lags(seat: tuple[Pair, int]) -> bool:
+        return max(theirs.get(trial, 0) for trial in trials[seat]) < 0.97 * ours[seat]
+
     short = [seat for seat in ours if seat[0].name != "DRAM"]
     try_all(bench, [trial for seat in short for trial in trials[seat]] * SWEEPS, theirs)
     for _ in range(EXTRA_TRIALS // (2 * likwid.BATCH)):
         lagging = [
             trial
             for seat in short
-            if max(theirs[trial] for trial in trials[seat]) < 0.97 * ours[seat]
+            if lags(seat)
             for trial in trials[seat][-len(seat[0].added) :]  # all, if none was added
         ]
         try_all(bench, list(islice(cycle(lagging), max(2 * likwid.BATCH, len(lagging)))), theirs)
     for seat in [seat for seat in ours if seat not in short] * DRAM_TRIES:
-        try_all(bench, trials[seat], theirs)
+        if lags(seat):
+            try_all(bench, trials[seat], theirs)
 
 
 def own(ceilings: Any, pair: Pair, key: str) -> float:
