@@ -35,7 +35,7 @@ SECTIONS = {
         Benchmark("spool", "spool:measure", 37),
     ],
     "Whole programs": [
-        Benchmark("applications", "applications:measure", 270),
+        Benchmark("applications", "applications:measure", 290),
         Benchmark("sampling", "sampling:measure", 95),
         Benchmark("footprint", "footprint:measure", 9, Company.FOREGROUND),
         Benchmark("startup", "startup:measure", 2),

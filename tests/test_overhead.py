@@ -8,7 +8,7 @@ SCRIPT = "visit 3000 kept\nvisit 10000000 dropped\n"
 MPI_CALLS = """SELECT name, sum(calls) AS calls, sum(timed_calls) AS timed FROM node
 JOIN path ON path.id = node.path JOIN region ON region.id = path.region
 WHERE kind = 'mpi' GROUP BY name"""
-PRICES_NS = {"MPI_Iprobe": (26, 7), "MPI_Barrier": (58, 58)}  # beyond the clock; only counted
+PRICES_NS = {"MPI_Iprobe": (26, 12), "MPI_Barrier": (58, 58)}  # beyond the clock; only counted
 
 
 def test_the_overhead_is_the_sum_of_calls_samples_and_the_reporter(box):
@@ -44,7 +44,7 @@ def test_each_mpi_call_is_priced_by_the_rate_of_its_own_name(box):
     def price_ns(read_ns, name, calls, timed):
         beyond_reads_ns, counted_ns = PRICES_NS.get(name, (0, 0))
         is_cold = calls / report["total_s"] < 10_000
-        timed_ns = 1800 if is_cold else 2 * read_ns + beyond_reads_ns
+        timed_ns = 800 if is_cold else 2 * read_ns + beyond_reads_ns
         return timed * timed_ns + (calls - timed) * counted_ns
 
     by_clock_ns = [sum(price_ns(read_ns, **row) for row in rows) for read_ns in (12.6, 24)]

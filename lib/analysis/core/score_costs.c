@@ -9,7 +9,7 @@
 #define MONOTONIC_READ_NS 24.0
 
 /* From `bench/run applications`. */
-#define MPI_COLD_NS 1800.0
+#define MPI_COLD_NS 800.0
 #define MPI_COLD_BELOW_PER_S 10000
 
 struct calibration {
@@ -18,7 +18,7 @@ struct calibration {
     double dropped;
 };
 
-static const struct calibration mpi_poll = {26, 7, 0}, mpi_message = {58, 58, 0};
+static const struct calibration mpi_poll = {26, 12, 0}, mpi_message = {58, 58, 0};
 
 /* From `bench/run costs`. */
 static const struct calibration calibrations[WIRE_KIND_COUNT] = {
