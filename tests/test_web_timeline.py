@@ -1,9 +1,7 @@
 """The page's timeline, against what otf2-print reads in the same trace."""
 
-import base64
 import random
 import re
-import struct
 from collections import Counter
 from urllib.parse import parse_qsl
 
@@ -16,7 +14,6 @@ from kits.printed_trace import PrintedTrace
 from kits.simulating import build_simulator
 from kits.web_page import card
 
-REPEAT = 0x8000
 ROOT = "(root)"
 
 
@@ -38,12 +35,19 @@ def large(module_box, small):
     return simulate(module_box, 1100, 1.2, 1.2)
 
 
+@pytest.fixture(scope="module")
+def archives(module_box):
+    module_box.run("/usr/bin/python3", PROGRAMS / "otf2_archives.py")
+    return module_box
+
+
 def cells(picture, line):
     """For each: its name, whether it begins a call, and its first and last time."""
-    raw, found = base64.b64decode(line["words"]), []
-    for word in struct.unpack(f"<{len(raw) // 2}H", raw):
-        name = found[-1][0] if word > REPEAT else (picture["names"][word] or {}).get("name")
-        found += [(name, False)] * (word - REPEAT) if word > REPEAT else [(name, True)]
+    found = []
+    for letter in line["text"]:
+        half, goes_on = divmod(ord(letter) - ord("#"), 2)
+        name = found[-1][0] if goes_on else (picture["names"][half] or {}).get("name")
+        found += [(name, False)] * (half + 1) if goes_on else [(name, True)]
     assert len(found) == line["cells"]
     from_s, step_s = picture["from_s"] - 1e-9, (picture["to_s"] - picture["from_s"]) / len(found)
     return [
@@ -133,9 +137,18 @@ def test_messages_and_collectives_are_those_in_view(small):
     assert len(whole["stacks"][0]["messages"]) == sum(2 in m[0:3:2] for m in truth.messages())
 
 
-def test_requests_are_matched_in_the_order_of_their_posting(box):
-    box.run("/usr/bin/python3", PROGRAMS / "otf2_archives.py")
-    picture = ask(serve(box, "overtaking/traces.otf2")[1], "timeline")
+def test_a_dense_thread_has_its_regions_in_place_and_in_proportion(archives):
+    url = serve(archives, "phases/traces.otf2")[1]
+    for columns, span in [(4096, {}), (1200, {}), (700, {"from_s": 9001, "to_s": 40_003})]:
+        picture = ask(url, "timeline", columns=columns, **span)
+        found = [cell for cell in cells(picture, picture["lines"][0]) if cell[0] != "main"]
+        assert len(found) / columns == pytest.approx(0.25, abs=0.03)
+        for name, _, from_s, to_s in found:
+            assert 40 * int(name) <= to_s and from_s < 40 * int(name) + 37
+
+
+def test_requests_are_matched_in_the_order_of_their_posting(archives):
+    picture = ask(serve(archives, "overtaking/traces.otf2")[1], "timeline")
     assert [each[1:] for each in picture["messages"]] == [
         [1, 0, 9, 100, 7, "rank 1.1", "rank 0"],
         [2, 0, 8, 200, 7, "rank 1.1", "rank 0"],
@@ -190,9 +203,10 @@ def test_deep_calls_and_those_that_the_trace_cuts(box):
 
 
 @pytest.mark.slow
-def test_past_1024_threads_a_line_has_several(large):
+@pytest.mark.parametrize("columns", [8, 40])
+def test_past_1024_threads_a_line_has_several(large, columns):
     url, truth = large
-    picture, seen = ask(url, "timeline", columns=40), []
+    picture, seen = ask(url, "timeline", columns=columns), []
     assert len(picture["lines"]) == 1024
     for line in picture["lines"]:
         first, last = (int(line.get(key, line["label"])[5:]) for key in ("label", "last_label"))

@@ -59,6 +59,21 @@ function fill(parent, ...children) {
 }
 
 /**
+ * Spares the browser a layout and a repaint if nothing would look different. The old elements then
+ * stay, so their listeners must do the same as the new ones'.
+ * @param {Element} parent @param {Child[]} children
+ */
+function fillIfChanged(parent, ...children) {
+    const nodes = nodesOf(children),
+        old = parent.childNodes;
+    if (
+        nodes.length !== old.length ||
+        nodes.some((node, i) => typeof node === "string" || !node.isEqualNode(old[i]))
+    )
+        fill(parent, nodes);
+}
+
+/**
  * A listener that does what `actions` has for the key.
  * @param {Record<string, () => unknown>} actions
  */

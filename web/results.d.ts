@@ -214,7 +214,7 @@ interface Named {
 }
 interface Line {
     cells: number;
-    words: string;
+    text: string;
     label?: string;
     last_label?: string;
 }

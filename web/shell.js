@@ -153,8 +153,8 @@ function drawPage() {
     shell.staleState = stale?.state;
     if (stale?.text !== shell.trouble.textContent)
         fill(shell.trouble, stale && h("p.fault", { role: "alert" }, stale.text));
-    fill(shell.header, heading(job, stale?.state));
-    fill(
+    fillIfChanged(shell.header, heading(job, stale?.state));
+    fillIfChanged(
         shell.tabs,
         VIEWS.map(({ id, title }) =>
             h(

@@ -3,6 +3,7 @@
 #include "lib/analysis/core/result.h"
 #include "lib/base/text.h"
 #include "lib/timeline/indexing.h"
+#include "lib/timeline/sketch.h"
 
 #define EVENTS_MAX 200000000
 
@@ -99,6 +100,15 @@ static struct trace_index *empty_index(void)
     return index;
 }
 
+static struct trace_index *with_sketches(struct trace_index *index)
+{
+    for (guint i = 0; i < index->rows->len; i++) {
+        struct index_row *row = INDEX_ROW(index, i);
+        row->sketch = sketch_create(row, index->first_ns, index->last_ns, grid_phase_of(~i));
+    }
+    return index;
+}
+
 struct trace_index *trace_index_create(struct trace *trace, struct error *err)
 {
     struct trace_index *index = empty_index();
@@ -107,7 +117,7 @@ struct trace_index *trace_index_create(struct trace *trace, struct error *err)
     indexing_end(reading.indexing);
     copy_texts(index, trace);
     if (is_read && index->first_ns < index->last_ns)
-        return index;
+        return with_sketches(index);
     if (is_read)
         error_set(err, ERROR_NOT_FOUND, "the trace has no events");
     trace_index_destroy(index);

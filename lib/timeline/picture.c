@@ -14,8 +14,10 @@
 static int64_t instant_at(const struct trace_index *index, const json_t *options, const char *key,
                           int64_t otherwise_ns)
 {
-    return llround(1e9 * option_within(options, key, seconds_of(index->first_ns),
-                                       seconds_of(index->last_ns), seconds_of(otherwise_ns)));
+    const int64_t time_ns =
+        llround(1e9 * option_within(options, key, seconds_of(index->first_ns),
+                                    seconds_of(index->last_ns), seconds_of(otherwise_ns)));
+    return CLAMP(time_ns, index->first_ns, index->last_ns); /* seconds are rounded */
 }
 
 static struct span span_for(const struct trace_index *index, const json_t *options)

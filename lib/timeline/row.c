@@ -20,6 +20,7 @@ void row_clear(void *data)
     struct index_row *row = data;
     g_free(row->label);
     g_free(row->host);
+    g_free(row->sketch);
     g_array_unref(row->times_ns);
     g_array_unref(row->turns);
     g_array_unref(row->signposts_ns);

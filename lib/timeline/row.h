@@ -33,6 +33,7 @@ struct index_row {
     GArray *turns;
     GArray *signposts_ns; /* int64_t: some of those times, at even steps */
     GArray *floors;       /* uint32_t: the least depth in each block of turns */
+    struct sketch *sketch;
 };
 
 #define PATH_AT(paths, index) (&g_array_index(paths, struct call_path, index))
@@ -40,7 +41,7 @@ struct index_row {
 #define ROW_TIME_NS(row, turn) g_array_index((row)->times_ns, int64_t, turn)
 #define ROW_PATH(row, turn) PATH_AT((row)->paths, ROW_TURN(row, turn).path)
 
-/* Its other members are the caller's to fill, and its texts the row's to free. */
+/* Its other members are the caller's to fill, and its texts and sketch the row's to free. */
 void row_init(struct index_row *row, const GArray *paths);
 void row_clear(void *row);
 

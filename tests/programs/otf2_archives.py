@@ -187,6 +187,14 @@ def long_wait(archive):
     archive.play("0+main 0+early 1-early 1+sleep 600000-sleep 600000+late 600002-late 600002-main")
 
 
+def phases(archive):
+    """Region N is open for a quarter of the 40 s from 40 N on."""
+    archive.play("0+main")
+    for time in range(0, 48000, 4):
+        archive.play(f"{time}+{time // 40} {time + 1}-{time // 40}")
+    archive.play("48000-main")
+
+
 for scenario in (
     unbalanced,
     switched,
@@ -199,6 +207,7 @@ for scenario in (
     contexts,
     lossy,
     long_wait,
+    phases,
 ):
     with otf2.writer.open(scenario.__name__, timer_resolution=1) as writer:
         scenario(Archive(writer))

@@ -11,7 +11,7 @@ function threadsTip(event, { plot, span, row, time }) {
     if (marked.length || !painting || region === undefined) return marked;
     return [
         region?.name ?? "not traced",
-        `${painting.threads.labels[lineAt(painting.threads, row)]} at ${time.toFixed(6)} s`,
+        `${labelsAt(painting.threads, row).join(" to ")} at ${time.toFixed(6)} s`,
     ];
 }
 
@@ -180,7 +180,7 @@ function paintTimeline({ threads: sheet }, span) {
 const timelineCard = h(
     "section.card",
     { "aria-label": "Timeline" },
-    timeline.heading,
+    h("div.heading", {}, h("h2", {}, "Timeline"), timeline.controls),
     timeline.above,
     h("div", {}, timelineCanvases.summary, timelineCanvases.threads),
     timeline.legend,
@@ -197,20 +197,22 @@ function timelineView() {
         if (painting && span) paintTimeline(painting, span);
         timelineCanvases.threads.setAttribute("aria-busy", String(timeline.isAsking));
     });
+    // The server works while the page is drawn, if the picture's width is known already.
+    if (painting && timelineCard.isConnected) fetchPicture();
     afterLayout.unshift(fetchPicture);
     const stacks = painting?.picture.stacks ?? [],
         index = embedded ? stacks.findIndex((each) => each.row === row) : row == null ? -1 : 0;
     const overlay = painting && span && overlayOf(painting.picture, span, stacks[index]);
     timeline.overlay = chosen("marks") ? null : overlay;
     timeline.calls = painting?.stacks[index];
-    fill(timeline.heading, h("h2", {}, "Timeline"), h("span.controls", {}, timelineControls()));
+    fillIfChanged(timeline.controls, timelineControls());
     fill(
         timeline.above,
         timeline.notice && h("p.subject", { role: "status" }, timeline.notice),
         !reply.result && given(reply, () => null),
     );
-    fill(timeline.legend, painting && timelineLegend(painting));
-    fill(timeline.stackHeading, painting && stackHeading(stacks[index]));
+    fillIfChanged(timeline.legend, painting && timelineLegend(painting));
+    fillIfChanged(timeline.stackHeading, painting && stackHeading(stacks[index]));
     fill(
         timeline.below,
         row != null && timelineMoment(row),

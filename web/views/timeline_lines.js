@@ -2,13 +2,12 @@
 
 /**
  * @typedef {{from: number, to: number, firstRow: number, rows: number}} Span
- * @typedef {{cells: number, words: Uint16Array}} Runs
- * @typedef {{span: Span, names: Picture["names"], lines: Runs[], labels: string[], columns: number,
+ * @typedef {{span: Span, names: Picture["names"], lines: Line[], columns: number,
  *            image?: HTMLCanvasElement, search?: string}} Sheet
  * @typedef {{picture: Picture, threads: Sheet, stacks: Sheet[], areas: Float64Array}} Painting
  */
 
-const REPEAT = 0x8000;
+const FIRST_LETTER = "#".charCodeAt(0);
 const INK_ON_SHADES = "#14202b"; // they are light in both themes
 
 /**
@@ -65,28 +64,51 @@ function shadeOf({ kind, name }) {
 /** @param {Named} region */
 const shadeText = (region) => `rgb(${shadeOf(region).join()})`;
 
-/** @param {Line} line @returns {Runs} */
-function runsOf({ cells, words: text }) {
-    const raw = atob(text),
-        words = new Uint16Array(raw.length / 2);
-    for (let i = 0; i < words.length; i++)
-        words[i] = raw.charCodeAt(2 * i) | (raw.charCodeAt(2 * i + 1) << 8);
-    return { cells, words };
-}
-
 /**
  * Each stretch of one call, on a line that is `width` long.
- * @param {Runs} runs
+ * @param {Line} line
  * @param {number} width
  * @param {(name: number, from: number, to: number) => unknown} visit
  */
-function eachRun({ cells, words }, width, visit) {
+function eachRun({ cells, text }, width, visit) {
     const step = width / cells;
-    for (let i = 0, from = 0; i < words.length;) {
-        const name = words[i++];
-        const to = from + 1 + (i < words.length && words[i] > REPEAT ? words[i++] - REPEAT : 0);
+    for (let i = 0, from = 0; i < text.length;) {
+        const name = (text.charCodeAt(i++) - FIRST_LETTER) >> 1,
+            next = i < text.length ? text.charCodeAt(i) - FIRST_LETTER : 0;
+        const to = from + 1 + (next & 1 && (next + 1) >> 1);
         if (name) visit(name, from * step, to * step);
+        i += next & 1;
         from = to;
+    }
+}
+
+/**
+ * Adds each name's share of the line. This and `paintLine` meet every cell of a picture, and with
+ * `eachRun` they would take several times as long.
+ * @param {Float64Array} areas
+ * @param {Line} line
+ */
+function addAreas(areas, { cells, text }) {
+    const step = 1 / cells;
+    for (let i = 0, name = 0; i < text.length; i++) {
+        const number = text.charCodeAt(i) - FIRST_LETTER;
+        if (number & 1) areas[name] += step * ((number + 1) >> 1);
+        else areas[(name = number >> 1)] += step;
+    }
+}
+
+/**
+ * @param {Int32Array} pixels which the line is stretched over
+ * @param {Line} line
+ * @param {Int32Array} colours by name
+ */
+function paintLine(pixels, { cells, text }, colours) {
+    const step = pixels.length / cells;
+    for (let i = 0, cell = 0, at = 0, colour = 0; i < text.length; i++) {
+        const number = text.charCodeAt(i) - FIRST_LETTER;
+        if (!(number & 1)) colour = colours[number >> 1];
+        cell += number & 1 ? (number + 1) >> 1 : 1;
+        for (const end = (cell * step + 0.5) | 0; at < end; at++) pixels[at] = colour;
     }
 }
 
@@ -98,18 +120,12 @@ function paintingOf(picture) {
         span: { from, to, firstRow, rows },
         names,
         columns: largest(lines.map((line) => line.cells)),
-        lines: lines.map(runsOf),
-        labels: lines.map((line, depth) =>
-            !line.label
-                ? `depth ${depth}`
-                : line.last_label
-                  ? `${line.label} to ${line.last_label}`
-                  : line.label,
-        ),
+        lines,
     });
     const threads = sheetOf(picture.lines, picture.first_row, picture.rows),
         areas = new Float64Array(names.length);
-    for (const line of threads.lines) eachRun(line, 1, (name, a, b) => (areas[name] += b - a));
+    for (const line of threads.lines) addAreas(areas, line);
+    areas[0] = 0; // not traced
     const stacks = picture.stacks.map(({ lines }) => sheetOf(lines, 0, lines.length));
     const painting = { picture, threads, stacks, areas };
     for (const { region } of regionsByArea(painting)) shadeOf(region);
@@ -141,17 +157,12 @@ function imageOf(sheet) {
     const colours = sheet.names.flatMap((region) =>
         region ? [...shadeOf(region), isSought(region) ? 255 : 36] : [0, 0, 0, 0],
     );
-    const packed = new Uint32Array(Uint8Array.from(colours).buffer),
+    const packed = new Int32Array(Uint8Array.from(colours).buffer),
         { columns: width, lines } = sheet;
     const data = new ImageData(width, lines.length),
-        pixels = new Uint32Array(data.data.buffer);
-    lines.forEach((line, y) => {
-        const start = y * width + 0.5;
-        eachRun(line, width, (name, from, to) => {
-            for (let at = (start + from) | 0, end = (start + to) | 0; at < end; at++)
-                pixels[at] = packed[name];
-        });
-    });
+        pixels = new Int32Array(data.data.buffer);
+    for (const [y, line] of lines.entries())
+        paintLine(pixels.subarray(y * width, (y + 1) * width), line, packed);
     sheet.search = chosen("find");
     sheet.image = Object.assign(document.createElement("canvas"), { width, height: lines.length });
     sheet.image.getContext("2d")?.putImageData(data, 0, 0);
@@ -161,6 +172,17 @@ function imageOf(sheet) {
 /** @param {Sheet} sheet @param {number} row */
 const lineAt = ({ span, lines }, row) =>
     Math.ceil(((row - span.firstRow + 1) * lines.length) / span.rows) - 1;
+
+/**
+ * Of the row's line: its first and last thread, or its depth.
+ * @param {Sheet} sheet
+ * @param {number} row
+ */
+function labelsAt(sheet, row) {
+    const index = lineAt(sheet, row),
+        line = sheet.lines[index];
+    return line ? [line.label ?? `depth ${index}`, line.last_label ?? []].flat() : [""];
+}
 
 /**
  * Null where nothing was traced, and undefined outside the sheet.

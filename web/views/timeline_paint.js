@@ -61,8 +61,7 @@ function paintSheet(pen, plot, span, sheet) {
     const { x, y } = scalesOf(plot, span),
         { from, to, firstRow, rows } = sheet.span,
         height = plot.height / span.rows;
-    const labelOf = (/** @type {number} */ i) =>
-        sheet.labels[lineAt(sheet, span.firstRow + i)]?.split(" to ")[0] ?? "";
+    const labelOf = (/** @type {number} */ i) => labelsAt(sheet, span.firstRow + i)[0];
     bottomAxis(pen, plot, timeMarks(span.from, span.to, plot));
     leftAxis(pen, plot, cellMarks(span.rows, plot.height / (height < 7 ? 40 : 14), labelOf));
     pen.beginPath();

@@ -12,7 +12,7 @@ const timeline = {
     isAsking: false,
     sawRunning: false,
     notice: "",
-    heading: h("div.heading"),
+    controls: h("span.controls"),
     above: h("div"),
     legend: h("div"),
     stackHeading: h("div.heading"),
