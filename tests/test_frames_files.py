@@ -2,6 +2,7 @@
 
 import json
 import math
+import pickle
 
 import pytest
 from matplotlib.figure import Figure
@@ -36,6 +37,21 @@ def test_real_files_give_their_values(perfd, folder):
                 assert sums.sum(min_count=1).to_dict() == pytest.approx(
                     expected, rel=1e-9, abs=2e-8, nan_ok=True
                 ), (name, region)
+
+
+@pytest.mark.parametrize("is_pickled", [False, True])
+def test_equal_columns_of_one_rank_change_apart(box, perfd, is_pickled):
+    nodes = [{"frame": {"name": name}, "metrics": {"time": 2}} for name in "ab"]
+    (box.work / "tree.json").write_text(json.dumps(nodes))
+    frame = perfd.open(box.work / "tree.json").paths  # the only frame, once its run has gone
+    frame = pickle.loads(pickle.dumps(frame)) if is_pickled else frame
+    for name in "exclusive_s", "exclusive_max_s", "shortest_s", "calls", "exclusive_max_rank":
+        frame.loc[1, name] = 7
+    assert frame["exclusive_s"].tolist() == [0, 7, 2]
+    assert frame["exclusive_min_s"].tolist() == frame["exclusive_mean_s"].tolist() == [0, 2, 2]
+    assert frame["inclusive_max_s"].tolist() == [4, 2, 2]
+    assert frame["inclusive_max_rank"].tolist() == [0, 0, 0]
+    assert frame[["longest_s", "bytes_sent"]].isna().all(axis=None)
 
 
 def test_what_tau_repeats_is_in_no_sum(box, perfd):

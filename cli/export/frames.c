@@ -4,6 +4,7 @@
  * request and takes the answer: a line of JSON, then any columns. So threads and forks need no
  * lock, and a question that was interrupted does not spoil the next. */
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -18,6 +19,8 @@
 #include "lib/analysis/analysis.h"
 #include "lib/analysis/frame.h"
 #include "lib/base/text.h"
+
+#define HEAP_BLOCK_MAX (32 << 20)
 
 static const struct usage usage = {
     .operands = "[SOURCE]",
@@ -86,8 +89,17 @@ static int next_connection(void)
     return fd;
 }
 
+/* A frame then takes the pages that the reader has freed, instead of new ones from the kernel.
+ * These are the limits that glibc reaches by itself, once it has freed a block of that size. */
+static void reuse_large_blocks(void)
+{
+    mallopt(M_MMAP_THRESHOLD, HEAP_BLOCK_MAX);
+    mallopt(M_TRIM_THRESHOLD, 2 * HEAP_BLOCK_MAX);
+}
+
 static int serve(const char *name, double time_unit_s)
 {
+    reuse_large_blocks();
     struct error err;
     struct source *source = source_open_in(name, time_unit_s, &err);
     struct job *job = source ? source_job(source, &err) : NULL;

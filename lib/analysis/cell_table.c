@@ -6,6 +6,7 @@ struct cells {
     const struct cell_table *table;
     char *name;
     enum cell_type type;
+    const struct cells *original; /* or NULL */
     double first;
     double *values; /* NULL while all are `first` */
     size_t count;
@@ -16,6 +17,7 @@ struct cell_table {
     GPtrArray *columns;
     GHashTable *by_name;
     size_t rows;
+    size_t expected_rows;
 };
 
 static void cells_destroy(void *data)
@@ -28,8 +30,8 @@ static void cells_destroy(void *data)
 
 struct cell_table *cell_table_create(void)
 {
-    const struct cell_table table = {g_ptr_array_new_with_free_func(cells_destroy),
-                                     g_hash_table_new(g_str_hash, g_str_equal), 0};
+    const struct cell_table table = {.columns = g_ptr_array_new_with_free_func(cells_destroy),
+                                     .by_name = g_hash_table_new(g_str_hash, g_str_equal)};
     return g_memdup2(&table, sizeof table);
 }
 
@@ -38,6 +40,11 @@ void cell_table_destroy(struct cell_table *table)
     g_hash_table_unref(table->by_name);
     g_ptr_array_unref(table->columns);
     g_free(table);
+}
+
+void cell_table_expect(struct cell_table *table, size_t rows)
+{
+    table->expected_rows = rows;
 }
 
 struct cells *cell_table_column(struct cell_table *table, const char *name, const char *key,
@@ -54,10 +61,17 @@ struct cells *cell_table_column(struct cell_table *table, const char *name, cons
     return column;
 }
 
+void cell_table_repeat(struct cell_table *table, const char *name, const char *key,
+                       const struct cells *original)
+{
+    cell_table_column(table, name, key, original->type)->original = original;
+}
+
 static void make_room(struct cells *column)
 {
     const bool was_constant = !column->values;
-    column->room = 2 * column->count + 64;
+    const size_t expected = column->table->expected_rows;
+    column->room = column->count < expected ? expected : 2 * column->count + 64;
     column->values = g_renew(double, column->values, column->room);
     for (size_t i = 0; was_constant && i < column->count; i++)
         column->values[i] = column->first;
@@ -82,6 +96,8 @@ static void append(struct cells *column, double value)
 
 static void catch_up(struct cells *column)
 {
+    if (!column->values && isnan(column->first))
+        column->count = MAX(column->count, column->table->rows);
     while (column->count < column->table->rows)
         append(column, NAN);
 }
@@ -122,7 +138,9 @@ void cell_table_describe(struct cell_table *table, json_t *result)
         catch_up(column);
         put_text(object, "name", column->name);
         put_text(object, "type", types[column->type]);
-        if (!column->values)
+        if (column->original)
+            put_text(object, "repeats", column->original->name);
+        else if (!column->values)
             put_real(object, "constant", column->first);
     }
 }

@@ -118,7 +118,7 @@ static void put_regions(struct digest *digest, json_t *regions)
     const uint32_t summed = digest->scope->job->lacks & LACKS_RANKS ? digest->leads.ranks : 1;
     for (uint32_t row = 0; row < digest->profile.layout.count; row++) {
         const struct region *region = digest->profile.layout.rows[row].region;
-        const struct figures *all = &digest->profile.totals[row].figures;
+        const struct figures *all = &digest->profile.figures[row];
         struct share *share = &digest->shares[row];
         if (!all->threads || (all->flags & (NODE_UNTIMED | NODE_REPEATED) && share->time_s == 0))
             continue;

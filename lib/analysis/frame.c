@@ -7,6 +7,8 @@
 #include "lib/analysis/figure_cells.h"
 #include "lib/base/text.h"
 
+#define ROWS_AHEAD 8
+
 struct frame {
     const struct scope *scope;
     bool is_tree, by_rank, by_thread;
@@ -20,16 +22,26 @@ struct frame {
 };
 
 struct spread_cells {
-    struct cells *min_s, *mean_s, *max_s, *max_rank;
+    struct cells *min_s, *mean_s, *max_s; /* NULL where they repeat the row's time */
+    struct cells *max_rank;
 };
 
-static struct spread_cells spread_columns(struct cell_table *table, const char *side)
+static struct cells *spread_column(const struct frame *frame, const char *side, const char *key)
+{
+    if (!frame->profile.has_no_spread)
+        return cell_table_column(frame->table, side, key, CELL_REAL);
+    cell_table_repeat(frame->table, side, key,
+                      cell_table_column(frame->table, side, "s", CELL_REAL));
+    return NULL;
+}
+
+static struct spread_cells spread_columns(const struct frame *frame, const char *side)
 {
     struct spread_cells cells;
-    cells.min_s = cell_table_column(table, side, "min_s", CELL_REAL);
-    cells.mean_s = cell_table_column(table, side, "mean_s", CELL_REAL);
-    cells.max_s = cell_table_column(table, side, "max_s", CELL_REAL);
-    cells.max_rank = cell_table_column(table, side, "max_rank", CELL_COUNT);
+    cells.min_s = spread_column(frame, side, "min_s");
+    cells.mean_s = spread_column(frame, side, "mean_s");
+    cells.max_s = spread_column(frame, side, "max_s");
+    cells.max_rank = cell_table_column(frame->table, side, "max_rank", CELL_COUNT);
     return cells;
 }
 
@@ -41,6 +53,19 @@ static void set_spread(const struct spread_cells *cells, const struct spread *sp
     cells_set(cells->mean_s, spread->mean_s);
     cells_set(cells->max_s, spread->max_s);
     cells_set(cells->max_rank, spread->max_rank);
+}
+
+static void set_spreads(const struct profile *profile, uint32_t row,
+                        const struct spread_cells *exclusive, const struct spread_cells *inclusive)
+{
+    if (profile->has_no_spread) {
+        cells_set(exclusive->max_rank, profile->only_rank);
+        cells_set(inclusive->max_rank, profile->only_rank);
+        return;
+    }
+    const struct spreads spreads = profile_spreads(profile, row);
+    set_spread(exclusive, &spreads.exclusive);
+    set_spread(inclusive, &spreads.inclusive);
 }
 
 static void put_regions(const struct job *job, json_t *result)
@@ -61,24 +86,33 @@ static void put_regions(const struct job *job, json_t *result)
     put(result, "regions", regions);
 }
 
+/* The report's order is not that in memory. */
+static void prefetch(const struct profile *profile, uint32_t row)
+{
+    __builtin_prefetch(&profile->layout.rows[row]);
+    __builtin_prefetch(&profile->figures[row]);
+    __builtin_prefetch(&profile->figures[row].columns);
+}
+
 static void add_totals(const struct frame *frame)
 {
     struct cells *region = cell_table_column(frame->table, "region", NULL, CELL_COUNT);
     struct cells *parent = cell_table_column(frame->table, "parent_id", NULL, CELL_COUNT);
     struct cells *depth = cell_table_column(frame->table, "depth", NULL, CELL_COUNT);
-    const struct spread_cells exclusive = spread_columns(frame->table, "exclusive");
-    const struct spread_cells inclusive = spread_columns(frame->table, "inclusive");
+    const struct spread_cells exclusive = spread_columns(frame, "exclusive");
+    const struct spread_cells inclusive = spread_columns(frame, "inclusive");
+    cell_table_expect(frame->table, frame->rows->len);
     struct filtered *filtered = filtered_create(frame->scope, 0, frame->scope->members->len);
     for (guint i = 0; i < frame->rows->len; i++) {
         const uint32_t index = g_array_index(frame->rows, uint32_t, i);
         const struct row *row = &frame->profile.layout.rows[index];
-        const struct total *total = &frame->profile.totals[index];
+        if (i + ROWS_AHEAD < frame->rows->len)
+            prefetch(&frame->profile, g_array_index(frame->rows, uint32_t, i + ROWS_AHEAD));
         cells_set(region, row->region->id);
         cells_set(parent, row->depth ? (double)frame->position[row->parent] : NAN);
         cells_set(depth, row->depth);
-        set_spread(&exclusive, &total->exclusive);
-        set_spread(&inclusive, &total->inclusive);
-        figure_cells_set(frame->figures, &total->figures, row->region);
+        set_spreads(&frame->profile, index, &exclusive, &inclusive);
+        figure_cells_set(frame->figures, &frame->profile.figures[index], row->region);
         figure_cells_set_filtered(frame->figures, filtered, row->region, !frame->is_tree);
         cell_table_end_row(frame->table);
     }
@@ -134,8 +168,7 @@ static json_t *add_place(const struct frame *frame, struct tally *tally, guint f
 
 static void add_rank(const struct frame *frame, struct tally *tally, guint first, guint end)
 {
-    for (guint i = first; i < end; i++)
-        tally_add_process(tally, scope_member(frame->scope, i)->process);
+    tally_add_members(tally, frame->scope, first, end);
     add_place(frame, tally, first, end);
 }
 
@@ -155,8 +188,21 @@ static void add_threads(const struct frame *frame, struct tally *tally, guint fi
     }
 }
 
+/* The processes without a rank are one more place. */
+static size_t parts_at_most(const struct frame *frame)
+{
+    size_t parts = 0;
+    for (uint32_t row = 0; row < frame->profile.layout.count; row++) {
+        const uint32_t threads = frame->profile.figures[row].threads;
+        parts += frame->by_thread ? threads
+                                  : MIN(threads, profile_spreads(&frame->profile, row).ranks + 1);
+    }
+    return parts;
+}
+
 static void add_breakdown(const struct frame *frame)
 {
+    cell_table_expect(frame->table, parts_at_most(frame));
     struct tally tally;
     tally_init(&tally, &frame->profile.layout);
     put_array(frame->result, "places");

@@ -57,12 +57,12 @@ static bool add_mpi_ticks(const struct thread *thread, uint64_t *ticks, bool *is
 }
 
 /* Only threads that call MPI count, or a rank's workers would hide that it waits all the time. */
-static void put_shares(json_t *row, const struct process *process)
+static void put_shares(json_t *row, const struct scope *scope, const struct process *process)
 {
     uint64_t mpi_ticks = 0;
     uint64_t all_ticks = 0;
     bool is_estimated = false;
-    for (guint i = 0; i < process->threads->len; i++)
+    for (guint i = 0; scope->has_mpi && i < process->threads->len; i++)
         if (add_mpi_ticks(process->threads->pdata[i], &mpi_ticks, &is_estimated))
             all_ticks += thread_ticks(process->threads->pdata[i]);
     double all_s = all_ticks ? (double)all_ticks * process->seconds_per_tick : NAN;
@@ -129,7 +129,7 @@ bool analyse_ranks(const struct scope *scope, const json_t *options, json_t *res
         put_ending(row, scope->job, process);
         put(row, "silent", json_boolean(scope_is_silent(scope, process)));
         put_real(row, "wall_s", wall_seconds(scope, process));
-        put_shares(row, process);
+        put_shares(row, scope, process);
         put(row, "mpi_filtered", json_boolean(filtered_hides_mpi(scope, process)));
         put_usage(row, process);
         put_count(row, "dropped_events", process->dropped_events + process->trace.dropped);

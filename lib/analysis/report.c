@@ -50,22 +50,23 @@ static uint64_t count_entries(const struct report *report, const GArray *rows)
 {
     uint64_t entries = rows->len;
     for (guint i = 0; i < rows->len; i++) {
-        const struct total *total = &report->profile.totals[g_array_index(rows, uint32_t, i)];
-        entries += report->request.by_rank ? total->ranks : 0;
-        entries += report->request.by_thread ? total->figures.threads : 0;
+        const uint32_t row = g_array_index(rows, uint32_t, i);
+        entries += report->request.by_rank ? profile_spreads(&report->profile, row).ranks : 0;
+        entries += report->request.by_thread ? report->profile.figures[row].threads : 0;
     }
     return entries;
 }
 
-static void put_total(json_t *object, const struct row *row, const struct total *total)
+static void put_total(json_t *object, const struct profile *profile, uint32_t row)
 {
     static const char *const exclusive_keys[] = {"exclusive_min_s", "exclusive_mean_s",
                                                  "exclusive_max_s", "exclusive_max_rank"};
     static const char *const inclusive_keys[] = {"inclusive_min_s", "inclusive_mean_s",
                                                  "inclusive_max_s", "inclusive_max_rank"};
-    figures_put(&total->figures, row->region, object);
-    spread_put(&total->exclusive, exclusive_keys, object);
-    spread_put(&total->inclusive, inclusive_keys, object);
+    const struct spreads spreads = profile_spreads(profile, row);
+    figures_put(&profile->figures[row], profile->layout.rows[row].region, object);
+    spread_put(&spreads.exclusive, exclusive_keys, object);
+    spread_put(&spreads.inclusive, inclusive_keys, object);
 }
 
 static bool rows_are_names(const struct report *report)
@@ -90,9 +91,9 @@ static json_t *rows_json(struct report *report, const GArray *rows)
         }
         if (report->request.sites)
             put_site(object, row->site);
-        put_total(object, row, &report->profile.totals[index]);
+        put_total(object, &report->profile, index);
         counted_fill(object, report->counted);
-        derived_put(report->metrics, &report->profile.totals[index].figures, row->region, object);
+        derived_put(report->metrics, &report->profile.figures[index], row->region, object);
         filtered_put(report->filtered, row->region, rows_are_names(report), object);
         origin_put(&report->origins[row->region->id], object);
         if (report->request.by_rank)
@@ -125,8 +126,7 @@ static void hand_out(const struct report *report, struct tally *tally, const cha
 static void add_rank(const struct report *report, struct tally *tally, guint first, guint end)
 {
     g_autofree char *key = rank_key(scope_member(report->scope, first)->rank);
-    for (guint i = first; i < end; i++)
-        tally_add_process(tally, scope_member(report->scope, i)->process);
+    tally_add_members(tally, report->scope, first, end);
     struct filtered *filtered = filtered_create(report->scope, first, end);
     hand_out(report, tally, "by_rank", key, NULL, filtered);
     filtered_destroy(filtered);
@@ -183,7 +183,7 @@ static void put_overall(const struct report *report, json_t *result)
     double mpi_s = 0;
     bool is_estimated = false, is_filtered = false;
     for (uint32_t row = 0; row < profile->layout.count; row++) {
-        const struct figures *figures = &profile->totals[row].figures;
+        const struct figures *figures = &profile->figures[row];
         if (profile->layout.rows[row].region->kind != WIRE_MPI)
             continue;
         mpi_s += figures->exclusive_s;
@@ -191,8 +191,8 @@ static void put_overall(const struct report *report, json_t *result)
     }
     for (guint i = 0; i < report->scope->members->len; i++)
         is_filtered |= filtered_hides_mpi(report->scope, scope_member(report->scope, i)->process);
-    put_count(result, "selected_threads", profile->totals[0].figures.threads);
-    put_real(result, "total_s", profile->totals[0].figures.inclusive_s);
+    put_count(result, "selected_threads", profile->figures[0].threads);
+    put_real(result, "total_s", profile->figures[0].inclusive_s);
     put_real(result, "mpi_s", report->scope->job->lacks & LACKS_TIME ? NAN : mpi_s);
     put(result, "mpi_estimated", json_boolean(is_estimated));
     put(result, "mpi_filtered", json_boolean(is_filtered));
@@ -207,7 +207,7 @@ static bool put_filtered(const struct report *report, json_t *result, struct err
         return false;
     g_autofree bool *has_row = g_new0(bool, report->scope->job->lists.regions->len);
     for (uint32_t row = 0; row < profile->layout.count; row++)
-        has_row[profile->layout.rows[row].region->id] |= profile->totals[row].figures.threads > 0;
+        has_row[profile->layout.rows[row].region->id] |= profile->figures[row].threads > 0;
     json_t *list = put_array(result, "filtered");
     for (guint i = 0; i < regions->len; i++) {
         const struct region *region = regions->pdata[i];

@@ -88,8 +88,7 @@ static struct work work_of(const struct metrics *metrics, const json_t *inputs, 
 static void add_row(struct roofline *roofline, uint32_t row)
 {
     const struct profile *profile = &roofline->profile;
-    json_auto_t *inputs =
-        derived_inputs(&profile->totals[row].figures, profile->layout.rows[row].region);
+    json_auto_t *inputs = derived_inputs(&profile->figures[row], profile->layout.rows[row].region);
     const struct work whole = work_of(roofline->metrics, inputs, true);
     const struct work own = work_of(roofline->metrics, inputs, false);
     const bool is_whole =
@@ -145,7 +144,7 @@ static json_t *point_of(const struct roofline *roofline, const struct work *work
     json_t *point = json_object();
     put_text(point, "name", region->name);
     put_text(point, "kind", region_kind_name(region->kind));
-    put_amount(point, "calls", figures_calls(&roofline->profile.totals[span->row].figures));
+    put_amount(point, "calls", figures_calls(&roofline->profile.figures[span->row]));
     put(point, "inclusive", json_boolean(span->time == WORK_INCLUSIVE));
     put_real(point, "time_s", span->thread_s);
     put_real(point, "elapsed_s", span->elapsed_s);
@@ -188,7 +187,7 @@ static void put_points(struct roofline *roofline, const struct scope *scope, uin
     for (guint i = 0; i < MIN(points->len, top); i++)
         json_array_append(shown, points->pdata[i]);
     put_count(result, "omitted", points->len - json_array_size(shown));
-    put_real(result, "total_s", roofline->profile.totals[0].figures.inclusive_s);
+    put_real(result, "total_s", roofline->profile.figures[0].inclusive_s);
 }
 
 static void put_machines(const struct scope *scope, json_t *result)
@@ -229,7 +228,7 @@ bool analyse_roofline(const struct scope *scope, const json_t *options, json_t *
         return false;
     profile_init(&roofline.profile, scope, false, false);
     for (uint32_t row = 0; row < roofline.profile.layout.count; row++)
-        if (roofline.profile.totals[row].figures.threads)
+        if (roofline.profile.figures[row].threads)
             add_row(&roofline, row);
     const bool fits = result_fits(MIN(spans->len, top), "use --top", err);
     if (fits)

@@ -102,8 +102,7 @@ static void gather(struct gathering *self, const struct scope *scope)
     for (guint first = 0, end; first < scope->members->len; first = end) {
         const struct member *member = scope_member(scope, first);
         end = scope_rank_end(scope, first);
-        for (guint i = first; i < end; i++)
-            tally_add_process(&self->tally, scope_member(scope, i)->process);
+        tally_add_members(&self->tally, scope, first, end);
         if (self->tally.figures[self->row].threads)
             add_figures(self, &self->tally.figures[self->row]);
         json_array_append_new(self->ranks,

@@ -165,7 +165,7 @@ double *derived_costs(const struct metrics *metrics, const struct profile *profi
     double *costs = g_new(double, profile->layout.count);
     for (uint32_t row = 0; row < profile->layout.count; row++) {
         json_auto_t *inputs =
-            derived_inputs(&profile->totals[row].figures, profile->layout.rows[row].region);
+            derived_inputs(&profile->figures[row], profile->layout.rows[row].region);
         g_autofree struct operand *slots =
             derived_evaluate(metrics, inputs, profile->layout.is_tree);
         costs[row] = isnan(slots[slot].amount) ? -INFINITY : slots[slot].amount;

@@ -95,7 +95,8 @@ static void add_rank(const struct scope *scope, const struct member *member, GAr
     const struct process *process = member->process;
     if (process->parent_id || member->rank == NO_RANK)
         return;
-    const struct rank rank = {member, span_of_process(process, sums)};
+    const struct rank rank = {member,
+                              scope->has_mpi ? span_of_process(process, sums) : (struct span){0}};
     if (filtered_hides_mpi(scope, process))
         sums->obstacle = "a filter kept MPI calls out of the figures";
     if (!rank.span.calls_mpi)

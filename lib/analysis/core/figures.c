@@ -43,6 +43,14 @@ void figures_clear(struct figures *figures)
     *figures = (struct figures){0};
 }
 
+void figures_free(struct figures *array, uint32_t count)
+{
+    for (uint32_t i = 0; array && i < count; i++)
+        if (array[i].columns)
+            g_array_unref(array[i].columns);
+    g_free(array);
+}
+
 bool reading_falls_short(double read_s, double whole_s, bool is_open)
 {
     return whole_s - read_s > SHARE_SLACK * whole_s + (is_open ? OPEN_SLACK_S : 0);

@@ -78,6 +78,7 @@ static inline void figures_add_column(struct figures *figures, const struct colu
 
 void figures_add(struct figures *sum, const struct figures *part);
 void figures_clear(struct figures *figures);
+void figures_free(struct figures *array, uint32_t count); /* `array` may be NULL */
 
 /* NAN when they are unknown. */
 double figures_calls(const struct figures *figures);

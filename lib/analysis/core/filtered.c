@@ -5,6 +5,7 @@
 struct filtered {
     const struct scope *scope;
     GHashTable *by_region; /* struct loss */
+    bool has_losses;
 };
 
 struct loss {
@@ -25,6 +26,7 @@ static void add_name(struct filtered *filtered, const struct filtered_name *name
         loss = g_new(struct loss, 1);
         *loss = (struct loss){.since_ns = name->since_ns};
         g_hash_table_insert(filtered->by_region, (void *)name->region, loss);
+        filtered->has_losses = true;
     }
     loss->since_ns = MIN(loss->since_ns, name->since_ns);
     loss->calls += name->calls;
@@ -34,7 +36,8 @@ static void add_name(struct filtered *filtered, const struct filtered_name *name
 struct filtered *filtered_create(const struct scope *scope, guint first, guint end)
 {
     struct filtered *filtered = g_new(struct filtered, 1);
-    *filtered = (struct filtered){scope, g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    *filtered = (struct filtered){.scope = scope,
+                                  .by_region = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     for (guint i = first; i < end; i++) {
         const struct process *process = scope_member(scope, i)->process;
         for (guint k = 0; k < process->filtered->len; k++)
@@ -53,7 +56,8 @@ void filtered_destroy(struct filtered *filtered)
 struct filtered_loss filtered_loss(const struct filtered *filtered, const struct region *region,
                                    bool is_whole_name)
 {
-    const struct loss *loss = g_hash_table_lookup(filtered->by_region, region);
+    const struct loss *loss =
+        filtered->has_losses ? g_hash_table_lookup(filtered->by_region, region) : NULL;
     return (struct filtered_loss){
         loss ? scope_instant_s(filtered->scope, loss->since_ns) : NAN,
         loss && is_whole_name && !loss->is_uncounted ? (double)loss->calls : NAN,

@@ -2,49 +2,50 @@
 
 #include "lib/analysis/core/result.h"
 
-static double own_amount(const struct total *total, const char *metric)
+static double own_amount(const struct figures *figures, const char *metric)
 {
-    const struct column *column = figures_column(&total->figures, metric);
+    const struct column *column = figures_column(figures, metric);
     return !column ? 0 : isnan(column->exclusive) ? column->inclusive : column->exclusive;
 }
 
-static double by_exclusive(const struct total *total)
+static double by_exclusive(const struct profile *profile, uint32_t row)
 {
-    return total->figures.exclusive_s;
+    return profile->figures[row].exclusive_s;
 }
 
-static double by_inclusive(const struct total *total)
+static double by_inclusive(const struct profile *profile, uint32_t row)
 {
-    return total->figures.inclusive_s;
+    return profile->figures[row].inclusive_s;
 }
 
-static double by_calls(const struct total *total)
+static double by_calls(const struct profile *profile, uint32_t row)
 {
-    return (double)total->figures.calls;
+    return (double)profile->figures[row].calls;
 }
 
-static double by_bytes(const struct total *total)
+static double by_bytes(const struct profile *profile, uint32_t row)
 {
-    return own_amount(total, WIRE_BYTES_SENT);
+    return own_amount(&profile->figures[row], WIRE_BYTES_SENT);
 }
 
-static double by_max(const struct total *total)
+static double by_max(const struct profile *profile, uint32_t row)
 {
-    return total->exclusive.max_s;
+    return profile_spreads(profile, row).exclusive.max_s;
 }
 
-static double by_imbalance(const struct total *total)
+static double by_imbalance(const struct profile *profile, uint32_t row)
 {
-    return total->exclusive.max_s - total->exclusive.mean_s;
+    const struct spread spread = profile_spreads(profile, row).exclusive;
+    return spread.max_s - spread.mean_s;
 }
 
-static double by_longest(const struct total *total)
+static double by_longest(const struct profile *profile, uint32_t row)
 {
-    return isfinite(total->figures.longest_s) ? total->figures.longest_s : 0;
+    return isfinite(profile->figures[row].longest_s) ? profile->figures[row].longest_s : 0;
 }
 
 /* Ties go by name, so all rows tie. */
-static double by_name(const struct total *total G_GNUC_UNUSED)
+static double by_name(const struct profile *profile G_GNUC_UNUSED, uint32_t row G_GNUC_UNUSED)
 {
     return 0;
 }
@@ -52,7 +53,7 @@ static double by_name(const struct total *total G_GNUC_UNUSED)
 /* A key is the heading of its column, or its name in JSON. */
 static const struct sort_key {
     const char *names[3];
-    double (*cost)(const struct total *total);
+    double (*cost)(const struct profile *profile, uint32_t row);
 } sort_keys[] = {
     {{"self", "exclusive", "exclusive_s"}, by_exclusive},
     {{"total", "inclusive", "inclusive_s"}, by_inclusive},
@@ -78,7 +79,7 @@ static const struct sort_key *sort_key_named(const char *name)
 /* Whether any row has the metric: the root's inclusive amounts cover them all. */
 static bool check_metric(const struct profile *profile, const char *name, struct error *err)
 {
-    const struct figures *root = &profile->totals[0].figures;
+    const struct figures *root = &profile->figures[0];
     if (figures_column(root, name))
         return true;
     g_autoptr(GString) known = g_string_new(NULL);
@@ -133,10 +134,9 @@ static GArray *all_by_cost(const struct profile *profile, const struct sort_key 
     GArray *rows = g_array_sized_new(FALSE, FALSE, sizeof(uint32_t), layout->count);
     g_array_set_size(rows, layout->count);
     for (uint32_t row = 0; row < layout->count; row++) {
-        const struct total *total = &profile->totals[row];
         costs[row] = request->costs ? request->costs[row]
-                     : key          ? key->cost(total)
-                                    : own_amount(total, request->sort);
+                     : key          ? key->cost(profile, row)
+                                    : own_amount(&profile->figures[row], request->sort);
         g_array_index(rows, uint32_t, row) = row;
     }
     struct ranking ranking = {layout->rows, costs};
@@ -155,7 +155,7 @@ static void keep_top(GArray *rows, const struct profile *profile,
     uint32_t taken = 0;
     for (guint i = 0; i < rows->len && taken < request->top; i++) {
         uint32_t row = g_array_index(rows, uint32_t, i);
-        if (!profile->totals[row].figures.threads || layout->rows[row].depth > request->depth)
+        if (!profile->figures[row].threads || layout->rows[row].depth > request->depth)
             continue;
         taken++;
         for (; row != NO_INDEX && !is_kept[row]; row = layout->rows[row].parent)
@@ -167,7 +167,7 @@ static void keep_top(GArray *rows, const struct profile *profile,
         uint32_t row = g_array_index(rows, uint32_t, i);
         if (is_kept[row])
             g_array_index(rows, uint32_t, kept++) = row;
-        else if (profile->totals[row].figures.threads)
+        else if (profile->figures[row].threads)
             ++*omitted;
     }
     g_array_set_size(rows, kept);

@@ -8,14 +8,14 @@ static double recorded_calls_s(const struct job *job, const struct profile *prof
     const struct row *rows = profile->layout.rows;
     g_autofree uint64_t *calls_of_name = g_new0(uint64_t, job->lists.regions->len);
     for (uint32_t row = 1; row < profile->layout.count; row++)
-        calls_of_name[rows[row].region->id] += profile->totals[row].figures.calls;
+        calls_of_name[rows[row].region->id] += profile->figures[row].calls;
 
     double sum_s = 0;
     for (uint32_t row = 1; row < profile->layout.count; row++) {
-        const struct figures *figures = &profile->totals[row].figures;
+        const struct figures *figures = &profile->figures[row];
         const struct region *region = rows[row].region;
         const double calls_per_s =
-            (double)calls_of_name[region->id] / profile->totals[0].figures.inclusive_s;
+            (double)calls_of_name[region->id] / profile->figures[0].inclusive_s;
         const struct call_costs costs = region->kind == WIRE_MPI
                                             ? mpi_call_costs_of(region->name, calls_per_s, read_s)
                                             : call_costs_of(region->kind, read_s);
@@ -53,7 +53,7 @@ json_t *overhead_json(const struct scope *scope, const struct profile *profile)
     const double sum_s = calls_s + samples_s + reporter_s;
     json_t *object = json_object();
     put_real(object, "estimated_s", sum_s);
-    put_real(object, "share", sum_s / profile->totals[0].figures.inclusive_s);
+    put_real(object, "share", sum_s / profile->figures[0].inclusive_s);
     put_real(object, "calls_s", calls_s);
     put_real(object, "samples_s", samples_s);
     put_real(object, "reporter_s", reporter_s);

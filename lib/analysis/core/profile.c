@@ -32,46 +32,71 @@ void spread_put(const struct spread *spread, const char *const keys[4], json_t *
     put_rank(object, keys[3], spread->max_rank);
 }
 
-static void add_rank(struct profile *profile, const struct tally *tally, int32_t rank)
+static void spreads_add(struct spreads *spreads, int32_t rank, const struct figures *figures)
 {
-    for (guint i = 0; i < tally->used->len; i++) {
-        uint32_t row = g_array_index(tally->used, uint32_t, i);
-        const struct figures *figures = &tally->figures[row];
-        struct total *total = &profile->totals[row];
-        figures_add(&total->figures, figures);
-        if (rank == NO_RANK)
-            continue;
-        spread_add(&total->inclusive, total->ranks == 0, rank, figures->inclusive_s);
-        spread_add(&total->exclusive, total->ranks == 0, rank, figures->exclusive_s);
-        total->ranks++;
+    if (rank == NO_RANK)
+        return;
+    spread_add(&spreads->inclusive, spreads->ranks == 0, rank, figures->inclusive_s);
+    spread_add(&spreads->exclusive, spreads->ranks == 0, rank, figures->exclusive_s);
+    spreads->ranks++;
+}
+
+static void spreads_finish(struct spreads *spreads, uint32_t ranks)
+{
+    spread_finish(&spreads->inclusive, spreads->ranks, ranks);
+    spread_finish(&spreads->exclusive, spreads->ranks, ranks);
+}
+
+static void add_ranks(struct profile *profile, const struct scope *scope, struct tally *tally)
+{
+    profile->figures = g_new0(struct figures, profile->layout.count);
+    profile->spreads = g_new0(struct spreads, profile->layout.count);
+    for (guint first = 0, end; first < scope->members->len; first = end) {
+        end = scope_rank_end(scope, first);
+        tally_add_members(tally, scope, first, end);
+        for (guint i = 0; i < tally->used->len; i++) {
+            const uint32_t row = g_array_index(tally->used, uint32_t, i);
+            figures_add(&profile->figures[row], &tally->figures[row]);
+            spreads_add(&profile->spreads[row], scope_member(scope, first)->rank,
+                        &tally->figures[row]);
+        }
+        tally_reset(tally);
     }
+    for (uint32_t row = 0; row < profile->layout.count; row++)
+        spreads_finish(&profile->spreads[row], scope->ranks);
 }
 
 void profile_init(struct profile *profile, const struct scope *scope, bool is_tree, bool by_site)
 {
+    *profile = (struct profile){0};
     layout_init(&profile->layout, scope->job, is_tree, by_site);
-    profile->totals = g_new0(struct total, profile->layout.count);
     struct tally tally;
     tally_init(&tally, &profile->layout);
-    for (guint first = 0, end; first < scope->members->len; first = end) {
-        end = scope_rank_end(scope, first);
-        for (guint i = first; i < end; i++)
-            tally_add_process(&tally, scope_member(scope, i)->process);
-        add_rank(profile, &tally, scope_member(scope, first)->rank);
-        tally_reset(&tally);
+    if (scope->members->len && scope_rank_end(scope, 0) == scope->members->len) {
+        tally_add_members(&tally, scope, 0, scope->members->len);
+        profile->figures = g_steal_pointer(&tally.figures);
+        profile->only_rank = scope_member(scope, 0)->rank;
+        profile->has_no_spread = scope->ranks == 1 && tally.used->len == profile->layout.count;
+    } else {
+        add_ranks(profile, scope, &tally);
     }
     tally_clear(&tally);
-    for (uint32_t row = 0; row < profile->layout.count; row++) {
-        struct total *total = &profile->totals[row];
-        spread_finish(&total->inclusive, total->ranks, scope->ranks);
-        spread_finish(&total->exclusive, total->ranks, scope->ranks);
-    }
 }
 
 void profile_clear(struct profile *profile)
 {
-    for (uint32_t row = 0; row < profile->layout.count; row++)
-        figures_clear(&profile->totals[row].figures);
-    g_free(profile->totals);
+    figures_free(profile->figures, profile->layout.count);
+    g_free(profile->spreads);
     layout_clear(&profile->layout);
+}
+
+struct spreads profile_spreads(const struct profile *profile, uint32_t row)
+{
+    if (profile->spreads)
+        return profile->spreads[row];
+    struct spreads spreads = {0};
+    if (profile->figures[row].threads)
+        spreads_add(&spreads, profile->only_rank, &profile->figures[row]);
+    spreads_finish(&spreads, 1);
+    return spreads;
 }

@@ -18,8 +18,7 @@ void spread_add(struct spread *spread, bool is_first, int32_t rank, double secon
 void spread_finish(struct spread *spread, uint32_t ranks_seen, uint32_t ranks);
 void spread_put(const struct spread *spread, const char *const keys[4], json_t *object);
 
-struct total {
-    struct figures figures;
+struct spreads {
     uint32_t ranks; /* that ran it, NO_RANK aside */
     struct spread inclusive;
     struct spread exclusive;
@@ -27,10 +26,15 @@ struct total {
 
 struct profile {
     struct layout layout;
-    struct total *totals; /* by row */
+    struct figures *figures; /* by row */
+    struct spreads *spreads; /* by row; NULL for a scope of one rank, whose figures tell them */
+    int32_t only_rank;       /* that one, which may be NO_RANK */
+    bool has_no_spread;      /* that one has a number and ran every row */
 };
 
 void profile_init(struct profile *profile, const struct scope *scope, bool is_tree, bool by_site);
 void profile_clear(struct profile *profile);
+
+struct spreads profile_spreads(const struct profile *profile, uint32_t row);
 
 #endif

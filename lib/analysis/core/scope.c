@@ -43,6 +43,14 @@ static int64_t observed_until(const struct job *job)
     return MAX(now_ns, job_latest_ns(job));
 }
 
+static bool has_mpi(const struct job *job)
+{
+    for (guint id = 0; id < job->lists.regions->len; id++)
+        if (((const struct region *)job->lists.regions->pdata[id])->kind == WIRE_MPI)
+            return true;
+    return false;
+}
+
 void scope_whole(struct scope *scope, const struct job *job)
 {
     g_autoptr(GPtrArray) measured = job_measured(job);
@@ -50,6 +58,7 @@ void scope_whole(struct scope *scope, const struct job *job)
     *scope = (struct scope){
         .job = job,
         .members = g_array_sized_new(FALSE, FALSE, sizeof(struct member), measured->len),
+        .has_mpi = has_mpi(job),
         .now_ns = observed_until(job),
     };
     for (guint i = 0; i < measured->len; i++)

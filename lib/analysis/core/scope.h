@@ -20,6 +20,7 @@ struct scope {
     uint32_t ranks;        /* different ones among the members, NO_RANK aside */
     uint32_t steps;        /* of the whole job */
     bool has_real_ranks;
+    bool has_mpi;   /* among the job's regions */
     int64_t now_ns; /* the latest time at which a report could have been taken in */
     struct job *window;
     int64_t requested_ns;

@@ -23,11 +23,8 @@ void tally_reset(struct tally *tally)
 
 void tally_clear(struct tally *tally)
 {
-    for (uint32_t row = 0; row < tally->layout->count; row++)
-        if (tally->figures[row].columns)
-            figures_clear(&tally->figures[row]);
+    figures_free(tally->figures, tally->layout->count);
     g_array_unref(tally->used);
-    g_free(tally->figures);
 }
 
 uint64_t *thread_exclusive_ticks(const struct thread *thread)
@@ -258,4 +255,10 @@ void tally_add_process(struct tally *tally, const struct process *process)
 {
     for (guint i = 0; i < process->threads->len; i++)
         tally_add_thread(tally, process, process->threads->pdata[i]);
+}
+
+void tally_add_members(struct tally *tally, const struct scope *scope, guint first, guint end)
+{
+    for (guint i = first; i < end; i++)
+        tally_add_process(tally, scope_member(scope, i)->process);
 }

@@ -4,6 +4,7 @@
 
 #include "lib/analysis/core/figures.h"
 #include "lib/analysis/core/layout.h"
+#include "lib/analysis/core/scope.h"
 
 struct tally {
     const struct layout *layout;
@@ -18,6 +19,7 @@ void tally_clear(struct tally *tally);
 void tally_add_thread(struct tally *tally, const struct process *process,
                       const struct thread *thread);
 void tally_add_process(struct tally *tally, const struct process *process);
+void tally_add_members(struct tally *tally, const struct scope *scope, guint first, guint end);
 
 /* Costs as much as the rows in use, so one tally can serve thousands of ranks in turn. */
 void tally_reset(struct tally *tally);

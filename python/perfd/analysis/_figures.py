@@ -27,39 +27,55 @@ def _typed(values: Any, kind: str) -> Any:
 
 
 def _values(column: Row, rows: int) -> Any:
+    """Pages of zeros take no memory until they are written."""
     if "values" in column:
         return _typed(column.pop("values"), column["type"])
     one = _typed(np.array([column["constant"]], dtype=float), column["type"])
     if isinstance(one, np.ndarray):
-        return one.repeat(rows)
-    # Pages of zeros take no memory until they are written.
+        return one.repeat(rows) if one[0] else np.zeros(rows, one.dtype)
     return type(one)(np.zeros(rows, one.dtype.numpy_dtype), np.ones(rows, bool))
 
 
 def _columns(table: Row) -> dict[str, Any]:
-    return {column["name"]: _values(column, table["rows"]) for column in table["columns"]}
+    """Reals that repeat another column, or have the same constant, are one array."""
+    columns: dict[str, Any] = {}
+    constants: dict[float | None, str] = {}
+    for column in table["columns"]:
+        name = column["name"]
+        original = column.get("repeats", name)
+        if "constant" in column and column["type"] == "real":
+            original = constants.setdefault(column["constant"], name)
+        columns[name] = _values(column, table["rows"]) if original == name else columns[original]
+    return columns
 
 
 def _taken(series: pd.Series[Any], at: Any) -> Any:
     is_plain = isinstance(series.dtype, np.dtype)
-    values = series.to_numpy()[at] if is_plain else series.array.take(at)
-    return pd.Series(values, dtype=series.dtype, copy=False)
+    return series.to_numpy()[at] if is_plain else series.array.take(at)
 
 
 def _frame(columns: dict[str, Any]) -> pd.DataFrame:
-    """With the columns that identify a row first."""
+    """With the columns that identify a row first.
+
+    An array becomes one series, so that pandas knows when to copy it before a change.
+    """
     names = [*_tables.THREAD[:2], "name", "kind", "path", "path_id", "parent_id", "depth"]
     order = dict.fromkeys([*(name for name in names if name in columns), *columns])
-    return pd.DataFrame({name: columns[name] for name in order}, copy=False)
+    index = pd.RangeIndex(len(columns["name"]))
+    arrays = {id(array): array for array in columns.values()}
+    series = {key: pd.Series(each, index, each.dtype, copy=False) for key, each in arrays.items()}
+    return pd.DataFrame({name: series[id(columns[name])] for name in order}, index, copy=False)
 
 
-def _paths(names: list[str], at: Any, parents: Any, depths: Any) -> pd.Series[Any]:
+def _paths(names: list[str], at: Any, parents: Any, depths: Any) -> Any:
     """Level by level, each is its parent's and its own name. Paths leave out the root."""
-    paths = pd.Series(list(zip(names)), dtype=object).to_numpy()[at]
-    by_depth = np.argsort(depths, kind="stable")
-    for rows in np.split(by_depth, np.cumsum(np.bincount(depths)))[2:]:
-        paths[rows] = paths[parents[rows]] + paths[rows]
-    return pd.Series(paths, dtype=object, copy=False)
+    own, paths = pd.Series(list(zip(names)), dtype=object).to_numpy(), np.empty(len(at), object)
+    counts = np.bincount(depths)
+    # Short numbers are sorted by counting.
+    by_depth = np.argsort(depths.astype(np.min_scalar_type(len(counts))), kind="stable")
+    for depth, rows in enumerate(np.split(by_depth, np.cumsum(counts)[:-1])):
+        paths[rows] = paths[parents[rows]] + own[at[rows]] if depth > 1 else own[at[rows]]
+    return paths
 
 
 def totals(result: Row, tree: bool) -> pd.DataFrame:

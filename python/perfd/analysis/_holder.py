@@ -28,7 +28,7 @@ def _end(process: subprocess.Popen[bytes], door: socket.socket, owner: int) -> N
 
 
 def _read_answer(stream: BinaryIO) -> Any:
-    """Each column of its "tables" gets its "values"."""
+    """Each column of its "tables" that has values of its own gets them, as "values"."""
     line = stream.readline()
     if not line.endswith(b"\n"):
         raise EOFError
@@ -36,7 +36,9 @@ def _read_answer(stream: BinaryIO) -> Any:
     if "error" in result:
         raise Error(result["error"])
     for table in result.get("tables", ()):
-        for column in (each for each in table["columns"] if "constant" not in each):
+        for column in table["columns"]:
+            if "constant" in column or "repeats" in column:
+                continue
             values = column["values"] = np.empty(table["rows"])
             if stream.readinto(values) < values.nbytes:  # type: ignore[attr-defined]
                 raise EOFError
