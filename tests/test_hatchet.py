@@ -65,6 +65,26 @@ def test_nan_in_a_name_is_text_wherever_it_lies(box):
     assert tree(box, source)[0] == dict.fromkeys(names, (None, 1, 1))
 
 
+def test_keys_and_names_are_whole_wherever_a_chunk_ends(box):
+    """Spaces part a key from its value. With escapes, both pass through one buffer of yajl."""
+    names = [
+        f"{start} same start {number} and the same end" for number in range(1500) for start in "aé"
+    ]
+    text = json.dumps(
+        [node(name, {"time": 1}) for name in names * 2], separators=(",", " " * 99 + ":")
+    )
+    for content in text, text.replace('"name"', r'"n\u0061me"'):
+        assert tree(box, save(box, content))[0] == dict.fromkeys(names, (None, 2, 2))
+
+
+def test_one_name_with_two_types_is_two_regions(box):
+    types = ["function", "region", "function", None]
+    frames = [{"frame": {"name": "f", "type": each}, "metrics": {"time": 1}} for each in types]
+    rows = box.json("report", save(box, frames))["regions"]
+    times = {row["kind"]: row["exclusive_s"] for row in rows if row["name"] == "f"}
+    assert times == {"function": 2, "region": 2}
+
+
 def test_a_node_with_several_callers_counts_once(box):
     shared = node("f2", {"time": 4, "_hatchet_nid": 2})
     literal = [node("f0", {"time": 1, "_hatchet_nid": 0}, shared), node("f1", {"time": 2}, shared)]

@@ -56,6 +56,9 @@ const struct region *builder_region(struct builder *builder, enum wire_kind kind
 const struct path *builder_path(struct builder *builder, const struct path *parent,
                                 const struct region *region);
 
+/* A hint, before the first thread: it is likely to run so many paths. */
+void builder_expect_paths(struct builder *builder, uint32_t count);
+
 /* Where the region's code is; `line` may be 0. */
 void builder_origin(struct builder *builder, const struct region *region, const char *file,
                     uint32_t line);

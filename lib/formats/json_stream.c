@@ -23,8 +23,11 @@ struct stream {
     struct error *err;
     yajl_handle parser;
     struct sieve sieve;
-    GString *key;
-    int *places;
+    struct item item; /* the next, of which the place and the key are known */
+    GString *key;     /* holds one that is not in the chunk */
+    char *chunk;
+    size_t chunk_size;
+    int *places; /* by depth, of what lies around that */
     uint32_t depth;
     uint64_t offset;     /* of the chunk or, after a failure, of that */
     uint64_t offset_max; /* at which to give up */
@@ -46,11 +49,15 @@ int item_refuse(struct error *err, const char *cause)
 static int tell(struct stream *stream, enum item_type type, const void *text, size_t length,
                 double number)
 {
-    const struct item item = {type,  stream->places[stream->depth], stream->key->str, text, length,
-                              number};
+    struct item *item = &stream->item;
+    item->type = type;
+    item->text = text;
+    item->length = length;
+    item->number = number;
     int place =
-        item.within == PLACE_SKIP ? PLACE_SKIP : stream->take(stream->data, &item, stream->err);
-    stream->key->str[0] = '\0';
+        item->within == PLACE_SKIP ? PLACE_SKIP : stream->take(stream->data, item, stream->err);
+    item->key = "";
+    item->key_length = 0;
     stream->idle_bytes = 0;
     return place;
 }
@@ -80,13 +87,30 @@ static int on_string(void *stream, const unsigned char *text, size_t length)
     return tell(stream, ITEM_STRING, text, length, NAN) != PLACE_STOP;
 }
 
+static void copy_key(struct stream *stream)
+{
+    g_string_append_len(g_string_truncate(stream->key, 0), stream->item.key,
+                        (gssize)stream->item.key_length);
+    stream->item.key = stream->key->str;
+}
+
+/* Where the key is in the chunk, or past its end if it is elsewhere. */
+static size_t key_offset(const struct stream *stream)
+{
+    return (uintptr_t)stream->item.key - (uintptr_t)stream->chunk;
+}
+
+/* Most keys can stay in the chunk, with a NUL for their closing quote. The others are in a buffer
+ * that yajl may use again for the value. */
 static int on_key(void *data, const unsigned char *text, size_t length)
 {
-    GString *key = ((struct stream *)data)->key;
-    if (length >= key->allocated_len)
-        g_string_set_size(key, length);
-    memcpy(key->str, text, length);
-    key->str[length] = '\0';
+    struct stream *stream = data;
+    stream->item.key = (const char *)text;
+    stream->item.key_length = length;
+    if (key_offset(stream) < stream->chunk_size)
+        stream->chunk[key_offset(stream) + length] = '\0';
+    else
+        copy_key(stream);
     return true;
 }
 
@@ -96,7 +120,8 @@ static int begin(struct stream *stream, enum item_type type)
         return error_set(stream->err, ERROR_LIMIT, "nested deeper than the limit of %d",
                          JSON_STREAM_DEPTH_MAX);
     int place = tell(stream, type, NULL, 0, NAN);
-    stream->places[++stream->depth] = place;
+    stream->places[stream->depth++] = stream->item.within;
+    stream->item.within = place;
     return place != PLACE_STOP;
 }
 
@@ -114,7 +139,7 @@ static int on_end(void *data)
 {
     struct stream *stream = data;
     int place = tell(stream, ITEM_END, NULL, 0, NAN);
-    stream->depth--;
+    stream->item.within = stream->places[--stream->depth];
     return place != PLACE_STOP;
 }
 
@@ -218,8 +243,12 @@ static bool take_chunk(void *data, char *bytes, size_t size)
                          CHUNKS_ITEM_MAX >> 20) ||
                fail_at(stream, 0);
     stream->idle_bytes += size;
+    stream->chunk = bytes;
+    stream->chunk_size = size;
     if (!sift(stream, bytes, size))
         return false;
+    if (key_offset(stream) < size)
+        copy_key(stream);
     stream->offset += size;
     return stream->offset < stream->offset_max;
 }
@@ -229,9 +258,9 @@ static bool run(struct stream *stream, const char *path, struct progress *progre
     static const yajl_callbacks callbacks = {on_null,   on_boolean, NULL,      NULL,
                                              on_number, on_string,  on_object, on_key,
                                              on_end,    on_array,   on_end};
-    g_autofree int *places = g_new(int, JSON_STREAM_DEPTH_MAX + 1);
+    g_autofree int *places = g_new(int, JSON_STREAM_DEPTH_MAX);
     g_autoptr(GString) key = g_string_new("");
-    places[0] = PLACE_FILE;
+    stream->item = (struct item){.within = PLACE_FILE, .key = ""};
     stream->places = places;
     stream->key = key;
     stream->sieve.rest = "";

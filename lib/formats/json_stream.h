@@ -29,7 +29,8 @@ enum {
 struct item {
     enum item_type type;
     int within;
-    const char *key;  /* "" outside an object, and for ITEM_END */
+    const char *key; /* "" outside an object, and for ITEM_END */
+    size_t key_length;
     const char *text; /* of a string, number or boolean, with no NUL after it */
     size_t length;
     double number; /* of a number or a boolean; else NAN */
@@ -48,9 +49,15 @@ typedef int item_recogniser(const struct item *item, bool *is_ours);
 /* Looks at no more than the first megabytes, of a file that begins like JSON. */
 bool json_stream_probe(const struct import_candidate *candidate, item_recogniser *recognise);
 
+/* With a constant `key`, this compiles to a few comparisons. */
+static inline bool item_has_key(const struct item *item, const char *key)
+{
+    return item->key_length == strlen(key) && memcmp(item->key, key, strlen(key)) == 0;
+}
+
 static inline bool item_is(const struct item *item, enum item_type type, const char *key)
 {
-    return item->type == type && strcmp(item->key, key) == 0;
+    return item->type == type && item_has_key(item, key);
 }
 
 /* Its text, to be freed; NULL if it has none. */

@@ -61,10 +61,12 @@ lib_libformats_a_SOURCES += \
 	lib/formats/columns/sheet.c lib/formats/columns/sheet.h \
 	lib/formats/columns/table.c lib/formats/columns/table.h \
 	lib/formats/decimal.c lib/formats/decimal.h \
+	lib/formats/doubling.h \
 	lib/formats/hatchet.h \
 	lib/formats/hatchet/document.h \
 	lib/formats/hatchet/parser.c \
 	lib/formats/hatchet/reader.c \
+	lib/formats/hatchet/words.c lib/formats/hatchet/words.h \
 	lib/formats/hatchet/writer.c \
 	lib/formats/json_stream.c lib/formats/json_stream.h \
 	lib/formats/misfit.c lib/formats/misfit.h \

@@ -201,11 +201,11 @@ static int begin_profile(struct profile *profile)
 static void take_profile_text(struct profile *profile, const struct item *item)
 {
     g_autofree char *text = item_text(item);
-    if (strcmp(item->key, "unit") == 0 && !profile->unit)
+    if (item_has_key(item, "unit") && !profile->unit)
         profile->unit = g_steal_pointer(&text);
-    else if (strcmp(item->key, "name") == 0 && !profile->name)
+    else if (item_has_key(item, "name") && !profile->name)
         profile->name = g_steal_pointer(&text);
-    else if (strcmp(item->key, "host") == 0 && !profile->host)
+    else if (item_has_key(item, "host") && !profile->host)
         profile->host = g_steal_pointer(&text);
 }
 

@@ -1,6 +1,7 @@
 /* The builder's life, its limits, and what a job's threads share. */
 #include "lib/base/hash.h"
 #include "lib/formats/builder/state.h"
+#include "lib/formats/doubling.h"
 
 static void free_rank(void *data)
 {
@@ -38,7 +39,8 @@ struct builder *builder_create(const char *file, const struct import_options *op
         .file = g_strdup(file),
         .options = options,
         .job = job_create(),
-        .depths = g_array_new(FALSE, TRUE, sizeof(uint32_t)),
+        .depths = g_new0(uint32_t, 1),
+        .depth_count = 1,
         .metrics = g_ptr_array_new(),
         .numbers = g_hash_table_new(NULL, NULL),
         .ranks = g_hash_table_new_full(NULL, NULL, NULL, free_rank),
@@ -47,7 +49,6 @@ struct builder *builder_create(const char *file, const struct import_options *op
         .sites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .metadata = g_array_new(FALSE, FALSE, sizeof(struct metadatum)),
     };
-    g_array_set_size(builder->depths, 1);
     g_ptr_array_add(builder->metrics, NULL);
     return builder;
 }
@@ -57,7 +58,7 @@ void builder_destroy(struct builder *builder)
     if (!builder)
         return;
     job_destroy(builder->job);
-    g_array_unref(builder->depths);
+    g_free(builder->depths);
     g_ptr_array_unref(builder->metrics);
     g_hash_table_unref(builder->numbers);
     g_hash_table_unref(builder->ranks);
@@ -156,15 +157,21 @@ const struct path *builder_path(struct builder *builder, const struct path *pare
     if (region->id == 0)
         region = definitions_region(job->definitions, WIRE_REGION, region->name);
     const struct path *path = definitions_path(job->definitions, parent, region, NULL);
-    if (path->id < builder->depths->len)
+    if (path->id < builder->depth_count)
         return path;
-    const uint32_t depth = g_array_index(builder->depths, uint32_t, parent->id) + 1;
-    g_array_append_val(builder->depths, depth);
+    const uint32_t depth = builder->depths[parent->id] + 1;
+    builder->depths = with_room(builder->depths, builder->depth_count, sizeof depth);
+    builder->depths[builder->depth_count++] = depth;
     if (depth > BUILDER_DEPTH_MAX)
         builder_fail(builder, "a call path of more than %d regions", BUILDER_DEPTH_MAX);
     if (path->id > BUILDER_PATHS_MAX)
         builder_fail(builder, "more than %d call paths", BUILDER_PATHS_MAX);
     return path;
+}
+
+void builder_expect_paths(struct builder *builder, uint32_t count)
+{
+    builder->expected_paths = MIN(count, BUILDER_PATHS_MAX);
 }
 
 void builder_origin(struct builder *builder, const struct region *region, const char *file,

@@ -35,7 +35,9 @@ struct builder {
     const struct import_options *options;
     struct job *job;
     char *fault;
-    GArray *depths;      /* uint32_t, by path id */
+    uint32_t *depths; /* by path id */
+    uint32_t depth_count;
+    uint32_t expected_paths;
     GPtrArray *metrics;  /* NULL for BUILDER_TIME */
     GHashTable *numbers; /* of the metrics */
     GHashTable *ranks;

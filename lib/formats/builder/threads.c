@@ -29,6 +29,13 @@ static uint32_t add_node(struct builder_thread *thread, uint32_t parent, const s
     return index;
 }
 
+/* Of one with no nodes yet. */
+static void make_room(struct thread *thread, uint32_t nodes)
+{
+    g_array_unref(thread->nodes);
+    thread->nodes = g_array_sized_new(FALSE, TRUE, sizeof(struct node), nodes);
+}
+
 static struct builder_thread *add_thread(struct builder *builder, int32_t rank, uint64_t number)
 {
     struct builder_thread *thread = g_new(struct builder_thread, 1);
@@ -42,6 +49,8 @@ static struct builder_thread *add_thread(struct builder *builder, int32_t rank, 
         .spot_times = g_array_new(FALSE, FALSE, sizeof(double)),
     };
     thread->thread = process_add_thread(thread->rank->process);
+    if (builder->threads->len == 0)
+        make_room(thread->thread, builder->expected_paths + 1);
     add_node(thread, NO_INDEX, builder->job->lists.paths->pdata[0]);
     g_hash_table_add(builder->known_threads, thread);
     g_ptr_array_add(builder->threads, thread);

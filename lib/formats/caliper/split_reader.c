@@ -132,21 +132,21 @@ static int take_element(struct split *split, const struct item *item, struct err
 static void describe_column(struct split *split, const struct item *item)
 {
     struct description *description = LAST(split->descriptions, struct description);
-    if (strcmp(item->key, "is_value") == 0)
+    if (item_has_key(item, "is_value"))
         description->is_value =
             item->number == 1 || (item->length == 4 && memcmp(item->text, "true", 4) == 0);
-    else if (strcmp(item->key, "attribute.alias") == 0)
+    else if (item_has_key(item, "attribute.alias"))
         description->alias = keep(split, item);
-    else if (strcmp(item->key, "attribute.unit") == 0 || strcmp(item->key, "time.unit") == 0)
+    else if (item_has_key(item, "attribute.unit") || item_has_key(item, "time.unit"))
         description->unit = keep(split, item);
 }
 
 static void describe_node(struct split *split, const struct item *item)
 {
     struct split_node *node = LAST(split->nodes, struct split_node);
-    if (strcmp(item->key, "label") == 0)
+    if (item_has_key(item, "label"))
         node->label = keep(split, item);
-    else if (strcmp(item->key, "parent") == 0)
+    else if (item_has_key(item, "parent"))
         node->parent = cell_value(item);
 }
 

@@ -1,15 +1,11 @@
 #include "lib/formats/columns/sheet.h"
 
+#include "lib/formats/doubling.h"
+
 void sheet_clear(struct sheet *sheet)
 {
     g_free(sheet->cells);
     g_free(sheet->ends);
-}
-
-/* The room doubles whenever `count` is a power of two. */
-static void *with_room(void *array, uint32_t count, size_t size)
-{
-    return count & (count - 1) ? array : g_realloc_n(array, count ? 2 * (size_t)count : 1, size);
 }
 
 static int refuse(struct error *err)

@@ -4,11 +4,12 @@
 
 #include "lib/formats/columns/globals.h"
 #include "lib/formats/columns/sheet.h"
+#include "lib/formats/hatchet/words.h"
 
 struct frame {
-    const char *name; /* this and the next two may be NULL */
-    const char *type;
-    const char *file;
+    struct word *name; /* this and the next two may be NULL */
+    const struct word *type;
+    const struct word *file;
     uint32_t line;
     uint32_t parent;      /* of a literal: an earlier frame, or NO_INDEX */
     uint32_t row;         /* of a literal, or NO_INDEX */
@@ -21,7 +22,8 @@ struct document {
     struct builder *builder;
     bool is_literal;
     bool has_dataframe;
-    GArray *frames;
+    struct frame *frames;
+    uint32_t frame_count;
     GArray *children; /* double */
     struct sheet sheet;
     GArray *labels;      /* struct column_label, by column */
@@ -30,7 +32,8 @@ struct document {
     bool lists_metrics;
     const char *unit; /* or NULL */
     struct globals globals;
-    GStringChunk *texts;
+    struct words *words;
+    GStringChunk *texts; /* of the labels */
 };
 
 bool hatchet_parse(const char *path, struct progress *progress, struct document *document,
@@ -38,7 +41,7 @@ bool hatchet_parse(const char *path, struct progress *progress, struct document 
 
 static inline struct frame *frame_at(const struct document *document, uint32_t index)
 {
-    return &g_array_index(document->frames, struct frame, index);
+    return &document->frames[index];
 }
 
 /* Or NO_INDEX. */

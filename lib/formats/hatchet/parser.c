@@ -1,4 +1,5 @@
 #include "lib/formats/decimal.h"
+#include "lib/formats/doubling.h"
 #include "lib/formats/hatchet.h"
 #include "lib/formats/hatchet/document.h"
 
@@ -17,6 +18,7 @@ enum {
     IN_NODE,
     IN_FRAME,
     IN_ROW,
+    PLACE_COUNT
 };
 
 static const struct step {
@@ -49,14 +51,15 @@ struct parser {
     struct document *document;
     uint32_t frame;       /* the one being read, or NO_INDEX */
     uint32_t next_column; /* the likely one: rows mostly have their keys in one order */
-    const char *type;     /* of the latest frame, which most share */
 };
 
+/* Unrolled, the table's keys are constants. */
 static int place_of(const struct item *item)
 {
+#pragma GCC unroll 32
     for (const struct step *step = steps; step < steps + G_N_ELEMENTS(steps); step++)
         if (step->from == item->within && step->type == item->type &&
-            (!step->key || (*step->key == *item->key && strcmp(step->key, item->key) == 0)))
+            (!step->key || item_has_key(item, step->key)))
             return step->to;
     return PLACE_SKIP;
 }
@@ -72,22 +75,6 @@ static int recognise(const struct item *item, bool *is_ours)
 bool hatchet_probe(const struct import_candidate *candidate)
 {
     return json_stream_probe(candidate, recognise);
-}
-
-static const char *keep(struct document *document, const struct item *item)
-{
-    if (item->text && !memchr(item->text, '\0', item->length))
-        return g_string_chunk_insert_len(document->texts, item->text, (gssize)item->length);
-    g_autofree char *text = item_text(item);
-    return text ? g_string_chunk_insert(document->texts, text) : NULL;
-}
-
-static const char *keep_type(struct parser *parser, const struct item *item)
-{
-    const char *latest = parser->type;
-    if (!latest || strlen(latest) != item->length || memcmp(latest, item->text, item->length) != 0)
-        parser->type = keep(parser->document, item);
-    return parser->type;
 }
 
 static struct column_label *label_at(const struct document *document, uint32_t column)
@@ -111,23 +98,21 @@ static int take_cell(struct parser *parser, const struct item *item, struct erro
 {
     struct document *document = parser->document;
     uint32_t column = parser->next_column;
-    parser->next_column = 0;
-    if (item->type == ITEM_END)
-        return sheet_end_row(&document->sheet, err);
     if (column >= document->labels->len || strcmp(label_at(document, column)->name, item->key) != 0)
         column = column_named(document, item->key, err);
     if (column == NO_INDEX)
         return PLACE_STOP;
     parser->next_column = column + 1;
-    if (item->type == ITEM_STRING && strcmp(item->key, "name") == 0)
+    if (item->type == ITEM_STRING && item_has_key(item, "name"))
         return PLACE_SKIP;
     if (!document->has_numbers[column])
         document->has_numbers[column] = isfinite(cell_value(item));
     return sheet_add_cell(&document->sheet, column, item, err);
 }
 
-static int take_metric(struct document *document, const struct item *item, struct error *err)
+static int take_metric(struct parser *parser, const struct item *item, struct error *err)
 {
+    struct document *document = parser->document;
     g_autofree char *name = item_text(item);
     if (!name)
         return PLACE_SKIP;
@@ -140,7 +125,8 @@ static int take_metric(struct document *document, const struct item *item, struc
 }
 
 /* Thicket has this layout too, with an index that tells its runs apart. */
-static int check_index(const struct item *item, struct error *err)
+static int check_index(struct parser *parser G_GNUC_UNUSED, const struct item *item,
+                       struct error *err)
 {
     g_autofree char *name = item_text(item);
     return g_strcmp0(name, "profile") == 0
@@ -149,30 +135,36 @@ static int check_index(const struct item *item, struct error *err)
 }
 
 /* Of a literal's attributes, only those of the root that perfd writes are the run's. */
-static void take_metadatum(struct document *document, const struct item *item)
+static int take_metadatum(struct parser *parser, const struct item *item,
+                          struct error *err G_GNUC_UNUSED)
 {
+    struct document *document = parser->document;
     g_autofree char *text = item_text(item);
-    if (text && strcmp(item->key, HATCHET_UNIT_KEY) == 0)
-        document->unit = keep(document, item);
-    else if (text && (!document->is_literal || (document->unit && document->frames->len == 1)))
+    if (text && item_has_key(item, HATCHET_UNIT_KEY))
+        document->unit = words_add(document->words, item)->text;
+    else if (text && (!document->is_literal || (document->unit && document->frame_count == 1)))
         globals_add(&document->globals, document->builder, NULL, item->key, text);
+    return PLACE_SKIP;
 }
 
-static void describe_frame(struct parser *parser, const struct item *item)
+static int describe_frame(struct parser *parser, const struct item *item,
+                          struct error *err G_GNUC_UNUSED)
 {
     struct frame *frame = frame_at(parser->document, parser->frame);
+    struct words *words = parser->document->words;
     double line;
     if (!item->text)
-        return;
-    if (strcmp(item->key, "name") == 0 && item->length > 0 &&
+        return PLACE_SKIP;
+    if (item_has_key(item, "name") && item->length > 0 &&
         (item->within == IN_FRAME || !frame->name))
-        frame->name = keep(parser->document, item);
-    else if (strcmp(item->key, "type") == 0)
-        frame->type = keep_type(parser, item);
-    else if (strcmp(item->key, "file") == 0)
-        frame->file = keep(parser->document, item);
-    else if (strcmp(item->key, "line") == 0 && decimal_read(item->text, item->length, &line))
+        frame->name = words_add(words, item);
+    else if (item_has_key(item, "type"))
+        frame->type = words_add(words, item);
+    else if (item_has_key(item, "file"))
+        frame->file = words_add(words, item);
+    else if (item_has_key(item, "line") && decimal_read(item->text, item->length, &line))
         frame->line = line >= 0 && line <= UINT32_MAX ? (uint32_t)line : 0;
+    return PLACE_SKIP;
 }
 
 static int begin_frame(struct parser *parser, const struct item *item, int place, struct error *err)
@@ -181,17 +173,19 @@ static int begin_frame(struct parser *parser, const struct item *item, int place
     struct frame frame = {.parent = place == IN_NODE ? parser->frame : NO_INDEX,
                           .row = NO_INDEX,
                           .first_child = document->children->len};
-    if (place == IN_VERTEX && !decimal_read(item->key, strlen(item->key), &frame.id))
+    if (place == IN_VERTEX && !decimal_read(item->key, item->key_length, &frame.id))
         return item_refuse(err, "a node's id is not a number");
-    if (document->frames->len == BUILDER_PATHS_MAX)
+    if (document->frame_count == BUILDER_PATHS_MAX)
         return item_refuse(err, "more nodes than the limit of " G_STRINGIFY(BUILDER_PATHS_MAX));
-    parser->frame = document->frames->len;
-    g_array_append_val(document->frames, frame);
+    document->frames = with_room(document->frames, document->frame_count, sizeof frame);
+    parser->frame = document->frame_count++;
+    document->frames[parser->frame] = frame;
     return place;
 }
 
-static int take_child_id(struct document *document, const struct item *item, struct error *err)
+static int take_child_id(struct parser *parser, const struct item *item, struct error *err)
 {
+    struct document *document = parser->document;
     double id = cell_value(item);
     if (!isfinite(id))
         return item_refuse(err, "a child's id is not a number");
@@ -220,29 +214,33 @@ static int enter(struct parser *parser, const struct item *item, struct error *e
     return place;
 }
 
-static int take(void *data, const struct item *item, struct error *err)
+static int leave(struct parser *parser, const struct item *item, struct error *err)
 {
-    struct parser *parser = data;
-    if (item->within == IN_ROW)
-        return take_cell(parser, item, err);
-    if (item->type == ITEM_END) {
-        if (item->within == IN_NODE)
-            parser->frame = frame_at(parser->document, parser->frame)->parent;
+    if (item->within == IN_NODE)
+        parser->frame = frame_at(parser->document, parser->frame)->parent;
+    if (item->within != IN_ROW)
         return PLACE_SKIP;
-    }
-    if (item->within == IN_CHILD_IDS)
-        return take_child_id(parser->document, item, err);
-    if (item->within == IN_INDICES)
-        return check_index(item, err);
-    if (item->within == IN_INCLUSIVE || item->within == IN_EXCLUSIVE)
-        return take_metric(parser->document, item, err);
-    if (item->within == IN_METADATA)
-        take_metadatum(parser->document, item);
-    else if (item->within == IN_FRAME || (item->within == IN_NODE && item->text))
-        describe_frame(parser, item);
-    else
-        return enter(parser, item, err);
-    return PLACE_SKIP;
+    parser->next_column = 0;
+    return sheet_end_row(&parser->document->sheet, err);
+}
+
+static int take_in_node(struct parser *parser, const struct item *item, struct error *err)
+{
+    return (item->text ? describe_frame : enter)(parser, item, err);
+}
+
+/* By place. The others hold only further places. */
+static int (*const takers[PLACE_COUNT])(struct parser *, const struct item *, struct error *) = {
+    [IN_CHILD_IDS] = take_child_id, [IN_INDICES] = check_index,     [IN_INCLUSIVE] = take_metric,
+    [IN_EXCLUSIVE] = take_metric,   [IN_METADATA] = take_metadatum, [IN_NODE] = take_in_node,
+    [IN_FRAME] = describe_frame,    [IN_ROW] = take_cell,
+};
+
+static int take(void *parser, const struct item *item, struct error *err)
+{
+    if (item->type == ITEM_END)
+        return leave(parser, item, err);
+    return (takers[item->within] ? takers[item->within] : enter)(parser, item, err);
 }
 
 bool hatchet_parse(const char *path, struct progress *progress, struct document *document,

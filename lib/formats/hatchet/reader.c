@@ -5,7 +5,6 @@
 
 struct placement {
     const struct path *path; /* NULL until it is placed, and for one that is left out */
-    const struct region *region;
     bool is_child;
     bool has_values;
 };
@@ -15,7 +14,6 @@ struct tree {
     struct columns *columns;
     struct placement *places; /* by frame */
     GHashTable *ids;          /* 1 + the first frame that has the id */
-    GHashTable *names;        /* the same by name, whose region others can take */
     bool has_shared_nodes;
 };
 
@@ -33,39 +31,41 @@ static uint32_t frame_with_id(const struct tree *tree, double id)
 /* False if an earlier frame has it. Hatchet gives -1 to nodes that it has not numbered. */
 static bool claim_id(struct tree *tree, double id, uint32_t frame)
 {
-    if (frame_with_id(tree, id) != NO_INDEX)
-        return false;
-    if (id_key(id))
-        g_hash_table_insert(tree->ids, id_key(id), GUINT_TO_POINTER(frame + 1));
-    return true;
+    void *key = id_key(id);
+    return !key || (!g_hash_table_contains(tree->ids, key) &&
+                    g_hash_table_insert(tree->ids, key, GUINT_TO_POINTER(frame + 1)));
 }
 
 /* Statements and loops have a place in the source for a name. */
 static const struct region *make_region(struct builder *builder, const struct frame *frame)
 {
+    const char *file = word_text(frame->file);
     g_autofree char *source =
-        !frame->name && frame->file ? g_strdup_printf("%s:%u", frame->file, frame->line) : NULL;
-    const char *name = frame->name ? frame->name : source ? source : NAMELESS_REGION;
-    const struct region *region = builder_region(builder, builder_kind(frame->type, name), name);
-    builder_origin(builder, region, frame->file, frame->line);
+        !frame->name && file ? g_strdup_printf("%s:%u", file, frame->line) : NULL;
+    const char *name = frame->name ? frame->name->text : source ? source : NAMELESS_REGION;
+    const struct region *region =
+        builder_region(builder, builder_kind(word_text(frame->type), name), name);
+    builder_origin(builder, region, file, frame->line);
     return region;
+}
+
+static const struct region *region_of(struct builder *builder, const struct frame *frame)
+{
+    struct word *name = frame->name;
+    if (!name || frame->file)
+        return make_region(builder, frame);
+    if (!name->region || name->type != frame->type) {
+        name->region = make_region(builder, frame);
+        name->type = frame->type;
+    }
+    return name->region;
 }
 
 static void place(struct tree *tree, uint32_t index, const struct path *parent)
 {
-    const struct document *document = tree->document;
-    const struct frame *frame = frame_at(document, index);
-    struct placement *placement = &tree->places[index];
-    uint32_t namesake =
-        frame->name ? GPOINTER_TO_UINT(g_hash_table_lookup(tree->names, frame->name)) : 0;
-    if (namesake && !frame->file &&
-        g_strcmp0(frame_at(document, namesake - 1)->type, frame->type) == 0)
-        placement->region = tree->places[namesake - 1].region;
-    else
-        placement->region = make_region(document->builder, frame);
-    if (frame->name && !namesake)
-        g_hash_table_insert(tree->names, (char *)frame->name, GUINT_TO_POINTER(index + 1));
-    placement->path = builder_path(document->builder, parent, placement->region);
+    struct builder *builder = tree->document->builder;
+    tree->places[index].path =
+        builder_path(builder, parent, region_of(builder, frame_at(tree->document, index)));
 }
 
 static bool add_row(struct tree *tree, uint32_t frame, struct row *row, struct error *err)
@@ -81,7 +81,7 @@ static bool build_literal(struct tree *tree, struct error *err)
 {
     const struct document *document = tree->document;
     uint32_t id_column = document_column(document, "_hatchet_nid");
-    for (uint32_t i = 0; i < document->frames->len; i++) {
+    for (uint32_t i = 0; i < document->frame_count; i++) {
         const struct frame *frame = frame_at(document, i);
         const struct path *parent =
             frame->parent == NO_INDEX ? NULL : tree->places[frame->parent].path;
@@ -96,14 +96,14 @@ static bool build_literal(struct tree *tree, struct error *err)
         place(tree, i, parent);
         if (!add_row(tree, i, &row, err))
             return error_set(err, err->code, "node %u (%.200s): %s", i + 1,
-                             frame->name ? frame->name : NAMELESS_REGION, err->message);
+                             frame->name ? frame->name->text : NAMELESS_REGION, err->message);
     }
     return true;
 }
 
 static uint32_t children_end(const struct document *document, uint32_t frame)
 {
-    return frame + 1 < document->frames->len ? frame_at(document, frame + 1)->first_child
+    return frame + 1 < document->frame_count ? frame_at(document, frame + 1)->first_child
                                              : document->children->len;
 }
 
@@ -136,7 +136,7 @@ static void place_from(struct tree *tree, uint32_t root, GArray *queue)
 static bool place_graph(struct tree *tree, struct error *err)
 {
     const struct document *document = tree->document;
-    for (uint32_t i = 0; i < document->frames->len; i++)
+    for (uint32_t i = 0; i < document->frame_count; i++)
         claim_id(tree, frame_at(document, i)->id, i);
     for (uint32_t edge = 0; edge < document->children->len; edge++) {
         if (child_at(tree, edge) == NO_INDEX)
@@ -146,7 +146,7 @@ static bool place_graph(struct tree *tree, struct error *err)
     }
     g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (int round = 0; round < 2; round++)
-        for (uint32_t i = 0; i < document->frames->len; i++)
+        for (uint32_t i = 0; i < document->frame_count; i++)
             if (!tree->places[i].path && (round || !tree->places[i].is_child) &&
                 frame_with_id(tree, frame_at(document, i)->id) == i)
                 place_from(tree, i, queue);
@@ -197,7 +197,7 @@ static void add_columns(const struct document *document, struct columns *columns
 /* A node with no values, or only zeros, still belongs to the tree. */
 static void keep_empty_nodes(const struct tree *tree)
 {
-    for (uint32_t i = 0; i < tree->document->frames->len; i++)
+    for (uint32_t i = 0; i < tree->document->frame_count; i++)
         if (tree->places[i].path && !tree->places[i].has_values)
             columns_keep_path(tree->columns, tree->places[i].path);
 }
@@ -205,10 +205,10 @@ static void keep_empty_nodes(const struct tree *tree)
 static bool build(const struct document *document, struct error *err)
 {
     g_autoptr(columns_t) columns = columns_create(document->builder);
-    g_autofree struct placement *places = g_new0(struct placement, document->frames->len + 1);
+    g_autofree struct placement *places = g_new0(struct placement, document->frame_count + 1);
     g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    struct tree tree = {document, columns, places, .ids = ids, .names = names};
+    struct tree tree = {document, columns, places, .ids = ids};
+    builder_expect_paths(document->builder, document->frame_count);
     add_columns(document, columns);
     if (!(document->is_literal ? build_literal(&tree, err) : build_graph(&tree, err)))
         return false;
@@ -221,19 +221,20 @@ static bool build(const struct document *document, struct error *err)
 static bool read_into(struct builder *builder, const char *path, struct progress *progress,
                       struct error *err)
 {
-    g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(struct frame));
     g_autoptr(GArray) children = g_array_new(FALSE, FALSE, sizeof(double));
     g_autoptr(GArray) labels = g_array_new(FALSE, FALSE, sizeof(struct column_label));
     g_autoptr(GHashTable) columns = g_hash_table_new(g_str_hash, g_str_equal);
     g_autofree bool *has_numbers = g_new0(bool, COLUMNS_MAX);
     g_autoptr(GStringChunk) texts = g_string_chunk_new(1 << 16);
-    struct document document = {builder, .frames = frames, children,      .labels = labels,
-                                columns, has_numbers,      .texts = texts};
+    struct document document = {builder,     .children = children,    .labels = labels, columns,
+                                has_numbers, .words = words_create(), .texts = texts};
     struct error cause;
     bool ok =
         hatchet_parse(path, progress, &document, err) &&
         (build(&document, &cause) || error_set(err, cause.code, "%s: %s", path, cause.message));
     sheet_clear(&document.sheet);
+    g_free(document.frames);
+    words_destroy(document.words);
     return ok;
 }
 
