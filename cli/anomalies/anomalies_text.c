@@ -74,7 +74,7 @@ static bool any_in_state(const json_t *rows, const char *state)
     return false;
 }
 
-static void print_notes(const json_t *result)
+static void print_footnotes(const json_t *result)
 {
     const json_t *rows = json_object_get(result, "anomalies"),
                  *scoring = json_object_get(result, "scoring");
@@ -98,7 +98,7 @@ void anomalies_print_text(const json_t *result, const json_t *request)
     const bool is_running = text_is(json_object_get(result, "job"), "state", "running");
     if (json_array_size(rows)) {
         print_events(rows, flag_at(request, "wide") ? SIZE_MAX : PATH_DEPTH);
-        print_notes(result);
+        print_footnotes(result);
         putchar('\n');
     } else if (flag_at(scoring, "judged")) {
         printf("No anomalies%s.\n", is_running ? " so far" : "");

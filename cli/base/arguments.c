@@ -179,3 +179,11 @@ void arguments_clear(struct arguments *arguments)
 {
     g_strfreev(g_steal_pointer(&arguments->operands));
 }
+
+bool arguments_limit(const char *option, const char *text, guint64 *limit)
+{
+    if (!text || g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT64, limit, NULL))
+        return true;
+    say("--%s takes a whole number, or 0 for no limit, not \"%s\"", option, text);
+    return false;
+}

@@ -38,6 +38,10 @@ bool arguments_parse(struct arguments *arguments, const struct usage *usage,
 
 void arguments_clear(struct arguments *arguments);
 
+/* The `text` of a limit such as --top, in which 0 stands for none; NULL leaves `limit` alone. False
+ * after saying what is wrong. */
+bool arguments_limit(const char *option, const char *text, guint64 *limit);
+
 typedef void help_reader(const char *command, const struct usage *usage,
                          const GOptionEntry *entries);
 

@@ -1,4 +1,4 @@
-/* Reading the rows of results. */
+/* Reading and cutting the rows of results. */
 #ifndef PERFD_CLI_BASE_FIELDS_H
 #define PERFD_CLI_BASE_FIELDS_H
 
@@ -27,6 +27,13 @@ static inline bool any_positive(const json_t *rows, const char *key)
         if (number_at(json_array_get(rows, i), key) > 0)
             return true;
     return false;
+}
+
+/* Drops all but the first `top`; 0 keeps all. */
+static inline void rows_keep(json_t *rows, size_t top)
+{
+    while (top && json_array_size(rows) > top)
+        json_array_remove(rows, json_array_size(rows) - 1);
 }
 
 /* Whether the result is of an imported profile without "history", "time", "paths" or "ranks". */

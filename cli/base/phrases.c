@@ -156,6 +156,13 @@ void print_warnings(FILE *out, const char *prefix, const json_t *job)
                     format_plural((double)calls, "dropped call").text);
 }
 
+void print_notes(FILE *out, const char *prefix, const json_t *result)
+{
+    const json_t *notes = json_object_get(result, "notes");
+    for (size_t i = 0; i < json_array_size(notes); i++)
+        output_line(out, "%s%s", prefix, json_string_value(json_array_get(notes, i)));
+}
+
 struct word phrase_calls(const json_t *row)
 {
     if (text_is(row, "kind", "sample"))

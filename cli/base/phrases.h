@@ -38,6 +38,9 @@ void print_heading(const json_t *result, const json_t *request);
 /* The JOB's warnings, a line each after `prefix`. */
 void print_warnings(FILE *out, const char *prefix, const json_t *job);
 
+/* The "notes" of a result, likewise. */
+void print_notes(FILE *out, const char *prefix, const json_t *result);
+
 #define ESTIMATE_LEGEND                                                                            \
     "~ marks an estimate: only some calls were timed; perfctl run --exact times all."
 

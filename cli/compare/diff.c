@@ -8,7 +8,6 @@
 #include "cli/compare/diff_text.h"
 #include "cli/compare/digest.h"
 #include "cli/compare/earlier.h"
-#include "cli/compare/showing.h"
 
 #define TEXT_TOP 10
 
@@ -37,7 +36,7 @@ struct request {
     char **earlier;   /* NULL for the previous runs */
     const char *b;    /* NULL for the latest job */
     double threshold; /* NAN for no gate */
-    size_t top;
+    guint64 top;      /* 0 for all */
 };
 
 static bool read_threshold(const char *text, double *threshold)
@@ -111,7 +110,7 @@ static int show(const struct request *request, const struct arguments *arguments
     if (arguments->format == OUTPUT_TEXT) {
         diff_print_text(result, request->top);
     } else {
-        top_keep(json_object_get(result, "regions"), request->top);
+        rows_keep(json_object_get(result, "regions"), request->top);
         (arguments->format == OUTPUT_CSV ? diff_print_csv : output_json)(result);
     }
     const json_t *gate = json_object_get(result, "gate");
@@ -123,7 +122,7 @@ static int show(const struct request *request, const struct arguments *arguments
 static int run(const struct options *options, const struct arguments *arguments)
 {
     struct request request = {.top = arguments->format == OUTPUT_TEXT ? TEXT_TOP : 0};
-    const bool is_valid = top_read(options->top, &request.top) &&
+    const bool is_valid = arguments_limit("top", options->top, &request.top) &&
                           read_threshold(options->fail_above, &request.threshold) &&
                           read_runs(&request, options->against, arguments->operands);
     const int status = is_valid ? show(&request, arguments) : EXIT_USAGE;

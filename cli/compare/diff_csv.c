@@ -1,7 +1,7 @@
 #include "cli/base/fields.h"
+#include "cli/base/phrases.h"
 #include "cli/base/table.h"
 #include "cli/compare/diff_text.h"
-#include "cli/compare/showing.h"
 
 static const char *const region_keys[] = {
     "name",        "kind",     "estimated",       "a_s",

@@ -125,9 +125,9 @@ void diff_print_regions(const json_t *result, size_t top)
     const double least_s = CHANGE_MIN * fmax(number_at(json_object_get(result, "a"), "wall_s"),
                                              number_at(json_object_get(result, "b"), "wall_s"));
     size_t shown = 0;
-    while (
-        shown < MIN(top, json_array_size(regions)) &&
-        (top == G_MAXSIZE || fabs(number_at(json_array_get(regions, shown), "change_s")) > least_s))
+    while (shown < json_array_size(regions) &&
+           (top == 0 ||
+            (shown < top && fabs(number_at(json_array_get(regions, shown), "change_s")) > least_s)))
         shown++;
     if (shown)
         print_table(regions, shown, number_at(result, "change_s"));

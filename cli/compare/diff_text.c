@@ -5,7 +5,6 @@
 #include "cli/base/fields.h"
 #include "cli/base/phrases.h"
 #include "cli/base/table.h"
-#include "cli/compare/showing.h"
 
 /* Of the difference: from here on, the run queue is named as a cause. */
 #define CAUSE_SHARE_MIN 0.25
@@ -165,7 +164,7 @@ void diff_print_text(const json_t *result, size_t top)
     diff_print_regions(result, top);
     print_causes(result);
     puts(json_array_size(changes) ? "\nChanged:" : "");
-    print_changes(changes, top == G_MAXSIZE);
+    print_changes(changes, top == 0);
     print_topics("Same", json_object_get(result, "same"));
     print_topics("Unknown", json_object_get(result, "unknown"));
     print_notes(stdout, "note: ", result);

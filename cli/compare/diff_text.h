@@ -5,6 +5,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
+/* A `top` of 0 shows everything. */
 void diff_print_text(const json_t *result, size_t top);
 void diff_print_csv(const json_t *result);
 

@@ -6,5 +6,4 @@ cli_perfctl_SOURCES += \
 	cli/compare/digest.c cli/compare/digest.h \
 	cli/compare/earlier.c cli/compare/earlier.h \
 	cli/compare/scaling.c \
-	cli/compare/scaling_text.c cli/compare/scaling_text.h \
-	cli/compare/showing.c cli/compare/showing.h
+	cli/compare/scaling_text.c cli/compare/scaling_text.h

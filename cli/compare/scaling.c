@@ -5,11 +5,11 @@
 #include "cli/base/arguments.h"
 #include "cli/base/command.h"
 #include "cli/base/fields.h"
+#include "cli/base/phrases.h"
 #include "cli/base/plot.h"
 #include "cli/base/table.h"
 #include "cli/compare/digest.h"
 #include "cli/compare/scaling_text.h"
-#include "cli/compare/showing.h"
 
 #define TEXT_TOP 10
 
@@ -79,19 +79,19 @@ static int show(const struct options *options, const struct arguments *arguments
         scaling_print_text(result, top);
         return EXIT_SUCCESS;
     }
-    top_keep(json_object_get(result, "regions"), top);
+    rows_keep(json_object_get(result, "regions"), top);
     (arguments->format == OUTPUT_CSV ? print_csv : output_json)(result);
     return EXIT_SUCCESS;
 }
 
 static int run(const struct options *options, const struct arguments *arguments)
 {
-    size_t top = arguments->format == OUTPUT_TEXT ? TEXT_TOP : 0;
+    guint64 top = arguments->format == OUTPUT_TEXT ? TEXT_TOP : 0;
     if (options->is_weak && options->is_strong) {
         say("choose --strong or --weak");
         return EXIT_USAGE;
     }
-    return top_read(options->top, &top) ? show(options, arguments, top) : EXIT_USAGE;
+    return arguments_limit("top", options->top, &top) ? show(options, arguments, top) : EXIT_USAGE;
 }
 
 int command_scaling(int argc G_GNUC_UNUSED, char **argv)

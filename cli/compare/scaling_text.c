@@ -3,8 +3,8 @@
 #include <glib.h>
 
 #include "cli/base/fields.h"
+#include "cli/base/phrases.h"
 #include "cli/base/table.h"
-#include "cli/compare/showing.h"
 #include "lib/analysis/compare/scaling.h"
 #include "lib/base/units.h"
 
@@ -103,9 +103,10 @@ static void add_region(struct table *table, const json_t *region)
 
 static size_t count_shown(const json_t *regions, const json_t *largest, size_t top)
 {
-    const double least_s = top == G_MAXSIZE ? -INFINITY : LOSS_MIN * number_at(largest, "time_s");
+    const double least_s = top ? LOSS_MIN * number_at(largest, "time_s") : -INFINITY;
     size_t count = 0;
-    while (count < top && number_at(json_array_get(regions, count), "lost_s") >= least_s)
+    while ((top == 0 || count < top) &&
+           number_at(json_array_get(regions, count), "lost_s") >= least_s)
         count++;
     return count;
 }

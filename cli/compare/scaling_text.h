@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 
+/* A `top` of 0 shows all regions. */
 void scaling_print_text(const json_t *result, size_t top);
 
 #endif

@@ -16,7 +16,7 @@ static bool is_current(const json_t *filter)
     return text_at(filter, "text") != NULL;
 }
 
-static void print_notes(const json_t *rules)
+static void print_rule_notes(const json_t *rules)
 {
     for (size_t i = 0, shown = 0; i < json_array_size(rules) && shown < NOTES_SHOWN; i++) {
         const json_t *rule = json_array_get(rules, i);
@@ -54,7 +54,7 @@ static void print_rules(const json_t *rules, const json_t *request)
     if (unmatched)
         printf("%s of %s never matched.\n", format_count((double)unmatched).text,
                format_plural((double)count, "rule").text);
-    print_notes(rules);
+    print_rule_notes(rules);
 }
 
 static void print_filter(const json_t *filter, const json_t *job, const json_t *request)

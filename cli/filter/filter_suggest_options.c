@@ -27,6 +27,12 @@ static json_t *read_count(const char *text)
     return is_count ? json_integer((json_int_t)count) : NULL;
 }
 
+static json_t *read_top(const char *text)
+{
+    guint64 top = 0;
+    return arguments_limit("top", text, &top) ? json_integer((json_int_t)top) : NULL;
+}
+
 static json_t *read_percent(const char *text)
 {
     char *end;
@@ -42,7 +48,7 @@ static const struct request_option {
     json_t *(*read)(const char *text);
     const char *placeholder;
     const char *help;
-    const char *expected;
+    const char *expected; /* NULL if `read` takes anything, or says itself what is wrong */
 } request_options[] = {
     {"format", "format", text_json, "NAME", "of the filter: perfd or scorep", NULL},
     {"per-visit", "max_per_visit_s", read_time, "TIME",
@@ -54,8 +60,7 @@ static const struct request_option {
      "of these: usr,python (the default),lib,com,mpi,omp,kokkos", NULL},
     {"sort", "sort", text_json, "KEY", "overhead, visits, self, per-visit, trace, max-rank or name",
      NULL},
-    {"top", "top", read_count, "N", "only the first N regions (20 in text; 0 for all)",
-     "a whole number, or 0 for no limit"},
+    {"top", "top", read_top, "N", "only the first N regions (20 in text; 0 for all)", NULL},
     {"last", "last_s", read_window, "TIME", "only the latest TIME, such as 10s or 5m",
      "a time above 0, such as 500ms, 10s, 5m or 2h"},
     {"ranks", "rank", text_json, "LIST", "only these ranks, such as 0-3,8; for --apply too", NULL},
@@ -84,7 +89,7 @@ static const struct usage usage = {
 static bool add_to_request(json_t *request, const struct request_option *option, const char *text)
 {
     json_t *value = option->read(text);
-    if (!value)
+    if (!value && option->expected)
         say("--%s takes %s, not \"%s\"", option->name, option->expected, text);
     return value && json_object_set_new(request, option->key, value) == 0;
 }

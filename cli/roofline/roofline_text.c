@@ -1,8 +1,8 @@
 /* The table of `perfctl roofline`, for people and as CSV. */
 #include "cli/base/command.h"
 #include "cli/base/fields.h"
+#include "cli/base/phrases.h"
 #include "cli/base/table.h"
-#include "cli/compare/showing.h"
 #include "cli/roofline/roofline.h"
 #include "lib/base/units.h"
 

@@ -40,11 +40,8 @@ char **view_list(const json_t *request, const char *key)
 
 static json_t *limit_value(const struct view_option *option, const char *text)
 {
-    guint64 limit;
-    if (g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT64, &limit, NULL))
-        return json_integer((json_int_t)limit);
-    say("--%s takes a whole number, or 0 for no limit, not \"%s\"", option->name, text);
-    return NULL;
+    guint64 limit = 0;
+    return arguments_limit(option->name, text, &limit) ? json_integer((json_int_t)limit) : NULL;
 }
 
 static json_t *duration_value(const struct view_option *option, const char *text)

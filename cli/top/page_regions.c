@@ -28,8 +28,8 @@ static struct word time_text(struct spot_in_table spot)
 
 static struct word rank_text(struct spot_in_table spot)
 {
-    return isnan(value_at_key(spot)) ? format_word("-")
-                                     : format_word("(%lld)", integer_at(spot.row, spot.key));
+    const struct word rank = phrase_rank_at(spot.row, spot.key);
+    return isnan(value_at_key(spot)) ? rank : format_word("(%s)", rank.text);
 }
 
 /* In a window, for each second. */

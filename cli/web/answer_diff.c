@@ -1,6 +1,5 @@
 #include "cli/base/fields.h"
 #include "cli/compare/earlier.h"
-#include "cli/compare/showing.h"
 #include "cli/source/functions.h"
 #include "cli/web/questions.h"
 #include "lib/analysis/compare/diff.h"
@@ -36,7 +35,7 @@ json_t *web_answer_diff(struct web_subject *subject, json_t *request, struct err
     json_t *result = has_any ? diff_of(earlier.a, b, err) : NULL;
     earlier_clear(&earlier);
     if (result) {
-        top_keep(json_object_get(result, "regions"), REGIONS_MAX);
+        rows_keep(json_object_get(result, "regions"), REGIONS_MAX);
         json_object_set(result, "job", json_object_get(b, "job"));
     }
     return result;
