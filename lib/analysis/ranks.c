@@ -35,11 +35,6 @@ static void put_usage(json_t *row, const struct process *process)
     put_amount(row, WIRE_PEAK_RSS_BYTES, peak ? fmax(peak->max, peak->value) : NAN);
 }
 
-static uint64_t thread_ticks(const struct thread *thread)
-{
-    return thread->nodes->len ? node_ticks(thread_node(thread, 0)) : 0;
-}
-
 /* False for a thread that has never called MPI. */
 static bool add_mpi_ticks(const struct thread *thread, uint64_t *ticks, bool *is_estimated)
 {
@@ -64,7 +59,7 @@ static void put_shares(json_t *row, const struct scope *scope, const struct proc
     bool is_estimated = false;
     for (guint i = 0; scope->has_mpi && i < process->threads->len; i++)
         if (add_mpi_ticks(process->threads->pdata[i], &mpi_ticks, &is_estimated))
-            all_ticks += thread_ticks(process->threads->pdata[i]);
+            all_ticks += thread_life_ticks(process->threads->pdata[i]);
     double all_s = all_ticks ? (double)all_ticks * process->seconds_per_tick : NAN;
     double share = all_ticks ? fmin((double)mpi_ticks / (double)all_ticks, 1) : NAN;
     put_real(row, "mpi_s", all_s * share);
@@ -78,12 +73,8 @@ static double wall_seconds(const struct scope *scope, const struct process *proc
 {
     if (!job_has_wall_time(scope->job))
         return NAN;
-    if (!scope->window)
-        return seconds_of(process->latest_ns - process->start_ns);
-    uint64_t ticks = 0;
-    for (guint i = 0; i < process->threads->len; i++)
-        ticks = MAX(ticks, thread_ticks(process->threads->pdata[i]));
-    return (double)ticks * process->seconds_per_tick;
+    return scope->window ? process_life_s(process)
+                         : seconds_of(process->latest_ns - process->start_ns);
 }
 
 static json_t *metadata_of(const struct process *process)

@@ -474,6 +474,22 @@ static void phrases_of_ranks_parse_back(void **state G_GNUC_UNUSED)
     }
 }
 
+static void a_counter_is_partial_although_it_outlasts_the_first_thread(void **state G_GNUC_UNUSED)
+{
+    struct process *process = add_process(0);
+    add_thread(process, 1000);
+    call(add_thread(process, 100000), 0, "work", 90000);
+    struct counter *counter =
+        process_counter(process, definitions_metric(job->definitions, "cycles"), WIRE_CHOSEN);
+    counter->value = 5;
+    counter->counted_ns = 50 * SECOND;
+    run("counters", "{}");
+    expect("counted/0/partial", "true");
+    counter->counted_ns = 100 * SECOND;
+    run("counters", "{}");
+    expect("counted/0/partial", "false");
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -492,6 +508,7 @@ int main(void)
         TEST(each_trouble_is_told_once),
         TEST(missing_processes_are_told),
         TEST(mpi_share_leaves_workers_out),
+        TEST(a_counter_is_partial_although_it_outlasts_the_first_thread),
         TEST(a_ring_is_one_stack),
         TEST(depth_needs_no_stack),
         TEST(random_trees_add_up),

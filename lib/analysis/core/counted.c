@@ -22,9 +22,7 @@ static const struct counter *chosen(const struct process *process, const char *n
 
 static bool falls_short(const struct process *process, const struct counter *counter)
 {
-    const struct thread *first = process->threads->len ? process->threads->pdata[0] : NULL;
-    const double lived_s =
-        first ? (double)node_ticks(thread_node(first, 0)) * process->seconds_per_tick : 0;
+    const double lived_s = process_life_s(process);
     const double counted_s = counter ? seconds_of((int64_t)counter->counted_ns) : 0;
     return lived_s > 0 && (counted_s == 0 || reading_falls_short(counted_s, lived_s, true));
 }

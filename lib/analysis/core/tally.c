@@ -27,6 +27,19 @@ void tally_clear(struct tally *tally)
     g_array_unref(tally->used);
 }
 
+uint64_t thread_life_ticks(const struct thread *thread)
+{
+    return thread->nodes->len ? node_ticks(thread_node(thread, 0)) : 0;
+}
+
+double process_life_s(const struct process *process)
+{
+    uint64_t ticks = 0;
+    for (guint i = 0; i < process->threads->len; i++)
+        ticks = MAX(ticks, thread_life_ticks(process->threads->pdata[i]));
+    return (double)ticks * process->seconds_per_tick;
+}
+
 uint64_t *thread_exclusive_ticks(const struct thread *thread)
 {
     uint64_t *ticks = g_new0(uint64_t, thread->nodes->len);

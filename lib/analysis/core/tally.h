@@ -24,6 +24,12 @@ void tally_add_members(struct tally *tally, const struct scope *scope, guint fir
 /* Costs as much as the rows in use, so one tally can serve thousands of ranks in turn. */
 void tally_reset(struct tally *tally);
 
+/* For how long it has lived, within any window. */
+uint64_t thread_life_ticks(const struct thread *thread);
+
+/* That of its longest-lived thread, which need not be the first. */
+double process_life_s(const struct process *process);
+
 /* Each node's ticks outside its children, by index; 0 for NODE_REPEATED. Free it with g_free. */
 uint64_t *thread_exclusive_ticks(const struct thread *thread);
 

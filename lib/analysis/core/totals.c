@@ -1,6 +1,7 @@
 #include "lib/analysis/core/totals.h"
 
 #include "lib/analysis/core/result.h"
+#include "lib/analysis/core/tally.h"
 #include "lib/base/fields.h"
 
 static void add_to(double *sum, double amount)
@@ -37,12 +38,7 @@ double totals_span_s(const struct scope *scope, guint first, guint end)
         const struct process *process = scope_member(scope, i)->process;
         start_ns = MIN(start_ns, process->start_ns);
         latest_ns = MAX(latest_ns, process->latest_ns);
-        for (guint t = 0; t < process->threads->len; t++) {
-            const struct thread *thread = process->threads->pdata[t];
-            if (thread->nodes->len)
-                longest_s = fmax(longest_s, (double)node_ticks(thread_node(thread, 0)) *
-                                                process->seconds_per_tick);
-        }
+        longest_s = fmax(longest_s, process_life_s(process));
     }
     const int64_t span_ns = latest_ns - start_ns;
     return fmax(longest_s, seconds_of(scope->window ? MIN(span_ns, scope->covered_ns) : span_ns));

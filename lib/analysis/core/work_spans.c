@@ -2,6 +2,7 @@
 
 #include "lib/analysis/core/derived.h"
 #include "lib/analysis/core/result.h"
+#include "lib/analysis/core/tally.h"
 #include "lib/analysis/core/totals.h"
 
 /* The threads of one process, or the processes of the job, that ran a region. */
@@ -60,13 +61,6 @@ static double side_by_side(const struct survey *survey, const struct group *grou
     return has_turns ? fmax(ceil(group->members / turns), 1) : group->members;
 }
 
-static double life_of(const struct process *process, const struct thread *thread)
-{
-    return thread->nodes->len
-               ? (double)node_ticks(thread_node(thread, 0)) * process->seconds_per_tick
-               : 0;
-}
-
 /* Adds the thread's ticks to `ticks`, by span. Returns those of all its declared work. */
 static uint64_t add_ticks(const struct survey *survey, const struct thread *thread, uint64_t *ticks)
 {
@@ -103,15 +97,16 @@ static double survey_threads(const struct survey *survey, const struct process *
         const struct thread *thread = process->threads->pdata[t];
         g_autofree uint64_t *ticks = g_new0(uint64_t, survey->count);
         const uint64_t declared = add_ticks(survey, thread, ticks);
+        const double life_s = (double)thread_life_ticks(thread) * process->seconds_per_tick;
         work_s += (double)declared * process->seconds_per_tick;
         if (declared || thread->nodes->len > 1)
-            spare_s -= life_of(process, thread);
+            spare_s -= life_s;
         else
             silent++;
         for (guint i = 0; i < survey->count; i++)
             if (ticks[i])
                 join(&survey->threads[i], (double)ticks[i] * process->seconds_per_tick,
-                     thread->stack->len ? span_s : life_of(process, thread), 1);
+                     thread->stack->len ? span_s : life_s, 1);
     }
     const double helpers = work_s > 0 ? fmax(round(spare_s / work_s), 0) : 0;
     return silent ? fmin(helpers, silent) : helpers;
