@@ -16,4 +16,5 @@ lib_libtool_common_a_SOURCES += \
 	lib/analysis/spread.c \
 	lib/analysis/stacks.c \
 	lib/analysis/summary.c \
-	lib/analysis/tail.c lib/analysis/tail.h
+	lib/analysis/tail.c lib/analysis/tail.h \
+	lib/analysis/trace.c

@@ -2,7 +2,7 @@
 #include "lib/analysis/analysis.h"
 
 #include "lib/analysis/core/result.h"
-#include "lib/analysis/core/trace_use.h"
+#include "lib/analysis/core/trace_totals.h"
 #include "lib/analysis/core/warnings.h"
 #include "lib/wire/scheduler.h"
 

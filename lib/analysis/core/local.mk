@@ -27,6 +27,7 @@ lib_libtool_common_a_SOURCES += \
 	lib/analysis/core/table.h \
 	lib/analysis/core/tally.c lib/analysis/core/tally.h \
 	lib/analysis/core/totals.c lib/analysis/core/totals.h \
+	lib/analysis/core/trace_totals.c lib/analysis/core/trace_totals.h \
 	lib/analysis/core/trace_use.c lib/analysis/core/trace_use.h \
 	lib/analysis/core/warnings.c lib/analysis/core/warnings.h \
 	lib/analysis/core/work_spans.c lib/analysis/core/work_spans.h

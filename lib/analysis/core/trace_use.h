@@ -6,7 +6,7 @@
 #ifndef PERFD_ANALYSIS_CORE_TRACE_USE_H
 #define PERFD_ANALYSIS_CORE_TRACE_USE_H
 
-#include "lib/analysis/core/scope.h"
+#include "lib/model/job.h"
 
 #define TRACE_SWITCH_BITS 14
 #define TRACE_SWITCHES_MAX 10000
@@ -25,6 +25,11 @@ static inline uint16_t trace_flushes_of(const struct process *process)
 static inline bool trace_has_flushed(const struct process *process, uint32_t flush)
 {
     return trace_flushes_of(process) && (uint16_t)(trace_flushes_of(process) - flush) <= INT16_MAX;
+}
+
+static inline bool trace_is_on(const struct process *process)
+{
+    return process->trace.is_on && process->ending == WIRE_RUNNING;
 }
 
 /* Whether it traces or has been switched, and so is to answer a flush. */
@@ -49,15 +54,5 @@ bool trace_outlives_crash(const struct job *job, int64_t since_ns, int64_t now_n
 
 /* Whether any process has traced, or does. */
 bool job_has_trace(const struct job *job);
-
-/* All that the job has made while it traced, lost ones included. */
-uint64_t trace_events(const struct job *job);
-
-/* Events that the processes of an ended job have sent to their own hosts' daemons, and that never
- * reached the job's spool. */
-uint64_t trace_events_astray(const struct job *job);
-
-/* The "trace" of a JOB; NULL for a job that has none. */
-json_t *trace_summary(const struct job *job);
 
 #endif

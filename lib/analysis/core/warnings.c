@@ -5,7 +5,7 @@
 #include "lib/analysis/core/counted.h"
 #include "lib/analysis/core/lost_hosts.h"
 #include "lib/analysis/core/result.h"
-#include "lib/analysis/core/trace_use.h"
+#include "lib/analysis/core/trace_totals.h"
 #include "lib/base/text.h"
 #include "lib/model/rank_set.h"
 
