@@ -48,6 +48,7 @@ lib_libtool_common_a_SOURCES = \
 	lib/model/job.c lib/model/job.h \
 	lib/model/job_filters.c lib/model/job_filters.h \
 	lib/model/job_state.c \
+	lib/model/polls.c lib/model/polls.h \
 	lib/model/process.c lib/model/process.h \
 	lib/model/process_words.c \
 	lib/model/rank_set.c lib/model/rank_set.h \

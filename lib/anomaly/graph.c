@@ -1,5 +1,7 @@
 #include "lib/anomaly/graph.h"
 
+#include "lib/model/polls.h"
+
 static bool has_any(const char *name, const char *const *words)
 {
     while (*words && !strcasestr(name, *words))
@@ -13,7 +15,7 @@ static enum call_role mpi_role(const char *name)
 {
     if (HAS_ANY(name, "_File_"))
         return ROLE_IO;
-    if (HAS_ANY(name, "_Test", "_Iprobe", "_Improbe", "_get_status"))
+    if (poll_kind_of(name) != POLL_NONE)
         return ROLE_POLL;
     bool is_peer = HAS_ANY(name, "send", "recv", "probe", "_Wait", "_Start", "_Put", "_Get",
                            "_Rput", "_Rget", "accumulate", "neighbor");

@@ -1,5 +1,7 @@
 #include "lib/diagnosis/calls.h"
 
+#include "lib/model/polls.h"
+
 #define PREFIX "MPI_"
 
 /* Without the suffix of a large-count form, or the parameters that TAU appends. */
@@ -25,8 +27,7 @@ static bool is_among(const struct region *region, const char *const *names)
 
 bool call_polls(const struct region *region)
 {
-    return IS_AMONG(region, "Test", "Testany", "Testall", "Testsome", "Iprobe", "Improbe",
-                    "Request_get_status", "Win_test");
+    return call_is_mpi(region) && poll_kind_of(region->name) != POLL_NONE;
 }
 
 bool call_completes_requests(const struct region *region)

@@ -2,6 +2,7 @@
 #include "lib/analysis/compare/diff_parts.h"
 #include "lib/analysis/core/result.h"
 #include "lib/base/fields.h"
+#include "lib/model/polls.h"
 
 /* Work that differs by less is the same. */
 #define WORK_TOLERANCE 0.02
@@ -48,16 +49,11 @@ struct finding {
 /* The longer a rank waits, the more of these calls it makes, or of instructions in any MPI call. */
 static bool counts_waiting(const struct line *line, const struct measure *measure)
 {
-    static const char *const polls[] = {"MPI_Test", "MPI_Iprobe", "MPI_Improbe", "MPI_Win_test",
-                                        "MPI_Request_get_status"};
     if (!g_str_has_prefix(line->name, "MPI_"))
         return false;
     if (!g_str_equal(measure->name, "calls"))
         return !measure->is_always_recorded;
-    for (size_t i = 0; i < G_N_ELEMENTS(polls); i++)
-        if (g_str_has_prefix(line->name, polls[i]))
-            return true;
-    return false;
+    return poll_kind_of(line->name) != POLL_NONE;
 }
 
 static const json_t *stated(const struct side *side, const struct measure *measure)

@@ -3,6 +3,7 @@
 #include <glib.h>
 
 #include "lib/analysis/core/options.h"
+#include "lib/model/polls.h"
 
 /* The lowest figures of `bench/run` on the machine of docs/benchmarks.md, in nanoseconds. */
 #define TSC_READ_NS 12.6
@@ -74,16 +75,11 @@ double calls_cost_s(struct call_costs costs, uint64_t calls, uint64_t timed_call
     return (double)timed * costs.timed_s + (double)(calls - timed) * costs.counted_s;
 }
 
-static bool is_poll(const char *name)
-{
-    return g_str_has_prefix(name, "MPI_Test") || g_str_equal(name, "MPI_Iprobe") ||
-           g_str_equal(name, "MPI_Improbe");
-}
-
 /* A call that was only counted was hot at the time, however rare its name is in the whole. */
 struct call_costs mpi_call_costs_of(const char *name, double calls_per_s, double read_s)
 {
-    struct call_costs costs = costs_from(is_poll(name) ? &mpi_poll : &mpi_message, read_s);
+    struct call_costs costs =
+        costs_from(poll_kind_of(name) == POLL_SHORT ? &mpi_poll : &mpi_message, read_s);
     if (calls_per_s < MPI_COLD_BELOW_PER_S)
         costs.timed_s = MPI_COLD_NS / 1e9;
     return costs;
