@@ -6,6 +6,7 @@ client_lib_libperfd_la_CFLAGS = $(CLIENT_CFLAGS)
 client_lib_libperfd_la_LDFLAGS = $(CLIENT_LINK) -version-info 0:0:0
 client_lib_libperfd_la_LIBADD = lib/libfilter.la lib/libwire.la -ldl $(CLIENT_PCRE2_LIBS)
 client_lib_libperfd_la_SOURCES = \
+	client-lib/common/nap.h \
 	client-lib/common/segments.h \
 	client-lib/core/adapter.h \
 	client-lib/core/annotations.c \
@@ -111,6 +112,8 @@ client_lib_libperfd_la_SOURCES = \
 	client-lib/core/report_tree.c \
 	client-lib/core/reporter.c \
 	client-lib/core/reporter.h \
+	client-lib/core/reporter_mark.c \
+	client-lib/core/reporter_mark.h \
 	client-lib/core/rulings.c \
 	client-lib/core/rulings.h \
 	client-lib/core/sample_totals.c \

@@ -22,6 +22,7 @@ SOURCES = (
     "client-lib/core/arena.c",
     "client-lib/core/clock.c",
     "client-lib/core/fork_gate.c",
+    "client-lib/core/reporter_mark.c",
     "client-lib/core/zmtp.c",
     "lib/wire/codec.c",
     "lib/wire/procfs.c",

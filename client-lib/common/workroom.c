@@ -2,9 +2,9 @@
 
 #include <stdatomic.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "client-lib/common/nap.h"
 
 #define STACK_BYTES ((size_t)1 << 20)
 #define RETRY_NS 20000
@@ -16,8 +16,8 @@ static _Atomic pid_t holder;
 static void lock(void)
 {
     const pid_t self = getpid();
-    while (atomic_exchange(&holder, self) == self) /* not nanosleep, which may cancel the thread */
-        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = RETRY_NS}, NULL);
+    while (atomic_exchange(&holder, self) == self)
+        nap(RETRY_NS);
 }
 
 #ifdef __x86_64__

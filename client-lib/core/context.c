@@ -1,11 +1,8 @@
 #include "client-lib/core/context.h"
 
-#include <errno.h>
 #include <stdalign.h>
-#include <sys/syscall.h>
-#include <time.h>
-#include <unistd.h>
 
+#include "client-lib/common/nap.h"
 #include "client-lib/core/client.h"
 #include "client-lib/core/skips.h"
 
@@ -117,11 +114,8 @@ static void take_census(struct policy *policy)
         for (struct thread *at = ACQUIRE(client.threads.first); at; at = ACQUIRE(at->next))
             count_earlier_entries(policy, at);
     } else {
-        const int saved_errno = errno;
         for (int i = 0; i < CENSUS_PAUSES && atomic_load(&policy->census) != CENSUS_DONE; i++)
-            syscall(SYS_nanosleep, &(struct timespec){0, CENSUS_PAUSE_NS},
-                    NULL); /* no cancelling */
-        errno = saved_errno;
+            nap(CENSUS_PAUSE_NS);
     }
     atomic_store(&policy->census, CENSUS_DONE);
 }

@@ -1,38 +1,25 @@
 #include "client-lib/core/fork_gate.h"
 
-#include <errno.h>
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+
+#include "client-lib/common/nap.h"
+#include "client-lib/core/reporter_mark.h"
 
 #define NAP_NS 100000
 #define NAPS_MAX 1300 /* with the timer's slack */
 
 static atomic_int forks;
 static atomic_bool is_reading;
-static __attribute__((tls_model("initial-exec"))) _Thread_local bool has_joined;
-
-static void nap(void)
-{
-    const int saved_errno = errno;
-    syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = NAP_NS}, NULL);
-    errno = saved_errno;
-}
-
-void fork_gate_join(void)
-{
-    has_joined = true;
-}
 
 int gated_clock_gettime(clockid_t clock, struct timespec *time)
 {
-    if (!has_joined)
+    if (!reporter_is_caller())
         return clock_gettime(clock, time);
     atomic_store(&is_reading, true);
     for (int naps = 0; atomic_load(&forks) > 0 && naps < NAPS_MAX; naps++) {
         atomic_store(&is_reading, false);
-        nap();
+        nap(NAP_NS);
         atomic_store(&is_reading, true);
     }
     const int result = clock_gettime(clock, time);
@@ -44,7 +31,7 @@ void fork_gate_close(void)
 {
     atomic_fetch_add(&forks, 1);
     for (int naps = 0; atomic_load(&is_reading) && naps < NAPS_MAX; naps++)
-        nap();
+        nap(NAP_NS);
 }
 
 void fork_gate_open(void)

@@ -6,9 +6,6 @@
 
 #include <time.h>
 
-/* The calling thread is the reporter. */
-void fork_gate_join(void);
-
 int gated_clock_gettime(clockid_t clock, struct timespec *time);
 
 /* For pthread_atfork. */

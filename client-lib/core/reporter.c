@@ -7,10 +7,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "client-lib/common/nap.h"
 #include "client-lib/core/background.h"
 #include "client-lib/core/client.h"
 #include "client-lib/core/float_traps.h"
-#include "client-lib/core/fork_gate.h"
 #include "client-lib/core/futex.h"
 #include "client-lib/core/kept_files.h"
 
@@ -19,10 +19,9 @@
 #define ACK_WAIT_ON_SIGNAL_NS (300 * NS_PER_MS)
 #define ACK_WAIT_OF_HELPER_NS (50 * NS_PER_MS) /* a script may run thousands of those */
 #define START_WAIT_NS (200 * NS_PER_MS)
+#define START_NAP_NS 20000
 #define ROUND_NS BUDGET_ROUND_NS
 #define FILE_WAIT_NS (300 * NS_PER_MS)
-
-static FAST_TLS bool is_reporter;
 
 static void wake_reporter(struct reporter *reporter)
 {
@@ -127,16 +126,10 @@ static uint64_t do_round(struct reporter *reporter, uint64_t due_ns)
     return (clock_monotonic_ns() / client.slice_ns + 1) * client.slice_ns;
 }
 
-void reporter_become(void)
-{
-    is_reporter = true;
-    fork_gate_join();
-}
-
 static void *run(void *data)
 {
     struct reporter *reporter = data;
-    reporter_become();
+    reporter_mark(true);
     threads_work_for_perfd(true);
     prctl(PR_SET_NAME, "perfd-reporter");
     atomic_store(&reporter->tid, (pid_t)syscall(SYS_gettid));
@@ -170,11 +163,6 @@ static void *run(void *data)
 bool reporter_is_awaited(void)
 {
     return atomic_load(&client.reporter.requested) != atomic_load(&client.reporter.served);
-}
-
-bool reporter_is_caller(void)
-{
-    return is_reporter;
 }
 
 static bool change_state(enum reporter_state from, enum reporter_state to)
@@ -219,11 +207,9 @@ void reporter_start_dormant(void)
 void reporter_before_fork(void)
 {
     const uint64_t deadline_ns = clock_monotonic_ns() + START_WAIT_NS;
-    int saved_errno = errno;
     while (atomic_load(&client.reporter.state) == REPORTER_RUNNING &&
            !atomic_load(&client.reporter.tid) && clock_monotonic_ns() < deadline_ns)
-        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 20000}, NULL);
-    errno = saved_errno;
+        nap(START_NAP_NS);
 }
 
 void reporter_after_fork(struct reporter *reporter)
@@ -234,7 +220,7 @@ void reporter_after_fork(struct reporter *reporter)
     atomic_store(&reporter->served, atomic_load(&reporter->requested));
     atomic_store(&reporter->awaits_event, false);
     atomic_store(&reporter->tid, 0);
-    is_reporter = false;
+    reporter_mark(false);
     atomic_store(&reporter->state, REPORTER_UNSTARTED);
 }
 

@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "client-lib/core/delivery.h"
+#include "client-lib/core/reporter_mark.h"
 
 enum reporter_state {
     REPORTER_UNSTARTED,
@@ -57,10 +58,6 @@ void reporter_hurry(void);
 
 /* Whether a thread waits for the last report, so that all other work must give way. */
 bool reporter_is_awaited(void);
-
-/* The calling thread is the reporter from now on. */
-void reporter_become(void);
-bool reporter_is_caller(void);
 
 /* WIRE_RUNNING until a last report is asked for. */
 enum wire_ending reporter_ending(void);

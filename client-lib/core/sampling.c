@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "client-lib/common/nap.h"
 #include "client-lib/core/backtraces.h"
 #include "client-lib/core/client.h"
 
@@ -130,7 +131,7 @@ bool sampling_lock(void)
     for (uint64_t deadline_ns = clock_monotonic_ns() + LOCK_PATIENCE_NS;
          !(is_held = !atomic_exchange(&sampling->is_locked, true)) &&
          clock_monotonic_ns() < deadline_ns;)
-        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = LOCK_RETRY_NS}, NULL);
+        nap(LOCK_RETRY_NS);
     if (is_held)
         empty_inboxes(sampling);
     errno = saved_errno;

@@ -3,9 +3,8 @@
 #include <errno.h>
 #include <math.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
+#include "client-lib/common/nap.h"
 #include "client-lib/core/calls.h"
 #include "lib/wire/settings.h"
 
@@ -72,7 +71,7 @@ bool tracing_wait_for_room(struct tracing *tracing)
     const bool waits = !reporter_is_caller() &&
                        clock_monotonic_ns() < PEEK(tracing->sender.link.seen_ns) + ASKED_WAIT_NS;
     if (waits)
-        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = NAP_NS}, NULL);
+        nap(NAP_NS);
     errno = saved_errno;
     return waits;
 }

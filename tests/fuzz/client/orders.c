@@ -24,7 +24,7 @@ bool fuzz_orders(struct input input)
     call_and_report(delivery);
     perfd_reporter_suspend();
     atomic_store(&client.reporter.tid, gettid());
-    reporter_become();
+    reporter_mark(true);
     client.policies.version = 0;
     fuzz_require(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends) == 0, "connecting",
                  NULL);
