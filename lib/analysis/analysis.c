@@ -1,6 +1,7 @@
 #include "lib/analysis/analysis.h"
 
 #include "lib/analysis/core/filter_use.h"
+#include "lib/analysis/core/options.h"
 #include "lib/analysis/core/result.h"
 #include "lib/analysis/core/table.h"
 
@@ -48,7 +49,9 @@ static bool analyse(const struct analysis *analysis, const struct job *job, cons
                     json_t *result, struct error *err)
 {
     struct scope scope;
-    if (!scope_select(&scope, job, options, analysis->has_window, err))
+    bool asks_names; /* functions_ask_names has no way to refuse it */
+    if (!option_flag(options, "ask_names", &asks_names, err) ||
+        !scope_select(&scope, job, options, analysis->has_window, err))
         return false;
     scope_describe(&scope, result);
     filter_uses_describe(&scope, result);

@@ -3,7 +3,6 @@
 #include "lib/analysis/core/branches.h"
 #include "lib/analysis/core/facts.h"
 #include "lib/analysis/core/leads.h"
-#include "lib/analysis/core/options.h"
 #include "lib/analysis/core/result.h"
 #include "lib/analysis/core/table.h"
 #include "lib/base/fields.h"
@@ -196,14 +195,9 @@ bool analyse_digest(const struct scope *scope, const json_t *options, json_t *re
                     struct error *err)
 {
     struct digest digest = {.scope = scope};
-    bool asks_names = false;
-    if (!option_flag(options, "ask_names", &asks_names, err))
-        return false;
     functions_init(&digest.functions, scope->job, options);
-    const bool needs_names = asks_names && digest.functions.unnamed->len;
-    if (needs_names)
-        put(result, "unnamed", functions_unnamed(&digest.functions));
-    const bool done = needs_names || put_profile(&digest, result, err);
+    const bool done = functions_ask_names(&digest.functions, options, result) ||
+                      put_profile(&digest, result, err);
     functions_clear(&digest.functions);
     return done;
 }

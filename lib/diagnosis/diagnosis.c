@@ -108,7 +108,7 @@ static void put_verdict(const struct diagnosis *diagnosis, json_t *result)
     put(result, "findings", findings);
 }
 
-static void diagnose(struct diagnosis *diagnosis, bool hangs_only, bool ask_names, json_t *result)
+static void diagnose(struct diagnosis *diagnosis, bool hangs_only, json_t *result)
 {
     survey_init(&diagnosis->survey, diagnosis->scope);
     wait_graph_init(&diagnosis->waits, &diagnosis->survey);
@@ -122,10 +122,10 @@ static void diagnose(struct diagnosis *diagnosis, bool hangs_only, bool ask_name
     else if (json_array_size(diagnosis->findings) == 0)
         add_health(diagnosis);
     put_verdict(diagnosis, result);
-    if (diagnosis->functions.names && diagnosis->functions.unnamed->len && ask_names)
-        put(result, "unnamed", functions_unnamed(&diagnosis->functions));
-    if (diagnosis->functions.names)
+    if (diagnosis->functions.names) {
+        functions_ask_names(&diagnosis->functions, diagnosis->options, result);
         functions_clear(&diagnosis->functions);
+    }
     json_decref(diagnosis->findings);
     wait_graph_clear(&diagnosis->waits);
     survey_clear(&diagnosis->survey);
@@ -134,17 +134,16 @@ static void diagnose(struct diagnosis *diagnosis, bool hangs_only, bool ask_name
 bool analyse_why(const struct scope *scope, const json_t *options, json_t *result,
                  struct error *err)
 {
-    bool hangs_only = false, ask_names = false;
+    bool hangs_only = false;
     if (json_object_get(options, "rank"))
         return error_set(err, ERROR_INVALID, "a diagnosis needs all ranks; leave out \"rank\"");
     struct scope measured;
     if (!option_flag(options, "hangs_only", &hangs_only, err) ||
-        !option_flag(options, "ask_names", &ask_names, err) ||
         !scope_select(&measured, scope->job, options, true, err))
         return false;
     scope_describe(&measured, result);
     diagnose(&(struct diagnosis){.scope = scope, .measured = &measured, .options = options},
-             hangs_only, ask_names, result);
+             hangs_only, result);
     scope_clear(&measured);
     return true;
 }

@@ -313,6 +313,7 @@ static void wrong_options_are_refused(void **state G_GNUC_UNUSED)
 {
     call(add_rank(0, 10), 0, "work", 5);
     assert_refused("report", "{'tree': 1}", "true or false");
+    assert_refused("report", "{'ask_names': 1}", "ask_names");
     assert_refused("report", "{'top': -1}", "whole number");
     assert_refused("report", "{'last_s': 0}", "positive");
     assert_refused("report", "{'sort': 'speed'}", "the keys are self, total");

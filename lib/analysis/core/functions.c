@@ -109,7 +109,7 @@ void functions_clear(struct functions *functions)
     g_ptr_array_unref(functions->unnamed);
 }
 
-json_t *functions_unnamed(const struct functions *functions)
+static json_t *unnamed_json(const struct functions *functions)
 {
     json_t *modules = json_array();
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -137,6 +137,6 @@ bool functions_ask_names(const struct functions *functions, const json_t *option
     if (!json_is_true(json_object_get(options, "ask_names")) || functions->unnamed->len == 0)
         return false;
     json_object_del(result, "job"); /* a large job takes long to sum up */
-    put(result, "unnamed", functions_unnamed(functions));
+    put(result, "unnamed", unnamed_json(functions));
     return true;
 }

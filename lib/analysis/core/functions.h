@@ -21,11 +21,8 @@ struct functions {
 void functions_init(struct functions *functions, const struct job *job, const json_t *options);
 void functions_clear(struct functions *functions);
 
-/* [{"module", "build_id", "sites": [id], "offsets": [offset]}] */
-json_t *functions_unnamed(const struct functions *functions);
-
-/* True if the option "ask_names" is set and some are lacking. `result` then has them as "unnamed",
- * and needs nothing else. */
+/* True if the option "ask_names" is set and some are lacking. `result` then needs nothing else than
+ * its "unnamed": [{"module", "build_id", "sites": [id], "offsets": [offset]}]. */
 bool functions_ask_names(const struct functions *functions, const json_t *options, json_t *result);
 
 #endif
