@@ -41,7 +41,7 @@ def ended_process(identity):
         + record(HOST, "deeper", "")
         + record(PROCESS, 0, identity, 0, 0, 5, 0, now - 1000, 10**8, "played", "", "c", "", "")
         + record(REPORT, *head, body)
-        + record(READING, 0, 3, 4, 1, now - 1000, 1000, 1, 1, 0, 0, bytes(20), 16, bytes(8))
+        + record(READING, 0, 3, 4, 1, now - 1000, 1000, 1, 1, 0, bytes(20), 16, bytes(8))
     )
 
 

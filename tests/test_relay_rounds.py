@@ -55,7 +55,7 @@ class Rank:
         figures = struct.pack("<5f", 0.1, 0.1, 0, 0, 0) + uint(16) + struct.pack("<2f", 0.1, 1)
         starts = (self.start_ns + age_s * SECOND + n * SLICE for n in range(count))
         return b"".join(
-            record(READING, self.index, 1, 4, self.rank + 1, start, SLICE, 0, 1, 0, 0, figures)
+            record(READING, self.index, 1, 4, self.rank + 1, start, SLICE, 0, 1, 0, figures)
             for start in starts
         )
 

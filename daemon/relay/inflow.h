@@ -53,7 +53,6 @@ void inflow_take_name(struct inflow *inflow, struct wire_reader *fields);
 void inflow_take_origin(struct inflow *inflow, struct wire_reader *fields);
 void inflow_take_site(struct inflow *inflow, struct wire_reader *fields);
 void inflow_take_path(struct inflow *inflow, struct wire_reader *fields);
-const struct metric *inflow_get_metric(struct inflow *inflow, struct wire_reader *fields);
 const struct site *inflow_get_site(const struct inflow *inflow, struct wire_reader *fields);
 
 /* inflow_process.c */

@@ -65,10 +65,3 @@ void inflow_take_path(struct inflow *inflow, struct wire_reader *fields)
                         (void *)definitions_path(applier.definitions, parent,
                                                  applier_region(&applier, region), site));
 }
-
-const struct metric *inflow_get_metric(struct inflow *inflow, struct wire_reader *fields)
-{
-    const struct applier applier = applier_of(inflow);
-    const uint32_t name = get_name(inflow, fields);
-    return name ? applier_metric(&applier, name) : NULL;
-}

@@ -199,7 +199,7 @@ void outflow_take_reading(struct outflow *outflow, struct reading *reading)
     const struct source *source = outflow->live->sources->pdata[owned->process];
     if (outflow->pace.is_brief && !source->is_remote)
         brief_shorten(outflow->brief, &owned->node);
-    reading_put(&stream->readings, &stream->glossary, owned);
+    reading_put(&stream->readings, owned);
     outflow_touch(outflow->live);
 }
 

@@ -40,8 +40,7 @@ static void put_call(struct wire_writer *out, const struct graph_call *call)
         put_floats(out, (const float[]){call->open_calls, call->open_s}, 2);
 }
 
-static void put_figures(struct wire_writer *out, struct glossary *glossary,
-                        const struct graph_node *node)
+static void put_figures(struct wire_writer *out, const struct graph_node *node)
 {
     const struct graph_usage *usage = &node->usage;
     put_floats(out,
@@ -50,17 +49,13 @@ static void put_figures(struct wire_writer *out, struct glossary *glossary,
                5);
     for (uint32_t i = 0; i < node->call_count; i++)
         put_call(out, &node->calls[i]);
-    for (uint32_t i = 0; i < node->counter_count; i++) {
-        wire_put_uint(out, glossary_text(glossary, node->counters[i].metric->name));
-        put_floats(out, &node->counters[i].amount, 1);
-    }
     for (uint32_t i = 0; i < node->edge_count; i++) {
         wire_put_uint(out, node->edges[i].to);
         put_floats(out, (const float[]){node->edges[i].messages, node->edges[i].bytes}, 2);
     }
 }
 
-void reading_put(struct wire_writer *out, struct glossary *glossary, const struct reading *reading)
+void reading_put(struct wire_writer *out, const struct reading *reading)
 {
     const struct graph_node *node = &reading->node;
     const unsigned flags = (reading->has_events ? HAS_EVENTS : 0) |
@@ -71,8 +66,8 @@ void reading_put(struct wire_writer *out, struct glossary *glossary, const struc
                          (uint64_t)reading->start_ns,
                          (uint64_t)MAX(reading->end_ns - reading->start_ns, 0),
                          node->hot_site ? node->hot_site->id + 1 : 0, node->call_count,
-                         node->counter_count, node->edge_count));
-    put_figures(out, glossary, node);
+                         node->edge_count));
+    put_figures(out, node);
     wire_record_end(out, record);
 }
 
@@ -115,29 +110,24 @@ static void get_calls(const struct inflow *inflow, struct wire_reader *fields,
         qsort(calls, count, sizeof *calls, call_list_order);
 }
 
-static void get_figures(struct inflow *inflow, struct wire_reader *fields, struct reading *reading)
+static void get_figures(const struct inflow *inflow, struct wire_reader *fields,
+                        struct reading *reading)
 {
     struct graph_node *node = &reading->node;
     struct graph_call *calls = (struct graph_call *)(reading + 1);
-    struct graph_counter *counters = (struct graph_counter *)(calls + node->call_count);
-    struct graph_edge *edges = (struct graph_edge *)(counters + node->counter_count);
+    struct graph_edge *edges = (struct graph_edge *)(calls + node->call_count);
     node->covered_s = get_known(fields);
     node->usage.cpu_s = get_float(fields);
     node->usage.run_queue_s = get_float(fields);
     node->usage.io_bytes = get_float(fields);
     node->usage.sleeps = get_float(fields);
     get_calls(inflow, fields, calls, node->call_count);
-    for (uint32_t i = 0; i < node->counter_count; i++) {
-        counters[i].metric = inflow_get_metric(inflow, fields);
-        counters[i].amount = get_known(fields);
-    }
     for (uint32_t i = 0; i < node->edge_count; i++) {
         edges[i].to = (uint32_t)wire_get_below(fields, INT32_MAX);
         edges[i].messages = get_known(fields);
         edges[i].bytes = get_known(fields);
     }
     node->calls = calls;
-    node->counters = counters;
     node->edges = edges;
 }
 
@@ -160,7 +150,6 @@ static struct reading get_head(struct inflow *inflow, struct wire_reader *fields
     head.end_ns = head.start_ns + get_time(fields);
     head.node.hot_site = inflow_get_site(inflow, fields);
     head.node.call_count = (uint32_t)wire_get_below(fields, room);
-    head.node.counter_count = (uint32_t)wire_get_below(fields, room);
     head.node.edge_count = (uint32_t)wire_get_below(fields, room);
     return head;
 }

@@ -34,8 +34,6 @@ const char *applier_optional_text(const struct applier *applier, uint32_t id);
 /* The region that the name with this id stands for. */
 const struct region *applier_region(const struct applier *applier, uint32_t id);
 
-const struct metric *applier_metric(const struct applier *applier, uint32_t id);
-
 /* The first two are names, or 0. */
 const struct site *applier_site(const struct applier *applier, uint32_t module, uint32_t build_id,
                                 uint64_t offset);

@@ -35,7 +35,7 @@ const char *applier_optional_text(const struct applier *applier, uint32_t id)
     return id ? name_at(applier, id)->text : NULL;
 }
 
-const struct metric *applier_metric(const struct applier *applier, uint32_t id)
+static const struct metric *applier_metric(const struct applier *applier, uint32_t id)
 {
     struct wire_name *name = name_at(applier, id);
     if (!name->metric)

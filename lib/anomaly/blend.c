@@ -83,24 +83,6 @@ static void add_edges(struct graph *graph, struct graph_node *node, const struct
     }
 }
 
-static void add_counters(struct graph *graph, struct graph_node *node,
-                         const struct graph_node *part, float share)
-{
-    GArray *counters = graph->counters;
-    for (uint32_t i = 0; i < part->counter_count; i++) {
-        const struct graph_counter *counter = &part->counters[i];
-        guint at = counters->len - node->counter_count;
-        while (at < counters->len &&
-               g_array_index(counters, struct graph_counter, at).metric != counter->metric)
-            at++;
-        if (at == counters->len) {
-            g_array_append_val(counters, ((struct graph_counter){counter->metric, 0}));
-            node->counter_count++;
-        }
-        g_array_index(counters, struct graph_counter, at).amount += share * counter->amount;
-    }
-}
-
 void blend_add(struct graph *graph, struct graph_node *node, const struct graph_node *part,
                float share)
 {
@@ -115,19 +97,16 @@ void blend_add(struct graph *graph, struct graph_node *node, const struct graph_
     node->usage.sleeps += share * part->usage.sleeps;
     add_calls(graph, node, part, share);
     add_edges(graph, node, part, share);
-    add_counters(graph, node, part, share);
 }
 
 void blend_finish(struct graph *graph)
 {
-    guint calls = 0, edges = 0, counters = 0;
+    guint calls = 0, edges = 0;
     for (uint32_t i = 0; i < graph->node_count; i++) {
         struct graph_node *node = &graph->nodes[i];
         node->calls = &g_array_index(graph->calls, struct graph_call, calls);
         node->edges = &g_array_index(graph->edges, struct graph_edge, edges);
-        node->counters = &g_array_index(graph->counters, struct graph_counter, counters);
         calls += node->call_count;
         edges += node->edge_count;
-        counters += node->counter_count;
     }
 }

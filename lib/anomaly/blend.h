@@ -4,8 +4,8 @@
 
 #include "lib/anomaly/graph.h"
 
-/* Adds `share` of `part` to the node, whose calls, edges and counters are the last in the graph's
- * lists. Parts come in order of time. Edges keep their `to`. */
+/* Adds `share` of `part` to the node, whose calls and edges are the last in the graph's lists.
+ * Parts come in order of time. Edges keep their `to`. */
 void blend_add(struct graph *graph, struct graph_node *node, const struct graph_node *part,
                float share);
 

@@ -48,7 +48,6 @@ struct graph *graph_create(int64_t start_ns, int64_t end_ns, uint32_t node_count
         .nodes = g_new0(struct graph_node, node_count),
         .calls = g_array_sized_new(FALSE, FALSE, sizeof(struct graph_call), 8 * node_count + 1),
         .edges = g_array_sized_new(FALSE, FALSE, sizeof(struct graph_edge), 4 * node_count + 1),
-        .counters = g_array_sized_new(FALSE, FALSE, sizeof(struct graph_counter), 1),
     };
     return graph;
 }
@@ -64,7 +63,6 @@ static void clear_graph(void *data)
     g_free(graph->nodes);
     g_array_unref(graph->calls);
     g_array_unref(graph->edges);
-    g_array_unref(graph->counters);
 }
 
 void graph_unref(const struct graph *graph)

@@ -1,5 +1,5 @@
 /* One slice of a job as a graph: ranks are nodes, with what they did in it, and messages are edges.
- * Graphs never change. Their paths, metrics and sites are the job's definitions. */
+ * Graphs never change. Their paths and sites are the job's definitions. */
 #ifndef PERFD_ANOMALY_GRAPH_H
 #define PERFD_ANOMALY_GRAPH_H
 
@@ -55,12 +55,6 @@ struct graph_edge {
     float bytes;
 };
 
-/* What a chosen or cumulative counter has gained, apart from those in `graph_usage`. */
-struct graph_counter {
-    const struct metric *metric;
-    float amount;
-};
-
 /* Each is NAN when it is unknown, as in most traces. Waiting in MPI often burns CPU. */
 struct graph_usage {
     float cpu_s;
@@ -89,10 +83,9 @@ struct graph_node {
     bool has_leads;      /* leads are known, and open_s counts from the latest child: a trace */
     struct graph_usage usage;
     const struct site *hot_site; /* where most samples outside MPI were, or NULL */
-    uint32_t call_count, edge_count, counter_count;
+    uint32_t call_count, edge_count;
     const struct graph_call *calls; /* by the id of their path */
     const struct graph_edge *edges;
-    const struct graph_counter *counters;
 };
 
 static inline bool node_has_figures(const struct graph_node *node)
@@ -107,7 +100,7 @@ struct graph {
     int64_t end_ns;
     uint32_t node_count;
     struct graph_node *nodes;
-    GArray *calls, *edges, *counters; /* the nodes point into these */
+    GArray *calls, *edges; /* the nodes point into these */
 };
 
 /* A visitor that wants the graph for longer than its call takes a reference. */

@@ -5,7 +5,7 @@
 
 struct reader {
     struct call_sums *calls;
-    GArray *edges, *counters;
+    GArray *edges;
     GArray *has_events;  /* bool by process: once true, it stays */
     GPtrArray *outlines; /* by process; NULL unless it is frugal */
 
@@ -21,7 +21,6 @@ struct reader *reader_create(void)
     *reader = (struct reader){
         .calls = call_sums_create(),
         .edges = g_array_new(FALSE, FALSE, sizeof(struct graph_edge)),
-        .counters = g_array_new(FALSE, FALSE, sizeof(struct graph_counter)),
         .has_events = g_array_new(FALSE, TRUE, sizeof(bool)),
     };
     return reader;
@@ -44,7 +43,6 @@ void reader_destroy(struct reader *reader)
     g_clear_pointer(&reader->outlines, g_ptr_array_unref);
     call_sums_destroy(reader->calls);
     g_array_unref(reader->edges);
-    g_array_unref(reader->counters);
     g_array_unref(reader->has_events);
     g_free(reader);
 }
@@ -79,7 +77,7 @@ static void take_change(struct reader *reader, const struct change *change)
     else if (change->type == CHANGE_PAIR)
         take_pair(reader, change);
     else if (change->type == CHANGE_COUNTER)
-        usage_take(&reader->node->usage, reader->counters, reader->process, change);
+        usage_take(&reader->node->usage, reader->process, change);
     else if (change->type == CHANGE_SPOT)
         take_spot(reader, change);
 }
@@ -97,19 +95,17 @@ size_t reading_size(const struct reading *reading)
 {
     const struct graph_node *node = &reading->node;
     return sizeof *reading + node->call_count * sizeof *node->calls +
-           node->counter_count * sizeof *node->counters + node->edge_count * sizeof *node->edges;
+           node->edge_count * sizeof *node->edges;
 }
 
 static struct reading *seal(const struct reader *reader, const GArray *calls, struct reading *draft)
 {
     draft->node.call_count = calls->len;
     draft->node.edge_count = reader->edges->len;
-    draft->node.counter_count = reader->counters->len;
     struct reading *reading = g_malloc(reading_size(draft));
     void *room = reading + 1;
     *reading = *draft;
     reading->node.calls = copy_after(&room, calls, sizeof(struct graph_call));
-    reading->node.counters = copy_after(&room, reader->counters, sizeof(struct graph_counter));
     reading->node.edges = copy_after(&room, reader->edges, sizeof(struct graph_edge));
     return reading;
 }
@@ -164,7 +160,7 @@ struct reading *reader_read(struct reader *reader, const struct process *process
     draft.node.usage = usage_begin(process);
     reader->process = process;
     reader->node = &draft.node;
-    reader->hottest_ns = reader->edges->len = reader->counters->len = 0;
+    reader->hottest_ns = reader->edges->len = 0;
     call_sums_begin(reader->calls, process, outline_for(reader, &draft));
     for (guint i = 0; i < changes->len; i++)
         take_change(reader, &g_array_index(changes, struct change, i));

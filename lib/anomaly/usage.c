@@ -24,17 +24,14 @@ struct graph_usage usage_begin(const struct process *process)
     return usage;
 }
 
-void usage_take(struct graph_usage *usage, GArray *others, const struct process *process,
+void usage_take(struct graph_usage *usage, const struct process *process,
                 const struct change *change)
 {
     if (change->index >= process->counters->len)
         return;
     const struct counter *counter =
         &g_array_index(process->counters, struct counter, change->index);
-    const struct graph_counter gain = {counter->metric, graph_amount(change->amount)};
     float *field = usage_field(usage, counter);
     if (field)
-        *field += gain.amount;
-    else if (counter->metric->use != METRIC_REPORTER_CPU)
-        g_array_append_val(others, gain);
+        *field += graph_amount(change->amount);
 }

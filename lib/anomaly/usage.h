@@ -9,8 +9,8 @@
  * nothing. */
 struct graph_usage usage_begin(const struct process *process);
 
-/* Adds a CHANGE_COUNTER to `usage`, or else appends a struct graph_counter to `others`. */
-void usage_take(struct graph_usage *usage, GArray *others, const struct process *process,
+/* Adds a CHANGE_COUNTER to `usage`, if that has a field for it. */
+void usage_take(struct graph_usage *usage, const struct process *process,
                 const struct change *change);
 
 #endif

@@ -46,7 +46,6 @@ enum metric_use {
     METRIC_OTHER,
     METRIC_PAYLOAD, /* bytes that a call has moved */
     METRIC_CPU,
-    METRIC_REPORTER_CPU,
     METRIC_RUN_QUEUE,
     METRIC_SLEEPS,
     METRIC_IO,
