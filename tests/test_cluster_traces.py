@@ -104,7 +104,9 @@ def test_offsets_and_drifts_are_found_at_any_depth(ticked):
     for row in ticked["clocks"]:
         print(row)
         assert abs(row["clock_offset_s"] - row["true_s"]) < row["clock_error_s"] + CLOSE_S
-        assert abs(row["clock_drift_ppm"] - row["true_ppm"]) < 40
+        # A drift is shown once it is sure to 20 ppm a link. Delays only put that moment off.
+        links = 1 if row["parent"] == "head" else 2
+        assert abs(row["clock_drift_ppm"] - row["true_ppm"]) < 20.1 * links
 
 
 def test_processes_have_their_true_times_whatever_their_wall_clocks_did(cluster, ticked):

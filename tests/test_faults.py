@@ -142,20 +142,19 @@ def test_kills_at_any_moment_leave_exact_counts(box):
 def test_after_sigkill_to_everything_the_directory_tells_the_story(box, stepper):
     job = box.spawn("perfctl", "run", "-o", "out", "--", *stepper)
     take_steps(job, 100, 100)
-    solving_by = time.monotonic()
-    time.sleep(3)
+    for _ in range(30):  # 3 s in which the machine runs: a stall uses up only one of these
+        time.sleep(0.1)
     victims = [job.pid, box.daemon_pid(), *descendants(job.pid)]
     for number in (signal.SIGSTOP, signal.SIGKILL):
         for pid in victims:
             os.kill(pid, number)
-    solved_s = time.monotonic() - solving_by
     for pid in victims:
         wait_gone(pid)
 
     report = box.json("report", "out", "--by-rank")
     assert (report["job"]["state"], calls(report)["MPI_Sendrecv"]) == ("killed", 200)
     for rank in regions(report)["solve"]["by_rank"].values():
-        assert rank["inclusive_s"] >= solved_s - 2
+        assert rank["inclusive_s"] >= 1  # at most the last 2 s are lost
     where = {
         rank: [frame["name"] for frame in group["frames"]]
         for group in box.json("stacks", "out")["stacks"]

@@ -306,7 +306,7 @@ def test_the_flight_recorder_is_written_when_a_rank_is_killed(box):
 def test_the_flight_recorder_is_dumped_when_the_job_outlives_a_crash(box, driver):
     (box.work / "doomed").write_text(script("pid doomed", "visit 5 last-words", "sleep 600"))
     command = f"{driver} < doomed & exec {driver}"
-    job = box.spawn("perfctl", "run", "-o", "out", "--trace=last:4s", "--", "sh", "-c", command)
+    job = box.spawn("perfctl", "run", "-o", "out", "--trace=last:2m", "--", "sh", "-c", command)
     pid = int(figures(job.expect("doomed"))["doomed"])
     live_report(box, {"last-words": 5})
     tell(job, "visit 7 meanwhile")

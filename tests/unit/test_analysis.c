@@ -7,6 +7,7 @@
 #include <cmocka.h>
 
 #include "lib/analysis/analysis.h"
+#include "lib/analysis/core/trace_use.h"
 #include "lib/model/history.h"
 #include "lib/model/rank_set.h"
 
@@ -491,6 +492,20 @@ static void a_counter_is_partial_although_it_outlasts_the_first_thread(void **st
     expect("counted/0/partial", "false");
 }
 
+static void a_crash_is_dumped_well_before_the_recorders_forget_it(void **state G_GNUC_UNUSED)
+{
+    struct process *crashed = add_process(0), *survivor = add_process(1);
+    const int64_t crash_ns = crashed->latest_ns;
+    crashed->ending = WIRE_ABORTED;
+    survivor->ending = WIRE_RUNNING;
+    crashed->trace = (struct process_trace){.is_on = true, .keep_ns = 4 * SECOND, .events = 1};
+    survivor->trace = crashed->trace;
+    assert_false(trace_outlives_crash(job, 0, crash_ns + SECOND / 2));
+    assert_true(trace_outlives_crash(job, 0, crash_ns + SECOND));
+    assert_false(trace_outlives_crash(job, crash_ns + SECOND, crash_ns + 2 * SECOND));
+    assert_false(trace_outlives_crash(job, 0, crash_ns + 10 * SECOND));
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -510,6 +525,7 @@ int main(void)
         TEST(missing_processes_are_told),
         TEST(mpi_share_leaves_workers_out),
         TEST(a_counter_is_partial_although_it_outlasts_the_first_thread),
+        TEST(a_crash_is_dumped_well_before_the_recorders_forget_it),
         TEST(a_ring_is_one_stack),
         TEST(depth_needs_no_stack),
         TEST(random_trees_add_up),
