@@ -65,6 +65,24 @@ def test_the_removal_of_the_runtime_directory_is_told(box, driver):
     assert any("runtime directory was removed" in text for text in summary["warnings"])
 
 
+def test_a_restart_mends_the_removal_of_the_runtime_directory(box, driver):
+    options = ("--state-dir", box.work / "state")
+    box.start_daemon(*options)
+    daemon, early = box.daemon_pid(), box.spawn(driver)
+    tell(early, "visit 1 step")
+    live_report(box, {"step": 1})
+    shutil.rmtree(box.runtime)
+    tell(early, "visit 10 step")
+    os.kill(daemon, signal.SIGTERM)
+    wait_gone(daemon)
+    box.start_daemon(*options)
+    tell(early, "visit 100 step")
+    early.wait()
+    report = final_report(box)
+    assert (report["job"]["state"], calls(report)) == ("finished", {"step": 111})
+    assert len(box.jobs()) == 1
+
+
 def test_a_job_that_only_waits_is_still_saved(box):
     job = box.spawn("perfctl", "run", "-o", "out", "--", "sh", "-c", "echo ready; read x")
     job.expect("ready")
