@@ -1,7 +1,5 @@
 #include "lib/model/change_key.h"
 
-#define INSERTED_MAX 16 /* about the spots that a slice has samples of */
-
 GArray *changes_create(void)
 {
     return g_array_new(FALSE, FALSE, sizeof(struct change));
@@ -100,34 +98,6 @@ static guint add_alike(GArray *sum, const GArray *more)
     return count;
 }
 
-/* The first from `low` on whose key is not below that of `change`. */
-static guint place_of(const GArray *sum, guint low, const struct change *change)
-{
-    const struct change *list = (const struct change *)sum->data;
-    const struct change_key key = change_key_of(change);
-    for (guint count = sum->len - low; count > 0;) {
-        const guint half = count / 2;
-        const struct change_key middle = change_key_of(&list[low + half]);
-        const bool is_below =
-            (middle.high < key.high) | ((middle.high == key.high) & (middle.low < key.low));
-        low += is_below * (count - half);
-        count = half;
-    }
-    return low;
-}
-
-static void insert_rest(GArray *sum, const GArray *more, guint alike)
-{
-    for (guint next = alike, at = alike; next < more->len; next++) {
-        const struct change *change = &g_array_index(more, struct change, next);
-        at = place_of(sum, at, change);
-        if (at < sum->len && has_same_key(&g_array_index(sum, struct change, at), change))
-            change_add(&g_array_index(sum, struct change, at), change);
-        else
-            g_array_insert_vals(sum, at, change, 1);
-    }
-}
-
 /* From the back. Equal keys leave a gap, which is closed at the end. */
 static void merge_rest(GArray *sum, const GArray *more, guint alike)
 {
@@ -146,9 +116,5 @@ static void merge_rest(GArray *sum, const GArray *more, guint alike)
 
 void changes_add(GArray *sum, const GArray *more)
 {
-    const guint alike = add_alike(sum, more);
-    if (more->len - alike <= INSERTED_MAX)
-        insert_rest(sum, more, alike);
-    else
-        merge_rest(sum, more, alike);
+    merge_rest(sum, more, add_alike(sum, more));
 }
