@@ -5,6 +5,7 @@
 #include "lib/analysis/core/origins.h"
 #include "lib/analysis/core/result.h"
 #include "lib/analysis/figure_cells.h"
+#include "lib/analysis/spread_cells.h"
 #include "lib/base/text.h"
 
 #define ROWS_AHEAD 8
@@ -20,53 +21,6 @@ struct frame {
     struct figure_cells *figures;
     json_t *result;
 };
-
-struct spread_cells {
-    struct cells *min_s, *mean_s, *max_s; /* NULL where they repeat the row's time */
-    struct cells *max_rank;
-};
-
-static struct cells *spread_column(const struct frame *frame, const char *side, const char *key)
-{
-    if (!frame->profile.has_no_spread)
-        return cell_table_column(frame->table, side, key, CELL_REAL);
-    cell_table_repeat(frame->table, side, key,
-                      cell_table_column(frame->table, side, "s", CELL_REAL));
-    return NULL;
-}
-
-static struct spread_cells spread_columns(const struct frame *frame, const char *side)
-{
-    struct spread_cells cells;
-    cells.min_s = spread_column(frame, side, "min_s");
-    cells.mean_s = spread_column(frame, side, "mean_s");
-    cells.max_s = spread_column(frame, side, "max_s");
-    cells.max_rank = cell_table_column(frame->table, side, "max_rank", CELL_COUNT);
-    return cells;
-}
-
-static void set_spread(const struct spread_cells *cells, const struct spread *spread)
-{
-    if (spread->max_rank == NO_RANK)
-        return;
-    cells_set(cells->min_s, spread->min_s);
-    cells_set(cells->mean_s, spread->mean_s);
-    cells_set(cells->max_s, spread->max_s);
-    cells_set(cells->max_rank, spread->max_rank);
-}
-
-static void set_spreads(const struct profile *profile, uint32_t row,
-                        const struct spread_cells *exclusive, const struct spread_cells *inclusive)
-{
-    if (profile->has_no_spread) {
-        cells_set(exclusive->max_rank, profile->only_rank);
-        cells_set(inclusive->max_rank, profile->only_rank);
-        return;
-    }
-    const struct spreads spreads = profile_spreads(profile, row);
-    set_spread(exclusive, &spreads.exclusive);
-    set_spread(inclusive, &spreads.inclusive);
-}
 
 static void put_regions(const struct job *job, json_t *result)
 {
@@ -99,8 +53,7 @@ static void add_totals(const struct frame *frame)
     struct cells *region = cell_table_column(frame->table, "region", NULL, CELL_COUNT);
     struct cells *parent = cell_table_column(frame->table, "parent_id", NULL, CELL_COUNT);
     struct cells *depth = cell_table_column(frame->table, "depth", NULL, CELL_COUNT);
-    const struct spread_cells exclusive = spread_columns(frame, "exclusive");
-    const struct spread_cells inclusive = spread_columns(frame, "inclusive");
+    const struct spread_cells spreads = spread_cells_of(frame->table, &frame->profile);
     cell_table_expect(frame->table, frame->rows->len);
     struct filtered *filtered = filtered_create(frame->scope, 0, frame->scope->members->len);
     for (guint i = 0; i < frame->rows->len; i++) {
@@ -111,7 +64,7 @@ static void add_totals(const struct frame *frame)
         cells_set(region, row->region->id);
         cells_set(parent, row->depth ? (double)frame->position[row->parent] : NAN);
         cells_set(depth, row->depth);
-        set_spreads(&frame->profile, index, &exclusive, &inclusive);
+        spread_cells_set(&spreads, index);
         figure_cells_set(frame->figures, &frame->profile.figures[index], row->region);
         figure_cells_set_filtered(frame->figures, filtered, row->region, !frame->is_tree);
         cell_table_end_row(frame->table);

@@ -14,6 +14,7 @@ lib_libtool_common_a_SOURCES += \
 	lib/analysis/series.c lib/analysis/series.h \
 	lib/analysis/spots.c \
 	lib/analysis/spread.c \
+	lib/analysis/spread_cells.c lib/analysis/spread_cells.h \
 	lib/analysis/stacks.c \
 	lib/analysis/summary.c \
 	lib/analysis/tail.c lib/analysis/tail.h \

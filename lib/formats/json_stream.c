@@ -5,17 +5,9 @@
 #include "lib/base/text.h"
 #include "lib/formats/chunks.h"
 #include "lib/formats/decimal.h"
+#include "lib/formats/json_sieve.h"
 
-#define SIEVE_BLOCK 64
 #define PROBE_BYTES (UINT64_C(2) * CHUNKS_ITEM_MAX)
-
-/* yajl knows no NaN, so the bytes are sifted on their way to it. */
-struct sieve {
-    bool in_string;
-    bool is_escaped;
-    const char *rest; /* of the word NaN or Infinity that has begun */
-    bool holds_minus; /* the last chunk ended in one, which may be that of -Infinity */
-};
 
 struct stream {
     item_taker *take;
@@ -164,50 +156,6 @@ static bool feed(struct stream *stream, const char *bytes, size_t size, size_t i
            fail_at(stream, in_chunk + yajl_get_bytes_consumed(stream->parser));
 }
 
-/* Passes whole blocks in which only quotes matter. Compilers turn the inner loop into vector code.
- */
-static size_t skip_blocks(const char *bytes, size_t at, size_t size, bool *in_string)
-{
-    for (; at + SIEVE_BLOCK <= size; at += SIEVE_BLOCK) {
-        const char *block = bytes + at;
-        uint8_t quotes = 0, others = 0;
-        for (int i = 0; i < SIEVE_BLOCK; i++) {
-            quotes += block[i] == '"';
-            others += (block[i] == '\\') + (block[i] == 'N') + (block[i] == 'I');
-        }
-        if (others)
-            break;
-        *in_string ^= quotes & 1;
-    }
-    return at;
-}
-
-/* The offset of the next N or I outside strings, or `size`. */
-static size_t find_word(struct sieve *sieve, const char *bytes, size_t at, size_t size)
-{
-    static const bool matters[256] = {['"'] = true, ['\\'] = true, ['N'] = true, ['I'] = true};
-    bool in_string = sieve->in_string;
-    at += sieve->is_escaped;
-    for (size_t block_end = at; at < size; at++) {
-        if (at >= block_end) {
-            if ((at = skip_blocks(bytes, at, size, &in_string)) == size)
-                break;
-            block_end = at + SIEVE_BLOCK;
-        }
-        if (!matters[(unsigned char)bytes[at]])
-            continue;
-        if (bytes[at] == '"')
-            in_string = !in_string;
-        else if (bytes[at] == '\\')
-            at++;
-        else if (!in_string)
-            break;
-    }
-    sieve->in_string = in_string;
-    sieve->is_escaped = at > size;
-    return MIN(at, size);
-}
-
 static bool sift(struct stream *stream, const char *bytes, size_t size)
 {
     struct sieve *sieve = &stream->sieve;
@@ -220,7 +168,7 @@ static bool sift(struct stream *stream, const char *bytes, size_t size)
                        fail_at(stream, at);
             continue;
         }
-        size_t word = find_word(sieve, bytes, at, size);
+        size_t word = sieve_find_word(sieve, bytes, at, size);
         bool has_minus = word > at && bytes[word - 1] == '-' && bytes[word] != 'N';
         if (!feed(stream, bytes + at, word - at - has_minus, at) ||
             (word < size && !feed(stream, "null", 4, word)))

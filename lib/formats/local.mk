@@ -68,6 +68,7 @@ lib_libformats_a_SOURCES += \
 	lib/formats/hatchet/reader.c \
 	lib/formats/hatchet/words.c lib/formats/hatchet/words.h \
 	lib/formats/hatchet/writer.c \
+	lib/formats/json_sieve.c lib/formats/json_sieve.h \
 	lib/formats/json_stream.c lib/formats/json_stream.h \
 	lib/formats/misfit.c lib/formats/misfit.h \
 	lib/formats/sink.c lib/formats/sink.h \
