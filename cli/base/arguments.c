@@ -6,6 +6,7 @@
 #include "cli/base/suggest.h"
 #include "lib/base/help.h"
 #include "lib/formats/time_unit.h"
+#include "lib/wire/settings.h"
 
 struct common_flags {
     gboolean json;
@@ -186,4 +187,14 @@ bool arguments_limit(const char *option, const char *text, guint64 *limit)
         return true;
     say("--%s takes a whole number, or 0 for no limit, not \"%s\"", option, text);
     return false;
+}
+
+bool arguments_time(const char *option, const char *text, double *seconds)
+{
+    uint64_t ns = 0;
+    const bool is_time = !text || (parse_duration(text, &ns) && ns > 0);
+    if (!is_time)
+        say("--%s takes a time above 0, such as 500ms, 10s, 5m or 2h, not \"%s\"", option, text);
+    *seconds = (double)ns / 1e9;
+    return is_time;
 }

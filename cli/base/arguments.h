@@ -42,6 +42,9 @@ void arguments_clear(struct arguments *arguments);
  * after saying what is wrong. */
 bool arguments_limit(const char *option, const char *text, guint64 *limit);
 
+/* The `text` of a time above 0, such as --last; NULL gives 0. False after saying what is wrong. */
+bool arguments_time(const char *option, const char *text, double *seconds);
+
 typedef void help_reader(const char *command, const struct usage *usage,
                          const GOptionEntry *entries);
 

@@ -16,8 +16,8 @@ static json_t *read_time(const char *text)
 
 static json_t *read_window(const char *text)
 {
-    uint64_t ns;
-    return parse_duration(text, &ns) && ns ? json_real((double)ns / 1e9) : NULL;
+    double seconds;
+    return arguments_time("last", text, &seconds) ? json_real(seconds) : NULL;
 }
 
 static json_t *read_count(const char *text)
@@ -61,8 +61,7 @@ static const struct request_option {
     {"sort", "sort", text_json, "KEY", "overhead, visits, self, per-visit, trace, max-rank or name",
      NULL},
     {"top", "top", read_top, "N", "only the first N regions (20 in text; 0 for all)", NULL},
-    {"last", "last_s", read_window, "TIME", "only the latest TIME, such as 10s or 5m",
-     "a time above 0, such as 500ms, 10s, 5m or 2h"},
+    {"last", "last_s", read_window, "TIME", "only the latest TIME, such as 10s or 5m", NULL},
     {"ranks", "rank", text_json, "LIST", "only these ranks, such as 0-3,8; for --apply too", NULL},
     {"step", "step", text_json, "N", "only the job's Nth launch, counted from 0", NULL},
     {"clock-read", "tsc_read_s", read_time, "TIME",

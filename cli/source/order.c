@@ -1,11 +1,11 @@
 #include "cli/source/order.h"
 
+#include "cli/base/arguments.h"
 #include "cli/base/command.h"
 #include "cli/base/fields.h"
 #include "cli/base/table.h"
 #include "cli/source/connection.h"
 #include "cli/source/source.h"
-#include "lib/wire/settings.h"
 
 /* For the daemon to check the order, and to answer once it has stopped waiting. */
 #define ANSWER_MS 30000
@@ -88,18 +88,7 @@ void order_say_pending(const json_t *result, const char *what)
     }
 }
 
-bool order_read_time(const char *option, const char *text, double *seconds)
-{
-    uint64_t ns = 0;
-    if (text && (!parse_duration(text, &ns) || ns == 0)) {
-        say("--%s takes a time above 0, such as 500ms, 10s or 5m, not \"%s\"", option, text);
-        return false;
-    }
-    *seconds = (double)ns / 1e9;
-    return true;
-}
-
 bool order_read_timeout(const char *text, double *seconds)
 {
-    return order_read_time("timeout", text, seconds);
+    return arguments_time("timeout", text, seconds);
 }

@@ -39,7 +39,6 @@ const char *order_why_pending(const json_t *outcome);
     }
 
 /* `text` may be NULL. False after saying what is wrong. */
-bool order_read_time(const char *option, const char *text, double *seconds);
 bool order_read_timeout(const char *text, double *seconds);
 
 #endif

@@ -12,7 +12,6 @@
 #include "cli/source/source.h"
 #include "cli/symbols/sites.h"
 #include "lib/base/text.h"
-#include "lib/wire/settings.h"
 
 /* What the command line gave for one option. */
 struct given {
@@ -46,11 +45,8 @@ static json_t *limit_value(const struct view_option *option, const char *text)
 
 static json_t *duration_value(const struct view_option *option, const char *text)
 {
-    uint64_t ns;
-    if (parse_duration(text, &ns) && ns > 0)
-        return json_real((double)ns / 1e9);
-    say("--%s takes a time above 0, such as 500ms, 10s, 5m or 2h, not \"%s\"", option->name, text);
-    return NULL;
+    double seconds;
+    return arguments_time(option->name, text, &seconds) ? json_real(seconds) : NULL;
 }
 
 static bool add_option(json_t *request, const struct view_option *option, const struct given *given,

@@ -176,8 +176,8 @@ int command_top(int argc G_GNUC_UNUSED, char **argv)
                         .sent_s = NAN};
     struct question *question = &loop.top.question;
     const bool is_valid = arguments_parse(&arguments, &usage, entries, argv) &&
-                          order_read_time("every", every, &loop.interval_s) &&
-                          order_read_time("trace-for", trace_for, &question->trace_s);
+                          arguments_time("every", every, &loop.interval_s) &&
+                          arguments_time("trace-for", trace_for, &question->trace_s);
     loop.interval_s = every ? loop.interval_s : DEFAULT_INTERVAL_S;
     question->trace_s = trace_for ? question->trace_s : DEFAULT_TRACE_S;
     question->time_unit_s = arguments.time_unit_s;

@@ -130,7 +130,7 @@ static int send_switch(const struct order *order, struct archive_place place,
 static bool put_time(json_t *body, const char *key, const char *option, const char *text)
 {
     double seconds;
-    if (!order_read_time(option, text, &seconds))
+    if (!arguments_time(option, text, &seconds))
         return false;
     if (text)
         json_object_set_new(body, key, json_real(seconds));
