@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "client-lib/compiler/image.h"
+#include "client-lib/core/adapter.h"
 
 static hook_function early_enter, early_exit;
 
@@ -34,7 +35,7 @@ static hook_function *following(const char *name)
 /* False if it is too soon. The loader and dlsym may call the program's own, instrumented malloc. */
 static bool look_up(void)
 {
-    static _Thread_local __attribute__((tls_model("initial-exec"))) volatile bool is_looking;
+    static FAST_TLS volatile bool is_looking;
     if (!environ || is_looking)
         return false;
     const int saved_errno = errno;

@@ -40,8 +40,7 @@ PERFD_API bool perfd_lines_have_patterns(void);
 PERFD_API void perfd_lines_listen(void (*apply)(void), bool may_wait);
 
 /* Set in a thread once it has measured a line. Its MPI calls then go between these two. */
-extern __attribute__((visibility("default"),
-                      tls_model("initial-exec"))) _Thread_local bool perfd_lines_want_mpi;
+extern __attribute__((visibility("default"))) FAST_TLS bool perfd_lines_want_mpi;
 PERFD_API void perfd_lines_enter_mpi(void);
 PERFD_API void perfd_lines_leave_mpi(void);
 

@@ -1,6 +1,8 @@
 #include "client-lib/core/reporter_mark.h"
 
-static __attribute__((tls_model("initial-exec"))) _Thread_local bool is_reporter;
+#include "client-lib/core/adapter.h"
+
+static FAST_TLS bool is_reporter;
 
 void reporter_mark(bool is_caller)
 {

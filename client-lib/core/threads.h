@@ -6,10 +6,6 @@
 
 #include "client-lib/core/tree.h"
 
-/* The initial-exec model reads it without a call. The loader keeps room for a few such bytes even
- * in libraries that are opened late. */
-#define FAST_TLS __attribute__((tls_model("initial-exec"))) _Thread_local
-
 /* The tree that threads_prepare made, until the thread's first event. */
 extern __attribute__((visibility("hidden"))) FAST_TLS struct thread *tree_in_waiting;
 

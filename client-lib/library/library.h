@@ -5,7 +5,6 @@
 #include "client-lib/core/adapter.h"
 
 #define INTERPOSED __attribute__((visibility("default")))
-#define FAST_TLS __attribute__((tls_model("initial-exec"))) _Thread_local
 
 /* One recorded call. It must lie on the stack: its address tells whether a longjmp skips it. */
 struct frame {

@@ -5,7 +5,6 @@
 #include "client-lib/core/adapter.h"
 
 /* A worker's first event must not call into the loader, whose lock its primary may hold. */
-#define THREAD_LOCAL __attribute__((tls_model("initial-exec"))) _Thread_local
 
 enum construct {
     CONSTRUCT_NONE,

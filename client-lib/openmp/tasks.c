@@ -17,7 +17,7 @@ enum {
 };
 
 /* Whether the current node is a wait that the running task began. */
-static THREAD_LOCAL bool is_waiting;
+static FAST_TLS bool is_waiting;
 
 static const void *pointer_in(const ompt_data_t *task)
 {

@@ -27,7 +27,7 @@ struct team {
     struct perfd_dismissal *workers[];
 };
 
-static THREAD_LOCAL struct {
+static FAST_TLS struct {
     struct team *led; /* the innermost */
     struct part part; /* as a worker, or outside all regions */
     unsigned lost_inside;

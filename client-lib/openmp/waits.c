@@ -57,7 +57,7 @@ static enum construct construct_of_mutex(ompt_mutex_t kind, const void *caller)
 }
 
 /* No task is switched during these waits, so a thread has at most one. */
-static THREAD_LOCAL struct perfd_node *mutex_wait;
+static FAST_TLS struct perfd_node *mutex_wait;
 
 void waits_on_acquire(ompt_mutex_t kind, unsigned hint, unsigned implementation, ompt_wait_id_t id,
                       const void *address)

@@ -57,7 +57,7 @@ struct line_stack {
     bool is_busy;   /* any event now comes from perfd's own work */
 };
 
-extern __attribute__((tls_model("initial-exec"))) _Thread_local struct line_stack this_line_stack;
+extern FAST_TLS struct line_stack this_line_stack;
 
 static inline bool lines_are_stale(void)
 {

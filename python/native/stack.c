@@ -4,7 +4,7 @@
 
 #define FIRST_CAPACITY 32
 
-__attribute__((tls_model("initial-exec"))) _Thread_local struct stack this_stack;
+FAST_TLS struct stack this_stack;
 static pthread_key_t exit_key;
 
 static void at_thread_exit(void *unused)

@@ -25,7 +25,7 @@ struct stack {
 
 #define STACK_ABSENT UINT32_MAX
 
-extern __attribute__((tls_model("initial-exec"))) _Thread_local struct stack this_stack;
+extern FAST_TLS struct stack this_stack;
 
 bool stack_load(void);
 bool stack_grow(struct stack *stack);

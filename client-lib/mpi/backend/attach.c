@@ -4,7 +4,7 @@
 
 #include "client-lib/mpi/backend/wrappers.h"
 
-_Thread_local struct fortran_call fortran_call __attribute__((tls_model("initial-exec")));
+FAST_TLS struct fortran_call fortran_call;
 const struct perfd_name *function_regions[FUNCTION_COUNT];
 const struct perfd_name *metric_names[METRIC_COUNT];
 void *_Atomic next_entries[ENTRY_COUNT];

@@ -37,7 +37,7 @@ struct fortran_call {
 };
 
 #pragma GCC visibility push(hidden)
-extern _Thread_local struct fortran_call fortran_call __attribute__((tls_model("initial-exec")));
+extern FAST_TLS struct fortran_call fortran_call;
 extern const struct perfd_name *function_regions[FUNCTION_COUNT];
 extern const struct perfd_name *metric_names[METRIC_COUNT];
 #pragma GCC visibility pop
