@@ -110,8 +110,7 @@ class Shell:
 
 
 def test_the_readme(box):
-    endless = f"variable steps index 1000000\ninclude {PROJECT}/examples/slab.lmp\n"
-    (box.work / "in.lj").write_text(endless)
+    (box.work / "examples").symlink_to(PROJECT / "examples")
     Shell(box).follow(PROJECT / "README.md", PRINTS["README"])
     assert [job["state"] for job in box.jobs()] == ["running"]
 
