@@ -102,6 +102,11 @@ def test_a_selection_is_that_of_the_report(module_box, directory, run):
     )
 
 
+def test_a_rank_that_is_not_there_is_named_as_it_was_given(perfd, run):
+    with pytest.raises(perfd.Error, match="has no rank 7;"):
+        len(run.select(7).regions)
+
+
 def test_statistics_count_a_rank_that_never_ran_a_region(run):
     table = run.statistics("calls")
     assert table.loc["work", ["total", "mean", "min", "max", "max_at"]].tolist() == [6, 2, 1, 3, 2]

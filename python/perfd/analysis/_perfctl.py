@@ -52,11 +52,12 @@ def options(values: Mapping[str, object]) -> list[str]:
 
 
 def rank_list(ranks: Sequence[int | None]) -> str:
-    """Ascending ranks as perfctl takes them, such as "0-3,8-8". None is a process without one."""
+    """Ascending ranks as perfctl takes them, such as "0-3,8". None is a process without one."""
     spans: list[list[int]] = []
     for rank in ranks:
         if rank is not None and spans and spans[-1][1] + 1 == rank:
             spans[-1][1] = rank
         elif rank is not None:
             spans.append([rank, rank])
-    return ",".join([f"{first}-{last}" for first, last in spans] + ["none"] * (None in ranks))
+    words = [f"{first}-{last}" if last > first else str(first) for first, last in spans]
+    return ",".join(words + ["none"] * (None in ranks))
