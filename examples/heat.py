@@ -21,7 +21,7 @@ def exchange(comm: Any, rod: Any) -> None:
 def relax(rod: Any) -> float:
     change = 0.25 * (rod[:-2] - 2 * rod[1:-1] + rod[2:])
     rod[1:-1] += change
-    perfd.work(flops=5 * CELLS)
+    perfd.work(flops=5 * CELLS, bytes=13 * rod.nbytes)  # numpy makes five passes
     return float(change @ change)
 
 
