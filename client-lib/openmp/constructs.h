@@ -4,8 +4,6 @@
 
 #include "client-lib/core/adapter.h"
 
-/* A worker's first event must not call into the loader, whose lock its primary may hold. */
-
 enum construct {
     CONSTRUCT_NONE,
     CONSTRUCT_PARALLEL,

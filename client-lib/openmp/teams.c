@@ -27,6 +27,7 @@ struct team {
     struct perfd_dismissal *workers[];
 };
 
+/* A worker's first event must not call into the loader, whose lock its primary may hold. */
 static FAST_TLS struct {
     struct team *led; /* the innermost */
     struct part part; /* as a worker, or outside all regions */
