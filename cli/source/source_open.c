@@ -225,7 +225,7 @@ static bool open_number(struct source *source, const char *name, struct error *e
     return true;
 }
 
-/* "42@alice", or "@alice" for her latest. A file of that name comes first. */
+/* "42@USER", or "@USER" for that user's latest. A file of that name comes first. */
 static bool names_owner(const char *name)
 {
     const char *at = name + strspn(name, G_CSET_DIGITS);

@@ -150,7 +150,7 @@ static void print_csv(const json_t *result, const json_t *request G_GNUC_UNUSED)
     table_finish(table);
 }
 
-/* No function's name is a job's id, such as 42, 42@alice or 1234.0, or has a slash or a dash in it.
+/* No function's name is a job's id, such as 42, 42@USER or 1234.0, or has a slash or a dash in it.
  */
 static bool is_pattern(const char *word)
 {
