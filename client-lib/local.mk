@@ -6,6 +6,7 @@ client_lib_libperfd_la_CFLAGS = $(CLIENT_CFLAGS)
 client_lib_libperfd_la_LDFLAGS = $(CLIENT_LINK) -version-info 0:0:0
 client_lib_libperfd_la_LIBADD = lib/libfilter.la lib/libwire.la -ldl $(CLIENT_PCRE2_LIBS)
 client_lib_libperfd_la_SOURCES = \
+	client-lib/common/fast_tls.h \
 	client-lib/common/nap.h \
 	client-lib/common/segments.h \
 	client-lib/core/adapter.h \

@@ -6,8 +6,8 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "client-lib/common/fast_tls.h"
 #include "client-lib/compiler/image.h"
-#include "client-lib/core/adapter.h"
 
 static hook_function early_enter, early_exit;
 

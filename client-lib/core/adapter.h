@@ -8,16 +8,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "client-lib/common/fast_tls.h"
 #include "perfd.h"
 #include "schema/trace.h"
 #include "schema/wire.h"
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define INLINE static inline __attribute__((always_inline))
-
-/* The initial-exec model reads it without a call. The loader keeps room for a few such bytes even
- * in libraries that are opened late. */
-#define FAST_TLS __attribute__((tls_model("initial-exec"))) _Thread_local
 
 struct perfd_name; /* an interned string; lives as long as the process, across fork too */
 struct perfd_node; /* a call path of the calling thread */

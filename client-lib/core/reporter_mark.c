@@ -1,6 +1,6 @@
 #include "client-lib/core/reporter_mark.h"
 
-#include "client-lib/core/adapter.h"
+#include "client-lib/common/fast_tls.h"
 
 static FAST_TLS bool is_reporter;
 
