@@ -135,3 +135,38 @@ def test_a_tool_on_a_command_line_in_a_script_runs_without_perfd(box):
     run = record(box, "sh", "-c", line)
     assert "push step" in run.said("a")
     assert any("Kokkos is not recorded" in warning for warning in run.warnings)
+
+
+NEW, OLD = "KOKKOS_TOOLS_LIBS", "KOKKOS_PROFILE_LIBRARY"
+SHOW_BOTH = f"""import ctypes, os
+libc = ctypes.CDLL(None)
+libc.getenv.restype = ctypes.c_char_p
+kept = ctypes.create_string_buffer(os.environb.get(b"SETTING", b""))
+CHANGE
+print([(libc.getenv(name) or b"-").decode() for name in (b"{NEW}", b"{OLD}")])"""
+CHANGES = {
+    "script": "",
+    "setenv": 'os.putenv(*os.environ["SETTING"].split("="))',
+    "putenv": "libc.putenv(kept)",
+}
+
+
+@pytest.mark.parametrize(
+    ("how", "variable", "value", "expected"),
+    [
+        ("script", NEW, "x.so", ["x.so", "-"]),
+        ("script", OLD, "x.so", ["-", "x.so"]),
+        ("script", NEW, "", ["-", "-"]),
+        ("script", NEW, "OURS;x.so", ["OURS;x.so"] * 2),
+        ("script", OLD, "OURS;x.so", ["OURS;x.so"] * 2),
+        ("setenv", NEW, "x.so", ["x.so", "-"]),
+        ("putenv", NEW, "OURS;x.so", ["OURS;x.so"] * 2),
+    ],
+)
+def test_the_variables_never_disagree_since_kokkos_would_abort(box, how, variable, value, expected):
+    ours = str(box.installation.lib / "libperfd-kokkos.so.0")
+    setting = f"{variable}={value.replace('OURS', ours)}"
+    words = ["env", setting if how == "script" else f"SETTING={setting}", "/usr/bin/python3"]
+    run = record(box, *words, "-c", SHOW_BOTH.replace("CHANGE", CHANGES[how]))
+    assert run.stdout.replace(ours, "OURS") == f"{expected}\n"
+    assert any("x.so takes perfd's place" in text for text in run.warnings) == (value == "x.so")

@@ -34,6 +34,8 @@ const struct next_functions *next(void)
     find(&functions.dlclose, "dlclose");
     find(&functions.unshare, "unshare");
     find(&functions.setns, "setns");
+    find(&functions.setenv, "setenv");
+    find(&functions.putenv, "putenv");
     atomic_store(&found, true);
     return &functions;
 }

@@ -1,5 +1,6 @@
 /* libperfd-process stands in front of the C library's calls that end a process without exit
- * handlers, or that the reporter thread would upset. Each goes on to the definition that it hides.
+ * handlers, or that perfd's thread or variables would upset. Each goes on to the definition that it
+ * hides.
  */
 #ifndef PERFD_PROCESS_NEXT_H
 #define PERFD_PROCESS_NEXT_H
@@ -28,6 +29,8 @@ struct next_functions {
     int (*dlclose)(void *);
     int (*unshare)(int);
     int (*setns)(int, int);
+    int (*setenv)(const char *, const char *, int);
+    int (*putenv)(char *);
 };
 
 /* They are looked up when the library is loaded, so this is safe in a signal handler or a vfork
