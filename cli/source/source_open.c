@@ -49,13 +49,13 @@ static bool open_at(struct source *source, struct keeper *keeper, const char *id
 }
 
 /* NAN if the keeper has no job. One that cannot be read counts as the newest: better its error than
- * the figures of another job. */
-static double newest_start(const struct keeper *keeper)
+ * the figures of another job. `*answer` gets the summary, if a daemon has given one. */
+static double newest_start(const struct keeper *keeper, json_t **answer)
 {
     struct error err;
     if (keeper->connection) {
-        json_auto_t *summary = ask_summary(keeper, NULL, &err);
-        return summary                       ? number_at(summary, "start_time")
+        *answer = ask_summary(keeper, NULL, &err);
+        return *answer                       ? number_at(*answer, "start_time")
                : err.code == ERROR_NOT_FOUND ? NAN
                                              : INFINITY;
     }
@@ -69,16 +69,22 @@ static bool open_latest(struct source *source, struct error *err)
 {
     g_autoptr(GPtrArray) keepers = keepers_find(KEEPERS_TIMEOUT_MS);
     struct keeper *newest = NULL;
+    json_auto_t *summary = NULL;
     double newest_s = -INFINITY;
     for (guint i = 0; i < keepers->len; i++) {
-        double start_s = newest_start(keepers->pdata[i]);
+        json_auto_t *answer = NULL;
+        double start_s = newest_start(keepers->pdata[i], &answer);
         if (start_s > newest_s) {
             newest = keepers->pdata[i];
             newest_s = start_s;
+            json_decref(summary);
+            summary = g_steal_pointer(&answer);
         }
     }
+    if (summary)
+        use_daemon(source, newest, summary);
     if (newest)
-        return open_at(source, newest, NULL, err);
+        return summary || open_at(source, newest, NULL, err);
     return error_set(err, ERROR_NOT_FOUND,
                      "you have no jobs yet; start one with perfctl run -- COMMAND, or name an "
                      "experiment directory");
